@@ -1,0 +1,122 @@
+//! Asking hooks, and what their failures come to.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread;
+use std::time::Instant;
+
+use super::Link;
+use super::subject::Subject;
+use crate::{Answer, Context, Effects, EventKind, Failure, Hook, Ruling, Run, Said, Source, Step};
+
+/// What one hook said, with its failure policy applied.
+pub(super) struct Reply<'a, T> {
+    pub link: Link<'a>,
+    pub answer: Answer<T>,
+    pub effects: Effects,
+    pub step: Step,
+}
+
+/// The replies of those hooks of a batch that want the event, in declared order.
+pub(super) fn ask_together<'a, S: Subject>(
+    cx: &Context,
+    subject: &S,
+    value: &S::Value,
+    batch: &[Link<'a>],
+) -> Vec<Reply<'a, S::Value>> {
+    let concerned: Vec<_> =
+        batch.iter().filter(|(_, hook)| subject.concerns(hook, value)).collect();
+    let Some((&&last, others)) = concerned.split_last() else { return Vec::new() };
+    let ask = |link| put(cx, subject, value, link);
+    thread::scope(|scope| {
+        let spawn = |&&link| (link, thread::Builder::new().spawn_scoped(scope, move || ask(link)));
+        let started: Vec<_> = others.iter().map(spawn).collect();
+        let last = ask(last);
+        let finish = |(link, thread): (_, Result<thread::ScopedJoinHandle<'_, _>, _>)| match thread
+        {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            Err(_) => ask(link),
+        };
+        started.into_iter().map(finish).chain([last]).collect()
+    })
+}
+
+/// The reply of one hook, if it wants the event.
+pub(super) fn ask<'a, S: Subject>(
+    cx: &Context,
+    subject: &S,
+    value: &S::Value,
+    link: Link<'a>,
+) -> Option<Reply<'a, S::Value>> {
+    subject.concerns(link.1, value).then(|| put(cx, subject, value, link))
+}
+
+fn put<'a, S: Subject>(
+    cx: &Context,
+    subject: &S,
+    value: &S::Value,
+    link @ (index, hook): Link<'a>,
+) -> Reply<'a, S::Value> {
+    let mut run = Run::new(cx, hook.timeout);
+    let started = Instant::now();
+    let outcome = catch_unwind(AssertUnwindSafe(|| subject.put_to(hook, value, &mut run)))
+        .unwrap_or_else(|panic| Err(panicked(&*panic)));
+    let elapsed = started.elapsed();
+
+    let error = outcome.as_ref().err().map(|failure| failure.cause.clone());
+    let mut answer = outcome.unwrap_or_else(|failure| {
+        if hook.is_blocked_by(&failure) {
+            return Answer::block(broken(hook, &failure));
+        }
+        if hook.event().intercepts() {
+            run.notify(format!("hookgate: the hook `{}` was skipped: {failure}", hook.name));
+        }
+        Answer::pass()
+    });
+    answer.replacement.take_if(|new| new == value);
+    if let Ruling::Block(reason) | Ruling::Ask(reason) = &mut answer.ruling
+        && reason.trim().is_empty()
+    {
+        // Codex takes a block without a reason for no block.
+        *reason = format!("The hook `{}` objected and gave no reason.", hook.name);
+    }
+    let step = Step {
+        index,
+        hook: hook.name.clone(),
+        source: hook.source,
+        said: Said::of(&answer.ruling, answer.replacement.is_some()),
+        reason: answer.ruling.reason().map(String::from),
+        rule: run.rule,
+        error,
+        stderr: run.stderr,
+        again: false,
+        elapsed,
+    };
+    Reply { link, answer, effects: run.effects, step }
+}
+
+fn panicked(panic: &(dyn Any + Send)) -> Failure {
+    let message = panic.downcast_ref::<String>().map(String::as_str);
+    let message = message.or_else(|| panic.downcast_ref().copied()).unwrap_or("no message");
+    Failure::new(format!("it panicked: {message}"))
+}
+
+/// Tells broken from denied, so that the model does not look for a way around a policy.
+fn broken(Hook { name, source, handler, .. }: &Hook, failure: &Failure) -> String {
+    let consequence = match handler.event() {
+        EventKind::PostToolUse => "the tool's output was withheld",
+        EventKind::UserPromptSubmit => "the prompt was blocked",
+        _ => "the call was blocked",
+    };
+    let cure = match (&failure.cure, source) {
+        (Some(cure), _) => cure.clone(),
+        (None, Source::Rust) => "The hook is part of this agent and has to be fixed there.".into(),
+        (None, _) => format!(
+            "The user can fix the hook, or switch it off in a terminal with `hookgate disable {name}`."
+        ),
+    };
+    format!(
+        "hookgate: the hook `{name}` failed, so {consequence}. The hook is broken; this is not its \
+         decision.\nCause: {failure}\n{cure}"
+    )
+}

@@ -1,0 +1,179 @@
+//! The chain: which hooks see an event, in what order, and whose answer counts.
+//!
+//! The first block wins and ends it; else any ask; else the first modify. Hooks after a modify see
+//! the modified call, and those before it are asked once more, so no rewrite gets past a guard.
+
+mod ask;
+mod subject;
+
+use crate::{
+    Change, Context, Event, Hook, Lifecycle, Prompt, Ruling, Said, ToolCall, ToolResult, Verdict,
+};
+use ask::{Reply, ask, ask_together};
+use subject::{After, Before, Subject};
+
+/// Hooks in their running order.
+#[derive(Debug, Clone, Copy)]
+pub struct Chain<'a> {
+    hooks: &'a [&'a Hook],
+    cx: &'a Context,
+}
+
+impl<'a> Chain<'a> {
+    /// A chain of `hooks`, which may be for any events.
+    pub fn new(hooks: &'a [&'a Hook], cx: &'a Context) -> Self {
+        Self { hooks, cx }
+    }
+
+    /// Sends an event of any kind through the chain.
+    pub fn dispatch(self, event: &Event) -> Verdict {
+        match event {
+            Event::PreToolUse(call) => self.pre_tool_use(call).map(|c| Some(Change::Call(c))),
+            Event::PostToolUse(call, result) => {
+                self.post_tool_use(call, result).map(|r| Some(Change::Result(r)))
+            }
+            Event::UserPromptSubmit(prompt) => {
+                self.user_prompt_submit(prompt).map(|p| Some(Change::Prompt(p)))
+            }
+            Event::Lifecycle(event) => self.observe(event).map(|_| None),
+        }
+    }
+
+    /// Judges a call before it runs.
+    pub fn pre_tool_use(self, call: &ToolCall) -> Verdict<ToolCall> {
+        self.run(&Before, call)
+    }
+
+    /// Judges a result before the model sees it.
+    pub fn post_tool_use(self, call: &ToolCall, result: &ToolResult) -> Verdict<ToolResult> {
+        self.run(&After(call, call.parts()), result)
+    }
+
+    /// Judges a prompt before it is sent.
+    pub fn user_prompt_submit(self, prompt: &Prompt) -> Verdict<Prompt> {
+        self.run(&subject::Submit, prompt)
+    }
+
+    /// Tells the observers.
+    pub fn observe(self, event: &Lifecycle) -> Verdict<()> {
+        self.run(&subject::Observe(event), &())
+    }
+
+    fn run<S: Subject>(self, subject: &S, original: &S::Value) -> Verdict<S::Value> {
+        let wired = self.hooks.iter().copied().enumerate();
+        let hooks: Vec<_> = wired.filter(|(_, hook)| hook.event() == subject.event()).collect();
+        let mut tally = Tally::new(self.cx, subject, original);
+        for batch in batches(&hooks) {
+            tally.run_batch(batch);
+            if tally.verdict.ruling.is_block() {
+                return tally.verdict;
+            }
+        }
+        tally.ask_again();
+        tally.verdict
+    }
+}
+
+/// A hook and its position in the chain.
+type Link<'a> = (usize, &'a Hook);
+
+fn batches<'a, 'b>(links: &'b [Link<'a>]) -> impl Iterator<Item = &'b [Link<'a>]> {
+    links.chunk_by(|(_, a), (_, b)| a.batch.is_some() && a.batch == b.batch)
+}
+
+/// The state of one event on its way through the chain.
+struct Tally<'a, S: Subject> {
+    cx: &'a Context,
+    subject: &'a S,
+    original: &'a S::Value,
+    verdict: Verdict<S::Value>,
+    /// The position of the hook whose modify counts.
+    modifier: Option<usize>,
+    /// The hooks that had their turn before that modify.
+    saw_original: Vec<Link<'a>>,
+}
+
+impl<'a, S: Subject> Tally<'a, S> {
+    fn new(cx: &'a Context, subject: &'a S, original: &'a S::Value) -> Self {
+        let verdict = Verdict::default();
+        Self { cx, subject, original, verdict, modifier: None, saw_original: Vec::new() }
+    }
+
+    fn current(&self) -> &S::Value {
+        self.verdict.replacement.as_ref().unwrap_or(self.original)
+    }
+
+    fn run_batch(&mut self, batch: &[Link<'a>]) {
+        if self.modifier.is_none() {
+            self.saw_original.extend(batch);
+        }
+        let mut stale = false;
+        for mut reply in ask_together(self.cx, self.subject, self.current(), batch) {
+            let rewrites = reply.answer.replacement.is_some();
+            if stale && rewrites && self.modifier.is_none() {
+                // Rewrites chain, so this one must not undo what it has not seen.
+                let Some(again) = ask(self.cx, self.subject, self.current(), reply.link) else {
+                    continue;
+                };
+                reply = again;
+            }
+            stale |= self.count(reply, stale);
+            if self.verdict.ruling.is_block() {
+                return;
+            }
+        }
+    }
+
+    /// Takes a hook's first reply, and tells whether it changed the subject.
+    fn count(&mut self, reply: Reply<'a, S::Value>, stale: bool) -> bool {
+        let Reply { link: (index, _), answer, effects, mut step } = reply;
+        let mut replacement = answer.replacement;
+        let modifies = replacement.as_ref().is_some_and(|new| S::is_modify(self.current(), new));
+        let dropped = modifies && self.modifier.is_some();
+        if dropped {
+            replacement = None;
+            step.error = Some("its modify was dropped, as an earlier hook's came first".into());
+        } else if modifies {
+            self.modifier = Some(index);
+            if self.verdict.ruling == Ruling::Allow {
+                self.verdict.ruling = Ruling::Pass;
+            }
+        }
+        let changed = replacement.is_some();
+        if changed {
+            self.verdict.replacement = replacement;
+        }
+        self.verdict.effects.absorb(effects);
+        self.verdict.trace.push(step);
+        // An allow counts only if it is about the call that will run.
+        if answer.ruling != Ruling::Allow || !(dropped || stale) {
+            self.rule(answer.ruling);
+        }
+        changed
+    }
+
+    fn ask_again(&mut self) {
+        let Some(modifier) = self.modifier else { return };
+        let mut earlier = std::mem::take(&mut self.saw_original);
+        earlier.retain(|&(index, _)| index != modifier);
+        for batch in batches(&earlier) {
+            for reply in ask_together(self.cx, self.subject, self.current(), batch) {
+                let Reply { answer, mut step, .. } = reply;
+                step.again = true;
+                step.said = Said::of(&answer.ruling, false);
+                self.verdict.trace.push(step);
+                if answer.ruling != Ruling::Allow {
+                    self.rule(answer.ruling);
+                }
+                if self.verdict.ruling.is_block() {
+                    return;
+                }
+            }
+        }
+    }
+
+    fn rule(&mut self, ruling: Ruling) {
+        self.verdict.ruling = std::mem::take(&mut self.verdict.ruling).or_stronger(ruling);
+        self.verdict.replacement.take_if(|_| self.verdict.ruling.is_block());
+    }
+}

@@ -1,0 +1,158 @@
+//! How each kind of event is put to one hook.
+
+use crate::{
+    Answer, EventKind, Handler, Hook, Lifecycle, Outcome, Prompt, Ruling, Run, ToolCall, ToolResult,
+};
+
+/// One kind of event, as the chain sees it.
+pub(super) trait Subject: Sync {
+    /// What hooks can replace.
+    type Value: PartialEq + Send + Sync;
+
+    fn event(&self) -> EventKind;
+
+    /// Whether the hook's matcher takes the event.
+    fn concerns(&self, hook: &Hook, value: &Self::Value) -> bool;
+
+    fn put_to(&self, hook: &Hook, value: &Self::Value, run: &mut Run<'_>) -> Outcome<Self::Value>;
+
+    /// Whether this change is a modify, of which only the first counts. Other changes chain.
+    fn is_modify(_old: &Self::Value, _new: &Self::Value) -> bool {
+        false
+    }
+}
+
+pub(super) struct Before;
+
+impl Subject for Before {
+    type Value = ToolCall;
+
+    fn event(&self) -> EventKind {
+        EventKind::PreToolUse
+    }
+
+    fn concerns(&self, hook: &Hook, call: &ToolCall) -> bool {
+        !hook.matcher.select(call, &call.parts()).is_empty()
+    }
+
+    fn put_to(&self, hook: &Hook, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
+        let Handler::Before(code) = &hook.handler else { return Ok(Answer::pass()) };
+        let parts = call.parts();
+        let selected = hook.matcher.select(call, &parts);
+        if matches!(selected[..], [whole] if std::ptr::eq(whole, call)) {
+            return code.before(call, run);
+        }
+        // A patch is allowed only if every part of it is.
+        let mut overall = if selected.len() == parts.len() { Ruling::Allow } else { Ruling::Pass };
+        let mut tolerated = None;
+        for part in selected {
+            let answer = match code.before(part, run) {
+                Err(failure) if !hook.is_blocked_by(&failure) => {
+                    tolerated = Some(failure);
+                    Answer::pass()
+                }
+                outcome => outcome?,
+            };
+            match (answer.ruling, answer.replacement.filter(|new| new != part)) {
+                (Ruling::Block(reason), _) => return Ok(Answer::block(reason)),
+                (_, Some(new)) => return Ok(Answer::block(unpatchable(hook, &new))),
+                (Ruling::Allow, None) => {}
+                (_, None) if matches!(overall, Ruling::Ask(_)) => {}
+                (ruling, None) => overall = ruling,
+            }
+        }
+        tolerated.filter(|_| overall == Ruling::Pass).map_or(Ok(overall.into()), Err)
+    }
+
+    fn is_modify(_: &ToolCall, _: &ToolCall) -> bool {
+        true
+    }
+}
+
+fn unpatchable(hook: &Hook, replacement: &ToolCall) -> String {
+    format!(
+        "The hook `{}` wants to change one part of this patch, which cannot be done in place. \
+         Send the patch again with this instead: {} {}",
+        hook.name,
+        replacement.name,
+        serde_json::Value::from(replacement.input.clone()),
+    )
+}
+
+/// The call that has run, and its parts if it was a patch.
+pub(super) struct After<'a>(pub &'a ToolCall, pub Vec<ToolCall>);
+
+impl Subject for After<'_> {
+    type Value = ToolResult;
+
+    fn event(&self) -> EventKind {
+        EventKind::PostToolUse
+    }
+
+    fn concerns(&self, hook: &Hook, result: &ToolResult) -> bool {
+        hook.matcher.matches_result(result) && !hook.matcher.select(self.0, &self.1).is_empty()
+    }
+
+    fn put_to(&self, hook: &Hook, result: &ToolResult, run: &mut Run<'_>) -> Outcome<ToolResult> {
+        let Handler::After(code) = &hook.handler else { return Ok(Answer::pass()) };
+        let (mut rewritten, mut tolerated) = (None, None);
+        for part in hook.matcher.select(self.0, &self.1) {
+            match code.after(part, rewritten.as_ref().unwrap_or(result), run) {
+                Err(failure) if !hook.is_blocked_by(&failure) => tolerated = Some(failure),
+                outcome => match outcome? {
+                    // There is nothing left to ask about, so a doubt withholds the result too.
+                    Answer { ruling: Ruling::Block(reason) | Ruling::Ask(reason), .. } => {
+                        return Ok(Answer::block(reason));
+                    }
+                    Answer { replacement, .. } => rewritten = replacement.or(rewritten),
+                },
+            }
+        }
+        match (rewritten, tolerated) {
+            (None, Some(failure)) => Err(failure),
+            (replacement, _) => Ok(Answer { ruling: Ruling::Pass, replacement }),
+        }
+    }
+}
+
+pub(super) struct Submit;
+
+impl Subject for Submit {
+    type Value = Prompt;
+
+    fn event(&self) -> EventKind {
+        EventKind::UserPromptSubmit
+    }
+
+    fn concerns(&self, _: &Hook, _: &Prompt) -> bool {
+        true
+    }
+
+    fn put_to(&self, hook: &Hook, prompt: &Prompt, run: &mut Run<'_>) -> Outcome<Prompt> {
+        let Handler::Prompt(code) = &hook.handler else { return Ok(Answer::pass()) };
+        code.submit(prompt, run)
+    }
+
+    fn is_modify(old: &Prompt, new: &Prompt) -> bool {
+        old.text != new.text
+    }
+}
+
+pub(super) struct Observe<'a>(pub &'a Lifecycle);
+
+impl Subject for Observe<'_> {
+    type Value = ();
+
+    fn event(&self) -> EventKind {
+        self.0.moment.into()
+    }
+
+    fn concerns(&self, hook: &Hook, (): &()) -> bool {
+        hook.matcher.matches(self.0.cause())
+    }
+
+    fn put_to(&self, hook: &Hook, (): &(), run: &mut Run<'_>) -> Outcome<()> {
+        let Handler::Observe(_, code) = &hook.handler else { return Ok(Answer::pass()) };
+        code.observe(self.0, run).map(|()| Answer::pass())
+    }
+}

@@ -1,0 +1,74 @@
+//! Telling a command that broke from one that chose its exit code.
+
+/// What interpreters and runners say when they cannot start a script: the start of the line's
+/// message, and text that follows it. Several of them exit 2, which would read as a decision.
+const NOT_STARTED: [(&str, &str, &str); 11] = [
+    (": can't open file '", "[Errno ", "its script is missing or unreadable"),
+    (": can't find '__main__' module", "", "its script is missing"),
+    (": No module named ", "", "its module is missing"),
+    (": Error while finding module specification", "", "its module is missing"),
+    ("sh: 0: ", "pen ", "its script is missing or unreadable"),
+    ("Can't open perl script", "", "its script is missing or unreadable"),
+    ("ruby: No such file or directory", "(LoadError)", "its script is missing"),
+    ("error: Failed to spawn: ", "", "its program is missing"),
+    ("error: Module not found", "", "its script is missing"),
+    (": Syntax error: ", "", "it has a syntax error"),
+    (": line ", ": syntax error", "it has a syntax error"),
+];
+
+/// Why this exit is a failure, if it is one.
+pub(super) fn cause(code: i32, stderr: &str) -> Option<String> {
+    let stderr = stderr.trim_end();
+    let cause = match code {
+        0 => return None,
+        126 => "its program cannot be run (exit code 126)",
+        // The second is cmd's code for the same.
+        127 | 9009 => "its program was not found (exit code 127)",
+        129..=159 => return Some(format!("it was killed by signal {}", code - 128)),
+        _ => match not_started(stderr) {
+            Some(cause) => cause,
+            // No runtime exits 2 for an exception, so this hook caught it and blocks.
+            None if code != 2 && ends_in_exception(stderr) => {
+                "it crashed with an uncaught exception"
+            }
+            None => return None,
+        },
+    };
+    Some(cause.into())
+}
+
+fn not_started(stderr: &str) -> Option<&'static str> {
+    // bash and uv add a second line. A longer text is a hook's report of something else.
+    let first = stderr.lines().next().filter(|_| stderr.lines().count() <= 2)?;
+    NOT_STARTED.iter().find_map(|&(start, then, cause)| {
+        let (program, rest) = first.split_once(start)?;
+        (!program.contains(' ') || program.starts_with('/') || is_shell_prefix(program))
+            .then_some(rest)
+            .filter(|rest| rest.contains(then))
+            .map(|_| cause)
+    })
+}
+
+/// `sh: 1`, `guard.sh: 12` or `bash: -c`.
+fn is_shell_prefix(text: &str) -> bool {
+    text.split_once(": ")
+        .is_some_and(|(program, line)| !program.contains(' ') && !line.contains(' '))
+}
+
+fn ends_in_exception(stderr: &str) -> bool {
+    let last = stderr.lines().next_back().unwrap_or_default();
+    let node = last.starts_with("Node.js v") || last.starts_with("Bun v");
+    let rust =
+        (stderr.lines()).any(|line| line.starts_with("thread '") && line.contains(" panicked at "));
+    node || rust || ends_in_traceback(stderr)
+}
+
+/// Python's message may run over any number of lines, so the report is taken to last to the end,
+/// unless a test runner's rule follows it.
+fn ends_in_traceback(stderr: &str) -> bool {
+    let is_rule = |line: &str| line.starts_with("-----") || line.starts_with("=====");
+    let is_frame = |line: &str| {
+        line.trim_start_matches([' ', '|']).starts_with("File \"") && line.contains("\", line ")
+    };
+    stderr.lines().rev().take_while(|line| !is_rule(line)).any(is_frame)
+}

@@ -1,0 +1,56 @@
+//! Finding the JSON reply among whatever else a command printed.
+
+use serde_json::Deserializer;
+
+use crate::Failure;
+use crate::json::Object;
+use crate::text::shorten;
+
+/// The last object in `output` that starts a line and has one of `keys`.
+///
+/// A reply that was begun and is not JSON is a failure, since it may have been a block. Text that
+/// only contains braces, such as a file printed as context, is no reply.
+pub fn find_reply(output: &str, keys: &[&str]) -> Result<Option<Object>, Failure> {
+    let output = output.trim();
+    let names_key = |text: &str| {
+        let text = shorten(text, 200);
+        text.split(['"', '\'']).skip(1).any(|word| keys.contains(&word))
+    };
+    let mut found = Ok(None);
+    let mut rest = output;
+    while !rest.is_empty() {
+        let line = rest.split_inclusive('\n').next().unwrap_or(rest);
+        let mut length = line.len();
+        // After a broken reply, an indented object is one of its pieces.
+        let start = if found.is_ok() { line.trim_start() } else { line };
+        if start.starts_with('{') {
+            let mut objects = Deserializer::from_str(rest).into_iter::<Object>();
+            match objects.next() {
+                Some(Ok(object)) => {
+                    length = objects.byte_offset();
+                    if keys.iter().any(|&key| object.contains_key(key)) {
+                        found = Ok(Some(object));
+                    }
+                }
+                Some(Err(error))
+                    if rest.len() == output.len() || error.is_eof() || names_key(rest) =>
+                {
+                    found = Err(broken(&error.to_string(), rest));
+                }
+                _ => {}
+            }
+        } else if length == rest.len()
+            && matches!(found, Ok(None))
+            && line.ends_with('}')
+            && line.find("{\"").is_some_and(|at| names_key(&line[at..]))
+        {
+            found = Err(broken("it must start on a line of its own", rest));
+        }
+        rest = &rest[length..];
+    }
+    found
+}
+
+fn broken(why: &str, reply: &str) -> Failure {
+    Failure::new(format!("its reply is not valid JSON ({why}): {}", shorten(reply.trim(), 200)))
+}

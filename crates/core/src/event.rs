@@ -1,0 +1,236 @@
+//! What happens in an agent, and where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use crate::json::Object;
+use crate::{ToolCall, ToolResult};
+
+/// One thing that happened in an agent.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    /// A tool is about to run.
+    PreToolUse(ToolCall),
+    /// A tool has run, and the model has not seen its result yet.
+    PostToolUse(ToolCall, ToolResult),
+    /// The user's prompt is about to be sent.
+    UserPromptSubmit(Prompt),
+    /// Something that hooks can only observe.
+    Lifecycle(Lifecycle),
+}
+
+impl Event {
+    /// Which of the seven events this is.
+    pub fn kind(&self) -> EventKind {
+        match self {
+            Self::PreToolUse(_) => EventKind::PreToolUse,
+            Self::PostToolUse(..) => EventKind::PostToolUse,
+            Self::UserPromptSubmit(_) => EventKind::UserPromptSubmit,
+            Self::Lifecycle(lifecycle) => lifecycle.moment.into(),
+        }
+    }
+
+    /// The tool call, if the event is about one.
+    pub fn call(&self) -> Option<&ToolCall> {
+        match self {
+            Self::PreToolUse(call) | Self::PostToolUse(call, _) => Some(call),
+            Self::UserPromptSubmit(_) | Self::Lifecycle(_) => None,
+        }
+    }
+}
+
+/// The seven events, without their data.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    /// Before a tool.
+    PreToolUse,
+    /// After a tool.
+    PostToolUse,
+    /// Before a prompt is sent.
+    UserPromptSubmit,
+    /// The agent's loop has ended.
+    Stop,
+    /// The conversation is about to be compacted.
+    PreCompact,
+    /// A session has begun.
+    SessionStart,
+    /// A session is ending.
+    SessionShutdown,
+}
+
+impl EventKind {
+    /// Every event, the intercepted ones first.
+    pub const ALL: [Self; 7] = [
+        Self::PreToolUse,
+        Self::PostToolUse,
+        Self::UserPromptSubmit,
+        Self::Stop,
+        Self::PreCompact,
+        Self::SessionStart,
+        Self::SessionShutdown,
+    ];
+
+    /// hookgate's own name for the event.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PreToolUse => "pre_tool_use",
+            Self::PostToolUse => "post_tool_use",
+            Self::UserPromptSubmit => "user_prompt_submit",
+            Self::Stop => "stop",
+            Self::PreCompact => "pre_compact",
+            Self::SessionStart => "session_start",
+            Self::SessionShutdown => "session_shutdown",
+        }
+    }
+
+    /// The moment, if hooks can only observe this event.
+    pub fn moment(self) -> Option<Moment> {
+        Moment::ALL.into_iter().find(|&moment| Self::from(moment) == self)
+    }
+
+    /// Whether hooks can block this event.
+    pub fn intercepts(self) -> bool {
+        self.moment().is_none()
+    }
+
+    /// Whether the event is about a tool call.
+    pub fn has_tool(self) -> bool {
+        matches!(self, Self::PreToolUse | Self::PostToolUse)
+    }
+}
+
+impl fmt::Display for EventKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The events that hooks can only observe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    /// The agent's loop has ended: once per prompt, however many tools it called.
+    Stop,
+    /// The conversation is about to be compacted.
+    PreCompact,
+    /// A session has begun.
+    SessionStart,
+    /// A session is ending.
+    SessionShutdown,
+}
+
+impl Moment {
+    /// Every moment.
+    pub const ALL: [Self; 4] =
+        [Self::Stop, Self::PreCompact, Self::SessionStart, Self::SessionShutdown];
+}
+
+impl From<Moment> for EventKind {
+    fn from(moment: Moment) -> Self {
+        match moment {
+            Moment::Stop => Self::Stop,
+            Moment::PreCompact => Self::PreCompact,
+            Moment::SessionStart => Self::SessionStart,
+            Moment::SessionShutdown => Self::SessionShutdown,
+        }
+    }
+}
+
+/// An observed event.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Lifecycle {
+    /// Which one.
+    pub moment: Moment,
+    /// Why, in Claude Code's words: `startup`, `resume`, `manual`, `auto`, `logout` and so on.
+    pub cause: Option<String>,
+    /// At a stop, the model's last message.
+    pub last_message: Option<String>,
+    /// At a stop, whether a hook already kept this loop going.
+    pub continued: bool,
+}
+
+impl From<Moment> for Lifecycle {
+    fn from(moment: Moment) -> Self {
+        Self { moment, cause: None, last_message: None, continued: false }
+    }
+}
+
+impl Lifecycle {
+    /// The cause, or the usual one where the agent gave none.
+    pub fn cause(&self) -> &str {
+        self.cause.as_deref().unwrap_or(match self.moment {
+            Moment::Stop => "completed",
+            Moment::PreCompact => "auto",
+            Moment::SessionStart => "startup",
+            Moment::SessionShutdown => "other",
+        })
+    }
+}
+
+/// What is about to be sent to the model.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Prompt {
+    /// What the user wrote.
+    pub text: String,
+    /// The parts of the system prompt. Empty where the agent does not reveal it.
+    pub system: Vec<String>,
+}
+
+impl Prompt {
+    /// A prompt whose system prompt is not known.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), system: Vec::new() }
+    }
+}
+
+/// Where and for whom an event happens.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    /// The agent's name, such as `claude`.
+    pub agent: String,
+    /// The agent's id for its session. Empty outside of one.
+    pub session: String,
+    /// The agent's fixed project folder.
+    pub project: PathBuf,
+    /// The folder that the agent's tools work in now.
+    pub cwd: PathBuf,
+    /// The user's home folder.
+    pub home: PathBuf,
+    /// The payload's other fields, such as `transcript_path`, under Claude Code's names.
+    pub extra: Object,
+    /// When the whole chain must have answered.
+    pub deadline: Option<Instant>,
+    /// Whether a notice given now would reach nobody, so that it has to wait for a later event.
+    pub unheard: bool,
+}
+
+impl Context {
+    /// The folder that `call` works in.
+    pub fn cwd_of(&self, call: &ToolCall) -> PathBuf {
+        call.cwd().map_or_else(|| self.cwd.clone(), |dir| self.resolve(dir))
+    }
+
+    /// The absolute form of a path in a tool call, with `~`, `.` and `..` folded away.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        let path = Path::new(path);
+        crate::path::fold(&match path.strip_prefix("~") {
+            Ok(rest) => self.home.join(rest),
+            Err(_) => self.cwd.join(path),
+        })
+    }
+}

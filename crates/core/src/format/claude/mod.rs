@@ -1,0 +1,160 @@
+//! The command hooks of Claude Code. Its payloads and replies are written here once, for the hooks
+//! that speak them and for the agents that do.
+
+mod payload;
+mod reply;
+
+pub use payload::{payload, tool_response};
+pub use reply::{Reply, Specific};
+
+use super::{Exchange, Format};
+use crate::vocabulary::Field::{self, *};
+use crate::{
+    Answer, EventKind, Failure, Lifecycle, Moment, Outcome, Prompt, Ruling, Run, Tool, ToolCall,
+    ToolResult, Vocabulary,
+};
+use payload::About;
+
+/// The event after a tool that failed.
+pub const FAILURE_EVENT: &str = "PostToolUseFailure";
+
+/// Claude Code's name for each event.
+pub const EVENTS: [(&str, EventKind); 8] = [
+    ("PreToolUse", EventKind::PreToolUse),
+    ("PostToolUse", EventKind::PostToolUse),
+    (FAILURE_EVENT, EventKind::PostToolUse),
+    ("UserPromptSubmit", EventKind::UserPromptSubmit),
+    ("Stop", EventKind::Stop),
+    ("PreCompact", EventKind::PreCompact),
+    ("SessionStart", EventKind::SessionStart),
+    ("SessionEnd", EventKind::SessionShutdown),
+];
+
+/// Claude Code's tools, and the patches of other agents.
+#[rustfmt::skip]
+pub static VOCABULARY: Vocabulary = Vocabulary {
+    name: "claude",
+    tools: &[
+        Tool::Shell.named("Bash", &[Command.named("command"), Timeout.named("timeout")]),
+        Tool::Shell.named("PowerShell", &[Command.named("command"), Timeout.named("timeout")]),
+        Tool::Shell.named("Monitor", &[Command.named("command")]),
+        Tool::Read.named("Read", &[Path.named("file_path")]),
+        Tool::Write.named("Write", &[Path.named("file_path"), Content.named("content")]),
+        Tool::Edit.named("Edit", &[Path.named("file_path"), OldText.named("old_string"), NewText.named("new_string"), ReplaceAll.named("replace_all")]),
+        Tool::Edit.named("MultiEdit", &[Path.named("file_path"), Edits.named("edits"), OldText.named("old_string"), NewText.named("new_string"), ReplaceAll.named("replace_all")]),
+        Tool::Edit.named("NotebookEdit", &[Path.named("notebook_path"), NewText.named("new_source")]),
+        Tool::Patch.named("apply_patch", &[Field::Patch.named("command")]),
+        Tool::Glob.named("Glob", &[Pattern.named("pattern"), Path.named("path")]),
+        Tool::Grep.named("Grep", &[Pattern.named("pattern"), Path.named("path"), Include.named("glob")]),
+        Tool::Fetch.named("WebFetch", &[Url.named("url")]),
+        Tool::WebSearch.named("WebSearch", &[]),
+        Tool::Task.named("Agent", &[]),
+        Tool::Task.named("Task", &[]),
+        Tool::Todo.named("TodoWrite", &[]),
+    ],
+};
+
+/// The key of the payload that holds an observed event's cause.
+pub fn cause_key(moment: Moment) -> Option<&'static str> {
+    match moment {
+        Moment::Stop => None,
+        Moment::PreCompact => Some("trigger"),
+        Moment::SessionStart => Some("source"),
+        Moment::SessionShutdown => Some("reason"),
+    }
+}
+
+/// The format.
+#[derive(Debug)]
+pub struct Claude;
+
+impl Format for Claude {
+    fn before(
+        &self,
+        call: &ToolCall,
+        run: &mut Run<'_>,
+        exchange: Exchange<'_>,
+    ) -> Outcome<ToolCall> {
+        let (ruling, specific) = hear(About::Call(call), run, exchange)?;
+        let shown = call.shown_to(&VOCABULARY, run.cx);
+        let replacement = (specific.updated_input.filter(|input| *input != shown.input))
+            .map(|input| call.rewritten(&ToolCall { input, ..shown.into_owned() }))
+            .transpose()?;
+        Ok(Answer { ruling: or_ended(ruling, run), replacement })
+    }
+
+    fn after(
+        &self,
+        call: &ToolCall,
+        result: &ToolResult,
+        run: &mut Run<'_>,
+        exchange: Exchange<'_>,
+    ) -> Outcome<ToolResult> {
+        let (ruling, specific) = hear(About::Result(call, result), run, exchange)?;
+        if let Ruling::Block(reason) = ruling {
+            run.effects.feedback.push(reason);
+        }
+        let replacement = specific.updated_tool_output.map(|output| result.reshaped(output));
+        Ok(Answer { ruling: Ruling::Pass, replacement })
+    }
+
+    fn submit(
+        &self,
+        prompt: &Prompt,
+        run: &mut Run<'_>,
+        exchange: Exchange<'_>,
+    ) -> Outcome<Prompt> {
+        let (ruling, _) = hear(About::Prompt(prompt), run, exchange)?;
+        Ok(or_ended(if ruling.is_block() { ruling } else { Ruling::Pass }, run).into())
+    }
+
+    fn observe(
+        &self,
+        event: &Lifecycle,
+        run: &mut Run<'_>,
+        exchange: Exchange<'_>,
+    ) -> Result<(), Failure> {
+        let (ruling, _) = hear(About::Lifecycle(event), run, exchange)?;
+        let ended = run.effects.end_turn.take().is_some();
+        if event.moment != Moment::SessionStart {
+            run.effects.context.clear();
+        }
+        match (ruling, event.moment) {
+            (Ruling::Block(_), Moment::Stop) if ended => {}
+            (Ruling::Block(reason), Moment::Stop) => run.effects.feedback.push(reason),
+            (Ruling::Block(reason), _) => {
+                return Err(Failure::soft(format!("this event cannot be blocked: {reason}")));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Runs the hook, and takes from its reply what is the same for every event.
+fn hear(
+    about: About<'_>,
+    run: &mut Run<'_>,
+    exchange: Exchange<'_>,
+) -> Result<(Ruling, Specific), Failure> {
+    let finished = exchange(about.payload(run.cx).to_string().as_bytes(), run)?;
+    let text_is_context =
+        matches!(about.kind(), EventKind::UserPromptSubmit | EventKind::SessionStart);
+    let reply = Reply::read(&finished, text_is_context)?;
+    let ruling = reply.ruling()?;
+    let mut specific = reply.hook_specific_output.unwrap_or_default();
+    run.effects.context.extend(specific.additional_context.take().or(reply.additional_context));
+    run.effects.notices.extend(reply.system_message);
+    if reply.r#continue == Some(false) {
+        run.effects.end_turn = Some(reply.stop_reason.unwrap_or("A hook ended the turn.".into()));
+    }
+    Ok((ruling, specific))
+}
+
+/// A hook that ends the turn does not want what it was asked about to happen first.
+fn or_ended(ruling: Ruling, run: &Run<'_>) -> Ruling {
+    match &run.effects.end_turn {
+        Some(reason) if !ruling.is_block() => Ruling::Block(reason.clone()),
+        _ => ruling,
+    }
+}

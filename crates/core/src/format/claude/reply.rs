@@ -1,0 +1,130 @@
+//! What a Claude-format hook answers.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::command::{Finished, Status, find_reply};
+use crate::json::Object;
+use crate::{Failure, Ruling};
+
+/// The keys that tell a reply from any other JSON that a hook prints.
+const KEYS: [&str; 7] = [
+    "hookSpecificOutput",
+    "decision",
+    "continue",
+    "systemMessage",
+    "additionalContext",
+    "permissionDecision",
+    "suppressOutput",
+];
+
+/// A reply, under Claude Code's own field names.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    /// `false` ends the turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#continue: Option<bool>,
+    /// Why it ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_reason: Option<String>,
+    /// `block`, or the older `approve`.
+    #[serde(alias = "permissionDecision", skip_serializing_if = "Option::is_none")]
+    pub decision: Option<String>,
+    /// Why.
+    #[serde(alias = "permissionDecisionReason", skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// A message for the user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system_message: Option<String>,
+    /// Text for the model, where hooks often put it by mistake.
+    #[serde(skip_serializing)]
+    pub additional_context: Option<String>,
+    /// The part that depends on the event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hook_specific_output: Option<Specific>,
+}
+
+/// The part of a [`Reply`] that depends on the event.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Specific {
+    /// The event that is answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hook_event_name: Option<String>,
+    /// `allow`, `deny` or `ask`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permission_decision: Option<String>,
+    /// Why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permission_decision_reason: Option<String>,
+    /// The arguments to run the tool with instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated_input: Option<Object>,
+    /// The result to show the model instead.
+    #[serde(alias = "updatedMCPToolOutput", skip_serializing_if = "Option::is_none")]
+    pub updated_tool_output: Option<Value>,
+    /// Text for the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub additional_context: Option<String>,
+}
+
+impl Reply {
+    /// The reply that a command's exit code and output amount to.
+    pub(super) fn read(finished: &Finished, text_is_context: bool) -> Result<Self, Failure> {
+        let lenient = |text| find_reply(text, &KEYS).ok()?.and_then(|reply| Self::new(reply).ok());
+        match finished.status {
+            Status::Success => match finished.reply(&KEYS)? {
+                Some(reply) => Self::new(reply),
+                None => {
+                    let context = text_is_context.then(|| finished.stdout.trim().to_owned());
+                    Ok(Self { additional_context: context, ..Self::default() })
+                }
+            },
+            Status::Block => {
+                let reply = lenient(&finished.stderr).or_else(|| {
+                    lenient(&finished.stdout).filter(|_| finished.stderr.trim().is_empty())
+                });
+                let reason = reply.as_ref().and_then(|reply| {
+                    let specific = reply.hook_specific_output.as_ref();
+                    (specific.and_then(|specific| specific.permission_decision_reason.as_deref()))
+                        .or(reply.reason.as_deref())
+                        .or(reply.system_message.as_deref())
+                });
+                let reason = Some(reason.unwrap_or(finished.message()).into());
+                Ok(Self { decision: Some("block".into()), reason, ..Self::default() })
+            }
+            // Claude Code honours a denial whatever the exit code.
+            Status::Other(_) => lenient(&finished.stdout)
+                .filter(|reply| reply.ruling().is_ok_and(|ruling| ruling.is_block()))
+                .ok_or_else(|| finished.soft_error()),
+        }
+    }
+
+    fn new(reply: Object) -> Result<Self, Failure> {
+        serde_json::from_value(reply.into())
+            .map_err(|error| Failure::new(format!("its reply is not valid: {error}")))
+    }
+
+    /// The stricter of the reply's two decisions.
+    pub(super) fn ruling(&self) -> Result<Ruling, Failure> {
+        let read = |decision: Option<&str>, reason: Option<&str>| {
+            let reason = reason.or(self.reason.as_deref()).filter(|text| !text.trim().is_empty());
+            let reason = |default: &str| reason.unwrap_or(default).to_owned();
+            match decision.unwrap_or_default().to_lowercase().as_str() {
+                "" | "defer" | "continue" => Ok(Ruling::Pass),
+                "allow" | "approve" => Ok(Ruling::Allow),
+                "ask" => Ok(Ruling::Ask(reason("A hook asks for confirmation."))),
+                "deny" | "block" => Ok(Ruling::Block(reason("Blocked by a hook."))),
+                other => Err(Failure::new(format!(
+                    "its decision `{other}` is none of `allow`, `deny`, `ask` and `block`"
+                ))),
+            }
+        };
+        let general = read(self.decision.as_deref(), None)?;
+        let Some(specific) = &self.hook_specific_output else { return Ok(general) };
+        let (decision, reason) =
+            (&specific.permission_decision, &specific.permission_decision_reason);
+        Ok(read(decision.as_deref(), reason.as_deref())?.or_stronger(general))
+    }
+}

@@ -1,0 +1,40 @@
+//! Events, verdicts, the hook traits and the chain: all that hookgate decides, with no I/O.
+//!
+//! An [`Event`] goes through a [`Chain`] of [`Hook`]s and leaves as a [`Verdict`]. Each kind of
+//! hook implements one of three traits: [`ToolInterceptor`], [`PromptInterceptor`] or
+//! [`LifecycleObserver`].
+//!
+//! There is no neutral spelling of a tool call, because a round trip through one would lose
+//! fields. A [`ToolCall`] keeps the words of whoever made it, along with the [`Vocabulary`] that
+//! explains them, and is translated only for a hook that speaks another one.
+
+#![forbid(unsafe_code)]
+
+mod call;
+mod chain;
+pub mod command;
+mod event;
+pub mod format;
+mod hook;
+pub mod json;
+mod matcher;
+mod patch;
+pub mod path;
+mod result;
+mod run;
+pub mod text;
+mod verdict;
+pub mod vocabulary;
+
+pub use call::{Edit, ToolCall};
+pub use chain::Chain;
+pub use event::{Context, Event, EventKind, Lifecycle, Moment, Prompt};
+pub use hook::{
+    Answer, Failure, Handler, Hook, LifecycleObserver, OnFailure, Outcome, PromptInterceptor,
+    Source, ToolInterceptor,
+};
+pub use matcher::Matcher;
+pub use result::ToolResult;
+pub use run::{Effects, Run};
+pub use verdict::{Change, Ruling, Said, Step, Verdict};
+pub use vocabulary::{Tool, Vocabulary};

@@ -1,0 +1,127 @@
+//! Which events of its kind a hook wants.
+
+use std::fmt;
+
+use crate::{Tool, ToolCall, ToolResult, Vocabulary};
+
+/// Selects tools by name, or observed events by their cause. The default takes everything.
+#[derive(Debug, Clone, Default)]
+pub struct Matcher {
+    pattern: Pattern,
+    vocabulary: Option<&'static Vocabulary>,
+    failed: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default)]
+enum Pattern {
+    #[default]
+    Any,
+    Name(String),
+    /// Exact names, between `|` or `,`.
+    Names(String),
+    /// An unanchored JavaScript regular expression.
+    Regex(String),
+}
+
+impl Matcher {
+    /// The one tool that `vocabulary` calls `name`. A blank name or `*` is every tool.
+    pub fn name(vocabulary: &'static Vocabulary, name: &str) -> Self {
+        let pattern = match name.trim() {
+            "" | "*" => Pattern::Any,
+            name => Pattern::Name(name.into()),
+        };
+        Self { pattern, vocabulary: Some(vocabulary), failed: None }
+    }
+
+    /// A matcher as Claude Code reads it: plain names and `A|B` are exact, and anything else is a
+    /// regular expression.
+    pub fn pattern(vocabulary: &'static Vocabulary, pattern: &str) -> Self {
+        let is_plain = |c: u8| c.is_ascii_alphanumeric() || b"_-|, ".contains(&c);
+        let pattern = match pattern.trim() {
+            "" | "*" | ".*" => Pattern::Any,
+            names if names.bytes().all(is_plain) => Pattern::Names(names.into()),
+            regex => Pattern::Regex(regex.into()),
+        };
+        Self { pattern, vocabulary: Some(vocabulary), failed: None }
+    }
+
+    /// This matcher for failed tools only, or only for those that succeeded.
+    #[must_use]
+    pub fn only_if_failed(self, failed: bool) -> Self {
+        Self { failed: Some(failed), ..self }
+    }
+
+    /// What is wrong with the pattern, if anything is. A faulty one matches nothing.
+    pub fn fault(&self) -> Option<String> {
+        let Pattern::Regex(regex) = &self.pattern else { return None };
+        regress::Regex::new(regex).err().map(|error| error.to_string())
+    }
+
+    /// The exact names that it lists.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let (one, several) = match &self.pattern {
+            Pattern::Name(name) => (Some(name.as_str()), None),
+            Pattern::Names(names) => (None, Some(names.split(['|', ',']).map(str::trim))),
+            Pattern::Any | Pattern::Regex(_) => (None, None),
+        };
+        one.into_iter().chain(several.into_iter().flatten())
+    }
+
+    /// Whether it takes this tool name or cause.
+    pub fn matches(&self, word: &str) -> bool {
+        match &self.pattern {
+            Pattern::Any => true,
+            Pattern::Name(_) | Pattern::Names(_) => self.names().any(|name| name == word),
+            Pattern::Regex(regex) => {
+                word.contains(leading_literal(regex))
+                    && regress::Regex::new(regex).is_ok_and(|regex| regex.find(word).is_some())
+            }
+        }
+    }
+
+    /// Whether it takes this result.
+    pub fn matches_result(&self, result: &ToolResult) -> bool {
+        self.failed.is_none_or(|failed| failed == result.is_error)
+    }
+
+    /// What the hook gets to see of `call`: all of it, some of the `parts` of a patch, or nothing.
+    pub fn select<'a>(&self, call: &'a ToolCall, parts: &'a [ToolCall]) -> Vec<&'a ToolCall> {
+        let takes = |call: &&ToolCall| {
+            self.matches(call.name_in(self.vocabulary.unwrap_or(call.vocabulary)))
+        };
+        let whole = parts.is_empty() || self.names_patch();
+        let candidates = if whole { std::slice::from_ref(call) } else { parts };
+        candidates.iter().filter(takes).collect()
+    }
+
+    fn names_patch(&self) -> bool {
+        let patch = self.vocabulary.and_then(|vocabulary| vocabulary.spell(Tool::Patch));
+        patch.is_some_and(|row| match &self.pattern {
+            Pattern::Regex(regex) => regex.contains(row.name) && self.matches(row.name),
+            _ => self.names().any(|name| name == row.name),
+        })
+    }
+}
+
+/// Text that every match of `regex` contains, which spares compiling most of them.
+fn leading_literal(regex: &str) -> &str {
+    if regex.contains('|') {
+        return "";
+    }
+    let regex = regex.trim_start_matches('^');
+    let end = regex.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(regex.len());
+    let last_is_optional = regex[end..].starts_with(['?', '*', '{']);
+    &regex[..end.saturating_sub(last_is_optional.into())]
+}
+
+impl fmt::Display for Matcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.pattern {
+            Pattern::Any => f.write_str("*")?,
+            Pattern::Name(text) | Pattern::Names(text) | Pattern::Regex(text) => {
+                f.write_str(text)?
+            }
+        }
+        if self.failed == Some(true) { f.write_str(" (failed)") } else { Ok(()) }
+    }
+}

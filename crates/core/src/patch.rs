@@ -1,0 +1,92 @@
+//! A `*** Begin Patch` envelope as the writes and edits that it stands for.
+
+use serde_json::{Value, json};
+
+use crate::ToolCall;
+use crate::vocabulary::Field;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Header {
+    Add,
+    Delete,
+    Update,
+    MoveTo,
+}
+
+const HEADERS: [(&str, Header); 4] = [
+    ("*** Add File:", Header::Add),
+    ("*** Delete File:", Header::Delete),
+    ("*** Update File:", Header::Update),
+    ("*** Move to:", Header::MoveTo),
+];
+
+/// What a patch does to one file.
+struct FileChange<'a> {
+    header: Header,
+    path: &'a str,
+    moved_to: Option<&'a str>,
+    /// The old and the new lines of each hunk.
+    hunks: Vec<(Vec<&'a str>, Vec<&'a str>)>,
+}
+
+impl ToolCall {
+    /// One `write` or `edit` for each file of a patch; a delete and both ends of a rename are
+    /// writes. Empty for any other call.
+    pub fn parts(&self) -> Vec<Self> {
+        let changes = self.text(Field::Patch).map(parse).unwrap_or_default();
+        changes.iter().flat_map(FileChange::calls).map(|call| call.with_id(&self.id)).collect()
+    }
+}
+
+/// More lenient than any agent, so that no file that one of them would change goes unseen.
+fn parse(patch: &str) -> Vec<FileChange<'_>> {
+    let mut changes: Vec<FileChange<'_>> = Vec::new();
+    for line in patch.lines() {
+        let header = HEADERS.iter().find_map(|&(mark, header)| {
+            line.trim_start().strip_prefix(mark).map(|path| (header, path.trim()))
+        });
+        match (header, changes.last_mut()) {
+            (Some((Header::MoveTo, path)), Some(change)) if change.moved_to.is_none() => {
+                change.moved_to = Some(path);
+            }
+            (Some((header, path)), _) => {
+                changes.push(FileChange { header, path, moved_to: None, hunks: Vec::new() });
+            }
+            (None, Some(change)) => change.read(line),
+            (None, None) => {}
+        }
+    }
+    changes
+}
+
+impl<'a> FileChange<'a> {
+    fn read(&mut self, line: &'a str) {
+        if line.starts_with("@@") || self.hunks.is_empty() {
+            self.hunks.push(Default::default());
+        }
+        let Some((old, new)) = self.hunks.last_mut() else { return };
+        let (mark, text) = line.split_at_checked(1).unwrap_or(("", line));
+        if matches!(mark, "-" | " ") || line.is_empty() {
+            old.push(text);
+        }
+        if matches!(mark, "+" | " ") || line.is_empty() {
+            new.push(text);
+        }
+    }
+
+    fn calls(&self) -> Vec<ToolCall> {
+        let content = || -> String {
+            self.hunks.iter().flat_map(|(_, new)| new).flat_map(|line| [line, "\n"]).collect()
+        };
+        match (self.header, self.moved_to) {
+            (_, Some(to)) => vec![ToolCall::write(self.path, ""), ToolCall::write(to, &content())],
+            (Header::Update, None) => {
+                let edits: Vec<Value> = (self.hunks.iter())
+                    .map(|(old, new)| json!({"old_text": old.join("\n"), "new_text": new.join("\n")}))
+                    .collect();
+                vec![ToolCall::new("edit", json!({ "path": self.path, "edits": edits }))]
+            }
+            (_, None) => vec![ToolCall::write(self.path, &content())],
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What a hook is handed while it runs, and what it can say besides its answer.
+
+use std::time::{Duration, Instant};
+
+use crate::Context;
+
+/// What hooks add to an event, whatever their ruling.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Effects {
+    /// Text for the model.
+    pub context: Vec<String>,
+    /// Messages for the user.
+    pub notices: Vec<String>,
+    /// Objections that the model has to act on, and that withhold nothing: a Claude-format block
+    /// after a tool, or at a stop, where it keeps the agent going.
+    pub feedback: Vec<String>,
+    /// Why the agent should end its turn.
+    pub end_turn: Option<String>,
+}
+
+impl Effects {
+    pub(crate) fn absorb(&mut self, other: Self) {
+        fn add(all: &mut Vec<String>, new: Vec<String>) {
+            for text in new {
+                // A hook says the same of each part of a patch.
+                if !text.trim().is_empty() && !all.contains(&text) {
+                    all.push(text);
+                }
+            }
+        }
+        add(&mut self.context, other.context);
+        add(&mut self.notices, other.notices);
+        add(&mut self.feedback, other.feedback);
+        self.end_turn = self.end_turn.take().or(other.end_turn);
+    }
+}
+
+/// One run of one hook.
+#[derive(Debug)]
+pub struct Run<'a> {
+    /// Where and for whom the event happens.
+    pub cx: &'a Context,
+    /// What the hook adds to the event.
+    pub effects: Effects,
+    /// What the hook printed for people, which `try` and the log show.
+    pub stderr: String,
+    /// The id of the rule that decided, for a hook that has several.
+    pub rule: Option<String>,
+    timeout: Duration,
+}
+
+impl<'a> Run<'a> {
+    /// A run that may take `timeout`, or what is left of the chain's time if that is less.
+    pub fn new(cx: &'a Context, timeout: Duration) -> Self {
+        let left = cx.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let timeout = left.map_or(timeout, |left| left.min(timeout));
+        Self { cx, effects: Effects::default(), stderr: String::new(), rule: None, timeout }
+    }
+
+    /// How long the hook may take.
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    /// Gives the model some text.
+    pub fn add_context(&mut self, text: impl Into<String>) {
+        self.effects.context.push(text.into());
+    }
+
+    /// Tells the user something.
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.effects.notices.push(text.into());
+    }
+}

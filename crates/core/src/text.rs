@@ -1,0 +1,48 @@
+//! Other people's text, made safe to show.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+/// Displays text on one line, with all that a terminal would act on or hide as a visible escape.
+pub fn inert(text: &str) -> impl fmt::Display {
+    escaped(text, &[])
+}
+
+/// Like [`inert`], but line feeds and tabs stay what they are.
+pub fn inert_lines(text: &str) -> impl fmt::Display {
+    escaped(text, &['\n', '\t'])
+}
+
+fn escaped(text: &str, kept: &'static [char]) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        text.chars().try_for_each(|c| match is_hidden(c) && !kept.contains(&c) {
+            true => write!(f, "{}", c.escape_default()),
+            false => f.write_char(c),
+        })
+    })
+}
+
+/// Controls, Unicode's default-ignorable characters (bidi marks among them) and odd spaces.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}'
+            | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}'
+            | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}'
+            | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+/// At most `limit` bytes from the start of `text`, followed by `…` if anything was cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.len() <= limit {
+        true => Cow::Borrowed(text),
+        false => Cow::Owned(format!("{}…", &text[..text.floor_char_boundary(limit)])),
+    }
+}
+
+/// At most `limit` bytes from the end of `text`.
+pub fn tail(text: &str, limit: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..]
+}

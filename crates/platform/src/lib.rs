@@ -1,0 +1,9 @@
+//! All that differs between operating systems, behind functions that do not.
+//!
+//! No other crate has `unsafe` code or asks which system it is on.
+
+pub mod fs;
+pub mod process;
+mod stamp;
+
+pub use stamp::Stamp;

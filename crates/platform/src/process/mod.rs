@@ -1,0 +1,83 @@
+//! Running a command so that it cannot hang its caller.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod imp;
+#[cfg(unix)]
+mod signals;
+
+use std::io::{self, Seek, Write};
+use std::process::Command;
+use std::time::Duration;
+
+/// Whether [`shell`] is a POSIX shell. On Windows it is `cmd`.
+pub const POSIX_SHELL: bool = cfg!(unix);
+
+/// How long a command may run and how much it may print.
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    /// After this long it is killed, with all that it started.
+    pub time: Duration,
+    /// Likewise after this many bytes on either stream.
+    pub output: usize,
+}
+
+/// A command that exited by itself.
+#[derive(Debug, Default)]
+pub struct Output {
+    /// Its exit code.
+    pub code: i32,
+    /// Its standard output.
+    pub stdout: Vec<u8>,
+    /// Its standard error.
+    pub stderr: Vec<u8>,
+}
+
+/// A command that did not.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// It never ran.
+    #[error("it could not be started: {0}")]
+    Start(io::Error),
+    /// It ran past [`Limits::time`].
+    #[error("it timed out")]
+    Timeout,
+    /// It printed more than [`Limits::output`].
+    #[error("it printed too much output, more than {0} bytes")]
+    TooMuchOutput(usize),
+    /// Something else killed it.
+    #[error("it was killed by signal {0}")]
+    Signal(i32),
+    /// Talking to it failed.
+    #[error("its output could not be read: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// The system's shell, set to run `line`.
+pub fn shell(line: &str) -> Command {
+    imp::shell(line)
+}
+
+/// Runs `command` on `stdin`, which it need not read.
+///
+/// Input is fed and both outputs are drained at once. The wait is for the exit and not for the end
+/// of the output, so a background child neither stalls the caller nor is killed.
+pub fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Output, Error> {
+    imp::run(command, stdin, limits)
+}
+
+/// Starts `command` on `stdin` and returns at once. Its output goes nowhere. On Unix it is killed
+/// after `time`.
+pub fn run_in_background(command: Command, stdin: &[u8], time: Duration) -> io::Result<()> {
+    let mut input = tempfile::tempfile()?;
+    input.write_all(stdin)?;
+    input.rewind()?;
+    imp::run_in_background(command, input, time)
+}
+
+/// From now on, a signal that ends this process also ends the commands that it is [`run`]ning.
+/// For a program to call, not a library.
+pub fn end_commands_on_signal() {
+    #[cfg(unix)]
+    signals::enable();
+}

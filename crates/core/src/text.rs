@@ -46,3 +46,15 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 pub fn tail(text: &str, limit: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..]
 }
+
+/// The candidate that `word` is most likely a misspelling of, whatever its case.
+pub fn did_you_mean<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &candidate.to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    let likely = scored.filter(|(likeness, _)| *likeness > 0.8);
+    likely.min_by(|(a, _), (b, _)| b.total_cmp(a)).map(|(_, candidate)| candidate)
+}

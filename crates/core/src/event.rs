@@ -25,6 +25,42 @@ pub enum Event {
 impl Event {
     /// Which of the seven events this is.
     pub fn kind(&self) -> EventKind {
+        EventRef::from(self).kind()
+    }
+
+    /// The tool call, if the event is about one.
+    pub fn call(&self) -> Option<&ToolCall> {
+        EventRef::from(self).call()
+    }
+}
+
+/// An [`Event`] whose parts are borrowed, so that a large result is never copied to make one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum EventRef<'a> {
+    /// See [`Event::PreToolUse`].
+    PreToolUse(&'a ToolCall),
+    /// See [`Event::PostToolUse`].
+    PostToolUse(&'a ToolCall, &'a ToolResult),
+    /// See [`Event::UserPromptSubmit`].
+    UserPromptSubmit(&'a Prompt),
+    /// See [`Event::Lifecycle`].
+    Lifecycle(&'a Lifecycle),
+}
+
+impl<'a> From<&'a Event> for EventRef<'a> {
+    fn from(event: &'a Event) -> Self {
+        match event {
+            Event::PreToolUse(call) => Self::PreToolUse(call),
+            Event::PostToolUse(call, result) => Self::PostToolUse(call, result),
+            Event::UserPromptSubmit(prompt) => Self::UserPromptSubmit(prompt),
+            Event::Lifecycle(event) => Self::Lifecycle(event),
+        }
+    }
+}
+
+impl<'a> EventRef<'a> {
+    /// Which of the seven events this is.
+    pub fn kind(self) -> EventKind {
         match self {
             Self::PreToolUse(_) => EventKind::PreToolUse,
             Self::PostToolUse(..) => EventKind::PostToolUse,
@@ -34,7 +70,7 @@ impl Event {
     }
 
     /// The tool call, if the event is about one.
-    pub fn call(&self) -> Option<&ToolCall> {
+    pub fn call(self) -> Option<&'a ToolCall> {
         match self {
             Self::PreToolUse(call) | Self::PostToolUse(call, _) => Some(call),
             Self::UserPromptSubmit(_) | Self::Lifecycle(_) => None,

@@ -13,6 +13,11 @@ pub type Outcome<T> = Result<Answer<T>, Failure>;
 
 /// A hook around tool calls. Both methods have no opinion unless they are written.
 pub trait ToolInterceptor: Send + Sync {
+    /// Which of the two tool events it is to be wired to.
+    fn events(&self) -> &'static [EventKind] {
+        &[EventKind::PreToolUse, EventKind::PostToolUse]
+    }
+
     /// Judges a call before it runs. A replacement is in the vocabulary of `call`.
     fn before(&self, _call: &ToolCall, _run: &mut Run<'_>) -> Outcome<ToolCall> {
         Ok(Answer::pass())
@@ -236,7 +241,7 @@ pub struct Hook {
     pub timeout: Duration,
     /// What its failure does, where that is not the default.
     pub on_failure: Option<OnFailure>,
-    /// Neighbours with the same number start together.
+    /// Neighbours with the same number start together, and of those with one name, only one.
     pub batch: Option<usize>,
 }
 

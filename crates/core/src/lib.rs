@@ -12,6 +12,7 @@
 
 mod call;
 mod chain;
+mod closures;
 pub mod command;
 mod event;
 pub mod format;
@@ -30,7 +31,7 @@ pub mod vocabulary;
 
 pub use call::{Edit, ToolCall};
 pub use chain::Chain;
-pub use event::{Context, Event, EventKind, Lifecycle, Moment, Prompt};
+pub use event::{Context, Event, EventKind, EventRef, Lifecycle, Moment, Prompt};
 pub use hook::{
     Answer, Failure, Handler, Hook, LifecycleObserver, OnFailure, Outcome, PromptInterceptor,
     Source, ToolInterceptor,

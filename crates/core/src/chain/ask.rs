@@ -24,8 +24,13 @@ pub(super) fn ask_together<'a, S: Subject>(
     value: &S::Value,
     batch: &[Link<'a>],
 ) -> Vec<Reply<'a, S::Value>> {
-    let concerned: Vec<_> =
-        batch.iter().filter(|(_, hook)| subject.concerns(hook, value)).collect();
+    let mut concerned: Vec<&Link<'a>> = Vec::new();
+    for link @ (_, hook) in batch.iter().filter(|(_, hook)| subject.concerns(hook, value)) {
+        // A command that is listed twice runs once, as under Claude Code.
+        if subject.has_parts() || concerned.iter().all(|(_, other)| other.name != hook.name) {
+            concerned.push(link);
+        }
+    }
     let Some((&&last, others)) = concerned.split_last() else { return Vec::new() };
     let ask = |link| put(cx, subject, value, link);
     thread::scope(|scope| {

@@ -6,11 +6,9 @@
 mod ask;
 mod subject;
 
-use crate::{
-    Change, Context, Event, Hook, Lifecycle, Prompt, Ruling, Said, ToolCall, ToolResult, Verdict,
-};
+use crate::{Change, Context, EventRef, Hook, Ruling, Said, Verdict};
 use ask::{Reply, ask, ask_together};
-use subject::{After, Before, Subject};
+use subject::{After, Before, Observe, Subject, Submit};
 
 /// Hooks in their running order.
 #[derive(Debug, Clone, Copy)]
@@ -25,38 +23,20 @@ impl<'a> Chain<'a> {
         Self { hooks, cx }
     }
 
-    /// Sends an event of any kind through the chain.
-    pub fn dispatch(self, event: &Event) -> Verdict {
-        match event {
-            Event::PreToolUse(call) => self.pre_tool_use(call).map(|c| Some(Change::Call(c))),
-            Event::PostToolUse(call, result) => {
-                self.post_tool_use(call, result).map(|r| Some(Change::Result(r)))
+    /// Sends an event through the chain.
+    pub fn dispatch<'e>(self, event: impl Into<EventRef<'e>>) -> Verdict {
+        match event.into() {
+            EventRef::PreToolUse(call) => {
+                self.run(&Before(call, call.parts()), call).map(|new| Some(Change::Call(new)))
             }
-            Event::UserPromptSubmit(prompt) => {
-                self.user_prompt_submit(prompt).map(|p| Some(Change::Prompt(p)))
+            EventRef::PostToolUse(call, result) => {
+                self.run(&After(call, call.parts()), result).map(|new| Some(Change::Result(new)))
             }
-            Event::Lifecycle(event) => self.observe(event).map(|_| None),
+            EventRef::UserPromptSubmit(prompt) => {
+                self.run(&Submit, prompt).map(|new| Some(Change::Prompt(new)))
+            }
+            EventRef::Lifecycle(event) => self.run(&Observe(event), &()).map(|()| None),
         }
-    }
-
-    /// Judges a call before it runs.
-    pub fn pre_tool_use(self, call: &ToolCall) -> Verdict<ToolCall> {
-        self.run(&Before, call)
-    }
-
-    /// Judges a result before the model sees it.
-    pub fn post_tool_use(self, call: &ToolCall, result: &ToolResult) -> Verdict<ToolResult> {
-        self.run(&After(call, call.parts()), result)
-    }
-
-    /// Judges a prompt before it is sent.
-    pub fn user_prompt_submit(self, prompt: &Prompt) -> Verdict<Prompt> {
-        self.run(&subject::Submit, prompt)
-    }
-
-    /// Tells the observers.
-    pub fn observe(self, event: &Lifecycle) -> Verdict<()> {
-        self.run(&subject::Observe(event), &())
     }
 
     fn run<S: Subject>(self, subject: &S, original: &S::Value) -> Verdict<S::Value> {

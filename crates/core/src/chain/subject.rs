@@ -1,5 +1,7 @@
 //! How each kind of event is put to one hook.
 
+use std::borrow::Cow;
+
 use crate::{
     Answer, EventKind, Handler, Hook, Lifecycle, Outcome, Prompt, Ruling, Run, ToolCall, ToolResult,
 };
@@ -16,28 +18,44 @@ pub(super) trait Subject: Sync {
 
     fn put_to(&self, hook: &Hook, value: &Self::Value, run: &mut Run<'_>) -> Outcome<Self::Value>;
 
+    /// Whether hooks with different matchers may be shown different parts of the event.
+    fn has_parts(&self) -> bool {
+        false
+    }
+
     /// Whether this change is a modify, of which only the first counts. Other changes chain.
     fn is_modify(_old: &Self::Value, _new: &Self::Value) -> bool {
         false
     }
 }
 
-pub(super) struct Before;
+/// The original call, and its parts if it is a patch.
+pub(super) struct Before<'a>(pub &'a ToolCall, pub Vec<ToolCall>);
 
-impl Subject for Before {
+impl Before<'_> {
+    fn parts_of(&self, call: &ToolCall) -> Cow<'_, [ToolCall]> {
+        if std::ptr::eq(call, self.0) { Cow::from(&self.1) } else { call.parts().into() }
+    }
+}
+
+impl Subject for Before<'_> {
     type Value = ToolCall;
 
     fn event(&self) -> EventKind {
         EventKind::PreToolUse
     }
 
+    fn has_parts(&self) -> bool {
+        !self.1.is_empty()
+    }
+
     fn concerns(&self, hook: &Hook, call: &ToolCall) -> bool {
-        !hook.matcher.select(call, &call.parts()).is_empty()
+        !hook.matcher.select(call, &self.parts_of(call)).is_empty()
     }
 
     fn put_to(&self, hook: &Hook, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
         let Handler::Before(code) = &hook.handler else { return Ok(Answer::pass()) };
-        let parts = call.parts();
+        let parts = self.parts_of(call);
         let selected = hook.matcher.select(call, &parts);
         if matches!(selected[..], [whole] if std::ptr::eq(whole, call)) {
             return code.before(call, run);
@@ -87,6 +105,10 @@ impl Subject for After<'_> {
 
     fn event(&self) -> EventKind {
         EventKind::PostToolUse
+    }
+
+    fn has_parts(&self) -> bool {
+        !self.1.is_empty()
     }
 
     fn concerns(&self, hook: &Hook, result: &ToolResult) -> bool {

@@ -2,7 +2,7 @@
 
 /// What interpreters and runners say when they cannot start a script: the start of the line's
 /// message, and text that follows it. Several of them exit 2, which would read as a decision.
-const NOT_STARTED: [(&str, &str, &str); 11] = [
+const NOT_STARTED: [(&str, &str, &str); 10] = [
     (": can't open file '", "[Errno ", "its script is missing or unreadable"),
     (": can't find '__main__' module", "", "its script is missing"),
     (": No module named ", "", "its module is missing"),
@@ -12,8 +12,7 @@ const NOT_STARTED: [(&str, &str, &str); 11] = [
     ("ruby: No such file or directory", "(LoadError)", "its script is missing"),
     ("error: Failed to spawn: ", "", "its program is missing"),
     ("error: Module not found", "", "its script is missing"),
-    (": Syntax error: ", "", "it has a syntax error"),
-    (": line ", ": syntax error", "it has a syntax error"),
+    ("/bin/sh: ", "yntax error", "its command has a syntax error"),
 ];
 
 /// Why this exit is a failure, if it is one.
@@ -42,17 +41,9 @@ fn not_started(stderr: &str) -> Option<&'static str> {
     let first = stderr.lines().next().filter(|_| stderr.lines().count() <= 2)?;
     NOT_STARTED.iter().find_map(|&(start, then, cause)| {
         let (program, rest) = first.split_once(start)?;
-        (!program.contains(' ') || program.starts_with('/') || is_shell_prefix(program))
-            .then_some(rest)
-            .filter(|rest| rest.contains(then))
-            .map(|_| cause)
+        let is_program = !program.contains(' ') || program.starts_with('/');
+        (is_program && rest.contains(then)).then_some(cause)
     })
-}
-
-/// `sh: 1`, `guard.sh: 12` or `bash: -c`.
-fn is_shell_prefix(text: &str) -> bool {
-    text.split_once(": ")
-        .is_some_and(|(program, line)| !program.contains(' ') && !line.contains(' '))
 }
 
 fn ends_in_exception(stderr: &str) -> bool {

@@ -13,8 +13,8 @@ use crate::format::Format;
 use crate::json::{self, Object};
 use crate::text::{shorten, tail};
 use crate::{
-    Failure, Lifecycle, LifecycleObserver, Outcome, Prompt, PromptInterceptor, Run, ToolCall,
-    ToolInterceptor, ToolResult,
+    Failure, Lifecycle, LifecycleObserver, Outcome, Prompt, PromptInterceptor, Ruling, Run,
+    ToolCall, ToolInterceptor, ToolResult,
 };
 
 /// How much of a command's standard error a message quotes.
@@ -104,6 +104,8 @@ pub struct CommandHook<R> {
     pub format: &'static dyn Format,
     /// What runs it.
     pub runner: R,
+    /// Whether its `allow` skips the agent's permission prompt. If not, it is no opinion.
+    pub may_allow: bool,
 }
 
 impl<R: Runner> CommandHook<R> {
@@ -132,7 +134,12 @@ impl<R: Runner> CommandHook<R> {
 
 impl<R: Runner> ToolInterceptor for CommandHook<R> {
     fn before(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
-        self.hardened(self.format.before(call, run, &|payload, run| self.exchange(payload, run)))
+        let outcome = self.format.before(call, run, &|payload, run| self.exchange(payload, run));
+        let mut answer = self.hardened(outcome)?;
+        if answer.ruling == Ruling::Allow && !self.may_allow {
+            answer.ruling = Ruling::Pass;
+        }
+        Ok(answer)
     }
 
     fn after(

@@ -10,10 +10,9 @@ pub use reply::{Reply, Specific};
 use super::{Exchange, Format};
 use crate::vocabulary::Field::{self, *};
 use crate::{
-    Answer, EventKind, Failure, Lifecycle, Moment, Outcome, Prompt, Ruling, Run, Tool, ToolCall,
-    ToolResult, Vocabulary,
+    Answer, EventKind, EventRef, Failure, Lifecycle, Moment, Outcome, Prompt, Ruling, Run, Tool,
+    ToolCall, ToolResult, Vocabulary,
 };
-use payload::About;
 
 /// The event after a tool that failed.
 pub const FAILURE_EVENT: &str = "PostToolUseFailure";
@@ -75,7 +74,7 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<ToolCall> {
-        let (ruling, specific) = hear(About::Call(call), run, exchange)?;
+        let (ruling, specific) = hear(EventRef::PreToolUse(call), run, exchange)?;
         let shown = call.shown_to(&VOCABULARY, run.cx);
         let replacement = (specific.updated_input.filter(|input| *input != shown.input))
             .map(|input| call.rewritten(&ToolCall { input, ..shown.into_owned() }))
@@ -90,7 +89,7 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<ToolResult> {
-        let (ruling, specific) = hear(About::Result(call, result), run, exchange)?;
+        let (ruling, specific) = hear(EventRef::PostToolUse(call, result), run, exchange)?;
         if let Ruling::Block(reason) = ruling {
             run.effects.feedback.push(reason);
         }
@@ -104,7 +103,7 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<Prompt> {
-        let (ruling, _) = hear(About::Prompt(prompt), run, exchange)?;
+        let (ruling, _) = hear(EventRef::UserPromptSubmit(prompt), run, exchange)?;
         Ok(or_ended(if ruling.is_block() { ruling } else { Ruling::Pass }, run).into())
     }
 
@@ -114,7 +113,7 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Result<(), Failure> {
-        let (ruling, _) = hear(About::Lifecycle(event), run, exchange)?;
+        let (ruling, _) = hear(EventRef::Lifecycle(event), run, exchange)?;
         let ended = run.effects.end_turn.take().is_some();
         if event.moment != Moment::SessionStart {
             run.effects.context.clear();
@@ -133,13 +132,13 @@ impl Format for Claude {
 
 /// Runs the hook, and takes from its reply what is the same for every event.
 fn hear(
-    about: About<'_>,
+    event: EventRef<'_>,
     run: &mut Run<'_>,
     exchange: Exchange<'_>,
 ) -> Result<(Ruling, Specific), Failure> {
-    let finished = exchange(about.payload(run.cx).to_string().as_bytes(), run)?;
+    let finished = exchange(payload(run.cx, event).to_string().as_bytes(), run)?;
     let text_is_context =
-        matches!(about.kind(), EventKind::UserPromptSubmit | EventKind::SessionStart);
+        matches!(event.kind(), EventKind::UserPromptSubmit | EventKind::SessionStart);
     let reply = Reply::read(&finished, text_is_context)?;
     let ruling = reply.ruling()?;
     let mut specific = reply.hook_specific_output.unwrap_or_default();

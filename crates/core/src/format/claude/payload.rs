@@ -5,80 +5,47 @@ use serde_json::{Value, json};
 use super::{EVENTS, FAILURE_EVENT, VOCABULARY, cause_key};
 use crate::format::cwd_text;
 use crate::vocabulary::Field;
-use crate::{Context, Event, EventKind, Lifecycle, Moment, Prompt, Tool, ToolCall, ToolResult};
+use crate::{Context, EventRef, Tool, ToolCall, ToolResult};
 
 /// The payload that Claude Code would send for `event`.
-pub fn payload(cx: &Context, event: &Event) -> Value {
+pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
+    let event = event.into();
+    let mut payload =
+        json!({ "session_id": cx.session, "transcript_path": "", "permission_mode": "default" });
+    for (key, value) in &cx.extra {
+        payload[key] = value.clone();
+    }
+    payload["cwd"] = cwd_text(cx, event.call()).into();
+    payload["hook_event_name"] =
+        EVENTS.iter().find(|&&(_, kind)| kind == event.kind()).map(|&(name, _)| name).into();
+
+    if let Some(call) = event.call() {
+        let ToolCall { id, name, input, .. } = call.shown_to(&VOCABULARY, cx).into_owned();
+        payload["tool_name"] = name.into();
+        payload["tool_input"] = input.into();
+        payload["tool_use_id"] = id.into();
+    }
     match event {
-        Event::PreToolUse(call) => About::Call(call),
-        Event::PostToolUse(call, result) => About::Result(call, result),
-        Event::UserPromptSubmit(prompt) => About::Prompt(prompt),
-        Event::Lifecycle(event) => About::Lifecycle(event),
-    }
-    .payload(cx)
-}
-
-/// An event whose parts are borrowed.
-#[derive(Clone, Copy)]
-pub(super) enum About<'a> {
-    Call(&'a ToolCall),
-    Result(&'a ToolCall, &'a ToolResult),
-    Prompt(&'a Prompt),
-    Lifecycle(&'a Lifecycle),
-}
-
-impl About<'_> {
-    pub fn kind(self) -> EventKind {
-        match self {
-            Self::Call(_) => EventKind::PreToolUse,
-            Self::Result(..) => EventKind::PostToolUse,
-            Self::Prompt(_) => EventKind::UserPromptSubmit,
-            Self::Lifecycle(event) => event.moment.into(),
+        EventRef::PreToolUse(_) => {}
+        EventRef::PostToolUse(_, result) if result.is_error => {
+            payload["hook_event_name"] = FAILURE_EVENT.into();
+            payload["error"] = result.text().into();
+            payload["is_interrupt"] = (payload["is_interrupt"] == true).into();
         }
-    }
-
-    pub fn payload(self, cx: &Context) -> Value {
-        let mut payload = json!({
-            "session_id": cx.session, "transcript_path": "", "permission_mode": "default",
-        });
-        for (key, value) in &cx.extra {
-            payload[key] = value.clone();
+        EventRef::PostToolUse(call, result) => {
+            payload["tool_response"] = tool_response(cx, call, result);
         }
-        payload["cwd"] = cwd_text(cx, None).into();
-        payload["hook_event_name"] =
-            EVENTS.iter().find(|&&(_, kind)| kind == self.kind()).map(|&(name, _)| name).into();
-
-        if let Self::Call(call) | Self::Result(call, _) = self {
-            payload["cwd"] = cwd_text(cx, Some(call)).into();
-            let ToolCall { id, name, input, .. } = call.shown_to(&VOCABULARY, cx).into_owned();
-            payload["tool_name"] = name.into();
-            payload["tool_input"] = input.into();
-            payload["tool_use_id"] = id.into();
-        }
-        match self {
-            Self::Call(_) => {}
-            Self::Result(_, result) if result.is_error => {
-                payload["hook_event_name"] = FAILURE_EVENT.into();
-                payload["error"] = result.text().into();
-                payload["is_interrupt"] = (payload["is_interrupt"] == true).into();
+        EventRef::UserPromptSubmit(prompt) => payload["prompt"] = prompt.text.as_str().into(),
+        EventRef::Lifecycle(event) => match cause_key(event.moment) {
+            Some(key) => payload[key] = event.cause().into(),
+            None => {
+                payload["stop_hook_active"] = event.continued.into();
+                payload["last_assistant_message"] =
+                    event.last_message.as_deref().unwrap_or_default().into();
             }
-            Self::Result(call, result) => {
-                payload["tool_response"] = tool_response(cx, call, result)
-            }
-            Self::Prompt(prompt) => payload["prompt"] = prompt.text.as_str().into(),
-            Self::Lifecycle(event) => {
-                if let Some(key) = cause_key(event.moment) {
-                    payload[key] = event.cause().into();
-                }
-                if event.moment == Moment::Stop {
-                    payload["stop_hook_active"] = event.continued.into();
-                    payload["last_assistant_message"] =
-                        event.last_message.as_deref().unwrap_or_default().into();
-                }
-            }
-        }
-        payload
+        },
     }
+    payload
 }
 
 /// A result in the shape that Claude Code's tool of that kind gives.

@@ -1,0 +1,8 @@
+//! The chain, the formats and translation, with no process and no file.
+
+mod ai4j;
+mod chain;
+mod claude;
+mod fake;
+mod fuzz;
+mod translate;

@@ -1,0 +1,128 @@
+//! Lists, chains, pipelines, branches and loops.
+
+use std::mem;
+
+use super::state::{ARGUMENTS, items};
+use super::{Result, Shell};
+use crate::syntax::{Link, Node, RawWord};
+
+/// How a command is taken to end. Only tests are expected to fail: after `cd build`, a line is in
+/// `build`. What follows `||` is still followed, but leaves no trace after a success.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Success,
+    Either,
+}
+
+impl Shell<'_> {
+    pub fn run(&mut self, node: &Node) -> Result<Status> {
+        self.budget.spend(0)?;
+        match node {
+            Node::Simple(words, redirects) => self.simple(words, redirects),
+            Node::List(nodes) => nodes.iter().try_fold(Status::Success, |_, node| self.run(node)),
+            Node::Chain(first, others) => self.chain(first, others),
+            Node::Pipeline(stages) => self.pipeline(stages),
+            Node::Not(node) => self.run(node).map(|_| Status::Either),
+            Node::Subshell(node) => self.nested(|shell| shell.subshell(|shell| shell.run(node))),
+            Node::Branches(branches) => self.nested(|shell| shell.branches(branches)),
+            Node::For { name, words, body } => {
+                self.nested(|shell| shell.for_each(name, words.as_deref(), body))
+            }
+            Node::Test(words) => self.expand_all(words).map(|_| Status::Either),
+            Node::Function { name, body } => self.define(name, body).map(|()| Status::Success),
+            Node::Redirected(node, redirects) => {
+                let streams = self.each_choice(|shell| shell.open(redirects))?;
+                self.any_of(streams, |shell, streams| {
+                    shell.through(streams, |shell| shell.run(node))
+                })
+            }
+        }
+    }
+
+    /// Does `work` for each of `cases` from the same state, as if any one of them happened.
+    pub fn any_of<T>(
+        &mut self,
+        mut cases: Vec<T>,
+        work: impl Fn(&mut Self, T) -> Result<Status>,
+    ) -> Result<Status> {
+        let Some(last) = cases.pop() else { return Ok(Status::Success) };
+        let mut ends = Vec::new();
+        for case in cases {
+            let start = self.state.clone();
+            work(self, case)?;
+            ends.push(mem::replace(&mut self.state, start));
+        }
+        let status = work(self, last)?;
+        ends.into_iter().try_for_each(|end| self.merge(end))?;
+        Ok(status)
+    }
+
+    fn chain(&mut self, first: &Node, others: &[(Link, Node)]) -> Result<Status> {
+        let mut before = self.state.clone();
+        let mut status = self.run(first)?;
+        // The states in which a test has failed, which skip ahead to the next `||`.
+        let mut failed = Vec::new();
+        for (link, node) in others {
+            let after = self.state.clone();
+            if *link == Link::And {
+                failed.extend((status == Status::Either).then(|| after.clone()));
+                before = after;
+                status = self.run(node)?;
+                continue;
+            }
+            let is_expected = status == Status::Either || !failed.is_empty();
+            self.state = before.clone();
+            failed.drain(..).try_for_each(|state| self.merge(state))?;
+            if is_expected {
+                status = self.run(node)?;
+                self.merge(after)?;
+            } else {
+                self.capture(|shell| shell.run(node))?;
+                self.state = after;
+            }
+        }
+        let status = if failed.is_empty() { status } else { Status::Either };
+        failed.into_iter().try_for_each(|state| self.merge(state))?;
+        Ok(status)
+    }
+
+    fn pipeline(&mut self, stages: &[Node]) -> Result<Status> {
+        let mut piped = (Status::Success, self.stdin.clone());
+        for stage in stages {
+            let run = |shell: &mut Self| shell.subshell(|shell| shell.run(stage));
+            piped = self.fed(piped.1, |shell| shell.capture(run))?;
+        }
+        self.print(piped.1);
+        Ok(piped.0)
+    }
+
+    fn branches(&mut self, branches: &[(Option<Node>, Node)]) -> Result<Status> {
+        let mut ends = Vec::new();
+        for (condition, body) in branches {
+            if let Some(condition) = condition {
+                self.run(condition)?;
+            }
+            let untaken = self.state.clone();
+            self.run(body)?;
+            if condition.is_some() {
+                ends.push(mem::replace(&mut self.state, untaken));
+            }
+        }
+        ends.into_iter().try_for_each(|end| self.merge(end))?;
+        Ok(Status::Success)
+    }
+
+    fn for_each(&mut self, name: &str, words: Option<&[RawWord]>, body: &Node) -> Result<Status> {
+        let lists = self.each_choice(|shell| match words {
+            Some(words) => Ok(shell.expand_all(words)?.into_iter().map(|w| w.value).collect()),
+            None => Ok(items(&shell.variable(ARGUMENTS)).map(String::from).collect::<Vec<_>>()),
+        })?;
+        let left = self.state.left;
+        for value in lists.into_iter().flatten() {
+            self.set(name, value)?;
+            self.run(body)?;
+            self.state.left = left;
+        }
+        Ok(Status::Success)
+    }
+}

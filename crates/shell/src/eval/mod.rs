@@ -1,0 +1,159 @@
+//! Follows a parsed line as a shell would, and writes down what it would do.
+//!
+//! Every branch is followed. Where branches leave a variable or the folder with different values,
+//! all are kept, and a command that uses them is followed once for each.
+
+mod braces;
+mod builtins;
+mod control;
+mod expand;
+mod files;
+mod parameter;
+mod simple;
+mod state;
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Arc;
+
+use crate::limits::Budget;
+use crate::{Analysis, Environment, Error, MAX_DEPTH, Target, mark, syntax};
+pub use control::Status;
+use state::{Choice, State};
+
+/// What flows through a pipe or into a file. It may hold [marks](crate::mark).
+pub type Text = Arc<str>;
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// A shell that runs on paper.
+pub struct Shell<'e> {
+    pub environment: &'e Environment,
+    pub analysis: Analysis,
+    pub budget: Budget,
+    pub depth: usize,
+    pub stdin: Text,
+    stdout: Vec<Text>,
+    /// The folder that the line starts in.
+    start: Target,
+    state: State,
+    choice: Choice,
+    /// What the line has written to files so far.
+    files: BTreeMap<Target, Text>,
+    /// The symbolic links that it has made.
+    links: BTreeMap<Target, Target>,
+    /// The code that runs when the current shell ends.
+    traps: Vec<String>,
+    /// The functions, aliases and scripts that are running, so that recursion ends.
+    running: Vec<String>,
+}
+
+/// One line of text of which nothing is known.
+pub fn unknown() -> Text {
+    format!("{}\n", mark::UNKNOWN).into()
+}
+
+impl<'e> Shell<'e> {
+    pub fn analyze(line: &str, environment: &'e Environment) -> Result<Analysis> {
+        let mut shell = Self {
+            environment,
+            analysis: Analysis::default(),
+            budget: Budget::for_line(line)?,
+            depth: 0,
+            stdin: unknown(),
+            stdout: Vec::new(),
+            start: Target::of(&environment.cwd),
+            state: State::default(),
+            choice: Choice::default(),
+            files: BTreeMap::new(),
+            links: BTreeMap::new(),
+            traps: Vec::new(),
+            running: Vec::new(),
+        };
+        shell.subshell(|shell| shell.run_dialect(environment.dialect, line))?;
+        Ok(shell.analysis)
+    }
+
+    /// Runs `code` in this shell, as `eval` does.
+    pub fn run_code(&mut self, code: &str) -> Result<Status> {
+        self.budget.spend(code.len())?;
+        let script = syntax::parse(code, self.depth)?;
+        self.analysis.malformed |= script.malformed;
+        let status = self.nested(|shell| shell.run(&script.root))?;
+        if let Some(rest) = script.unclosed {
+            self.run_code(&rest.replace(['\'', '"', '`', '{', '}', '[', '(', ')'], ""))?;
+        }
+        Ok(status)
+    }
+
+    /// Does `work` one level deeper.
+    pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_DEPTH {
+            return Err(Error::TooDeep);
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Does `work` in a copy of this shell, whose variables and folder are lost afterwards.
+    pub fn subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (state, traps) = (self.state.clone(), mem::take(&mut self.traps));
+        let result = work(self)?;
+        for trap in mem::take(&mut self.traps) {
+            self.run_code(&trap)?;
+        }
+        (self.state, self.traps) = (state, traps);
+        Ok(result)
+    }
+
+    /// Does `work` unless `name` is already running within itself.
+    pub fn unless_recursive(
+        &mut self,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Result,
+    ) -> Result {
+        if self.running.iter().filter(|running| *running == name).count() < 2 {
+            self.running.push(name.to_owned());
+            work(self)?;
+            self.running.pop();
+        }
+        Ok(())
+    }
+
+    /// Does `work` with `stdin` as its input.
+    pub fn fed<T>(&mut self, stdin: Text, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = mem::replace(&mut self.stdin, stdin);
+        let result = work(self);
+        self.stdin = outer;
+        result
+    }
+
+    /// Takes the input, so that a shell which runs it does not find it there again.
+    pub fn take_stdin(&mut self) -> Text {
+        mem::replace(&mut self.stdin, unknown())
+    }
+
+    /// Does `work` and returns what it prints.
+    pub fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Text)> {
+        let outer = mem::take(&mut self.stdout);
+        let result = work(self)?;
+        let text = match &mem::replace(&mut self.stdout, outer)[..] {
+            [one] => one.clone(),
+            several => {
+                self.budget.spend(several.iter().map(|text| text.len()).sum())?;
+                several.concat().into()
+            }
+        };
+        Ok((result, text))
+    }
+
+    pub fn print(&mut self, text: impl Into<Text>) {
+        self.stdout.push(text.into());
+    }
+
+    pub fn print_line(&mut self, line: impl std::fmt::Display) {
+        self.print(format!("{line}\n"));
+    }
+}

@@ -1,0 +1,199 @@
+//! Variables and the working folder, each with all the values that it may have.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::rc::Rc;
+
+use super::{Result, Shell};
+use crate::mark::{ITEM, UNKNOWN};
+use crate::{Target, Word};
+
+/// Past this many values, the others count as unknown.
+const MAX_VALUES: usize = 32;
+
+/// What a shell remembers. Copies share their data until one of them changes.
+#[derive(Clone, Default)]
+pub struct State {
+    slots: Rc<BTreeMap<Rc<str>, Slot>>,
+    /// Whether the way here led through `exit`, `return` or `continue`.
+    pub left: bool,
+}
+
+/// A variable. What else a shell remembers is kept under names that no variable can have.
+#[derive(Clone, PartialEq)]
+pub struct Slot {
+    values: Rc<[String]>,
+    exported: bool,
+}
+
+impl State {
+    pub fn slot(&self, name: &str) -> Option<Slot> {
+        self.slots.get(name).cloned()
+    }
+}
+
+/// The working folder.
+const FOLDER: &str = ".";
+/// The positional parameters, as an array.
+pub const ARGUMENTS: &str = "@";
+
+/// Which value to take wherever there are several, and whether any has a further one.
+#[derive(Default)]
+pub struct Choice {
+    index: usize,
+    more: bool,
+}
+
+/// `items` as the value of an array.
+pub fn array<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+    items.into_iter().fold(String::new(), |mut array, item| {
+        array.push(ITEM);
+        array + item
+    })
+}
+
+/// The items of an array. Any other value is an array of one, or of none if it is empty.
+pub fn items(value: &str) -> impl Iterator<Item = &str> {
+    value.split(ITEM).skip(usize::from(value.is_empty() || value.starts_with(ITEM)))
+}
+
+impl Shell<'_> {
+    /// Calls `expand` once for each value of what it reads. Values are paired by position and not
+    /// crossed, so each is seen and the cost stays low.
+    pub fn each_choice<T>(&mut self, expand: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let outer = mem::take(&mut self.choice);
+        let mut results = vec![expand(self)?];
+        while mem::take(&mut self.choice.more) && results.len() <= MAX_VALUES {
+            self.choice.index += 1;
+            results.push(expand(self)?);
+        }
+        self.choice = outer;
+        Ok(results)
+    }
+
+    /// The index to take now among `count` values.
+    pub fn choose(&mut self, count: usize) -> usize {
+        self.choice.more |= self.choice.index + 1 < count;
+        self.choice.index.min(count.saturating_sub(1))
+    }
+
+    /// The value of `name`, if the line or the environment gives it one.
+    pub fn lookup(&mut self, name: &str) -> Option<String> {
+        match self.state.slots.get(name).map(|slot| slot.values.clone()) {
+            Some(values) => values.get(self.choose(values.len())).cloned(),
+            None => self.initial(name),
+        }
+    }
+
+    fn initial(&self, name: &str) -> Option<String> {
+        match name {
+            FOLDER | "PWD" => Some(self.start.as_str().to_owned()),
+            _ => self.environment.variable(name),
+        }
+    }
+
+    pub fn variable(&mut self, name: &str) -> String {
+        self.lookup(name).unwrap_or_else(|| UNKNOWN.into())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<String>) -> Result {
+        self.set_any_of(name, vec![value.into()])
+    }
+
+    pub fn set_any_of(&mut self, name: &str, values: Vec<String>) -> Result {
+        let known = self.state.slots.get(name).map(|slot| slot.exported);
+        let exported = known.unwrap_or_else(|| self.initial(name).is_some());
+        self.restore(name, Some(Slot { values: distinct(values), exported }))
+    }
+
+    pub fn export(&mut self, name: &str) -> Result {
+        let slot = self.save(name).map(|slot| Slot { exported: true, ..slot });
+        self.restore(name, slot)
+    }
+
+    pub fn set_arguments(&mut self, arguments: &[Word]) -> Result {
+        self.set(ARGUMENTS, array(arguments.iter().map(Word::as_str)))
+    }
+
+    pub fn save(&self, name: &str) -> Option<Slot> {
+        self.state.slot(name)
+    }
+
+    pub fn restore(&mut self, name: &str, slot: Option<Slot>) -> Result {
+        let slots = self.slots_mut()?;
+        match slot {
+            Some(slot) => slots.insert(name.into(), slot),
+            None => slots.remove(name),
+        };
+        Ok(())
+    }
+
+    fn slots_mut(&mut self) -> Result<&mut BTreeMap<Rc<str>, Slot>> {
+        if Rc::strong_count(&self.state.slots) > 1 {
+            self.budget.spend(self.state.slots.len())?;
+        }
+        Ok(Rc::make_mut(&mut self.state.slots))
+    }
+
+    /// Forgets all that a new shell does not inherit.
+    pub fn keep_exported(&mut self) -> Result {
+        self.slots_mut()?.retain(|name, slot| slot.exported && &**name != "IFS");
+        Ok(())
+    }
+
+    pub fn cwd(&mut self) -> Target {
+        Target::folded(self.variable(FOLDER))
+    }
+
+    /// Whether the shell may be in one of several folders.
+    pub fn is_in_several_folders(&self) -> bool {
+        self.state.slots.get(FOLDER).is_some_and(|slot| slot.values.len() > 1)
+    }
+
+    pub fn set_cwd(&mut self, folder: &Target) -> Result {
+        self.set(FOLDER, folder.as_str())?;
+        self.set("PWD", folder.as_str())
+    }
+
+    /// Makes this shell's state one that `other` may have led to as well.
+    pub fn merge(&mut self, other: State) -> Result {
+        if self.state.left && !other.left {
+            self.state = other;
+            return Ok(());
+        }
+        if other.left != self.state.left || Rc::ptr_eq(&self.state.slots, &other.slots) {
+            return Ok(());
+        }
+        let own = self.state.slots.clone();
+        self.budget.spend(own.len() + other.slots.len())?;
+        for name in own.keys().chain(other.slots.keys().filter(|name| !own.contains_key(*name))) {
+            let slots = [own.get(name), other.slots.get(name)];
+            if slots[0] == slots[1] {
+                continue;
+            }
+            let mut values: Vec<_> =
+                slots.iter().flatten().flat_map(|s| s.values.to_vec()).collect();
+            if slots.contains(&None) {
+                values.push(self.initial(name).unwrap_or_else(|| UNKNOWN.into()));
+            }
+            self.budget.spend(values.iter().map(String::len).sum())?;
+            let exported = slots.iter().flatten().any(|slot| slot.exported);
+            self.restore(name, Some(Slot { values: distinct(values), exported }))?;
+        }
+        Ok(())
+    }
+}
+
+fn distinct(values: Vec<String>) -> Rc<[String]> {
+    let mut kept = Vec::with_capacity(1);
+    for value in values {
+        if kept.len() == MAX_VALUES {
+            kept.push(UNKNOWN.into());
+            break;
+        }
+        if !kept.contains(&value) {
+            kept.push(value);
+        }
+    }
+    kept.into()
+}

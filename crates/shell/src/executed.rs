@@ -1,0 +1,76 @@
+//! The files that a line runs as code, which the trust gate pins.
+
+use std::path::PathBuf;
+
+use crate::{AccessKind, Command, Environment, Error, analyze};
+
+/// The code that a line runs, besides installed programs.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Executed {
+    /// Each file that it runs, once for each spelling.
+    pub files: Vec<ExecutedFile>,
+    /// The commands that run code which no path in the line names, such as `npm run lint`.
+    pub indirect: Vec<String>,
+}
+
+/// A file that is run as a program or a script.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ExecutedFile {
+    /// Absolute and folded. It need not exist.
+    pub path: PathBuf,
+    /// The word exactly as it stands in the source. Empty for the candidates of `python -m`.
+    pub spelling: String,
+}
+
+/// The code that `line` runs.
+pub fn executed(line: &str, environment: &Environment) -> Result<Executed, Error> {
+    fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+
+    let analysis = analyze(line, environment)?;
+    let mut executed = Executed::default();
+    for access in analysis.accesses.iter().filter(|access| access.kind == AccessKind::Execute) {
+        let spelling = access.spelling.clone();
+        match (access.path.exact(), access.command) {
+            (Some(path), _) => {
+                add(&mut executed.files, ExecutedFile { path: path.into(), spelling })
+            }
+            (None, Some(by)) => add(&mut executed.indirect, analysis.commands[by].to_string()),
+            (None, None) => add(&mut executed.indirect, spelling),
+        }
+    }
+    for command in analysis.commands.iter().filter(|command| runs_project_code(command)) {
+        add(&mut executed.indirect, command.to_string());
+    }
+    if analysis.malformed {
+        add(&mut executed.indirect, line.to_owned());
+    }
+    Ok(executed)
+}
+
+/// Whether the program finds code to run by itself: in a build file, a config or `node_modules`.
+fn runs_project_code(command: &Command) -> bool {
+    let args = || command.args().iter().map(|word| word.as_str());
+    let subcommand = args().find(|arg| !arg.starts_with(['-', '+'])).unwrap_or_default();
+    let names_script = || args().any(crate::programs::is_script_name);
+    match crate::programs::family(&command.program) {
+        "" => command.words.first().is_some_and(|word| !word.as_str().contains('/')),
+        "npm" | "pnpm" | "yarn" | "make" | "gmake" | "just" | "task" | "rake" | "mage"
+        | "ninja" | "cmake" | "bazel" | "gradle" | "gradlew" | "mvn" | "mvnw" | "sbt" | "ant"
+        | "mix" | "composer" | "bundle" | "pytest" | "tox" | "nox" | "invoke" | "pre-commit"
+        | "prek" | "lefthook" | "husky" | "lint-staged" | "jest" | "vitest" | "mocha"
+        | "eslint" | "turbo" | "nx" | "gulp" | "grunt" | "rspec" | "phpunit" | "mise"
+        | "direnv" => true,
+        "npx" | "bunx" | "pnpx" | "bun" | "poetry" | "pipenv" | "pdm" | "hatch" => !names_script(),
+        "cargo" => !matches!(subcommand, "fmt" | "metadata" | "tree" | ""),
+        "go" => matches!(subcommand, "run" | "test" | "generate" | "tool") && !names_script(),
+        "deno" => matches!(subcommand, "task" | "test"),
+        "dotnet" | "swift" | "zig" => matches!(subcommand, "run" | "test" | "build"),
+        "python" => args().any(|arg| arg == "-m") && matches!(subcommand, "pytest" | "unittest"),
+        "node" => args().any(|arg| matches!(arg, "--run" | "--test")),
+        _ => false,
+    }
+}

@@ -1,0 +1,42 @@
+//! How large a line may be. Past these limits the answer is an error, never a partial analysis.
+
+/// The longest line, here-documents included.
+pub const MAX_BYTES: usize = 16 << 20;
+
+/// How deeply commands, substitutions, wrappers and calls may nest.
+pub const MAX_DEPTH: usize = 64;
+
+/// Why a line was not analysed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// It is longer than [`MAX_BYTES`].
+    #[error("the command is longer than {} MiB", MAX_BYTES >> 20)]
+    TooLong,
+    /// It nests deeper than [`MAX_DEPTH`].
+    #[error("the command nests more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    /// Its loops, braces, variables or functions multiply it far beyond its own size.
+    #[error("the command expands to too many words and commands")]
+    TooMuchWork,
+}
+
+/// The work that is left, in bytes of text made or read. It keeps time linear in the line's size.
+#[derive(Debug)]
+pub(crate) struct Budget(usize);
+
+impl Budget {
+    /// What a word or a command costs besides its text.
+    pub const STEP: usize = 32;
+
+    pub fn for_line(line: &str) -> Result<Self, Error> {
+        match line.len() {
+            ..=MAX_BYTES => Ok(Self((4 << 20) + 8 * line.len() + 32 * line.len().min(1 << 20))),
+            _ => Err(Error::TooLong),
+        }
+    }
+
+    pub fn spend(&mut self, bytes: usize) -> Result<(), Error> {
+        self.0 = self.0.checked_sub(bytes.saturating_add(Self::STEP)).ok_or(Error::TooMuchWork)?;
+        Ok(())
+    }
+}

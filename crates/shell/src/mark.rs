@@ -1,0 +1,94 @@
+//! Characters that stand for what is not plain text: gaps, live wildcards and list separators.
+//!
+//! They live inside the strings, as code points that Unicode keeps for a program's internal use.
+//! So a gap survives all that a shell does to text, including being parsed again by `sh -c`. A line
+//! that brings such a character along only makes itself look less known.
+
+use std::borrow::Cow;
+
+/// Any text at all, or none.
+pub const UNKNOWN: char = '\u{fdd0}';
+/// Some one name: never empty, never `..`, without a slash.
+pub const NAME: char = '\u{fdd1}';
+/// An unquoted `*`.
+pub const STAR: char = '\u{fdd2}';
+/// An unquoted `?`.
+pub const ONE: char = '\u{fdd3}';
+/// An unquoted `[` that opens a class.
+pub const CLASS: char = '\u{fdd4}';
+/// Any number of folders, as `find` walks them.
+pub const DEEP: char = '\u{fdd5}';
+/// A number or a made-up name, such as a process id. No file that matters is called that.
+pub const FRESH: char = '\u{fdd6}';
+/// What each item of an array starts with.
+pub const ITEM: char = '\u{fdd7}';
+/// The first of the characters that each stand for the unknown content of one file.
+const CONTENT: u32 = 0x10_0000;
+
+/// The content of the file of the access with this index. Running it makes that file code.
+pub fn content(access: usize) -> char {
+    let code = u32::try_from(access).ok().and_then(|index| index.checked_add(CONTENT));
+    code.and_then(char::from_u32).unwrap_or(UNKNOWN)
+}
+
+/// The inverse of [`content`].
+pub fn content_of(c: char) -> Option<usize> {
+    u32::from(c).checked_sub(CONTENT).map(|index| index as usize)
+}
+
+pub fn is_unknown(c: char) -> bool {
+    c == UNKNOWN || content_of(c).is_some()
+}
+
+pub fn is_wildcard(c: char) -> bool {
+    matches!(c, STAR | ONE | CLASS | DEEP)
+}
+
+pub fn is_mark(c: char) -> bool {
+    c >= UNKNOWN && (c <= ITEM || content_of(c).is_some())
+}
+
+pub fn is_plain(text: &str) -> bool {
+    // These are the bytes that marks start with.
+    !memchr::memchr2_iter(0xef, 0xf4, text.as_bytes()).any(|at| text[at..].starts_with(is_mark))
+}
+
+/// Whether `c` stands for text that only a real run could tell.
+pub fn is_gap(c: char) -> bool {
+    is_unknown(c) || c == NAME || c == FRESH
+}
+
+/// `text` with its wildcards live, as where it stands unquoted.
+pub fn globbed(text: &str) -> Cow<'_, str> {
+    if !text.contains(['*', '?', '[']) {
+        return Cow::Borrowed(text);
+    }
+    let last_bracket = text.rfind(']').unwrap_or(0);
+    let live = |(at, c)| match c {
+        '*' => STAR,
+        '?' => ONE,
+        '[' if at < last_bracket => CLASS,
+        c => c,
+    };
+    Cow::Owned(text.char_indices().map(live).collect())
+}
+
+/// `text` for people: wildcards as they are typed, and `…` for a gap.
+pub fn shown(text: &str) -> Cow<'_, str> {
+    if is_plain(text) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            STAR => shown.push('*'),
+            ONE => shown.push('?'),
+            CLASS => shown.push('['),
+            DEEP => shown.push_str("**"),
+            ITEM => shown.push(' '),
+            c if is_mark(c) => shown.push('…'),
+            c => shown.push(c),
+        }
+    }
+    Cow::Owned(shown)
+}

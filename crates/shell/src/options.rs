@@ -1,0 +1,146 @@
+//! Reads options as `getopt_long` and git do: bundled, abbreviated, negated and in any order.
+
+use crate::Word;
+
+/// A command's arguments, sorted into options and operands.
+///
+/// A *spec* lists options between spaces, each with its spellings between bars: `force|f`. One
+/// letter is a short option, more are a long one, and `-name` is a long one with a single dash. The
+/// first spelling is the name to ask for; in brackets it is only a name. A final `=` means that the
+/// option takes a value, and `?` that it takes one only if attached. Options that are not listed
+/// are taken to have no value. `help` and `version` are always listed.
+#[derive(Debug, Default)]
+pub struct Options<'w> {
+    given: Vec<(&'static str, Option<Word>)>,
+    /// The arguments that are not options.
+    pub operands: Vec<&'w Word>,
+    /// How many operands came before `--`, if there was one.
+    pub separator: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry(&'static str);
+
+impl Entry {
+    fn all(spec: &'static str) -> impl Iterator<Item = Self> {
+        spec.split_ascii_whitespace().chain(["help", "version"]).map(Self)
+    }
+
+    fn find(spec: &'static str, is_it: impl Fn(&str) -> bool) -> Option<Self> {
+        Self::all(spec).find(|entry| entry.spellings().any(&is_it))
+    }
+
+    fn long(spec: &'static str, name: &str) -> Option<Self> {
+        let abbreviated = |long: &str| long.len() > 1 && !name.is_empty() && long.starts_with(name);
+        Self::find(spec, |long| long.len() > 1 && long == name)
+            .or_else(|| Self::find(spec, abbreviated))
+    }
+
+    fn spellings(self) -> impl Iterator<Item = &'static str> {
+        self.0.trim_end_matches(['=', '?']).split('|')
+    }
+
+    fn name(self) -> &'static str {
+        self.spellings().next().unwrap_or_default().trim_matches(['[', ']'])
+    }
+
+    fn needs_value(self) -> bool {
+        self.0.ends_with('=')
+    }
+}
+
+impl<'w> Options<'w> {
+    /// Reads `args` with options anywhere before `--`, as GNU programs and git's subcommands do.
+    pub fn parse(spec: &'static str, args: &'w [Word]) -> Self {
+        let (mut options, mut rest) = (Self::default(), args);
+        while !rest.is_empty() {
+            rest = options.take(spec, rest);
+            let count = if options.separator.is_some() { rest.len() } else { rest.len().min(1) };
+            options.operands.extend(&rest[..count]);
+            rest = &rest[count..];
+        }
+        options
+    }
+
+    /// Reads the options before the first operand, as wrappers do, and returns the rest too.
+    pub fn leading(spec: &'static str, args: &'w [Word]) -> (Self, &'w [Word]) {
+        let mut options = Self::default();
+        let rest = options.take(spec, args);
+        (options, rest)
+    }
+
+    fn take(&mut self, spec: &'static str, args: &'w [Word]) -> &'w [Word] {
+        let mut words = args.iter();
+        while let Some(text) = words.as_slice().first().and_then(|w| w.value.strip_prefix('-')) {
+            if text.is_empty() {
+                break;
+            }
+            words.next();
+            let (name, attached) = text.split_once('=').map_or((text, None), |(n, v)| (n, Some(v)));
+            let long = match name.strip_prefix('-') {
+                Some("") => {
+                    self.separator = Some(self.operands.len());
+                    break;
+                }
+                Some(name) => Entry::long(spec, name).or_else(|| self.negate(spec, name)),
+                None => Entry::find(spec, |long| long.strip_prefix('-') == Some(name)),
+            };
+            match long {
+                Some(entry) => self.add(entry, attached, &mut words),
+                None if text.starts_with('-') => {}
+                None => self.add_bundle(spec, text, &mut words),
+            }
+        }
+        words.as_slice()
+    }
+
+    fn add_bundle(&mut self, spec: &'static str, bundle: &str, words: &mut std::slice::Iter<Word>) {
+        for (at, letter) in bundle.match_indices(|c: char| c.is_ascii()) {
+            let Some(entry) = Entry::find(spec, |short| short == letter) else { continue };
+            if entry.0.ends_with(['=', '?']) {
+                let attached = Some(&bundle[at + 1..]).filter(|rest| !rest.is_empty());
+                return self.add(entry, attached, words);
+            }
+            if !self.has(entry.name()) {
+                self.given.push((entry.name(), None));
+            }
+        }
+    }
+
+    fn add(&mut self, entry: Entry, attached: Option<&str>, words: &mut std::slice::Iter<Word>) {
+        let next = || entry.needs_value().then(|| words.next().cloned()).flatten();
+        self.given.push((entry.name(), attached.map(Word::from).or_else(next)));
+    }
+
+    /// `--no-force` takes back an earlier `--force`, and is no option itself.
+    fn negate(&mut self, spec: &'static str, name: &str) -> Option<Entry> {
+        let entry = Entry::long(spec, name.strip_prefix("no-")?)?;
+        self.given.retain(|(given, _)| *given != entry.name());
+        None
+    }
+
+    /// Whether the option called `name` was given.
+    pub fn has(&self, name: &str) -> bool {
+        self.given.iter().any(|(given, _)| *given == name)
+    }
+
+    /// Which of `names` was given last.
+    pub fn last_of(&self, names: &[&str]) -> Option<&'static str> {
+        self.given.iter().map(|(given, _)| *given).rfind(|given| names.contains(given))
+    }
+
+    /// The values of the option called `name`, in order.
+    pub fn values(&self, name: &str) -> impl DoubleEndedIterator<Item = &Word> {
+        self.given.iter().filter(move |(given, _)| *given == name).filter_map(|(_, v)| v.as_ref())
+    }
+
+    /// Its last value.
+    pub fn value(&self, name: &str) -> Option<&Word> {
+        self.values(name).next_back()
+    }
+
+    /// Whether the program would only print something: `help`, `version` or `dry-run`.
+    pub fn is_inert(&self) -> bool {
+        self.last_of(&["help", "version", "dry-run"]).is_some()
+    }
+}

@@ -1,0 +1,144 @@
+//! What common programs do with their arguments: which run other commands, which touch files and
+//! what they print.
+//!
+//! The tables are `match`es on the program's name. They compile to code that is not even paged in
+//! unless it is needed, where a static array of strings would be relocated in every run.
+
+mod decode;
+mod file_table;
+mod files;
+mod find;
+pub mod git;
+mod interpreters;
+mod output;
+mod wrapper_table;
+mod wrappers;
+mod xargs;
+
+use crate::eval::{Result, Shell, Status, unknown};
+use crate::{AccessKind, Command, Word, glob, mark};
+pub use interpreters::is_script_name;
+
+/// A command that is being followed.
+#[derive(Clone, Copy)]
+pub struct Call<'w> {
+    /// The program's [`family`].
+    pub program: &'w str,
+    pub args: &'w [Word],
+    /// Its place among the commands of the analysis.
+    pub index: usize,
+}
+
+/// The name under which the tables list `program`.
+pub fn family(program: &str) -> &str {
+    match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        "python" | "pypy" | "pythonw" | "py" | "ipython" => "python",
+        "node" | "nodejs" => "node",
+        "gawk" | "mawk" | "nawk" => "awk",
+        "egrep" | "fgrep" => "grep",
+        "fdfind" => "fd",
+        "powershell" => "pwsh",
+        versioned @ ("ruby" | "perl" | "php" | "lua" | "bash" | "ksh") => versioned,
+        gnu @ ("grm" | "gfind" | "gxargs" | "gsed" | "gdd" | "gcp" | "gmv" | "gln" | "gtar"
+        | "genv" | "gtimeout" | "gshred" | "ggrep") => &gnu[1..],
+        _ => program,
+    }
+}
+
+/// The plain name of the program in `word`. Letter case is dropped, as macOS and Windows drop it.
+fn program_name(word: &Word, args: &[Word]) -> String {
+    let name = word.file_name().rsplit('\\').next().unwrap_or_default().trim_start_matches('=');
+    if !mark::is_plain(name) {
+        return guess(name, args).into();
+    }
+    let mut name = name.to_ascii_lowercase();
+    if let Some((stem, "exe" | "com" | "cmd")) = name.rsplit_once('.') {
+        name.truncate(stem.len());
+    }
+    name
+}
+
+/// The program that a name with gaps or wildcards may hide. With nothing else to go by, the
+/// arguments tell: `$tool -rf ~` and `$tool reset --hard` mean one thing each.
+fn guess(name: &str, args: &[Word]) -> &'static str {
+    if name.contains(|c| !mark::is_mark(c)) {
+        let mut hidden = "rm git dd find rsync sh bash mkfs shred wipefs".split(' ');
+        return hidden.find(|program| glob::matches(name, program)).unwrap_or_default();
+    }
+    match args.first().map_or("", Word::as_str) {
+        "-rf" | "-fr" | "-Rf" | "-fR" | "-rfv" | "--no-preserve-root" => "rm",
+        "-r" | "--recursive" if args.iter().any(|arg| matches!(arg.as_str(), "-f" | "--force")) => {
+            "rm"
+        }
+        "reset" | "clean" | "checkout" | "restore" | "stash" | "push" => "git",
+        _ => "",
+    }
+}
+
+impl Shell<'_> {
+    /// Follows the built-in command or program that the first word names.
+    pub fn start(&mut self, words: Vec<Word>) -> Result<Status> {
+        let Some((first, args)) = words.split_first() else { return Ok(Status::Success) };
+        let path = first.as_str().contains('/').then(|| self.resolve(first.as_str()));
+        let program = match path.as_ref().and_then(|path| self.linked(path)) {
+            Some(linked) => program_name(&linked.as_str().into(), args),
+            None => program_name(first, args),
+        };
+        let (cwd, index) = (self.cwd(), self.analysis.commands.len());
+        let size: usize =
+            words.iter().map(|word| word.as_str().len() + word.spelling().len()).sum();
+        self.budget.spend(cwd.as_str().len() + size)?;
+        // The words are moved in at the end, which spares a copy.
+        self.analysis.commands.push(Command { program: program.clone(), words: Vec::new(), cwd });
+        let call = Call { program: family(&program), args, index };
+        let status = self.nested(|shell| {
+            if path.is_some() {
+                let text = shell.read(AccessKind::Execute, first, Some(index))?;
+                shell.run_executable(first, &text, call)?;
+            } else if program.is_empty() {
+                shell.note_run_contents(first.as_str());
+                // It may be empty, or a wrapper: `$SUDO rm`.
+                if args
+                    .first()
+                    .is_some_and(|next| next.known().is_some_and(|next| !next.starts_with('-')))
+                {
+                    shell.subshell(|shell| shell.start(args.to_vec()))?;
+                }
+            }
+            shell.dispatch(call)
+        })?;
+        self.analysis.commands[index].words = words;
+        Ok(status)
+    }
+
+    /// Follows a command that a program starts, which cannot change this shell.
+    pub fn spawn(&mut self, words: Vec<Word>) -> Result {
+        self.subshell(|shell| shell.start(words)).map(drop)
+    }
+
+    /// Follows code that a program hands to `sh -c`.
+    pub fn spawn_shell(&mut self, code: &str) -> Result {
+        self.subshell(|shell| {
+            shell.keep_exported()?;
+            shell.run_code(code).map(drop)
+        })
+    }
+
+    fn dispatch(&mut self, call: Call) -> Result<Status> {
+        if let Some(status) = self.builtin(call)? {
+            return Ok(status);
+        }
+        match call.program {
+            "find" => self.find(call)?,
+            "fd" => self.fd(call)?,
+            "xargs" => self.xargs(call)?,
+            "parallel" => self.parallel(call)?,
+            "git" => self.git(call)?,
+            _ if self.wrap(call)? || self.interpret(call)? || self.produce(call)? => {}
+            _ if self.use_files(call)? => self.filter(call)?,
+            _ => self.print(unknown()),
+        }
+        let is_test = matches!(call.program, "grep" | "rg" | "cmp" | "diff" | "which" | "pgrep");
+        Ok(if is_test { Status::Either } else { Status::Success })
+    }
+}

@@ -1,0 +1,215 @@
+//! What programs print, for those whose output tends to become a path or code.
+
+use super::Call;
+use crate::eval::{Result, Shell, Text, unknown};
+use crate::mark::{self, FRESH, NAME, STAR};
+use crate::syntax::escape;
+use crate::word::{file_name, join};
+use crate::{AccessKind, Options, Word, quote};
+
+impl Shell<'_> {
+    /// Follows `call` if its output comes from its arguments.
+    pub(super) fn produce(&mut self, call: Call) -> Result<bool> {
+        let operands = || Options::parse("", call.args).operands;
+        match call.program {
+            "echo" | "print" => self.echo(call.args),
+            "printf" => self.printf(call.args)?,
+            "yes" => self.print_line(join(call.args, ' ')),
+            "cat" | "tac" => {
+                let (files, stdin) = (operands(), Word::from("-"));
+                for file in files.iter().copied().chain(files.is_empty().then_some(&stdin)) {
+                    let text = self.read(AccessKind::Read, file, Some(call.index))?;
+                    self.print(text);
+                }
+            }
+            "tee" => self.tee(call)?,
+            "pwd" => {
+                let cwd = self.cwd();
+                self.print_line(cwd.as_str());
+            }
+            "realpath" | "readlink" => {
+                for path in operands() {
+                    let path = self.resolve(&format!("{}/", path.as_str()));
+                    self.print_line(path.as_str());
+                }
+            }
+            "dirname" => operands().iter().for_each(|path| self.print_line(parent(path.as_str()))),
+            "basename" => {
+                let (path, suffix) = (call.args.first().map_or("", Word::as_str), call.args.get(1));
+                let name = file_name(path);
+                let stem = suffix.and_then(|suffix| name.strip_suffix(suffix.as_str()));
+                match stem.unwrap_or(name) {
+                    name if mark::is_plain(name)
+                        || (suffix.is_none() && !name.contains(mark::is_unknown)) =>
+                    {
+                        self.print_line(name)
+                    }
+                    _ => self.print_line(NAME),
+                }
+            }
+            "mktemp" => self.mktemp(call.args),
+            "which" | "whereis" => self.locate(call.args)?,
+            "whoami" | "printenv" => {
+                let value = self.variable(call.args.first().map_or("USER", Word::as_str));
+                self.print_line(value);
+            }
+            "date" | "seq" | "uuidgen" | "id" | "nproc" | "hostname" | "uname" | "expr" => {
+                self.print_line(FRESH)
+            }
+            "ls" => self.list(call.args),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn echo(&mut self, args: &[Word]) {
+        let is_flags = |word: &&Word| {
+            word.as_str().strip_prefix('-').is_some_and(|flags| {
+                !flags.is_empty() && flags.trim_matches(['n', 'e', 'E']).is_empty()
+            })
+        };
+        let (flags, words) = args.split_at(args.iter().take_while(is_flags).count());
+        let has = |flag| flags.iter().any(|word| word.as_str().contains(flag));
+        let text = join(words, ' ') + if has('n') { "" } else { "\n" };
+        self.print(if has('e') { escape::decode(&text).into_owned() } else { text });
+    }
+
+    fn printf(&mut self, args: &[Word]) -> Result {
+        let (options, rest) = match args.first().map(Word::as_str) {
+            Some("-v" | "--") => Options::leading("v=", args),
+            _ => (Options::default(), args),
+        };
+        let Some((format, mut values)) = rest.split_first() else { return Ok(()) };
+        let (format, mut text) = (escape::decode(format.as_str()), String::new());
+        loop {
+            self.budget.spend(format.len())?;
+            let (left, mut rest) = (values.len(), &*format);
+            while let Some((before, after)) = rest.split_once('%') {
+                let spec =
+                    after.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.".contains(c));
+                let conversion;
+                (conversion, rest) = spec.split_at(spec.ceil_char_boundary(1));
+                let mut value = || values.split_off_first().map_or("", Word::as_str);
+                text.push_str(before);
+                text.push_str(&match conversion {
+                    "%" => "%".into(),
+                    "b" => escape::decode(value()),
+                    "q" => quote(value()),
+                    _ => value().into(),
+                });
+            }
+            text.push_str(rest);
+            if values.is_empty() || values.len() == left {
+                break;
+            }
+        }
+        match options.value("v") {
+            Some(name) => self.set(name.as_str(), text)?,
+            None => self.print(text),
+        }
+        Ok(())
+    }
+
+    fn tee(&mut self, call: Call) -> Result {
+        let (options, text) = (Options::parse("append|a", call.args), self.take_stdin());
+        for file in options.operands.iter().filter(|_| !options.is_inert()) {
+            if let Some(index) = self.touch(AccessKind::Write, file, Some(call.index))? {
+                self.analysis.accesses[index].appends = options.has("append");
+                self.store(index, text.clone())?;
+            }
+        }
+        self.print(text);
+        Ok(())
+    }
+
+    fn mktemp(&mut self, args: &[Word]) {
+        let options = Options::parse("[folder]|p= [folder]|tmpdir? t suffix=", args);
+        let template = options.operands.first().map(|template| template.as_str());
+        let name = format!("{}{FRESH}", template.unwrap_or("tmp.").trim_end_matches('X'));
+        let folder = match options.value("folder") {
+            Some(folder) => folder.as_str().to_owned(),
+            None if template.is_some() && !options.has("t") && !options.has("folder") => {
+                return self.print_line(name);
+            }
+            // Wherever that is, a folder that was just made holds no work.
+            None => "/tmp".into(),
+        };
+        self.print_line(format!("{folder}/{name}"));
+    }
+
+    /// Prints where the programs in `names` might be, as `which` does.
+    pub(super) fn locate(&mut self, names: &[Word]) -> Result {
+        for name in names.iter().filter(|name| !name.as_str().starts_with('-')) {
+            self.print_line(format!("/usr/bin/{}", name.file_name()));
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, args: &[Word]) {
+        let options = Options::parse("directory|d l", args);
+        if options.has("l") {
+            return self.print(unknown());
+        }
+        if options.operands.is_empty() {
+            self.print_line(STAR);
+        }
+        for path in &options.operands {
+            match options.has("directory") || path.is_glob() {
+                true => self.print_line(path.as_str()),
+                false => self.print_line(STAR),
+            }
+        }
+    }
+
+    /// Prints what `call`, a program that uses files, makes of its input.
+    pub(super) fn filter(&mut self, call: Call) -> Result {
+        let input = self.stdin.clone();
+        let reads_files =
+            self.analysis.accesses.last().is_some_and(|access| access.command == Some(call.index));
+        let has = |flag: char| {
+            call.args.iter().any(|arg| arg.as_str().starts_with('-') && arg.as_str().contains(flag))
+        };
+        let some_of = |text: &str| Text::from(text.replace(STAR, &NAME.to_string()));
+        let output = match call.program {
+            "rm" | "mkdir" | "touch" | "chmod" | "cp" | "mv" | "ln" | "rmdir" => return Ok(()),
+            "grep" | "rg" if has('l') && (reads_files || call.program == "rg") => {
+                let searched = self
+                    .analysis
+                    .accesses
+                    .iter()
+                    .rev()
+                    .take_while(|access| access.command == Some(call.index));
+                let lines: String =
+                    searched.map(|access| format!("{}/{NAME}\n", access.path.as_str())).collect();
+                Some(if lines.is_empty() { format!("{NAME}\n") } else { lines }.into())
+            }
+            _ if reads_files => None,
+            "sort" | "uniq" => Some(input),
+            program => {
+                self.budget.spend(input.len())?;
+                match program {
+                    "grep" | "rg" if has('o') => None,
+                    "grep" | "rg" if has('v') => Some(input),
+                    "grep" | "rg" | "head" | "tail" | "shuf" => Some(some_of(&input)),
+                    "wc" | "md5sum" | "sha1sum" | "sha256sum" | "shasum" => {
+                        Some(format!("{FRESH}\n").into())
+                    }
+                    _ => super::decode::decoded(call, &input).map(Text::from),
+                }
+            }
+        };
+        self.print(output.unwrap_or_else(unknown));
+        Ok(())
+    }
+}
+
+/// What `dirname` prints.
+fn parent(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit_once('/') {
+        _ if file_name(path).contains(mark::is_unknown) => path,
+        Some(("", _)) => "/",
+        Some((parent, _)) => parent,
+        None if path.starts_with('/') => "/",
+        None => ".",
+    }
+}

@@ -1,0 +1,133 @@
+//! Sees through the programs that [`wrapper_table`](super::wrapper_table) lists.
+
+use super::wrapper_table::{Form, Wrapper, options_before_subcommand, subcommand_wrapper, wrapper};
+use super::{Call, is_script_name};
+use crate::eval::{Result, Shell};
+use crate::word::join;
+use crate::{Options, Word, quote};
+
+impl Shell<'_> {
+    /// Follows `call` if it is a wrapper.
+    pub(super) fn wrap(&mut self, call: Call) -> Result<bool> {
+        match wrapper(call.program) {
+            Some(wrapper) if wrapper.form == Form::Builtin => self.unwrap(wrapper, call)?,
+            Some(wrapper) => self.subshell(|shell| shell.unwrap(wrapper, call))?,
+            None => return self.wrap_subcommand(call),
+        }
+        Ok(true)
+    }
+
+    fn wrap_subcommand(&mut self, call: Call) -> Result<bool> {
+        let Some(spec) = options_before_subcommand(call.program) else { return Ok(false) };
+        let (options, rest) = Options::leading(spec, call.args);
+        let Some((subcommand, args)) = rest.split_first() else { return Ok(false) };
+        // These also run the programs of installed packages by their bare names.
+        let is_package = matches!(call.program, "pnpm" | "yarn" | "bun")
+            && matches!(subcommand.as_str(), "rimraf" | "shx" | "tsx" | "ts-node" | "node");
+        let (subcommand, args) =
+            if is_package { ("exec", rest) } else { (subcommand.as_str(), args) };
+        let Some(wrapper) = subcommand_wrapper(call.program, subcommand) else { return Ok(false) };
+        self.subshell(|shell| {
+            options.values("chdir").try_for_each(|folder| shell.enter(folder.as_str()))?;
+            shell.unwrap(wrapper, Call { args, ..call })
+        })?;
+        Ok(true)
+    }
+
+    fn unwrap(&mut self, wrapper: Wrapper, call: Call) -> Result {
+        let (options, rest) = split(wrapper, call.args);
+        if options.is_inert() {
+            return self.locate(rest);
+        }
+        options.values("chdir").try_for_each(|folder| self.enter(folder.as_str()))?;
+        options.values("code").try_for_each(|code| self.spawn_shell(code.as_str()))?;
+        let rest = if wrapper.form == Form::Each { rest } else { self.export_leading(rest)? };
+        if let Some(line) = options.value("split") {
+            let code = rest.iter().fold(format!("env {}", line.as_str()), |code, word| {
+                code + " " + &quote(word.as_str())
+            });
+            return self.run_code(&code).map(drop);
+        }
+        match (wrapper.form, rest) {
+            (Form::Shell | Form::ProgramOrShell, []) if !options.has("code") => {
+                let code = self.take_stdin();
+                self.run_script(&code)
+            }
+            (Form::Each, _) => rest.iter().try_for_each(|code| self.spawn_shell(code.as_str())),
+            (Form::Joined, _) => {
+                if options.has("exec") {
+                    self.spawn(rest.to_vec())
+                } else {
+                    self.spawn_shell(&join(rest, ' '))
+                }
+            }
+            (_, [flag, code, ..]) if matches!(flag.as_str(), "-c" | "--command") => {
+                self.spawn_shell(code.as_str())
+            }
+            (Form::Runner, [first, args @ ..]) => {
+                self.run_package(first, args, options.has("module"))
+            }
+            _ => self.start(rest.to_vec()).map(drop),
+        }
+    }
+
+    /// Exports the assignments that `words` start with, and returns the rest.
+    fn export_leading<'w>(&mut self, mut words: &'w [Word]) -> Result<&'w [Word]> {
+        while let Some((first, rest)) = words.split_first() {
+            match self.assign(first.as_str())? {
+                Some(name) => self.export(name)?,
+                None if matches!(first.as_str(), "-" | "--") => {}
+                None => break,
+            }
+            words = rest;
+        }
+        Ok(words)
+    }
+
+    fn run_package(&mut self, first: &Word, args: &[Word], is_module: bool) -> Result {
+        let name = first.as_str();
+        let start: Vec<Word> = match name.rsplit_once('@') {
+            _ if is_module => vec!["python".into(), "-m".into(), first.clone()],
+            _ if name.ends_with(".py") => vec!["python".into(), first.clone()],
+            _ if is_script_name(name) && !name.contains('/') => {
+                vec![Word::spelled(format!("./{name}"), first.spelling())]
+            }
+            Some((package, _version)) if !package.is_empty() && !name.contains('/') => {
+                vec![package.into()]
+            }
+            _ => vec![first.clone()],
+        };
+        let args = args.iter().skip_while(|arg| arg.as_str() == "--").cloned();
+        self.spawn(start.into_iter().chain(args).collect())
+    }
+}
+
+/// The wrapper's own options, and the words that it runs.
+fn split(wrapper: Wrapper, args: &[Word]) -> (Options<'_>, &[Word]) {
+    let is_separator = |arg: &Word| matches!(arg.as_str(), "--" | "--args");
+    match wrapper.form {
+        Form::Shell => (Options::parse(wrapper.options, args), &[]),
+        Form::Separated => {
+            let takes_code = !wrapper.options.is_empty();
+            let starts = |arg: &Word| {
+                is_separator(arg) || (!takes_code && matches!(arg.as_str(), "-c" | "--command"))
+            };
+            match args.iter().position(starts) {
+                Some(at) => (Options::parse(wrapper.options, &args[..at]), &args[at + 1..]),
+                None if takes_code => {
+                    let (options, rest) = Options::leading(wrapper.options, args);
+                    if options.has("user") {
+                        (options, rest)
+                    } else {
+                        (Options::parse(wrapper.options, args), &[])
+                    }
+                }
+                None => (Options::default(), &[]),
+            }
+        }
+        _ => {
+            let (options, rest) = Options::leading(wrapper.options, args);
+            (options, rest.get(wrapper.skipped..).unwrap_or_default())
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Redirections and here-documents.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::cursor::Parser;
+use super::words::Quoting;
+use super::{Part, RawWord, Redirect, RedirectKind};
+use crate::Error;
+
+pub struct PendingDocument<'a> {
+    delimiter: String,
+    /// Whether the delimiter was quoted, so that nothing in the body expands.
+    inert: bool,
+    indented: bool,
+    body: Rc<OnceCell<Part<'a>>>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn redirect(&mut self) -> Result<Option<Redirect<'a>>, Error> {
+        self.skip_blanks();
+        let digits = self.rest.bytes().take_while(u8::is_ascii_digit).count();
+        match &self.rest.as_bytes()[digits..] {
+            [b'<' | b'>', b'(', ..] => return Ok(None),
+            [b'<' | b'>', ..] => {}
+            [b'&', b'>', ..] if digits == 0 => {}
+            _ => return Ok(None),
+        }
+        let descriptor = self.take(digits);
+        let operator = self.eat_any("<<< <<- << <& <> < &>> &> >> >| >& >").unwrap_or_default();
+        let standard = matches!(descriptor, "" | "0" | "1");
+        let Some(word) = self.word()? else {
+            self.malformed = true;
+            return Ok(Some(Redirect { standard, kind: RedirectKind::Duplicate }));
+        };
+        let names_descriptor = word.source.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+        let kind = match operator {
+            "<<<" => RedirectKind::HereString(word),
+            "<<" | "<<-" => self.announce_document(&word, operator == "<<-"),
+            "<" => RedirectKind::Read(word),
+            "<&" => RedirectKind::Duplicate,
+            ">&" if names_descriptor => RedirectKind::Duplicate,
+            _ => RedirectKind::Write { to: word, appends: matches!(operator, ">>" | "&>>" | "<>") },
+        };
+        Ok(Some(Redirect { standard, kind }))
+    }
+
+    fn announce_document(&mut self, word: &RawWord<'a>, indented: bool) -> RedirectKind<'a> {
+        let delimiter = match &word.parts[..] {
+            [Part::Quoted(text)] => text.to_string(),
+            _ => word.source.replace("\\\n", "").replace(['\'', '"', '\\'], ""),
+        };
+        let inert = word.source.replace("\\\n", "") != delimiter;
+        let body = Rc::new(OnceCell::new());
+        self.pending.push(PendingDocument { delimiter, inert, indented, body: body.clone() });
+        RedirectKind::HereDocument { body, indented }
+    }
+
+    pub fn read_documents(&mut self) -> Result<(), Error> {
+        for document in std::mem::take(&mut self.pending) {
+            let text = self.take_document(&document);
+            let body = if document.inert {
+                Part::Quoted(text.into())
+            } else {
+                let mut parser = Parser::new(text, self.depth);
+                Part::Double(parser.nested(|parser| parser.parts(Quoting::Document))?)
+            };
+            document.body.get_or_init(|| body);
+        }
+        Ok(())
+    }
+
+    /// Takes the body and the line that ends it. Searching for the delimiter, and not for each
+    /// line's end, is what makes a large document cheap.
+    fn take_document(&mut self, document: &PendingDocument<'a>) -> &'a str {
+        let (text, delimiter) = (self.rest, &document.delimiter);
+        for at in memchr::memmem::find_iter(text.as_bytes(), delimiter) {
+            let Some((before, after)) = text.get(..at).zip(text.get(at + delimiter.len()..)) else {
+                continue;
+            };
+            // Bash also takes `EOF)` as the end of a document inside a substitution.
+            let closes = self.depth > 0 && after.starts_with(')') && !delimiter.is_empty();
+            if !closes && !matches!(after.as_bytes(), [] | [b'\n', ..] | [b'\r', b'\n', ..]) {
+                continue;
+            }
+            let body = if document.indented { before.trim_end_matches('\t') } else { before };
+            if body.is_empty() || body.ends_with('\n') {
+                self.rest = after.trim_start_matches('\r');
+                self.eat("\n");
+                return body;
+            }
+        }
+        self.take(text.len())
+    }
+}

@@ -1,14 +1,26 @@
 //! The hooks that hookgate brings along: `destructive`, `protect`, `redact` and `truncate`.
+//!
+//! They run at every event of every user, in a process that lives for a millisecond. So making one
+//! costs next to nothing, and each does its real work only once a call or a result asks for it.
 
 #![forbid(unsafe_code)]
 
-use std::borrow::Cow;
+mod marker;
+mod media;
+mod redact;
+mod truncate;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hookgate_core::Hook;
 use hookgate_core::guarded::Guarded;
-use hookgate_core::settings::Builtins;
+use hookgate_core::settings::{Builtins, Setting, options};
+use hookgate_core::{Handler, Hook, Source};
+
+use marker::Seal;
+use redact::Redact;
+pub use redact::redact_text;
+use truncate::Truncate;
 
 /// What the built-ins need to know.
 #[derive(Clone)]
@@ -23,17 +35,35 @@ pub struct Setup {
     pub guarded: Arc<dyn Fn() -> Guarded + Send + Sync>,
 }
 
-/// The built-ins that are switched on, in their running order.
-pub fn hooks(_setup: Setup) -> Vec<Hook> {
-    Vec::new()
+impl Setup {
+    /// Whether a built-in runs. A workspace can switch one on, and never off.
+    fn is_on<T>(&self, setting: fn(&Builtins) -> &Option<Setting<T>>, by_default: bool) -> bool {
+        let said = |settings| setting(settings).as_ref().map(Setting::is_on);
+        said(&self.user).unwrap_or(by_default)
+            || self.workspaces.iter().any(|(_, settings)| said(settings) == Some(true))
+    }
+}
+
+/// The built-ins that are switched on, in their running order. `redact` and `truncate` are there
+/// twice: after a tool, and before one to keep their markers off the disk.
+pub fn hooks(setup: Setup) -> Vec<Hook> {
+    let mut hooks = Vec::new();
+    let mut add = |name: &str, handler| hooks.push(Hook::new(name, Source::Builtin, handler));
+    let seal = Arc::new(Seal::of(&setup.store));
+    let redact = Arc::new(Redact::new(Seal::clone(&seal), options(&setup.user.redact)));
+    if setup.is_on(|settings| &settings.redact, true) {
+        add("redact", Handler::Before(seal.clone()));
+        add("redact", Handler::After(redact.clone()));
+    }
+    if setup.is_on(|settings| &settings.truncate, false) {
+        let truncate = Truncate::new(&setup.store, redact, options(&setup.user.truncate));
+        add("truncate", Handler::Before(seal));
+        add("truncate", Handler::After(Arc::new(truncate)));
+    }
+    hooks
 }
 
 /// One message for each value in `settings` that cannot be used.
-pub fn faults(_settings: &Builtins) -> Vec<String> {
-    Vec::new()
-}
-
-/// `text` with each secret replaced, whatever the settings.
-pub fn redact_text(text: &str) -> Cow<'_, str> {
-    Cow::Borrowed(text)
+pub fn faults(settings: &Builtins) -> Vec<String> {
+    options(&settings.redact).into_iter().flat_map(redact::faults).collect()
 }

@@ -1,0 +1,173 @@
+//! Values that are given to secret-looking names, in whatever language:
+//! `API_KEY=…`, `"token": "…"`, `--password …`, `Authorization: Bearer …`, `<secret>…</secret>`.
+
+use super::formats::Class;
+use super::name::Hint;
+use super::random::is_random;
+use super::scan::Scan;
+
+/// How the words that [`Hint::of`] knows begin, padded with spaces.
+pub const KEYWORDS: [[u8; 4]; 8] =
+    [*b"key ", *b"toke", *b"secr", *b"pass", *b"pwd ", *b"cred", *b"auth", *b"bear"];
+
+const NAME: Class = Class::ALNUM.and("_-");
+/// How far a name reaches to each side of its keyword.
+const REACH: usize = 48;
+/// No shorter value can be told from a word.
+const SHORTEST: usize = 8;
+
+/// What stands between a name and its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// `=` with no space, as in a `.env` file.
+    Tight,
+    /// `:`, as in YAML.
+    Colon,
+    /// Any other sign.
+    Sign,
+    /// Only space, as after an option.
+    Space,
+}
+
+/// Finds the value of the name that has a keyword at `at`, and returns how far it read.
+pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
+    let (before, rest) = scan.text.split_at(at);
+    let Some(&[a, b, c, d]) = rest.as_bytes().first_chunk() else { return at };
+    let lowered = |fourth: u8| [a, b, c, fourth].map(|c| c.to_ascii_lowercase());
+    if !KEYWORDS.contains(&lowered(d)) && !KEYWORDS.contains(&lowered(b' ')) {
+        return at;
+    }
+    let end = at + rest.bytes().take(REACH).take_while(|&c| NAME.has(c)).count();
+    let Some((link, rest)) = link(&scan.text[end..]) else { return at };
+    let (quote, rest) = opening(rest);
+    let rest = after_scheme(rest);
+    if rest.bytes().take(SHORTEST).take_while(u8::is_ascii_graphic).count() < SHORTEST {
+        return at;
+    }
+
+    let start = at - before.bytes().rev().take(REACH).take_while(|&c| NAME.has(c)).count();
+    let name = &scan.text[start..end];
+    let is_variable = !name.contains(char::is_lowercase);
+    let owns_line = || before[..start].trim_end_matches([' ', '-']).ends_with('\n') || start == 0;
+    let is_line = (link == Link::Tight && is_variable) || (link != Link::Space && owns_line());
+    let value = match quote {
+        Some(quote) => quoted(rest, quote),
+        None => bare(rest, is_line),
+    };
+    let start = scan.text.len() - rest.len();
+    let value = match value {
+        Ok(value) => value,
+        Err(read) => return start + read.len(),
+    };
+    // Most values are words of code, which is quicker to see than what the name means.
+    if value.len() >= SHORTEST
+        && is_random(value)
+        && let Some(hint) = Hint::of(name).and_then(|hint| weigh(hint, name, link))
+        && let Some(kind) = hint.judge(value)
+    {
+        scan.found(start..start + value.len(), kind);
+    }
+    start + value.len()
+}
+
+/// The kind of secret that `value` is, if it is one as the field `key` of a structure.
+pub fn judge_field(key: &str, value: &str) -> Option<&'static str> {
+    let has_keyword = key.as_bytes().array_windows().any(|&[a, b, c]| {
+        KEYWORDS.iter().any(|keyword| keyword[..3].eq_ignore_ascii_case(&[a, b, c]))
+    });
+    has_keyword.then(|| Hint::of(key)?.judge(after_scheme(value)))?
+}
+
+/// In prose anything may follow "token" or "key", such as a commit's hash.
+fn weigh(hint: Hint, name: &str, link: Link) -> Option<Hint> {
+    let is_prose = link == Link::Space && !name.contains(['-', '_']);
+    match hint {
+        _ if !is_prose || name.eq_ignore_ascii_case("bearer") => Some(hint),
+        Hint::Password if name == "password" => Some(Hint::Token),
+        Hint::Maybe => None,
+        Hint::Token | Hint::Password => Some(Hint::Maybe),
+    }
+}
+
+/// What follows a name, up to its value or that value's quote.
+fn link(after_name: &str) -> Option<(Link, &str)> {
+    let closed = skip(after_name, b"\\\"'`]");
+    let is_quoted = closed.len() < after_name.len();
+    // Kubernetes, ECS and .NET put the name in one field and the value in the next.
+    let field = skip(closed, b" \t\r\n,\\\"");
+    if let Some(rest) = field.strip_prefix("value").or_else(|| field.strip_prefix("Value"))
+        && let [b':' | b'=', ..] = skip(rest, b" \\\"").as_bytes()
+    {
+        return Some((Link::Sign, skip(&skip(rest, b" \\\"")[1..], b" ")));
+    }
+    let rest = skip(closed, b" \t");
+    let (link, length) = match rest.as_bytes() {
+        [b':', b':', ..] | [b'=', b'=', ..] => return None,
+        [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => (Link::Sign, 2),
+        [b'=', ..] if rest.len() == after_name.len() => (Link::Tight, 1),
+        [b':', ..] => after_type(rest).map_or((Link::Colon, 1), |length| (Link::Sign, length)),
+        [b'=' | b'>', ..] => (Link::Sign, 1),
+        [b',', ..] if is_quoted && opening(skip(&rest[1..], b" ")).0.is_some() => (Link::Sign, 1),
+        _ if rest.len() < closed.len() && !is_quoted => (Link::Space, 0),
+        _ => return None,
+    };
+    Some((link, skip(&rest[length..], b" \t")))
+}
+
+/// The length of `: &str =` or `: string =`.
+fn after_type(text: &str) -> Option<usize> {
+    let is_type = |c: &u8| const { Class::ALNUM.and(" &'[]") }.has(*c);
+    let length = 1 + text.bytes().skip(1).take(24).take_while(is_type).count();
+    (text[..length].ends_with(' ') && text[length..].starts_with('=')).then_some(length + 1)
+}
+
+/// The quote that opens `text`, if one does, and what follows it.
+fn opening(text: &str) -> (Option<u8>, &str) {
+    let rest = skip(text, b"\\");
+    match rest.as_bytes() {
+        [quote @ (b'"' | b'\'' | b'`'), ..] => (Some(*quote), &rest[1..]),
+        [b'b' | b'r' | b'@', quote @ (b'"' | b'\''), ..] => (Some(*quote), &rest[2..]),
+        _ => (None, text),
+    }
+}
+
+fn after_scheme(value: &str) -> &str {
+    match value.as_bytes() {
+        [b'B' | b'b', b'a', b's', b'i', b'c', b' ', ..] => &value[6..],
+        [b'T' | b't', b'o', b'k', b'e', b'n', b' ', ..] => &value[6..],
+        [b'B', b'o', b't', b' ', ..] => &value[4..],
+        _ => value,
+    }
+}
+
+/// The value up to `quote`. The error is what was read of a text with spaces, which is prose.
+fn quoted(text: &str, quote: u8) -> Result<&str, &str> {
+    let length = text.bytes().take_while(|&c| c.is_ascii_graphic() && c != quote).count();
+    match text.as_bytes().get(length) {
+        Some(&c) if c != quote => Err(&text[..length]),
+        _ => Ok(text[..length].split("\\n").next().unwrap_or_default().trim_end_matches('\\')),
+    }
+}
+
+/// The value with no quotes. The error is what was read of an expression.
+fn bare(text: &str, is_line: bool) -> Result<&str, &str> {
+    let token = const { Class::ANY.and("%") }.prefix(text);
+    if is_line {
+        // On a line of its own a password may have any sign but those that code cannot do without.
+        let word = const { Class::ANY.and("%!@#$^&*?:|") }.prefix(text);
+        if matches!(text.as_bytes().get(word.len()), None | Some(..=b' ' | b'\\' | b'"'))
+            && !word.contains("::")
+        {
+            return Ok(word);
+        }
+    }
+    match text.as_bytes()[token.len()..] {
+        [b'(' | b'[' | b'{', ..] | [b':', b':', ..] | [b'!', b'(' | b'[', ..] => Err(token),
+        _ => Ok(token.trim_end_matches('.')),
+    }
+}
+
+/// `text` without the few of `these` that it starts with.
+fn skip<'t>(text: &'t str, these: &[u8]) -> &'t str {
+    &text[text.bytes().take(REACH).take_while(|c| these.contains(c)).count()..]
+}

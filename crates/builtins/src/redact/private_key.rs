@@ -1,0 +1,110 @@
+//! Private keys in PEM, OpenSSH, PGP and PuTTY files.
+//!
+//! Output seldom shows such a file as it is: lines get numbers, `+` or quotes, or are joined by
+//! `\n`, and `head` or `tail` cuts one end off. So a key's body is taken to be the runs of base64
+//! that follow its first line closely, or lead up to its last. Each run is replaced by itself, which
+//! keeps the lines' numbers true.
+
+use std::ops::Range;
+
+use super::formats::Class;
+use super::random::{is_placeholder, is_random};
+use super::scan::Scan;
+
+const KIND: &str = "private-key";
+/// The most text between two lines of a body, or before the first, where headers stand.
+const GAP: usize = 256;
+/// The most text that the body of a key has.
+const BODY: usize = 16 << 10;
+
+/// Finds the key whose label has its `IVA` or `e-L` at `at`, and returns how far it read.
+pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
+    let (before, rest) = scan.text.split_at(at);
+    if before.ends_with("Privat") && rest.starts_with("e-Lines: ") {
+        return after_first_line(scan, at, false);
+    }
+    let Some(before) = before.strip_suffix("PR").filter(|_| rest.starts_with("IVATE KEY")) else {
+        return at;
+    };
+    let is_label = |c: &u8| c.is_ascii_uppercase() || c.is_ascii_digit() || *c == b' ';
+    let length = before.bytes().rev().take(32).take_while(is_label).count();
+    let (before, label) = before.split_at(before.len() - length);
+    if !before.ends_with("----") {
+        return at;
+    }
+    let before = before.trim_end_matches('-');
+    match label.split_whitespace().next() {
+        Some("BEGIN") => after_first_line(scan, at, before.ends_with('+')),
+        Some("END") => {
+            before_last_line(scan, before.len());
+            at
+        }
+        _ => at,
+    }
+}
+
+fn after_first_line(scan: &mut Scan<'_>, start: usize, in_diff: bool) -> usize {
+    let text = scan.text;
+    let mut end = start;
+    for mut run in runs(text, start) {
+        if run.start > end + GAP || matches!(&text[run.clone()], "END" | "MAC") {
+            break;
+        }
+        run.start += usize::from(in_diff && text[run.start..].starts_with('+'));
+        let is_line = is_line(&text[run.clone()], 16);
+        if is_line || (end > start && is_last_line(text, &run)) {
+            end = if is_line { run.end } else { end };
+            scan.found(run, KIND);
+        }
+    }
+    end
+}
+
+fn before_last_line(scan: &mut Scan<'_>, mut end: usize) {
+    let text = &scan.text[..end];
+    let window = text.ceil_char_boundary(end.saturating_sub(BODY));
+    let start = text[window..].rfind("----").map_or(window, |dashes| window + dashes);
+    if text[..start].trim_end_matches('-').ends_with("PRIVATE KEY") {
+        return;
+    }
+    let mut short = None;
+    for run in runs(text, start).collect::<Vec<_>>().into_iter().rev() {
+        if run.end + GAP / 2 < end {
+            break;
+        } else if is_line(&text[run.clone()], 60) {
+            end = run.start;
+            short.take().into_iter().chain([run]).for_each(|run| scan.found(run, KIND));
+        } else if end == text.len() && is_last_line(scan.text, &run) {
+            short = Some(run);
+        }
+    }
+}
+
+fn is_line(run: &str, least: usize) -> bool {
+    run.len() >= least && is_random(run) && !is_placeholder(run)
+}
+
+/// Whether `run` is the short line that ends a body.
+fn is_last_line(text: &str, run: &Range<usize>) -> bool {
+    let after = &text[run.end..text.floor_char_boundary(run.end + GAP / 2)];
+    let ends_line = after.starts_with(['\n', '\r', '\\', '"', '\'']) || after.starts_with(" -");
+    ends_line && run.len() >= 4 && (after.contains("--END") || after.contains("Private-MAC"))
+}
+
+/// The runs of base64 from `at` on. The letter of an escape such as `\n` is part of none.
+fn runs(text: &str, mut at: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let bytes = text.as_bytes();
+        while !Class::BASE64.has(*bytes.get(at)?) {
+            at += if matches!(bytes[at..], [b'\\', b'n' | b'r' | b't', ..]) { 2 } else { 1 };
+        }
+        let start = at;
+        // Some writers of JSON escape each slash.
+        while let [c, rest @ ..] = &bytes[at..]
+            && (Class::BASE64.has(*c) || (*c == b'\\' && rest.starts_with(b"/")))
+        {
+            at += 1;
+        }
+        Some(start..at)
+    })
+}

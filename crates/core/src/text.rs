@@ -13,6 +13,12 @@ pub fn inert_lines(text: &str) -> impl fmt::Display {
     escaped(text, &['\n', '\t'])
 }
 
+/// Like [`inert_lines`], for a message rather than code: the joiners and spaces that emoji and
+/// many scripts are written with stay too.
+pub fn inert_prose(text: &str) -> impl fmt::Display {
+    escaped(text, &['\n', '\t', '\u{a0}', '\u{200c}', '\u{200d}', '\u{3000}', '\u{fe0f}'])
+}
+
 fn escaped(text: &str, kept: &'static [char]) -> impl fmt::Display {
     fmt::from_fn(move |f| {
         text.chars().try_for_each(|c| match is_hidden(c) && !kept.contains(&c) {

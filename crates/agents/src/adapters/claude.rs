@@ -1,0 +1,82 @@
+//! Claude Code.
+//!
+//! It takes a new output only in the shape of the old one, and none for a tool that failed. The
+//! only way to keep that from the model is to end the turn at `PostToolBatch`.
+
+use hookgate_core::EventKind::{self, *};
+use hookgate_core::format::claude::{FAILURE_EVENT, VOCABULARY};
+use hookgate_core::{Event, ToolCall, ToolResult};
+use serde_json::{Value, json};
+
+use crate::Ability::*;
+use crate::agent::{Folder, HOUR, Project};
+use crate::answer::{Answer, written};
+use crate::payload::{Decoded, Payload};
+use crate::{Agent, Role, Trigger};
+
+pub static AGENT: Agent = Agent {
+    name: "claude",
+    title: "Claude Code",
+    verified: true,
+    triggers: TRIGGERS,
+    abilities: &[
+        Ask,
+        Allow,
+        RewriteCommand,
+        RewriteArguments,
+        ReplaceOutput,
+        ReplaceMcpOutput,
+        Feedback,
+        Context(PreToolUse),
+        Context(PostToolUse),
+        Context(UserPromptSubmit),
+        Context(SessionStart),
+        Message,
+        KeepGoing,
+        EndTurn,
+    ],
+    patience: HOUR,
+    grace: None,
+    folder: Folder { usual: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
+    file: "settings.json",
+    project: Project::Variable("CLAUDE_PROJECT_DIR"),
+    claims: None,
+    decode,
+    encode,
+};
+
+const TRIGGERS: &[Trigger] = &[
+    Trigger::new("PreToolUse", PreToolUse),
+    Trigger::new("PostToolUse", PostToolUse),
+    Trigger { name: FAILURE_EVENT, role: Role::Failure },
+    Trigger { name: "PostToolBatch", role: Role::Gate },
+    Trigger::new("UserPromptSubmit", UserPromptSubmit),
+    Trigger::new("Stop", Stop),
+    Trigger::new("PreCompact", PreCompact),
+    Trigger::new("SessionStart", SessionStart),
+    Trigger::new("SessionEnd", SessionShutdown),
+];
+
+fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
+    payload.event(kind, &VOCABULARY, result).map(Some)
+}
+
+fn result(_: &ToolCall, output: Value) -> ToolResult {
+    let code = |text: &str| text.strip_prefix("Exit code ")?.lines().next()?.parse().ok();
+    ToolResult { exit_code: output.as_str().and_then(code), ..ToolResult::new(output) }
+}
+
+fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
+    let result = answer.result.take();
+    // hookgate's own refusal does not know the output's shape, so it may be ignored.
+    if answer.ruling.is_block() && result.as_ref().is_some_and(|result| result.is_error) {
+        answer.end_turn = answer.ruling.reason().map(String::from);
+    }
+    let mut reply = written(answer.into_reply(trigger));
+    if let Some(result) = result {
+        let specific = &mut reply.get_or_insert_default()["hookSpecificOutput"];
+        specific["hookEventName"] = json!(trigger.name);
+        specific["updatedToolOutput"] = result.output;
+    }
+    reply
+}

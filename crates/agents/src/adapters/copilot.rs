@@ -1,0 +1,170 @@
+//! Copilot CLI.
+//!
+//! Its payloads do not name their event. It also runs a project's Claude Code hooks, in a dialect
+//! with Claude Code's event and tool names, which is read here too.
+
+use hookgate_core::EventKind::{self, *};
+use hookgate_core::json::Object;
+use hookgate_core::vocabulary::Field::{self, *};
+use hookgate_core::vocabulary::Form::List;
+use hookgate_core::vocabulary::Key;
+use hookgate_core::{Event, Tool, ToolCall, Vocabulary};
+use serde_json::{Value, json};
+
+use crate::Ability::*;
+use crate::agent::{Folder, HOUR, Project};
+use crate::answer::{Answer, fields};
+use crate::payload::{Decoded, Payload, take, unframed};
+use crate::{Agent, Environment, Role, Trigger};
+
+pub static AGENT: Agent = Agent {
+    name: "copilot",
+    title: "Copilot CLI",
+    verified: true,
+    triggers: &[
+        Trigger::new("preToolUse", PreToolUse),
+        Trigger::new("postToolUse", PostToolUse),
+        Trigger { name: "postToolUseFailure", role: Role::Failure },
+        Trigger::new("userPromptSubmitted", UserPromptSubmit),
+        Trigger::new("agentStop", Stop),
+        Trigger::new("preCompact", PreCompact),
+        Trigger::new("sessionStart", SessionStart),
+        Trigger::new("sessionEnd", SessionShutdown),
+        Trigger { name: "PreToolUse", role: Role::Spare(PreToolUse) },
+        Trigger { name: "PostToolUse", role: Role::Spare(PostToolUse) },
+        Trigger { name: "UserPromptSubmit", role: Role::Spare(UserPromptSubmit) },
+        Trigger { name: "Stop", role: Role::Spare(Stop) },
+        Trigger { name: "PreCompact", role: Role::Spare(PreCompact) },
+        Trigger { name: "SessionStart", role: Role::Spare(SessionStart) },
+        Trigger { name: "SessionEnd", role: Role::Spare(SessionShutdown) },
+    ],
+    abilities: &[
+        Ask,
+        Allow,
+        RewriteCommand,
+        RewriteArguments,
+        ReplaceOutput,
+        ReplaceMcpOutput,
+        RewritePrompt,
+        Context(PreToolUse),
+        Context(PostToolUse),
+        Context(UserPromptSubmit),
+        Context(SessionStart),
+        KeepGoing,
+    ],
+    patience: HOUR,
+    grace: None,
+    folder: Folder { usual: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
+    file: "hooks/hookgate.json",
+    project: Project::Variable("COPILOT_PROJECT_DIR"),
+    claims: Some(claims),
+    decode,
+    encode,
+};
+
+const SHELL: &[Key] = &[Command.named("command")];
+const READ: &[Key] = &[Path.named("path")];
+const WRITE: &[Key] = &[Path.named("path"), Content.named("file_text")];
+const EDIT: &[Key] = &[Path.named("path"), OldText.named("old_str"), NewText.named("new_str")];
+const SEARCH: &[Key] = &[
+    Pattern.named("pattern"),
+    Path.named("paths").written_as(List),
+    Path.named("path"),
+    Include.named("glob"),
+];
+
+static VOCABULARY: Vocabulary = Vocabulary {
+    name: "copilot",
+    tools: &[
+        Tool::Shell.named("bash", SHELL),
+        Tool::Shell.named("powershell", SHELL),
+        Tool::Shell.named("Bash", SHELL),
+        Tool::Read.named("view", READ),
+        Tool::Read.named("Read", READ),
+        Tool::Write.named("create", WRITE),
+        Tool::Write.named("Write", WRITE),
+        Tool::Edit.named("edit", EDIT),
+        Tool::Edit.named("Edit", EDIT),
+        Tool::Patch.named("apply_patch", &[Field::Patch.named("input")]),
+        Tool::Glob.named("glob", SEARCH),
+        Tool::Grep.named("grep", SEARCH),
+        Tool::Grep.named("rg", SEARCH),
+        Tool::Fetch.named("web_fetch", &[Url.named("url")]),
+        Tool::WebSearch.named("web_search", &[]),
+        Tool::Task.named("task", &[]),
+    ],
+};
+
+/// The variable alone would also be inherited by a Claude Code that Copilot started.
+fn claims(payload: &Object, env: &Environment) -> bool {
+    payload.contains_key("timestamp")
+        && payload.contains_key("hook_event_name")
+        && !payload.contains_key("permission_mode")
+        && (payload.contains_key("stop_reason") || !payload.contains_key("transcript_path"))
+        && (env.variable)("COPILOT_CLI").is_some()
+}
+
+fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
+    payload.rename(&[
+        ("sessionId", "session_id"),
+        ("parentAgentId", "session_id"),
+        ("agentId", "agent_id"),
+        ("agentType", "agent_type"),
+        ("transcriptPath", "transcript_path"),
+        ("customInstructions", "custom_instructions"),
+        ("toolName", "tool_name"),
+        ("toolArgs", "tool_input"),
+        ("toolResult/textResultForLlm", "tool_response"),
+        ("tool_result/text_result_for_llm", "tool_response"),
+    ]);
+    let status = [("toolResult", "resultType"), ("tool_result", "result_type")];
+    let failed = status.map(|(outer, key)| take(&mut payload.take(outer), key) == "failure");
+    let result = |call: &ToolCall, output| {
+        let mut result = unframed(call, output, unframe);
+        result.is_error |= failed.contains(&true);
+        result
+    };
+    payload.event(kind, &VOCABULARY, result).map(Some)
+}
+
+fn unframe(text: &str) -> Option<(&str, i64)> {
+    let (output, end) = text.rsplit_once("<shellId: ")?;
+    let (_, code) = end.strip_suffix('>')?.split_once(" completed with exit code ")?;
+    (!end.contains('\n'))
+        .then_some((output.strip_suffix('\n').unwrap_or(output), code.parse().ok()?))
+}
+
+fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
+    let context = ("additionalContext", answer.context.take().map(Value::from));
+    match trigger.kind() {
+        PreToolUse => fields([
+            ("permissionDecision", answer.permission().map(Value::from)),
+            ("permissionDecisionReason", answer.ruling.reason().map(Value::from)),
+            ("modifiedArgs", answer.call.map(arguments)),
+            context,
+        ]),
+        PostToolUse => {
+            let result = |text: String| {
+                Value::from_iter([
+                    ("resultType", json!("success")),
+                    ("textResultForLlm", text.into()),
+                ])
+            };
+            fields([("modifiedResult", answer.take_output().map(result)), context])
+        }
+        _ => {
+            let objection = answer.objection();
+            fields([
+                ("decision", objection.is_some().then(|| json!("block"))),
+                ("reason", objection.map(Value::from)),
+                ("modifiedPrompt", answer.prompt.map(Value::from)),
+                context,
+            ])
+        }
+    }
+}
+
+/// A patch is a bare string.
+fn arguments(call: ToolCall) -> Value {
+    call.text(Field::Patch).map(Value::from).unwrap_or_else(|| call.input.into())
+}

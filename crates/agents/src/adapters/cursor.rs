@@ -1,0 +1,121 @@
+//! Cursor, from its documented protocol. This adapter has never met the real agent.
+//!
+//! Cursor also runs the user's Claude Code hooks, and its payloads always say that they are its own.
+
+use std::time::Duration;
+
+use hookgate_core::EventKind::{self, *};
+use hookgate_core::vocabulary::Field::*;
+use hookgate_core::{Event, Tool, ToolCall, ToolResult, Vocabulary, json};
+use serde_json::{Value, json};
+
+use crate::Ability::*;
+use crate::agent::{Folder, HOUR, Project};
+use crate::answer::{Answer, fields};
+use crate::payload::{Decoded, Payload, exited};
+use crate::{Agent, Role, Trigger};
+
+pub static AGENT: Agent = Agent {
+    name: "cursor",
+    title: "Cursor",
+    verified: false,
+    triggers: &[
+        Trigger::new("preToolUse", PreToolUse),
+        Trigger::new("postToolUse", PostToolUse),
+        Trigger { name: "postToolUseFailure", role: Role::Failure },
+        Trigger::new("beforeSubmitPrompt", UserPromptSubmit),
+        Trigger::new("stop", Stop),
+        Trigger::new("preCompact", PreCompact),
+        Trigger::new("sessionStart", SessionStart),
+        Trigger::new("sessionEnd", SessionShutdown),
+        Trigger { name: "beforeShellExecution", role: Role::Spare(PreToolUse) },
+        Trigger { name: "beforeReadFile", role: Role::Spare(PreToolUse) },
+        Trigger { name: "beforeMCPExecution", role: Role::Spare(PreToolUse) },
+    ],
+    abilities: &[
+        RewriteCommand,
+        RewriteArguments,
+        ReplaceMcpOutput,
+        Context(PostToolUse),
+        Context(SessionStart),
+        KeepGoing,
+    ],
+    patience: HOUR,
+    grace: Some(Duration::from_millis(800)),
+    folder: Folder { usual: ".cursor", moved_by: None },
+    file: "hooks.json",
+    project: Project::Variable("CURSOR_PROJECT_DIR"),
+    claims: Some(|payload, _| payload.contains_key("cursor_version")),
+    decode,
+    encode,
+};
+
+#[rustfmt::skip]
+static VOCABULARY: Vocabulary = Vocabulary {
+    name: "cursor",
+    tools: &[
+        Tool::Shell.named("Shell", &[Command.named("command"), Cwd.named("working_directory"), Cwd.named("cwd")]),
+        Tool::Read.named("Read", &[Path.named("file_path"), Path.named("path")]),
+        Tool::Write.named("Write", &[Path.named("file_path"), Path.named("path"), Content.named("content"), Content.named("contents")]),
+        Tool::Write.named("Delete", &[Path.named("file_path"), Path.named("path")]),
+        Tool::Grep.named("Grep", &[Pattern.named("pattern"), Path.named("path"), Include.named("glob")]),
+        Tool::Task.named("Task", &[]),
+    ],
+};
+
+/// The events for one tool have its one argument at the top, and no tool name.
+const BARE_CALLS: [(&str, &str); 2] = [("Shell", "command"), ("Read", "file_path")];
+
+fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
+    payload.rename(&[
+        ("conversation_id", "session_id"),
+        ("tool_output", "tool_response"),
+        ("error_message", "error"),
+    ]);
+    let fields = &mut payload.0;
+    if json::text(fields, "cwd").is_none_or(str::is_empty)
+        && let Some(root) = fields.get("workspace_roots").and_then(|roots| roots.get(0)).cloned()
+    {
+        fields.insert("cwd".into(), root);
+    }
+    if fields.get("loop_count").is_some_and(|count| count != 0) {
+        fields.insert("stop_hook_active".into(), true.into());
+    }
+    for (tool, key) in BARE_CALLS {
+        if kind.has_tool() && !fields.contains_key("tool_name") && fields.contains_key(key) {
+            fields.insert("tool_input".into(), json!({ key: fields[key] }));
+            fields.insert("tool_name".into(), tool.into());
+        }
+    }
+    payload.event(kind, &VOCABULARY, result).map(Some)
+}
+
+/// The output is JSON in a string.
+fn result(_: &ToolCall, output: Value) -> ToolResult {
+    let parsed = output.as_str().and_then(|text| json::parse(text.as_bytes()).ok());
+    let output = parsed.map_or(output, Value::Object);
+    let exit_code = output["exitCode"].as_i64();
+    exited(output, exit_code)
+}
+
+/// With `failClosed`, no output at all would block.
+fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
+    let objection = answer.objection().map(Value::from);
+    let reply = match trigger.kind() {
+        PreToolUse => fields([
+            ("permission", answer.permission().map(Value::from)),
+            ("user_message", objection.clone()),
+            ("agent_message", objection),
+            ("updated_input", answer.call.map(|call| call.input.into())),
+        ]),
+        UserPromptSubmit => {
+            fields([("continue", Some(objection.is_none().into())), ("user_message", objection)])
+        }
+        Stop => fields([("followup_message", objection)]),
+        _ => fields([
+            ("updated_mcp_tool_output", answer.result.map(|result| result.output)),
+            ("additional_context", answer.context.map(Value::from)),
+        ]),
+    };
+    reply.or_else(|| Some(json!({})))
+}

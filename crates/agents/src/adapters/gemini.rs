@@ -1,0 +1,142 @@
+//! Gemini CLI.
+
+use hookgate_core::EventKind::{self, *};
+use hookgate_core::vocabulary::Field::*;
+use hookgate_core::{Event, Moment, Ruling, Tool, ToolCall, ToolResult, Vocabulary};
+use serde_json::{Value, json};
+
+use crate::Ability::*;
+use crate::agent::{Folder, HOUR, Project};
+use crate::answer::{Answer, fields};
+use crate::payload::{Decoded, Payload, Unframe, take, unframed};
+use crate::{Agent, Trigger};
+
+pub static AGENT: Agent = Agent {
+    name: "gemini",
+    title: "Gemini CLI",
+    verified: true,
+    triggers: &[
+        Trigger::new("BeforeTool", PreToolUse),
+        Trigger::new("AfterTool", PostToolUse),
+        Trigger::new("BeforeAgent", UserPromptSubmit),
+        Trigger::new("AfterAgent", Stop),
+        Trigger::new("PreCompress", PreCompact),
+        Trigger::new("SessionStart", SessionStart),
+        Trigger::new("SessionEnd", SessionShutdown),
+    ],
+    abilities: &[
+        Ask,
+        RewriteCommand,
+        RewriteArguments,
+        ReplaceOutput,
+        ReplaceFailure,
+        ReplaceMcpOutput,
+        Context(PostToolUse),
+        Context(UserPromptSubmit),
+        Context(SessionStart),
+        Message,
+        KeepGoing,
+        EndTurn,
+    ],
+    patience: HOUR,
+    grace: None,
+    folder: Folder { usual: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) },
+    file: "settings.json",
+    project: Project::Variable("GEMINI_PROJECT_DIR"),
+    claims: None,
+    decode,
+    encode,
+};
+
+#[rustfmt::skip]
+static VOCABULARY: Vocabulary = Vocabulary {
+    name: "gemini",
+    tools: &[
+        Tool::Shell.named("run_shell_command", &[Command.named("command"), Cwd.named("dir_path")]),
+        Tool::Read.named("read_file", &[Path.named("file_path")]),
+        Tool::Write.named("write_file", &[Path.named("file_path"), Content.named("content")]),
+        Tool::Edit.named("replace", &[Path.named("file_path"), OldText.named("old_string"), NewText.named("new_string"), ReplaceAll.named("allow_multiple")]),
+        Tool::Glob.named("glob", &[Pattern.named("pattern"), Path.named("dir_path")]),
+        Tool::Grep.named("grep_search", &[Pattern.named("pattern"), Path.named("dir_path"), Include.named("include_pattern")]),
+        Tool::Fetch.named("web_fetch", &[Url.named("url")]),
+        Tool::WebSearch.named("google_web_search", &[]),
+        Tool::Task.named("invoke_agent", &[]),
+        Tool::Todo.named("write_todos", &[]),
+    ],
+};
+
+fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
+    payload.rename(&[("prompt_response", "last_assistant_message")]);
+    Ok(
+        match payload.event(kind, &VOCABULARY, |call, response| result(call, response, unframe))? {
+            // It fires before every request, when Gemini only checks whether to compress.
+            Event::Lifecycle(event)
+                if event.moment == Moment::PreCompact && event.cause() == "auto" =>
+            {
+                None
+            }
+            event => Some(event),
+        },
+    )
+}
+
+/// Reads a `tool_response`, here and in Qwen Code, which began as a copy of Gemini CLI.
+pub(super) fn result(call: &ToolCall, mut response: Value, unframe: Unframe) -> ToolResult {
+    let typed = |mut part: Value| match take(&mut part, "text") {
+        Value::Null if part.is_string() => {
+            Value::from_iter([("type", json!("text")), ("text", part)])
+        }
+        Value::Null => Value::from_iter([("type", json!("image")), ("source", part)]),
+        text => Value::from_iter([("type", json!("text")), ("text", text)]),
+    };
+    let failed = !take(&mut response, "error").is_null();
+    let output = match take(&mut response, "llmContent") {
+        Value::Null => response,
+        Value::Array(parts) => parts.into_iter().map(typed).collect(),
+        part @ Value::Object(_) => Value::Array(vec![typed(part)]),
+        text => text,
+    };
+    let result = unframed(call, output, unframe);
+    ToolResult { is_error: result.is_error || failed, ..result }
+}
+
+fn unframe(text: &str) -> Option<(&str, i64)> {
+    fn split_number<'a>(text: &'a str, label: &str) -> Option<(&'a str, i64)> {
+        let (rest, line) = text.rsplit_once('\n')?;
+        Some((rest, line.strip_prefix(label)?.parse().ok()?))
+    }
+
+    let text = text.strip_prefix("<untrusted_context>\nOutput: ")?;
+    let text = text.strip_suffix("\n</untrusted_context>")?;
+    let text = split_number(text, "Process Group PGID: ").map_or(text, |(rest, _)| rest);
+    Some(split_number(text, "Exit Code: ").unwrap_or((text, 0)))
+}
+
+fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
+    let objection = answer.take_output_as_error().or_else(|| answer.objection());
+    let denial = if trigger.kind() == PreToolUse { "deny" } else { "block" };
+    let (decision, reason) = match answer.ruling {
+        Ruling::Ask(reason) => {
+            // Its prompt does not show the reason.
+            let earlier = answer.message.map(|message| message + "\n").unwrap_or_default();
+            answer.message = Some(earlier + &reason);
+            (Some("ask"), Some(reason))
+        }
+        _ => (objection.as_ref().map(|_| denial), objection),
+    };
+    let mut specific = fields([
+        ("tool_input", answer.call.map(|call| call.input.into())),
+        ("additionalContext", answer.context.map(Value::from)),
+    ]);
+    if let Some(specific) = &mut specific {
+        specific["hookEventName"] = trigger.name.into();
+    }
+    fields([
+        ("decision", decision.map(Value::from)),
+        ("reason", reason.map(Value::from)),
+        ("continue", answer.end_turn.is_some().then_some(false.into())),
+        ("stopReason", answer.end_turn.map(Value::from)),
+        ("systemMessage", answer.message.map(Value::from)),
+        ("hookSpecificOutput", specific),
+    ])
+}

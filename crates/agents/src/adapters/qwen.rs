@@ -1,0 +1,107 @@
+//! Qwen Code: Claude Code's events with Gemini CLI's tools.
+//!
+//! It fires `UserPromptSubmit` with an empty prompt before it sends tool results. Hooks do not see
+//! that, and it serves as the gate.
+
+use std::time::Duration;
+
+use hookgate_core::EventKind::{self, *};
+use hookgate_core::format::claude::FAILURE_EVENT;
+use hookgate_core::vocabulary::Field::*;
+use hookgate_core::{Event, Ruling, Tool, Vocabulary, json};
+use serde_json::Value;
+
+use super::gemini::result;
+use crate::Ability::*;
+use crate::agent::{Folder, Project};
+use crate::answer::{Answer, written};
+use crate::payload::{Decoded, Payload};
+use crate::{Agent, Role, Trigger};
+
+pub static AGENT: Agent = Agent {
+    name: "qwen",
+    title: "Qwen Code",
+    verified: true,
+    triggers: &[
+        Trigger::new("PreToolUse", PreToolUse),
+        Trigger::new("PostToolUse", PostToolUse),
+        Trigger { name: FAILURE_EVENT, role: Role::Failure },
+        Trigger::new("UserPromptSubmit", UserPromptSubmit),
+        Trigger { name: "UserPromptSubmit", role: Role::Gate },
+        Trigger::new("Stop", Stop),
+        Trigger::new("PreCompact", PreCompact),
+        Trigger::new("SessionStart", SessionStart),
+        Trigger::new("SessionEnd", SessionShutdown),
+    ],
+    abilities: &[
+        Ask,
+        Allow,
+        ReplaceOutput,
+        ReplaceMcpOutput,
+        Context(PostToolUse),
+        Context(UserPromptSubmit),
+        Context(SessionStart),
+        KeepGoing,
+    ],
+    // After a minute it goes on without the hook, whatever time limit is registered.
+    patience: Duration::from_secs(60),
+    grace: None,
+    folder: Folder { usual: ".qwen", moved_by: Some(("QWEN_HOME", "")) },
+    file: "settings.json",
+    project: Project::Variable("QWEN_PROJECT_DIR"),
+    claims: None,
+    decode,
+    encode,
+};
+
+#[rustfmt::skip]
+static VOCABULARY: Vocabulary = Vocabulary {
+    name: "qwen",
+    tools: &[
+        Tool::Shell.named("run_shell_command", &[Command.named("command"), Cwd.named("directory"), Timeout.named("timeout")]),
+        Tool::Shell.named("monitor", &[Command.named("command"), Cwd.named("directory")]),
+        Tool::Read.named("read_file", &[Path.named("file_path")]),
+        Tool::Write.named("write_file", &[Path.named("file_path"), Content.named("content")]),
+        Tool::Edit.named("edit", &[Path.named("file_path"), OldText.named("old_string"), NewText.named("new_string"), ReplaceAll.named("replace_all")]),
+        Tool::Edit.named("notebook_edit", &[Path.named("notebook_path"), NewText.named("new_source")]),
+        Tool::Glob.named("glob", &[Pattern.named("pattern"), Path.named("path")]),
+        Tool::Grep.named("grep_search", &[Pattern.named("pattern"), Path.named("path"), Include.named("glob")]),
+        Tool::Fetch.named("web_fetch", &[Url.named("url")]),
+        Tool::WebSearch.named("web_search", &[]),
+        Tool::Task.named("agent", &[]),
+        Tool::Todo.named("todo_write", &[]),
+    ],
+};
+
+/// Its permission modes that Claude Code has another word for.
+const MODES: [(&str, &str); 2] = [("yolo", "bypassPermissions"), ("auto_edit", "acceptEdits")];
+
+fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
+    let mode = json::text(&payload.0, "permission_mode");
+    if let Some(&(_, mode)) = MODES.iter().find(|&&(theirs, _)| Some(theirs) == mode) {
+        payload.0.insert("permission_mode".into(), mode.into());
+    }
+    Ok(
+        match payload.event(kind, &VOCABULARY, |call, response| result(call, response, unframe))? {
+            Event::UserPromptSubmit(prompt) if prompt.text.is_empty() => None,
+            event => Some(event),
+        },
+    )
+}
+
+fn unframe(text: &str) -> Option<(&str, i64)> {
+    let (_, text) = text.strip_prefix("Command: ")?.split_once("\nDirectory: ")?;
+    let text = text.split_once('\n')?.1.strip_prefix("Output: ")?;
+    let (text, end) = text.rsplit_once("\nExit Code: ")?;
+    let (code, group) = end.split_once("\nSignal: (none)\nProcess Group PGID: ")?;
+    let output = text.strip_suffix("\nError: (none)").unwrap_or(text);
+    (!group.contains('\n')).then_some((output, code.parse().ok()?))
+}
+
+fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
+    // After a tool, `continue: false` replaces the output and the turn goes on.
+    if let Some(output) = answer.take_output_as_error() {
+        (answer.ruling, answer.end_turn) = (Ruling::Pass, Some(output));
+    }
+    written(Answer { message: None, ..answer }.into_reply(trigger))
+}

@@ -1,0 +1,144 @@
+//! What hookgate has to know about an agent.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use hookgate_core::json::Object;
+use hookgate_core::{Event, EventKind};
+use serde_json::Value;
+
+use crate::answer::Answer;
+use crate::payload::{Decoded, Payload};
+use crate::{Ability, Environment};
+
+/// The time limit that hookgate registers. Most agents run the tool when it passes.
+pub(crate) const HOUR: Duration = Duration::from_secs(3600);
+
+/// The adapter of one agent.
+pub struct Agent {
+    /// Its name on the command line, which is also that of its program.
+    pub name: &'static str,
+    /// Its name in a sentence.
+    pub title: &'static str,
+    /// Whether the adapter has been run against the real agent.
+    pub verified: bool,
+    /// Its events.
+    pub triggers: &'static [Trigger],
+    /// What its hooks can do.
+    pub abilities: &'static [Ability],
+    /// How long it waits for a hook.
+    pub patience: Duration,
+    /// How long hookgate may take when a session ends, where that is too short for hooks.
+    pub grace: Option<Duration>,
+    pub(crate) folder: Folder,
+    /// The file in that folder that hookgate is registered in.
+    pub(crate) file: &'static str,
+    pub(crate) project: Project,
+    /// Whether a payload that came through another agent's registration is really this agent's.
+    pub(crate) claims: Option<fn(&Object, &Environment) -> bool>,
+    pub(crate) decode: fn(EventKind, &mut Payload) -> Decoded<Option<Event>>,
+    pub(crate) encode: fn(&Trigger, Answer) -> Option<Value>,
+}
+
+/// Where an agent keeps the user's settings.
+pub(crate) struct Folder {
+    /// From the home folder.
+    pub usual: &'static str,
+    /// The variable that moves it, and the way from that variable's folder.
+    pub moved_by: Option<(&'static str, &'static str)>,
+}
+
+/// How an agent tells its fixed project folder.
+pub(crate) enum Project {
+    /// In a variable that it sets for every hook. Those of other agents may be inherited from an
+    /// outer one, so they are never read.
+    Variable(&'static str),
+    /// It starts hooks there.
+    Process,
+}
+
+/// One of an agent's own events.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Trigger {
+    /// The agent's name for it.
+    pub name: &'static str,
+    /// What it is to hookgate.
+    pub role: Role,
+}
+
+/// What one of an agent's events is to hookgate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// One of the seven events.
+    Event(EventKind),
+    /// `post_tool_use`, where the agent has another event for a tool that failed.
+    Failure,
+    /// An event that another one covers. It is understood, and not registered.
+    Spare(EventKind),
+    /// The last moment at which a turn can be ended before the model sees its tools' results.
+    /// Hooks do not see it, unless it carries a prompt.
+    Gate,
+}
+
+impl Trigger {
+    pub(crate) const fn new(name: &'static str, kind: EventKind) -> Self {
+        Self { name, role: Role::Event(kind) }
+    }
+
+    /// The event that it is answered as.
+    pub fn kind(&self) -> EventKind {
+        match self.role {
+            Role::Event(kind) | Role::Spare(kind) => kind,
+            Role::Failure => EventKind::PostToolUse,
+            Role::Gate => EventKind::UserPromptSubmit,
+        }
+    }
+}
+
+impl Agent {
+    /// Whether its hooks can do this.
+    pub fn can(&self, ability: Ability) -> bool {
+        self.abilities.contains(&ability)
+    }
+
+    /// Its event called `name`.
+    pub fn trigger(&self, name: &str) -> Option<&'static Trigger> {
+        self.triggers.iter().find(|trigger| trigger.name == name)
+    }
+
+    /// Its event that plays `role`.
+    pub fn trigger_for(&self, role: Role) -> Option<&'static Trigger> {
+        self.triggers.iter().find(|trigger| trigger.role == role)
+    }
+
+    /// The folder of the user's settings.
+    pub fn folder(&self, env: &Environment) -> PathBuf {
+        let moved = |(variable, rest): (_, &str)| {
+            env.folder(variable).map(|folder| folder.join(rest).components().collect())
+        };
+        self.folder.moved_by.and_then(moved).unwrap_or_else(|| env.home.join(self.folder.usual))
+    }
+
+    /// The file that hookgate is registered in.
+    pub fn file(&self, env: &Environment) -> PathBuf {
+        self.folder(env).join(self.file)
+    }
+
+    /// Whether hookgate can end a turn between a tool and the next request to the model.
+    pub fn has_gate(&self) -> bool {
+        self.trigger_for(Role::Gate).is_some()
+    }
+}
+
+impl PartialEq for Agent {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}

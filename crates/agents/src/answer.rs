@@ -1,0 +1,111 @@
+//! What an adapter has to say to its agent: a fitted verdict, with its texts joined.
+
+use hookgate_core::format::claude::{Reply, Specific};
+use hookgate_core::{EventKind, Ruling, ToolCall, ToolResult};
+use serde_json::{Value, json};
+
+use crate::Trigger;
+
+/// Holds only what the agent can carry out.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Answer {
+    pub ruling: Ruling,
+    /// The call to make instead.
+    pub call: Option<ToolCall>,
+    /// The result to show instead. After a block, it holds the reason.
+    pub result: Option<ToolResult>,
+    /// The prompt to send instead.
+    pub prompt: Option<String>,
+    /// Text for the model.
+    pub context: Option<String>,
+    /// Text for the user.
+    pub message: Option<String>,
+    /// An objection to a result, or a reason to keep going at a stop.
+    pub feedback: Option<String>,
+    /// Why the turn ends.
+    pub end_turn: Option<String>,
+}
+
+impl Answer {
+    /// A block by hookgate itself, which knows nothing of the event's data.
+    pub fn refusal(trigger: &Trigger, reason: &str) -> Self {
+        let after_tool = trigger.kind() == EventKind::PostToolUse;
+        let result = after_tool.then(|| ToolResult::error(reason));
+        Self { ruling: Ruling::Block(reason.into()), result, ..Self::default() }
+    }
+
+    /// Why it blocks, or else its feedback.
+    pub fn objection(&mut self) -> Option<String> {
+        match &self.ruling {
+            Ruling::Block(reason) => Some(reason.clone()),
+            _ => self.feedback.take(),
+        }
+    }
+
+    /// The ruling in the words that most agents use before a tool.
+    pub fn permission(&self) -> Option<&'static str> {
+        match self.ruling {
+            Ruling::Pass => None,
+            Ruling::Allow => Some("allow"),
+            Ruling::Ask(_) => Some("ask"),
+            Ruling::Block(_) => Some("deny"),
+        }
+    }
+
+    /// The new result as text, with the exit code that the agent's own text would have had.
+    pub fn take_output(&mut self) -> Option<String> {
+        let result = self.result.take()?;
+        let code = result.exit_code.filter(|&code| code != 0);
+        let mut text = match result.output {
+            Value::String(text) => text,
+            _ => result.text().into_owned(),
+        };
+        text.extend(code.map(|code| format!("\nExit code: {code}")));
+        Some(text)
+    }
+
+    /// The new result and the context, for an agent that takes them only as the text of an error.
+    /// That text is never empty, which would count as no error.
+    pub fn take_output_as_error(&mut self) -> Option<String> {
+        let mut text = self.take_output()?;
+        text.push_str(match self.ruling {
+            Ruling::Block(_) => "\n[hookgate: the tool did run. Its output is withheld.]",
+            _ => "\n[hookgate: the tool did run. This is its output, as a hook rewrote it.]",
+        });
+        text.extend(self.context.take().map(|context| format!("\n\n{context}")));
+        Some(text)
+    }
+
+    /// The reply in Claude Code's shape, which several agents share, without any new result.
+    pub fn into_reply(mut self, trigger: &Trigger) -> Reply {
+        let mut specific =
+            Specific { additional_context: self.context.take(), ..Specific::default() };
+        let mut reply = Reply::default();
+        if trigger.kind() == EventKind::PreToolUse {
+            specific.permission_decision = self.permission().map(String::from);
+            specific.permission_decision_reason = self.ruling.reason().map(String::from);
+            specific.updated_input = self.call.map(|call| call.input);
+        } else if let Some(reason) = self.objection() {
+            (reply.decision, reply.reason) = (Some("block".into()), Some(reason));
+        }
+        Reply {
+            r#continue: self.end_turn.is_some().then_some(false),
+            stop_reason: self.end_turn,
+            system_message: self.message,
+            hook_specific_output: (specific != Specific::default())
+                .then(|| Specific { hook_event_name: Some(trigger.name.into()), ..specific }),
+            ..reply
+        }
+    }
+}
+
+/// An object of those fields that have a value, or nothing if none has.
+pub(crate) fn fields<const N: usize>(fields: [(&str, Option<Value>); N]) -> Option<Value> {
+    let present = fields.into_iter().filter_map(|(key, value)| Some((key, value?)));
+    Some(present.collect()).filter(|object| *object != json!({}))
+}
+
+/// A reply as JSON, or nothing if it says nothing.
+pub(crate) fn written(reply: Reply) -> Option<Value> {
+    (reply != Reply::default()).then(|| json!(reply))
+}

@@ -1,0 +1,42 @@
+//! The surroundings of this process, as a value that tests can make up.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::{env, io};
+
+/// The folders and variables that adapters read.
+#[derive(Debug, Clone)]
+pub struct Environment {
+    /// The user's home folder.
+    pub home: PathBuf,
+    /// The folder that this process was started in.
+    pub cwd: PathBuf,
+    /// Looks up a variable.
+    pub variable: fn(&str) -> Option<OsString>,
+}
+
+impl Environment {
+    /// That of this process.
+    pub fn current() -> io::Result<Self> {
+        let home = env::home_dir().filter(|home| home.is_absolute()).ok_or_else(|| {
+            io::Error::other("the home folder is not known; set HOME to its absolute path")
+        })?;
+        // An agent can delete the folder that it starts hooks in.
+        let cwd = env::current_dir().unwrap_or_else(|_| home.clone());
+        Ok(Self { home, cwd, variable: |name| env::var_os(name) })
+    }
+
+    /// The folder that a variable names.
+    pub(crate) fn folder(&self, variable: &str) -> Option<PathBuf> {
+        let path = PathBuf::from((self.variable)(variable).filter(|value| !value.is_empty())?);
+        Some(match path.strip_prefix("~") {
+            Ok(rest) => self.home.join(rest),
+            Err(_) => self.cwd.join(path),
+        })
+    }
+
+    /// A folder among hookgate's own files.
+    pub(crate) fn store(&self, name: &str) -> PathBuf {
+        self.home.join(".hookgate").join(name)
+    }
+}

@@ -1,0 +1,156 @@
+//! A verdict, brought within what the agent can do.
+//!
+//! Agents ignore a reply that they do not support, and go ahead. So an ask or a modify that would
+//! be ignored becomes a block that says why, and text takes the next best way to its reader.
+
+use std::mem::take;
+
+use hookgate_core::{
+    Change, Event, EventKind, Prompt, Ruling, Said, Source, ToolCall, ToolResult, Verdict,
+};
+use serde_json::Value;
+
+use crate::{Ability, Request, Role};
+
+impl Request {
+    /// `verdict` as this agent can carry it out.
+    ///
+    /// Output that has to be kept from the model and that the agent cannot replace stays a block.
+    pub fn fit(&self, mut verdict: Verdict) -> Verdict {
+        match (&self.event, verdict.replacement.take()) {
+            (Some(Event::PreToolUse(old)), Some(Change::Call(new))) => {
+                self.fit_call(old, new, &mut verdict);
+            }
+            (Some(Event::PostToolUse(_, old)), Some(Change::Result(new))) => {
+                self.fit_result(old, new, &mut verdict);
+            }
+            (Some(Event::UserPromptSubmit(old)), Some(Change::Prompt(new))) => {
+                self.fit_prompt(old, new, &mut verdict);
+            }
+            _ => {}
+        }
+        self.fit_ruling(&mut verdict);
+        self.fit_feedback(&mut verdict);
+        verdict
+    }
+
+    /// Whether the agent takes another output in place of this event's.
+    pub(crate) fn replaces_output(&self) -> bool {
+        let call = self.event.as_ref().and_then(Event::call);
+        let is_mcp = call.is_some_and(|call| call.name.to_lowercase().starts_with("mcp"));
+        match self.trigger.role {
+            Role::Failure => self.agent.can(Ability::ReplaceFailure),
+            _ if is_mcp => self.agent.can(Ability::ReplaceMcpOutput),
+            _ => self.agent.can(Ability::ReplaceOutput),
+        }
+    }
+
+    fn fit_call(&self, old: &ToolCall, new: ToolCall, verdict: &mut Verdict) {
+        let changes = |key: &String| old.input.get(key) != new.input.get(key);
+        let mut changed = old.input.keys().chain(new.input.keys()).filter(|key| changes(key));
+        let needed = |key: &String| match key.as_str() {
+            "command" => Ability::RewriteCommand,
+            _ => Ability::RewriteArguments,
+        };
+        if new.name == old.name && changed.all(|key| self.agent.can(needed(key))) {
+            verdict.replacement = Some(Change::Call(new));
+            return;
+        }
+        verdict.block(format!(
+            "hookgate: a hook rewrote this call, and {} cannot apply that, so it was blocked. \
+             Make this call instead: {} {}",
+            self.agent.title,
+            new.name,
+            Value::from(new.input),
+        ));
+    }
+
+    fn fit_result(&self, old: &ToolResult, new: ToolResult, verdict: &mut Verdict) {
+        if self.replaces_output() || new.output == old.output {
+            verdict.replacement = Some(Change::Result(new));
+        } else if let Some(added) = addition(&old.text(), &new.text()) {
+            verdict.effects.context.extend(added);
+        } else if only_truncated(verdict) {
+            let title = self.agent.title;
+            let notice = format!("hookgate: {title} does not let `truncate` shorten this output.");
+            verdict.effects.notices.push(notice);
+        } else {
+            let names: Vec<_> = modifiers(verdict).map(|step| format!("`{}`", step.hook)).collect();
+            verdict.block(format!(
+                "It holds a secret or other text that {} replaced.",
+                if names.is_empty() { "a hook".into() } else { names.join(" and ") },
+            ));
+        }
+    }
+
+    fn fit_prompt(&self, old: &Prompt, new: Prompt, verdict: &mut Verdict) {
+        let system = new.system.into_iter().filter(|part| !old.system.contains(part));
+        verdict.effects.context.extend(system);
+        if new.text == old.text {
+        } else if self.agent.can(Ability::RewritePrompt) {
+            verdict.replacement = Some(Change::Prompt(Prompt::new(new.text)));
+        } else if let Some(added) = addition(&old.text, &new.text) {
+            verdict.effects.context.extend(added);
+        } else {
+            verdict.block(format!(
+                "hookgate: a hook rewrote this prompt, and {} cannot apply that, so it was not \
+                 sent. Send this instead:\n{}",
+                self.agent.title, new.text,
+            ));
+        }
+    }
+
+    fn fit_ruling(&self, verdict: &mut Verdict) {
+        let before_tool = self.trigger.kind() == EventKind::PreToolUse;
+        let can = |ability| before_tool && self.agent.can(ability);
+        match &verdict.ruling {
+            Ruling::Allow if !can(Ability::Allow) => verdict.ruling = Ruling::Pass,
+            Ruling::Ask(reason) if !can(Ability::Ask) => {
+                let instead = match verdict.replacement.take() {
+                    Some(Change::Call(new)) => {
+                        format!("\nThe call in question: {} {}", new.name, Value::from(new.input))
+                    }
+                    _ => String::new(),
+                };
+                verdict.block(format!(
+                    "{reason}\nhookgate: a hook wants the user to confirm this, and {} cannot \
+                     ask, so it was blocked. The user can do it themselves.{instead}",
+                    self.agent.title,
+                ));
+            }
+            _ => {}
+        }
+    }
+
+    fn fit_feedback(&self, verdict: &mut Verdict) {
+        let effects = &mut verdict.effects;
+        let at_stop = self.trigger.kind() == EventKind::Stop;
+        if !self.agent.can(if at_stop { Ability::KeepGoing } else { Ability::Feedback }) {
+            effects.context.extend(take(&mut effects.feedback));
+        }
+        if !self.agent.can(Ability::EndTurn)
+            && !self.agent.has_gate()
+            && let Some(reason) = effects.end_turn.take()
+            && self.trigger.kind().has_tool()
+        {
+            effects.context.push(format!("A hook asks you to end your turn now: {reason}"));
+        }
+    }
+}
+
+/// What `new` has before and after `old`, if it has all of `old`.
+fn addition(old: &str, new: &str) -> Option<Vec<String>> {
+    let (before, after) = new.split_once(old)?;
+    let added = [before.trim(), after.trim()].into_iter().filter(|text| !text.is_empty());
+    Some(added.map(String::from).collect())
+}
+
+fn modifiers(verdict: &Verdict) -> impl Iterator<Item = &hookgate_core::Step> {
+    verdict.trace.iter().filter(|step| step.said == Said::Modify)
+}
+
+/// Long output is no reason to end a turn.
+fn only_truncated(verdict: &Verdict) -> bool {
+    let first = modifiers(verdict).next();
+    first.is_some_and(|step| step.source == Source::Builtin && step.hook == "truncate")
+}

@@ -1,0 +1,32 @@
+//! The coding agents that hookgate runs under.
+//!
+//! Each [`Agent`] is one file of data with two functions: one reads its payloads, and one writes
+//! its replies. Nothing else asks which agent it is. What an agent cannot do is made up for in one
+//! place, [`Request::fit`], from the [`Ability`] list of its adapter.
+//!
+//! [`Agent::serve`] is the whole way of an event, from stdin to stdout.
+
+#![forbid(unsafe_code)]
+
+mod ability;
+mod adapters;
+mod agent;
+mod answer;
+mod environment;
+mod fit;
+mod payload;
+mod pending;
+mod request;
+mod serve;
+
+pub use ability::Ability;
+pub use adapters::ALL;
+pub use agent::{Agent, Role, Trigger};
+pub use environment::Environment;
+pub use request::{Request, Unreadable};
+pub use serve::Response;
+
+/// The agent called `name`, such as `claude`.
+pub fn find(name: &str) -> Option<&'static Agent> {
+    ALL.into_iter().find(|agent| agent.name == name)
+}

@@ -1,0 +1,135 @@
+//! From what an agent sent to the event that hooks see.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use hookgate_core::json::{self, Object};
+use hookgate_core::{Context, Event};
+
+use crate::agent::Project;
+use crate::payload::{Payload, sniff};
+use crate::{ALL, Ability, Agent, Environment, Role, Trigger};
+
+/// The keys under which payloads name their event.
+const EVENT_KEYS: [&str; 3] = ["hook_event_name", "hookName", "type"];
+
+/// How much sooner than the agent the chain gives up, so that hookgate answers first.
+const MARGIN: Duration = Duration::from_secs(5);
+
+/// One call of hookgate by an agent.
+#[derive(Debug)]
+pub struct Request {
+    /// Who sent it, which may be another agent than the one whose registration it came through.
+    pub agent: &'static Agent,
+    /// The agent's own event.
+    pub trigger: &'static Trigger,
+    /// Where and for whom it happened.
+    pub cx: Context,
+    /// What hooks see. `None` for a quirk of the agent that is no event to them.
+    pub event: Option<Event>,
+}
+
+/// A payload that makes no sense.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct Unreadable {
+    /// The event that it was meant for, if that much is known.
+    pub trigger: Option<&'static Trigger>,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+impl Agent {
+    /// Reads a payload. `name` is the agent's name for the event, where the payload has none.
+    ///
+    /// Gives `None` for an event that hookgate has no use for, or that it also gets another way.
+    pub fn decode(
+        &'static self,
+        name: Option<&str>,
+        stdin: &[u8],
+        env: &Environment,
+    ) -> Result<Option<Request>, Unreadable> {
+        let unreadable = |cause| Unreadable { trigger: self.intended(name, stdin), cause };
+        let fields: Object = json::parse(stdin)
+            .map_err(|error| unreadable(format!("it is not a whole JSON object ({error})")))?;
+        let own_name = event_name(&fields);
+        let Some(called) = name.or(own_name) else {
+            let cause = format!("it names no event; run `hookgate hook {} EVENT`", self.name);
+            return Err(unreadable(cause));
+        };
+        let trigger = match self.trigger(called) {
+            None if own_name != Some(called) => {
+                return Err(unreadable(format!("{} has no event `{called}`", self.title)));
+            }
+            trigger => trigger,
+        };
+        let is_sender = |other: &&Agent| {
+            *other != self && other.claims.is_some_and(|claims| claims(&fields, env))
+        };
+        let (agent, trigger) = match ALL.into_iter().find(is_sender) {
+            Some(sender) if sender.is_registered(env) => return Ok(None),
+            Some(sender) => {
+                let same_role = trigger.and_then(|trigger| sender.trigger_for(trigger.role));
+                (sender, own_name.and_then(|name| sender.trigger(name)).or(same_role))
+            }
+            None => (self, trigger),
+        };
+        trigger
+            .map(|trigger| agent.read(trigger, Payload(fields), env))
+            .transpose()
+            .map_err(unreadable)
+    }
+
+    /// The event that a payload was meant for, even if it is cut short.
+    pub fn intended(&self, name: Option<&str>, stdin: &[u8]) -> Option<&'static Trigger> {
+        match name {
+            Some(name) => self.trigger(name),
+            None => EVENT_KEYS.iter().find_map(|key| self.trigger(&sniff(stdin, key)?)),
+        }
+    }
+
+    fn read(
+        &'static self,
+        trigger: &'static Trigger,
+        mut payload: Payload,
+        env: &Environment,
+    ) -> Result<Request, String> {
+        let event = match trigger.role {
+            Role::Gate => None,
+            _ => (self.decode)(trigger.kind(), &mut payload)?,
+        };
+        let cwd = payload.take_text("cwd").filter(|cwd| !cwd.is_empty());
+        let cwd = cwd.map(|cwd| env.cwd.join(cwd));
+        let project: PathBuf = match self.project {
+            Project::Variable(name) => env.folder(name).or_else(|| cwd.clone()),
+            Project::Process => None,
+        }
+        .unwrap_or_else(|| env.cwd.clone());
+        let cx = Context {
+            agent: self.name.into(),
+            session: payload.take_text("session_id").unwrap_or_default(),
+            cwd: cwd.unwrap_or_else(|| project.clone()),
+            project,
+            home: env.home.clone(),
+            deadline: Some(Instant::now() + self.patience - MARGIN),
+            unheard: !self.shows_message(trigger) && !self.can(Ability::Context(trigger.kind())),
+            extra: payload.0,
+        };
+        Ok(Request { agent: self, trigger, cx, event })
+    }
+
+    pub(crate) fn shows_message(&self, trigger: &Trigger) -> bool {
+        use hookgate_core::EventKind::{PreCompact, SessionShutdown};
+        self.can(Ability::Message) && !matches!(trigger.kind(), PreCompact | SessionShutdown)
+    }
+
+    fn is_registered(&self, env: &Environment) -> bool {
+        let text = hookgate_platform::fs::read_text(&self.file(env)).ok().flatten();
+        text.is_some_and(|text| text.contains(&format!(" hook {} ", self.name)))
+    }
+}
+
+fn event_name(fields: &Object) -> Option<&str> {
+    let named = EVENT_KEYS.iter().find_map(|key| json::text(fields, key));
+    named.or_else(|| fields.get("event")?["type"].as_str())
+}

@@ -1,0 +1,149 @@
+//! Putting a session together.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hookgate_core::guarded::Guarded;
+use hookgate_platform::fs::resolve;
+
+use crate::error::At;
+use crate::session::Setup;
+use crate::trust::{Consent, Review, Workspace};
+use crate::{
+    Context, Error, EventKind, Handler, Hook, LifecycleObserver, Moment, PromptInterceptor,
+    Session, Source, Store, ToolInterceptor,
+};
+
+type AskTrust<'a> = Box<dyn FnMut(&Review) -> Consent + 'a>;
+
+/// Builds a [`Session`]. Start with [`Session::builder`].
+#[must_use]
+pub struct Builder<'a> {
+    cx: Context,
+    hooks: Vec<Hook>,
+    guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
+    ask_trust: Option<AskTrust<'a>>,
+    unreviewed: bool,
+}
+
+impl<'a> Builder<'a> {
+    /// A builder for events that happen in `cx`. An empty `home` is the user's, and an empty `cwd`
+    /// is the project folder.
+    pub fn new(cx: Context) -> Self {
+        Self { cx, hooks: Vec::new(), guarded: Vec::new(), ask_trust: None, unreviewed: false }
+    }
+
+    /// The agent's name, for the audit log.
+    pub fn agent(mut self, name: impl Into<String>) -> Self {
+        self.cx.agent = name.into();
+        self
+    }
+
+    /// The agent's id for this session, which hooks and the audit log get.
+    pub fn session_id(mut self, id: impl Into<String>) -> Self {
+        self.cx.session = id.into();
+        self
+    }
+
+    /// Another home folder than the user's, as for a test.
+    pub fn home(mut self, home: impl AsRef<Path>) -> Self {
+        self.cx.home = home.as_ref().into();
+        self
+    }
+
+    /// How to ask the user about hooks that are new or have changed. [`Builder::build`] calls it
+    /// for each such workspace. Without it, they do not run until `hookgate trust` approves them.
+    ///
+    /// ```
+    /// use std::io::{stderr, stdin};
+    /// use hookgate::Session;
+    /// use hookgate::trust::{Consent, State};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    ///
+    /// let session = Session::builder(&project)
+    /// #   .home(&home)
+    ///     .ask_trust(|review| review.ask(stdin().lock(), stderr()).unwrap_or(Consent::Unanswered))
+    ///     .build()?;
+    /// assert_eq!(session.trust(), State::NoHooks);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn ask_trust<C: Into<Consent>>(mut self, mut ask: impl FnMut(&Review) -> C + 'a) -> Self {
+        self.ask_trust = Some(Box::new(move |review| ask(review).into()));
+        self
+    }
+
+    /// Runs the workspaces' files as they are, approved or not. This is for a user who is writing a
+    /// hook and says so, never for an agent's events.
+    pub fn unreviewed(mut self, unreviewed: bool) -> Self {
+        self.unreviewed = unreviewed;
+        self
+    }
+
+    /// Adds a hook around tool calls. A closure `|call: &ToolCall| -> Answer<ToolCall>` is one.
+    pub fn tool_interceptor(self, name: &str, hook: impl ToolInterceptor + 'static) -> Self {
+        let hook = Arc::new(hook);
+        hook.events().iter().fold(self, |builder, event| match event {
+            EventKind::PreToolUse => builder.rust_hook(name, Handler::Before(hook.clone())),
+            EventKind::PostToolUse => builder.rust_hook(name, Handler::After(hook.clone())),
+            _ => builder,
+        })
+    }
+
+    /// Adds a hook on prompts. A closure `|prompt: &Prompt| -> Answer<Prompt>` is one.
+    pub fn prompt_interceptor(self, name: &str, hook: impl PromptInterceptor + 'static) -> Self {
+        self.rust_hook(name, Handler::Prompt(Arc::new(hook)))
+    }
+
+    /// Adds an observer of all four lifecycle events. A closure `|event: &Lifecycle|` is one.
+    pub fn lifecycle_hook(self, name: &str, hook: impl LifecycleObserver + 'static) -> Self {
+        let hook = Arc::new(hook);
+        let handlers = Moment::ALL.map(|moment| Handler::Observe(moment, hook.clone()));
+        handlers.into_iter().fold(self, |builder, handler| builder.rust_hook(name, handler))
+    }
+
+    fn rust_hook(self, name: &str, handler: Handler) -> Self {
+        self.hook(Hook::new(name, Source::Rust, handler))
+    }
+
+    /// Adds a hook with a matcher or a failure policy of its own.
+    pub fn hook(mut self, hook: Hook) -> Self {
+        self.hooks.push(hook);
+        self
+    }
+
+    /// Has `protect` guard more than hookgate's own files. `guarded` is called only when needed.
+    pub fn guard(mut self, guarded: impl Fn() -> Guarded + Send + Sync + 'static) -> Self {
+        self.guarded.push(Arc::new(guarded));
+        self
+    }
+
+    /// Asks for trust where that is due, and gives the session. Whatever the answer, it works.
+    ///
+    /// # Errors
+    /// If the home folder or the working folder is not known, or an answer cannot be stored.
+    pub fn build(self) -> Result<Session, Error> {
+        let Self { mut cx, hooks, guarded, ask_trust, unreviewed } = self;
+        let store = if cx.home.as_os_str().is_empty() {
+            Store::of_user()?
+        } else {
+            Store::in_home(&cx.home)
+        };
+        cx.home = store.home().into();
+        cx.project = resolve(&std::path::absolute(&cx.project).at(&cx.project)?);
+        if !cx.cwd.has_root() {
+            cx.cwd = hookgate_core::path::fold(&cx.project.join(&cx.cwd));
+        }
+        if let Some(mut ask) = ask_trust {
+            for workspace in Workspace::find_resolved(&store, &cx.project) {
+                // Files that cannot be reviewed are reported with the first event.
+                if workspace.needs_review()
+                    && !workspace.is_declined()
+                    && let Ok(review) = Review::of(&store, workspace.root())
+                {
+                    review.conclude(ask(&review))?;
+                }
+            }
+        }
+        Ok(Session::new(Setup { cx, store, hooks, guarded, unreviewed }))
+    }
+}

@@ -1,0 +1,133 @@
+//! `hooks.json`: Claude Code's `hooks` block, and the settings of the built-ins.
+//!
+//! The comments on these types are what an editor shows from the schema.
+
+use hookgate_core::format::claude::{EVENTS, FAILURE_EVENT};
+use hookgate_core::settings::Builtins;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::events::{Events, Listed};
+use super::{Config, Entry};
+use crate::json::Object;
+use crate::{EventKind, OnFailure, Source};
+
+/// Hooks in Claude Code's format, which hookgate runs under every agent.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(expecting = "an object with the key `hooks`")]
+#[schemars(title = "hooks.json", deny_unknown_fields)]
+pub(super) struct File {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// What the file is for.
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    /// The hooks of each event.
+    hooks: Option<Events<Group>>,
+    /// The settings of the built-in hooks.
+    builtins: Option<Builtins>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    unknown: Object,
+}
+
+/// Hooks that share a matcher.
+#[derive(Deserialize, JsonSchema)]
+#[serde(expecting = "a group such as {\"matcher\": \"Bash\", \"hooks\": []}")]
+#[schemars(deny_unknown_fields)]
+struct Group {
+    /// A tool's name, several with `|` between them, or a regular expression. Every tool by default.
+    matcher: Option<String>,
+    /// The hooks.
+    hooks: Option<Vec<Command>>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    unknown: Object,
+}
+
+/// A command that gets the event as JSON on its standard input.
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    rename_all = "camelCase",
+    expecting = "a hook such as {\"type\": \"command\", \"command\": \"./guard\"}"
+)]
+#[schemars(deny_unknown_fields)]
+struct Command {
+    /// Always `command`.
+    #[schemars(extend("enum" = ["command"]))]
+    r#type: Option<String>,
+    /// A shell line, or with `args` a program. It runs in the workspace's root.
+    command: Option<String>,
+    /// The program's arguments. With them, no shell is used.
+    args: Option<Vec<String>>,
+    /// Seconds until the hook is killed: 600 by default, or 30 where it cannot block.
+    timeout: Option<f64>,
+    /// Runs the hook in the background, where it has no say.
+    r#async: Option<bool>,
+    /// What a failure does. By default a broken hook blocks and a plain error exit does not.
+    on_failure: Option<OnFailure>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    unknown: Object,
+}
+
+impl Listed for Group {
+    const EVENTS: &[(&str, EventKind)] = &EVENTS;
+}
+
+impl File {
+    pub fn into_config(self) -> Config {
+        let Events { items, faults } = self.hooks.unwrap_or_default();
+        let builtins = self.builtins.unwrap_or_default();
+        let mut config = Config { entries: Vec::new(), builtins, faults };
+        config.name_unknown("", &self.unknown, &["hooks", "builtins"]);
+
+        for (name, event, group) in items {
+            if !group.unknown.is_empty() || group.hooks.is_none() {
+                let place = format!("in a `{name}` group, ");
+                config.name_unknown(&place, &group.unknown, &["matcher", "hooks"]);
+                config
+                    .faults
+                    .extend(group.hooks.is_none().then(|| place + "the list `hooks` is missing"));
+            }
+            let takes_matcher = !matches!(event, EventKind::UserPromptSubmit | EventKind::Stop);
+            let matcher = group.matcher.filter(|_| takes_matcher).unwrap_or_default();
+            for hook in group.hooks.into_iter().flatten() {
+                hook.add_to(&mut config, name, event, &matcher);
+            }
+        }
+        config
+    }
+}
+
+impl Command {
+    const KEYS: [&str; 6] = ["type", "command", "args", "timeout", "async", "onFailure"];
+
+    fn add_to(self, config: &mut Config, name: &str, event: EventKind, matcher: &str) {
+        if let Some(kind) = self.r#type.filter(|kind| kind != "command") {
+            let fault =
+                format!("a `{name}` hook of type `{kind}` is not run; only `command` hooks are");
+            return config.faults.push(fault);
+        }
+        let place = || format!("in a `{name}` hook, ");
+        if !self.unknown.is_empty() {
+            config.name_unknown(&place(), &self.unknown, &Self::KEYS);
+        }
+        let Some(command) = self.command.filter(|command| !command.trim().is_empty()) else {
+            return config.faults.push(format!("a `{name}` hook has no `command`"));
+        };
+        let entry = Entry {
+            after_failure: name == FAILURE_EVENT,
+            matcher: matcher.trim().into(),
+            args: self.args,
+            timeout: self.timeout,
+            on_failure: self.on_failure,
+            background: self.r#async.unwrap_or_default(),
+            conditional: self.unknown.contains_key("if"),
+            ..Entry::new(Source::Claude, event, command)
+        };
+        config.faults.extend(entry.fault().map(|fault| place() + &fault));
+        config.entries.push(entry);
+    }
+}

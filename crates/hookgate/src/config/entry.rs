@@ -1,0 +1,153 @@
+//! One command hook, as it was declared.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Not;
+use std::path::Path;
+use std::time::Duration;
+
+use hookgate_core::format::{ai4j, claude, gajae};
+use hookgate_core::text::{did_you_mean, inert};
+use serde::{Deserialize, Serialize};
+
+use crate::{EventKind, Matcher, OnFailure, Source};
+
+/// One command hook. This is what trust pins, so comments and layout are not part of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Its format: [`Source::Claude`] or [`Source::Ai4j`].
+    pub source: Source,
+    /// Its event.
+    pub event: EventKind,
+    /// Whether it was listed under `PostToolUseFailure`.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub after_failure: bool,
+    /// Its `matcher` or `match`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub matcher: String,
+    /// A shell line, or with `args` a program.
+    pub command: String,
+    /// The arguments of a program that is started without a shell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub args: Option<Vec<String>>,
+    /// Its time limit in seconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<f64>,
+    /// What its failure does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_failure: Option<OnFailure>,
+    /// Whether it runs in the background, where it has no say.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub background: bool,
+    /// Whether it has an `if`. hookgate does not evaluate one, so it ignores the hook's `allow`.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub conditional: bool,
+}
+
+impl Entry {
+    pub(super) fn new(source: Source, event: EventKind, command: String) -> Self {
+        Self {
+            source,
+            event,
+            after_failure: false,
+            matcher: String::new(),
+            command,
+            args: None,
+            timeout: None,
+            on_failure: None,
+            background: false,
+            conditional: false,
+        }
+    }
+
+    /// The shell line that does what it does when it runs in `dir`.
+    pub fn line(&self, dir: &Path) -> Cow<'_, str> {
+        let Some(args) = &self.args else { return Cow::Borrowed(&self.command) };
+        let dir = dir.to_string_lossy();
+        let word = |word: &String| {
+            let word =
+                word.replace("${CLAUDE_PROJECT_DIR}", &dir).replace("$CLAUDE_PROJECT_DIR", &dir);
+            hookgate_shell::quote(&word).into_owned()
+        };
+        [&self.command].into_iter().chain(args).map(word).collect::<Vec<_>>().join(" ").into()
+    }
+
+    pub(crate) fn time_limit(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.timeout?).ok().filter(|limit| !limit.is_zero())
+    }
+
+    pub(crate) fn to_matcher(&self) -> Matcher {
+        match (self.source, self.event) {
+            (Source::Ai4j, _) => Matcher::name(&ai4j::VOCABULARY, &self.matcher),
+            (_, EventKind::PostToolUse) => Matcher::pattern(&claude::VOCABULARY, &self.matcher)
+                .only_if_failed(self.after_failure),
+            _ => Matcher::pattern(&claude::VOCABULARY, &self.matcher),
+        }
+    }
+
+    /// Why its matcher is no regular expression. Telling takes compiling it.
+    pub(crate) fn matcher_fault(&self) -> Option<String> {
+        let fault = self.to_matcher().fault()?;
+        Some(format!(
+            "the matcher `{}` never matches, as it is no regular expression: {fault}",
+            self.matcher
+        ))
+    }
+
+    /// What is wrong with its values, as far as that is cheap to tell.
+    pub(super) fn fault(&self) -> Option<String> {
+        if self.timeout.is_some() && self.time_limit().is_none() {
+            return Some(
+                "`timeout` must be a positive number of seconds; the default applies".into(),
+            );
+        }
+        if !self.event.has_tool() || self.matcher.is_empty() {
+            return None;
+        }
+        let own = if self.source == Source::Ai4j { &ai4j::VOCABULARY } else { &claude::VOCABULARY };
+        if self.source == Source::Ai4j && self.matcher.contains(['|', '*']) && self.matcher != "*" {
+            return Some(format!("`match` is one exact name, so `{}` never matches", self.matcher));
+        }
+        let matcher = self.to_matcher();
+        let mut strangers = matcher.names().filter(|name| own.find(name).is_none());
+        strangers.find_map(|name| {
+            let elsewhere = [&claude::VOCABULARY, &ai4j::VOCABULARY, &gajae::VOCABULARY];
+            let synonym = elsewhere.iter().find_map(|other| own.spell(other.find(name)?.tool));
+            let similar =
+                own.tools.iter().map(|row| row.name).filter(|it| it.len().abs_diff(name.len()) < 2);
+            let meant = synonym.map(|row| row.name).or_else(|| did_you_mean(name, similar))?;
+            // `Bash|bash` covers two hosts on purpose.
+            (!matcher.matches(meant))
+                .then(|| format!("this format has no tool `{name}`; did you mean `{meant}`?"))
+        })
+    }
+}
+
+/// All of the entry on one line, inert.
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let events = if self.source == Source::Ai4j { &ai4j::EVENTS[..] } else { &claude::EVENTS };
+        let event =
+            events.iter().find(|(_, kind)| *kind == self.event).map_or("", |(name, _)| name);
+        f.write_str(if self.after_failure { claude::FAILURE_EVENT } else { event })?;
+        if !self.matcher.is_empty() {
+            write!(f, " [{}]", inert(&self.matcher))?;
+        }
+        let policy = self.on_failure.map(|policy| match policy {
+            OnFailure::Block => "onFailure block".into(),
+            OnFailure::Allow => "onFailure allow".into(),
+        });
+        let options = [
+            self.timeout.map(|seconds| format!("timeout {seconds} s")),
+            policy,
+            self.background.then(|| "async".into()),
+            self.conditional.then(|| "if".into()),
+        ];
+        options.iter().flatten().try_for_each(|option| write!(f, " ({option})"))?;
+        write!(f, ": {}", inert(&self.command))?;
+        self.args
+            .iter()
+            .flatten()
+            .try_for_each(|arg| write!(f, " {}", inert(&hookgate_shell::quote(arg))))
+    }
+}

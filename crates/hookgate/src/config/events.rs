@@ -1,0 +1,79 @@
+//! The `hooks` object of either file: lists under the names of events.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value;
+
+use super::suggestion;
+use crate::EventKind;
+use crate::json::Object;
+
+/// What a format lists under an event.
+pub(super) trait Listed {
+    /// The format's name for each event.
+    const EVENTS: &[(&str, EventKind)];
+}
+
+/// Unlike a map, this keeps both lists of an event that is written twice.
+pub(super) struct Events<T> {
+    pub items: Vec<(&'static str, EventKind, T)>,
+    pub faults: Vec<String>,
+}
+
+impl<T> Default for Events<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), faults: Vec::new() }
+    }
+}
+
+impl<'de, T: Listed + Deserialize<'de>> Deserialize<'de> for Events<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(EventsVisitor(PhantomData))
+    }
+}
+
+struct EventsVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Listed + Deserialize<'de>> Visitor<'de> for EventsVisitor<T> {
+    type Value = Events<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "an object with a list for each event, such as `{}`", T::EVENTS[0].0)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut events = Events::default();
+        while let Some(key) = map.next_key::<String>()? {
+            if let Some(&(name, kind)) = T::EVENTS.iter().find(|(name, _)| *name == key) {
+                let list = map.next_value::<Option<Vec<Option<T>>>>()?;
+                events
+                    .items
+                    .extend(list.into_iter().flatten().flatten().map(|it| (name, kind, it)));
+            // AI4J writes `"empty": false` among the events.
+            } else if !map.next_value::<Value>()?.is_boolean() || key != "empty" {
+                let hint = suggestion(&key, T::EVENTS.iter().map(|&(name, _)| name));
+                events
+                    .faults
+                    .push(format!("`{key}` is no event that hookgate runs hooks for{hint}"));
+            }
+        }
+        Ok(events)
+    }
+}
+
+impl<T: Listed + JsonSchema> JsonSchema for Events<T> {
+    fn schema_name() -> Cow<'static, str> {
+        "Events".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let list = generator.subschema_for::<Vec<T>>().to_value();
+        let properties: Object =
+            T::EVENTS.iter().map(|&(name, _)| (name.into(), list.clone())).collect();
+        json_schema!({ "type": "object", "properties": properties, "additionalProperties": false })
+    }
+}

@@ -1,0 +1,129 @@
+//! The two files that declare command hooks, read into one list of [`Entry`]s.
+//!
+//! A file that does not parse is an [`Error`] with its line and column. Anything else that is
+//! amiss is a [`Diagnostic`], and the rest of the file still counts.
+
+mod ai4j;
+mod claude;
+mod entry;
+mod events;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use hookgate_core::settings::Builtins;
+use hookgate_core::text::{did_you_mean, inert};
+use hookgate_platform::fs::decode;
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use entry::Entry;
+
+use crate::error::At;
+use crate::json::Object;
+use crate::{Error, Source};
+
+/// A workspace's hooks in Claude Code's format, relative to its root.
+pub const HOOKS_FILE: &str = ".hookgate/hooks.json";
+/// A workspace's AI4J settings, relative to its root.
+pub const AI4J_FILE: &str = ".ai4j/workspace.json";
+
+/// JSON with comments and trailing commas, and no other liberty.
+pub const JSONC: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// The JSON Schema of `hooks.json`, from the types that parse it.
+pub fn schema() -> serde_json::Value {
+    let settings = schemars::generate::SchemaSettings::draft07();
+    settings.into_generator().into_root_schema_for::<claude::File>().to_value()
+}
+
+/// Something in a hook source that does not work as its author probably meant.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    /// The file.
+    pub file: PathBuf,
+    /// Gajae-Code's code for it, where it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
+    /// What is amiss, and what to do.
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(file: &Path, message: impl Into<String>) -> Self {
+        Self { file: file.into(), code: None, message: message.into() }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", inert(&self.file.to_string_lossy()), inert(&self.message))?;
+        self.code.iter().try_for_each(|code| write!(f, " [{code}]"))
+    }
+}
+
+/// What one file declares.
+#[derive(Debug, Default)]
+pub struct Config {
+    /// Its command hooks, by event and then in declared order.
+    pub entries: Vec<Entry>,
+    /// Its settings for the built-ins.
+    pub builtins: Builtins,
+    /// What is amiss in it, one message each.
+    pub faults: Vec<String>,
+}
+
+impl Config {
+    /// Reads the bytes of the file at `path`: AI4J's `workspace.json` if `source` says so, and else
+    /// a `hooks.json`.
+    ///
+    /// # Errors
+    /// If they are not text, not JSON, or have a value of the wrong type.
+    pub fn parse(source: Source, path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let text = decode(bytes).at(path)?;
+        let mut config = match source {
+            Source::Ai4j => from_jsonc::<ai4j::File>(path, &text)?.into_config(),
+            _ => from_jsonc::<claude::File>(path, &text)?.into_config(),
+        };
+        // Moving one event's list above another's changes nothing.
+        config.entries.sort_by_key(|entry| entry.event);
+        Ok(config)
+    }
+
+    /// Names each key that is not among the `known` ones of the object at `place`.
+    fn name_unknown(&mut self, place: &str, unknown: &Object, known: &[&str]) {
+        for key in unknown.keys() {
+            let hint = suggestion(key, known.iter().copied());
+            self.faults.push(format!("{place}the key `{key}` is ignored{hint}"));
+        }
+    }
+}
+
+/// An empty file declares nothing.
+fn from_jsonc<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T, Error> {
+    parse_to_serde_value(text, &JSONC).map(Option::unwrap_or_default).map_err(|error| {
+        Error::Syntax {
+            path: path.into(),
+            line: error.line_display(),
+            column: error.column_display(),
+            message: error.kind().to_string(),
+        }
+    })
+}
+
+/// The end of a message about a word that is not known.
+fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    did_you_mean(word, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}

@@ -1,0 +1,52 @@
+//! Hooks for coding agents: written once, run only as the user approved them, failing closed.
+//!
+//! A [`Session`] runs the user's hooks, the approved hooks of each workspace, your own hooks in
+//! Rust and the built-in guards, with one call per event:
+//!
+//! ```
+//! use hookgate::{Answer, Ruling, Session, ToolCall};
+//! # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//!
+//! let session = Session::builder(&project)
+//! #   .home(&home)
+//!     .tool_interceptor("no-sudo", |call: &ToolCall| match call.command() {
+//!         Some(line) if line.starts_with("sudo ") => Answer::block("Do without root."),
+//!         _ => Answer::pass(),
+//!     })
+//!     .build()?;
+//!
+//! let verdict = session.pre_tool_use(&ToolCall::shell("sudo make install"));
+//! assert_eq!(verdict.ruling, Ruling::Block("Do without root.".into()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The library never prints and never exits. Calls block until the hooks have answered, and a
+//! session is `Send + Sync`.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod command;
+pub mod config;
+mod digest;
+mod disabled;
+mod error;
+mod notices;
+mod plan;
+mod session;
+mod store;
+pub mod trust;
+
+pub use builder::Builder;
+pub use config::Diagnostic;
+pub use disabled::Disabled;
+pub use error::Error;
+pub use hookgate_core::{
+    Answer, Change, Context, Edit, Effects, Event, EventKind, EventRef, Failure, Handler, Hook,
+    Lifecycle, LifecycleObserver, Matcher, Moment, OnFailure, Outcome, Prompt, PromptInterceptor,
+    Ruling, Run, Said, Source, Step, Tool, ToolCall, ToolInterceptor, ToolResult, Verdict,
+    Vocabulary, format, guarded, json, settings, text, vocabulary,
+};
+pub use plan::{Plan, Planned, Scope, Standing};
+pub use session::Session;
+pub use store::Store;

@@ -1,0 +1,42 @@
+//! Telling the user something once per agent session.
+//!
+//! Each event of an outside agent is a new process, so what has been said is kept as empty files.
+
+use std::collections::BTreeSet;
+use std::fs::{self, OpenOptions};
+use std::io::ErrorKind;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use hookgate_platform::fs::open_private;
+
+use crate::{Context, Store, digest};
+
+/// A session that is resumed after this long hears its notices again.
+const REMEMBERED: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// What one session has been told.
+#[derive(Debug, Default)]
+pub(crate) struct Told(Mutex<BTreeSet<String>>);
+
+impl Told {
+    /// Whether this is the first time that `notice` comes up. In doubt, it is.
+    pub fn is_first(&self, store: &Store, cx: &Context, notice: &str) -> bool {
+        let key = digest::key([&cx.agent, &cx.session, notice].join("\0"));
+        let marker = store.notices().join(&key);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key)
+            && (cx.session.is_empty()
+                || !open_private(&marker, OpenOptions::new().write(true).create_new(true))
+                    .is_err_and(|error| error.kind() == ErrorKind::AlreadyExists))
+    }
+}
+
+/// Forgets what sessions of long ago were told.
+pub(crate) fn sweep(store: &Store) {
+    for entry in fs::read_dir(store.notices()).into_iter().flatten().flatten() {
+        let modified = entry.metadata().and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > REMEMBERED)) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}

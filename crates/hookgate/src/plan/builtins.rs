@@ -1,0 +1,84 @@
+//! The built-ins, and what `protect` has to guard for the library.
+
+use std::sync::Arc;
+
+use hookgate_core::settings::Builtins;
+
+use crate::Hook;
+use crate::config::Entry;
+use crate::session::Setup;
+use crate::trust::Approved;
+
+#[cfg(feature = "builtins")]
+pub(crate) use hookgate_builtins::faults;
+
+#[cfg(feature = "builtins")]
+pub(super) fn hooks(
+    setup: &Setup,
+    user: Builtins,
+    user_entries: Vec<Arc<Entry>>,
+    approved: &[Arc<Approved>],
+) -> Vec<Hook> {
+    let (store, project, programs) =
+        (setup.store.clone(), setup.cx.project.clone(), setup.guarded.clone());
+    let guarded = move || {
+        let home = store.home();
+        let mut paths = vec![store.dir().into(), store.ai4j_trust_list()];
+        paths.extend([".gjc/hooks", ".gjc/agent/hooks"].map(|folder| home.join(folder)));
+        for entry in &user_entries {
+            for file in crate::command::executed(&entry.line(&project), &project, home).files {
+                let below_home = file.path.strip_prefix(home).ok().and_then(|path| path.to_str());
+                let folder = file
+                    .path
+                    .parent()
+                    .filter(|_| below_home.is_some_and(crate::trust::is_in_hook_folder));
+                paths.push(folder.unwrap_or(&file.path).into());
+            }
+        }
+        let ours = hookgate_core::guarded::Guarded { paths, settings: Vec::new() };
+        programs.iter().fold(ours, |all, more| all.merge(more()))
+    };
+    hookgate_builtins::hooks(hookgate_builtins::Setup {
+        user,
+        workspaces: approved
+            .iter()
+            .map(|it| (it.root().into(), it.version.builtins.clone()))
+            .collect(),
+        store: setup.store.dir().into(),
+        guarded: Arc::new(guarded),
+    })
+}
+
+#[cfg(not(feature = "builtins"))]
+pub(crate) fn faults(_: &Builtins) -> Vec<String> {
+    Vec::new()
+}
+
+/// A built-in that a config asks for, and that this build lacks, has failed.
+#[cfg(not(feature = "builtins"))]
+pub(super) fn hooks(
+    _: &Setup,
+    user: Builtins,
+    _: Vec<Arc<Entry>>,
+    approved: &[Arc<Approved>],
+) -> Vec<Hook> {
+    use hookgate_core::settings::Setting;
+
+    use crate::EventKind::{PostToolUse, PreToolUse};
+    use crate::{Failure, Handler, Source};
+
+    let all = || approved.iter().map(|it| &it.version.builtins).chain([&user]);
+    let asked = [
+        (
+            "destructive",
+            PreToolUse,
+            all().any(|it| it.destructive.as_ref().is_some_and(Setting::is_on)),
+        ),
+        ("protect", PreToolUse, all().any(|it| it.protect.as_ref().is_some_and(Setting::is_on))),
+        ("redact", PostToolUse, all().any(|it| it.redact.as_ref().is_some_and(Setting::is_on))),
+        ("truncate", PostToolUse, all().any(|it| it.truncate.as_ref().is_some_and(Setting::is_on))),
+    ];
+    let missing = || Failure::new("this program was built without hookgate's `builtins` feature");
+    let hook = |(name, event, _)| Hook::new(name, Source::Builtin, Handler::on(event, missing()));
+    asked.into_iter().filter(|&(.., asked)| asked).map(hook).collect()
+}

@@ -1,0 +1,75 @@
+//! A hook, with where it comes from and whether it runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::config::Entry;
+use crate::{Hook, command};
+
+/// One hook of a [`Plan`](crate::Plan).
+#[derive(Debug, Clone)]
+pub struct Planned {
+    /// The hook.
+    pub hook: Hook,
+    /// Whose it is.
+    pub scope: Scope,
+    /// Whether it runs.
+    pub standing: Standing,
+    /// The file that declares it.
+    pub file: Option<Arc<Path>>,
+    /// Its declaration, if it is a command hook.
+    pub entry: Option<Arc<Entry>>,
+}
+
+/// Whose a hook is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Scope {
+    /// The user's, for every project.
+    User,
+    /// That of the workspace with this root.
+    Workspace(Arc<Path>),
+    /// That of the program that embeds hookgate.
+    Program,
+    /// hookgate's own.
+    Builtin,
+}
+
+/// Whether a hook runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// It does.
+    Active,
+    /// The user has switched it off.
+    Disabled,
+    /// It is in a workspace's files, and not in the approved version.
+    Unapproved,
+}
+
+impl Scope {
+    /// The root, if this is a workspace.
+    pub fn workspace(&self) -> Option<&Path> {
+        match self {
+            Self::Workspace(root) => Some(root),
+            Self::User | Self::Program | Self::Builtin => None,
+        }
+    }
+}
+
+impl Planned {
+    pub(crate) fn new(hook: Hook, scope: Scope) -> Self {
+        Self { hook, scope, standing: Standing::Active, file: None, entry: None }
+    }
+
+    /// The files that a command hook runs as code, as its command names them. They need not exist.
+    pub fn scripts(&self, project: &Path, home: &Path) -> Vec<PathBuf> {
+        let dir = self.scope.workspace().unwrap_or(project);
+        let files = self
+            .entry
+            .iter()
+            .flat_map(|entry| command::executed(&entry.line(dir), dir, home).files);
+        files.filter(|file| !file.spelling.is_empty()).map(|file| file.path).collect()
+    }
+}

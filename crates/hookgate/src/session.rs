@@ -1,0 +1,141 @@
+//! The way of an event.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use hookgate_core::Chain;
+use hookgate_core::guarded::Guarded;
+
+use crate::notices::{self, Told};
+use crate::plan::Purpose;
+use crate::trust::{State, Workspace};
+use crate::{
+    Builder, Change, Context, EventKind, EventRef, Hook, Lifecycle, Plan, Prompt, Store, ToolCall,
+    ToolResult, Verdict,
+};
+
+/// What a session was built with.
+pub(crate) struct Setup {
+    pub cx: Context,
+    pub store: Store,
+    /// The embedding program's own hooks.
+    pub hooks: Vec<Hook>,
+    #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
+    pub guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
+    pub unreviewed: bool,
+}
+
+/// The hooks of one agent session, with one call per event.
+///
+/// Trust is checked on every event, so a script that changes in the middle of a session does not
+/// run, and an approval or a revocation takes effect at once. A session that began with no hook
+/// files at all does not look for them again.
+pub struct Session {
+    setup: Setup,
+    /// The plan, if it came from no file and so cannot go out of date.
+    fixed_plan: OnceLock<Arc<Plan>>,
+    told: Told,
+}
+
+impl Session {
+    /// Starts building a session for the agent's project folder.
+    pub fn builder<'a>(project: impl AsRef<Path>) -> Builder<'a> {
+        Builder::new(Context { project: project.as_ref().into(), ..Context::default() })
+    }
+
+    pub(crate) fn new(setup: Setup) -> Self {
+        Self { setup, fixed_plan: OnceLock::new(), told: Told::default() }
+    }
+
+    /// Sends an event of any kind through the hooks.
+    pub fn dispatch<'e>(&self, event: impl Into<EventRef<'e>>) -> Verdict {
+        let event = event.into();
+        let plan = self.running_plan();
+        let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
+        let mut verdict = Chain::new(&hooks, self.context()).dispatch(event);
+        verdict.effects.notices.extend(self.news(&plan, event.kind()));
+        verdict
+    }
+
+    /// Judges a call before it runs. Run the replacement if there is one, and nothing on a block.
+    pub fn pre_tool_use(&self, call: &ToolCall) -> Verdict<ToolCall> {
+        self.dispatch(EventRef::PreToolUse(call)).map(|change| match change {
+            Change::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    /// Judges a result before the model sees it. On a block, give the model only the reason.
+    pub fn post_tool_use(&self, call: &ToolCall, result: &ToolResult) -> Verdict<ToolResult> {
+        self.dispatch(EventRef::PostToolUse(call, result)).map(|change| match change {
+            Change::Result(result) => Some(result),
+            _ => None,
+        })
+    }
+
+    /// Judges a prompt before it is sent.
+    pub fn user_prompt_submit(&self, prompt: &Prompt) -> Verdict<Prompt> {
+        self.dispatch(EventRef::UserPromptSubmit(prompt)).map(|change| match change {
+            Change::Prompt(prompt) => Some(prompt),
+            _ => None,
+        })
+    }
+
+    /// Tells the observers of a [`Moment`](crate::Moment) or a [`Lifecycle`] event, and waits for
+    /// them. They cannot block, so all there is to act on is what they add.
+    pub fn observe(&self, event: impl Into<Lifecycle>) -> crate::Effects {
+        self.dispatch(EventRef::Lifecycle(&event.into())).effects
+    }
+
+    /// What the trust gate finds now. Of several workspaces, the state that needs the user most.
+    pub fn trust(&self) -> State {
+        let workspaces = Workspace::find_resolved(self.store(), &self.context().project);
+        workspaces.iter().map(Workspace::state).max().unwrap_or(State::NoHooks)
+    }
+
+    /// Every hook that applies here, for showing to the user.
+    pub fn plan(&self) -> Plan {
+        Plan::make(&self.setup, Purpose::Listing)
+    }
+
+    /// Where and for whom its events happen.
+    pub fn context(&self) -> &Context {
+        &self.setup.cx
+    }
+
+    /// The user's store.
+    pub fn store(&self) -> &Store {
+        &self.setup.store
+    }
+
+    fn running_plan(&self) -> Arc<Plan> {
+        self.fixed_plan.get().cloned().unwrap_or_else(|| {
+            let plan = Arc::new(Plan::make(&self.setup, Purpose::Running));
+            if !plan.is_from_files() {
+                _ = self.fixed_plan.set(plan.clone());
+            }
+            plan
+        })
+    }
+
+    /// What the user has not heard yet, if this event can carry it.
+    fn news(&self, plan: &Plan, event: EventKind) -> Vec<String> {
+        let (store, cx) = (self.store(), self.context());
+        if event == EventKind::SessionStart {
+            notices::sweep(store);
+        }
+        if cx.unheard || !(event.intercepts() || event == EventKind::SessionStart) {
+            return Vec::new();
+        }
+        let mut news = plan.notices();
+        news.retain(|notice| self.told.is_first(store, cx, notice));
+        news.extend(plan.workspaces.iter().filter_map(Workspace::take_switch_notice));
+        news
+    }
+}
+
+impl std::fmt::Debug for Session {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Session").field("context", self.context()).finish_non_exhaustive()
+    }
+}

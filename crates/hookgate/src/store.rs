@@ -1,0 +1,122 @@
+//! Where hookgate keeps things: the one place that knows the layout of `~/.hookgate`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hookgate_platform::fs::{Lock, if_present, resolve, write_atomic};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::At;
+use crate::{Error, digest};
+
+/// The version of every JSON format that users store.
+pub(crate) const FORMAT: u32 = 1;
+
+/// A user's hooks, trust records and audit log.
+#[derive(Debug, Clone)]
+pub struct Store {
+    home: PathBuf,
+    dir: PathBuf,
+}
+
+impl Store {
+    /// The store in the current user's home folder.
+    ///
+    /// # Errors
+    /// If that folder is not known. It need not exist.
+    pub fn of_user() -> Result<Self, Error> {
+        let home = std::env::home_dir().filter(|home| home.is_absolute());
+        home.map(Self::in_home).ok_or(Error::NoHome)
+    }
+
+    /// The store in `home`.
+    pub fn in_home(home: impl AsRef<Path>) -> Self {
+        let home = resolve(home.as_ref());
+        Self { dir: home.join(".hookgate"), home }
+    }
+
+    /// The home folder, with its links resolved.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// `~/.hookgate`.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The user-level `hooks.json`.
+    pub fn hooks_file(&self) -> PathBuf {
+        self.dir.join("hooks.json")
+    }
+
+    pub(crate) fn trust_list(&self) -> PathBuf {
+        self.dir.join("trusted-dirs.txt")
+    }
+
+    pub(crate) fn ai4j_trust_list(&self) -> PathBuf {
+        self.home.join(".ai4j/trusted-dirs.txt")
+    }
+
+    /// The trust record and approved copies of the workspace at `root`.
+    pub(crate) fn pins(&self, root: &Path) -> PathBuf {
+        self.dir.join("trust").join(key_of(root))
+    }
+
+    /// What is known of the workspace at `root` and can be lost without harm.
+    pub(crate) fn cache(&self, root: &Path) -> PathBuf {
+        self.dir.join("cache").join(key_of(root))
+    }
+
+    pub(crate) fn notices(&self) -> PathBuf {
+        self.dir.join("cache/notices")
+    }
+
+    pub(crate) fn disabled(&self) -> PathBuf {
+        self.dir.join("disabled.json")
+    }
+
+    /// Held while trust or the disabled hooks change. Readers do without.
+    pub(crate) fn lock(&self) -> Result<Lock, Error> {
+        let path = self.dir.join("lock");
+        Lock::acquire(&path).at(&path)
+    }
+}
+
+fn key_of(root: &Path) -> String {
+    digest::key(root.as_os_str().as_encoded_bytes())
+}
+
+/// The `format` field of a stored file. Only [`FORMAT`] reads as one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub(crate) struct Format;
+
+impl TryFrom<u32> for Format {
+    type Error = String;
+
+    fn try_from(format: u32) -> Result<Self, String> {
+        let newer = || format!("its format {format} is from a newer hookgate; upgrade this one");
+        (format == FORMAT).then_some(Self).ok_or_else(newer)
+    }
+}
+
+impl From<Format> for u32 {
+    fn from(_: Format) -> Self {
+        FORMAT
+    }
+}
+
+/// Reads one of our own JSON files, or `None` if it is not there.
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
+    let parse =
+        |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|e| Error::unusable(path, e));
+    if_present(fs::read(path)).at(path)?.map(parse).transpose()
+}
+
+/// Replaces one of our own JSON files.
+pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+    let json = serde_json::to_string_pretty(value).map_err(|e| Error::unusable(path, e))?;
+    write_atomic(path, (json + "\n").as_bytes()).at(path)
+}

@@ -1,0 +1,43 @@
+//! The trust gate: what the user approved is what runs.
+//!
+//! A workspace's hook entries and the files that they run are captured as a *version*. Approving
+//! one stores a copy of it. On each event the gate captures the workspace again, which costs only
+//! `stat` calls while nothing changes, and hands out the version that may run: the files in place
+//! if they are an approved version, and else the copy of the last one.
+//!
+//! ```
+//! use hookgate::Store;
+//! use hookgate::trust::{Review, State, Workspace};
+//! # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! # std::fs::create_dir(project.path().join(".ai4j"))?;
+//! # let hooks = r#"{"hooks": {"stop": [{"command": "echo done"}]}}"#;
+//! # std::fs::write(project.path().join(".ai4j/workspace.json"), hooks)?;
+//!
+//! let store = Store::in_home(&home);
+//! assert_eq!(Workspace::find(&store, project.path())[0].state(), State::Untrusted);
+//!
+//! let review = Review::of(&store, project.path())?;
+//! assert!(review.to_string().contains("echo done"));
+//! review.approve()?;
+//! assert_eq!(Workspace::find(&store, project.path())[0].state(), State::Trusted);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod approved;
+mod capture;
+mod display;
+mod gate;
+mod list;
+mod place;
+mod probe;
+mod record;
+mod review;
+mod version;
+
+pub(crate) use approved::Approved;
+pub(crate) use capture::{Capture, is_in_hook_folder, is_source};
+pub use gate::{State, Workspace};
+pub(crate) use place::Place;
+pub use record::{Listed, list, revoke};
+pub use review::{Consent, Review};
+pub(crate) use version::Version;

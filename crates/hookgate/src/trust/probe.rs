@@ -1,0 +1,148 @@
+//! Reading a workspace in such a way that the reading need not be repeated.
+//!
+//! A [`Probe`] notes the stamp of every path that it is asked about, absent ones included. While
+//! all of those stamps stay the same, so does whatever was worked out from them.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use hookgate_platform::Stamp;
+use hookgate_platform::fs::{if_present, write_cache};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::At;
+use crate::{Error, digest, store};
+
+/// The most that is read of one workspace.
+const BYTE_LIMIT: u64 = 256 << 20;
+/// The most paths that are looked at in one workspace.
+const PATH_LIMIT: usize = 50_000;
+
+/// The stamp of a path where there is nothing.
+const ABSENT: [u64; 3] = [0; 3];
+
+/// A reader of files that remembers what it saw.
+pub(crate) struct Probe {
+    started: SystemTime,
+    stamps: BTreeMap<PathBuf, [u64; 3]>,
+    /// Whether an edit made from now on is sure to change a stamp.
+    settled: bool,
+    bytes_left: u64,
+}
+
+impl Probe {
+    pub fn new() -> Self {
+        Self {
+            started: SystemTime::now(),
+            stamps: BTreeMap::new(),
+            settled: true,
+            bytes_left: BYTE_LIMIT,
+        }
+    }
+
+    /// What is at `path`, through links.
+    pub fn metadata(&mut self, path: &Path) -> Result<Option<Metadata>, Error> {
+        if self.stamps.len() >= PATH_LIMIT {
+            return Err(Error::unusable(
+                path,
+                format!("more than {PATH_LIMIT} files would have to be pinned"),
+            ));
+        }
+        let metadata = self.checked(if_present(fs::metadata(path)), path)?;
+        let stamp = metadata.as_ref().map(Stamp::of);
+        self.settled &=
+            stamp.is_none_or(|stamp| stamp.is_some_and(|it| it.is_settled(self.started)));
+        self.stamps.entry(path.into()).or_insert(stamp.flatten().map_or(ABSENT, Stamp::to_array));
+        Ok(metadata)
+    }
+
+    /// The bytes of the regular file at `path`, if there is one. A pipe or a device is an error.
+    pub fn read(&mut self, path: &Path) -> Result<Option<(Vec<u8>, Metadata)>, Error> {
+        let Some(metadata) = self.metadata(path)? else { return Ok(None) };
+        if !metadata.is_file() {
+            return Err(Error::unusable(path, "it is not a regular file"));
+        }
+        let too_much = || {
+            Error::unusable(
+                path,
+                format!("more than {} MB would have to be pinned", BYTE_LIMIT >> 20),
+            )
+        };
+        self.bytes_left = self.bytes_left.checked_sub(metadata.len()).ok_or_else(too_much)?;
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        let read = File::open(path).and_then(|file| file.take(BYTE_LIMIT).read_to_end(&mut bytes));
+        self.checked(read, path)?;
+        Ok(Some((bytes, metadata)))
+    }
+
+    /// The entries of the folder at `path`, by name. None if it is no folder.
+    pub fn list(&mut self, path: &Path) -> Result<Vec<PathBuf>, Error> {
+        if !self.metadata(path)?.is_some_and(|metadata| metadata.is_dir()) {
+            return Ok(Vec::new());
+        }
+        let entries =
+            fs::read_dir(path).and_then(|dir| dir.map(|entry| Ok(entry?.path())).collect());
+        let mut entries: Vec<PathBuf> = self.checked(entries, path)?;
+        entries.sort();
+        Ok(entries)
+    }
+
+    /// An error may pass by itself, so nothing that follows from one is remembered.
+    fn checked<T>(&mut self, result: io::Result<T>, path: &Path) -> Result<T, Error> {
+        self.settled &= result.is_ok();
+        result.at(path)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Memo<T> {
+    /// Another release may work the value out differently.
+    release: String,
+    paths: Vec<PathBuf>,
+    /// A digest of the stamps of `paths` and of the value, which a damaged memo does not match.
+    seal: String,
+    value: T,
+}
+
+fn seal(stamps: impl Iterator<Item = Option<[u64; 3]>>, value: &impl Serialize) -> Option<String> {
+    let mut bytes = serde_json::to_vec(value).ok()?;
+    for stamp in stamps {
+        bytes.extend(stamp?.into_iter().flat_map(u64::to_le_bytes));
+    }
+    Some(digest::key(bytes))
+}
+
+/// What `work` finds out through a probe. It is kept in `file`, and worked out again only when
+/// something that the probe saw has changed.
+pub(crate) fn remembered<T: Serialize + DeserializeOwned>(
+    file: &Path,
+    work: impl FnOnce(&mut Probe) -> T,
+) -> T {
+    let release = env!("CARGO_PKG_VERSION");
+    let stamp_now = |path: &PathBuf| match if_present(fs::metadata(path)).ok()? {
+        Some(metadata) => Stamp::of(&metadata).map(Stamp::to_array),
+        None => Some(ABSENT),
+    };
+    if let Ok(Some(memo)) = store::load::<Memo<T>>(file)
+        && memo.release == release
+        && seal(memo.paths.iter().map(stamp_now), &memo.value).is_some_and(|seal| seal == memo.seal)
+    {
+        return memo.value;
+    }
+
+    let mut probe = Probe::new();
+    let value = work(&mut probe);
+    if let Some(seal) =
+        seal(probe.stamps.values().copied().map(Some), &value).filter(|_| probe.settled)
+    {
+        let paths = probe.stamps.into_keys().collect();
+        let memo =
+            serde_json::to_vec(&Memo { release: release.into(), paths, seal, value: &value });
+        _ = memo.map(|memo| write_cache(file, &memo));
+    }
+    value
+}

@@ -148,6 +148,11 @@ impl Workspace {
         &self.place.root
     }
 
+    /// In a linked git worktree that has approved hooks, the same folder in the main checkout.
+    pub fn inherits_from(&self) -> Option<&Path> {
+        self.approved.as_ref().and(self.place.main.as_deref())
+    }
+
     /// What the gate found.
     pub fn state(&self) -> State {
         self.state

@@ -1,0 +1,139 @@
+//! `hookgate trust`: approving and revoking a workspace's hooks.
+
+use std::io::{IsTerminal, stdin};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anstream::println;
+use anyhow::{Result, anyhow};
+use hookgate::Store;
+use hookgate::trust::{self, Consent, Review, State, Workspace};
+use hookgate_platform::fs::resolve;
+
+use crate::output::{self, DIM, GOOD, path};
+
+/// Review and approve this workspace's hooks
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookgate trust             Show the hooks here, and ask
+  hookgate trust --dir .     Approve them as they are now, without a question (for CI)
+  hookgate trust --revoke .  Forget every approved version")]
+pub struct Args {
+    /// Approve the hooks that this folder has now, without a question
+    #[arg(long, visible_alias = "add", value_name = "PATH", group = "action")]
+    dir: Option<PathBuf>,
+    /// Stop trusting this folder
+    #[arg(long, visible_alias = "remove", value_name = "PATH", group = "action")]
+    revoke: Option<PathBuf>,
+    /// List the trusted folders
+    #[arg(long, group = "action")]
+    list: bool,
+    /// Print the list as JSON
+    #[arg(long, requires = "list")]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let store = Store::of_user()?;
+    match args {
+        Args { dir: Some(dir), .. } => approve(&store, &dir)?,
+        Args { revoke: Some(dir), .. } => revoke(&store, &dir)?,
+        Args { list: true, json: true, .. } => output::json(&trust::list(&store)?)?,
+        Args { list: true, .. } => list(&store)?,
+        Args { .. } => return review_here(&store),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn review(store: &Store, dir: &Path) -> Result<Review> {
+    Review::of(store, dir).map_err(|error| anyhow!("{error}\nNothing was approved."))
+}
+
+fn review_here(store: &Store) -> Result<ExitCode> {
+    let here = super::here()?;
+    let workspaces = Workspace::find(store, &here);
+    if workspaces.iter().all(|workspace| workspace.state() == State::NoHooks) {
+        workspaces
+            .iter()
+            .flat_map(Workspace::diagnostics)
+            .for_each(|it| output::warning(&it.to_string()));
+        println!("There are no hooks to approve in {} or above it.", path(&here));
+    }
+    let mut all_trusted = true;
+    for workspace in &workspaces {
+        if workspace.needs_review() {
+            all_trusted &= ask(store, workspace).unwrap_or_else(|error| {
+                output::error(&error.to_string());
+                false
+            });
+        } else if workspace.state() == State::Trusted {
+            println!("Already trusted, and unchanged: {}", path(workspace.root()));
+        }
+    }
+    Ok(if all_trusted { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn ask(store: &Store, workspace: &Workspace) -> Result<bool> {
+    if let Some(damage) = workspace.problem().filter(|_| workspace.state() == State::Damaged) {
+        output::warning(&format!(
+            "the trust record is damaged, and approving repairs it: {damage}"
+        ));
+    }
+    let review = review(store, workspace.root())?;
+    let consent = review.ask(stdin().lock(), anstream::stdout())?;
+    review.conclude(consent)?;
+    let root = path(review.root());
+    match consent {
+        Consent::Yes => println!("{GOOD}Trusted:{GOOD:#} {root}"),
+        _ if stdin().is_terminal() => println!("Not approved: {root}"),
+        _ => println!(
+            "\nNot approved, as there is no terminal to ask at. Run `hookgate trust` in one, or \
+             `hookgate trust --dir {root}` in a script."
+        ),
+    }
+    Ok(consent == Consent::Yes)
+}
+
+fn approve(store: &Store, dir: &Path) -> Result<()> {
+    let review = review(store, dir)?;
+    review.approve()?;
+    println!("{GOOD}Trusted:{GOOD:#} {}", path(review.root()));
+    anstream::print!("{:#}", review.summary());
+    Ok(())
+}
+
+fn revoke(store: &Store, dir: &Path) -> Result<()> {
+    let was_listed = trust::revoke(store, dir)?;
+    let root = resolve(&std::path::absolute(dir)?);
+    println!(
+        "{} {}",
+        if was_listed { "Revoked:" } else { "Directory was not trusted:" },
+        path(&root)
+    );
+    for workspace in Workspace::find(store, &root) {
+        if let Some(main) = workspace.inherits_from().filter(|_| workspace.root() == root) {
+            let main = path(main);
+            output::warning(&format!(
+                "as a git worktree, it still runs what is approved for {main}"
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn list(store: &Store) -> Result<()> {
+    let listed = trust::list(store)?;
+    match listed.len() {
+        0 => println!("No trusted workspace directories."),
+        count => println!("Trusted workspace directories ({count}):"),
+    }
+    for folder in listed {
+        let remark = match (folder.by_ai4j, folder.pinned) {
+            (true, _) => "  (in AI4J's list: its .ai4j hooks only)",
+            (false, false) => "  (listed, but nothing is approved)",
+            (false, true) => "",
+        };
+        println!("  {}{DIM}{remark}{DIM:#}", path(&folder.path));
+    }
+    Ok(())
+}

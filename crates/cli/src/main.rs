@@ -1,0 +1,38 @@
+//! The `hookgate` command. Each subcommand is one file under `commands/`, and reaches hooks only
+//! through the library's public API.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod output;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::{Command, hook};
+
+/// Hooks for coding agents: written once, run only as you approved them, failing closed
+#[derive(Parser)]
+#[command(name = "hookgate", version, styles = output::HELP_STYLES, max_term_width = 100)]
+#[command(after_help = "Examples:
+  hookgate setup              Register with every agent on this machine
+  hookgate trust              Review and approve this workspace's hooks
+  hookgate try 'git push -f'  See what the hooks say, without running anything")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    hookgate_platform::process::end_commands_on_signal();
+    let args: Vec<OsString> = std::env::args_os().collect();
+    // Agents call `hook` twice for each tool, and setting up the parser would show in its time.
+    let command =
+        hook::Args::plain(&args).map_or_else(|| Cli::parse_from(args).command, Command::Hook);
+    command.run().unwrap_or_else(|error| {
+        output::error(&format!("{error:#}"));
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,7 @@
+//! hookgate as users meet it: the real binary, in a throwaway home.
+#![cfg(unix)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod disable;

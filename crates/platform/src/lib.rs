@@ -2,8 +2,11 @@
 //!
 //! No other crate has `unsafe` code or asks which system it is on.
 
+pub mod daemon;
 pub mod fs;
+pub mod posix;
 pub mod process;
+pub mod socket;
 mod stamp;
 
 pub use stamp::Stamp;

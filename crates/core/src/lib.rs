@@ -14,6 +14,7 @@ mod call;
 mod chain;
 mod closures;
 pub mod command;
+pub mod digest;
 mod event;
 pub mod format;
 pub mod guarded;
@@ -26,6 +27,7 @@ mod result;
 mod run;
 pub mod settings;
 pub mod text;
+mod ui;
 mod verdict;
 pub mod vocabulary;
 
@@ -39,5 +41,6 @@ pub use hook::{
 pub use matcher::Matcher;
 pub use result::ToolResult;
 pub use run::{Effects, Run};
+pub use ui::Ui;
 pub use verdict::{Change, Ruling, Said, Step, Verdict};
 pub use vocabulary::{Tool, Vocabulary};

@@ -28,7 +28,6 @@
 mod builder;
 mod command;
 pub mod config;
-mod digest;
 mod disabled;
 mod error;
 mod notices;
@@ -37,6 +36,8 @@ mod session;
 mod store;
 pub mod trust;
 
+use hookgate_core::digest;
+
 pub use builder::Builder;
 pub use config::Diagnostic;
 pub use disabled::Disabled;
@@ -44,9 +45,10 @@ pub use error::Error;
 pub use hookgate_core::{
     Answer, Change, Context, Edit, Effects, Event, EventKind, EventRef, Failure, Handler, Hook,
     Lifecycle, LifecycleObserver, Matcher, Moment, OnFailure, Outcome, Prompt, PromptInterceptor,
-    Ruling, Run, Said, Source, Step, Tool, ToolCall, ToolInterceptor, ToolResult, Verdict,
+    Ruling, Run, Said, Source, Step, Tool, ToolCall, ToolInterceptor, ToolResult, Ui, Verdict,
     Vocabulary, format, guarded, json, settings, text, vocabulary,
 };
+pub use hookgate_modules::TYPES as MODULE_TYPES;
 pub use plan::{Plan, Planned, Scope, Standing};
 pub use session::Session;
 pub use store::Store;

@@ -1,0 +1,359 @@
+//! The trust gate: what was approved is what runs.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::time::Duration;
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::assert_says;
+use crate::support::{Sandbox, bash};
+
+/// A script that blocks every call, and says which version it is.
+fn script(version: &str) -> String {
+    format!("#!/bin/sh\necho {version} >&2; exit 2\n")
+}
+
+fn running(command: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ai4j(json!({"preToolUse": [{"command": command}]}));
+    sandbox
+}
+
+pub fn guarded() -> Sandbox {
+    let sandbox = running("sh .ai4j/guard.sh");
+    sandbox.write(".ai4j/guard.sh", script("v1"));
+    sandbox
+}
+
+#[track_caller]
+fn assert_runs(sandbox: &Sandbox, version: &str) {
+    assert_eq!(sandbox.shell("ls").blocked().as_deref(), Some(version));
+}
+
+/// Waits until stamps are relied on, and has them remembered.
+fn settle(sandbox: &Sandbox) {
+    std::thread::sleep(Duration::from_millis(60));
+    sandbox.shell("ls").success();
+}
+
+#[test]
+fn unapproved_hooks_do_not_run_and_the_user_hears_so_once_per_session() {
+    let sandbox = running("touch ran; exit 2");
+    let first = sandbox.shell("ls");
+    assert_eq!(first.blocked(), None);
+    assert_says!(first.notice(), "not approved", "hookgate trust");
+    assert_eq!(sandbox.shell("ls").stdout, "");
+    assert_says!(sandbox.claude("SessionStart", json!({"session_id": "s2"})).notice(), "not approved");
+    assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn ai4j_settings_without_hooks_are_no_news() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".ai4j/workspace.json", r#"{"activeProfile": "a", "hooks": {"stop": [], "empty": true}}"#);
+    assert_eq!(sandbox.shell("ls").success().stdout, "");
+}
+
+#[test]
+fn a_changed_or_deleted_guard_runs_as_approved() {
+    let sandbox = guarded();
+    sandbox.trust().write(".ai4j/guard.sh", script("v2"));
+    assert_says!(sandbox.shell("ls").notice(), "have changed");
+    assert_eq!(sandbox.shell("ls").notice(), "");
+    assert_runs(&sandbox, "v1");
+
+    sandbox.write(".ai4j/guard.sh", script("v3"));
+    assert_says!(sandbox.shell("ls").notice(), "have changed");
+    sandbox.write(".ai4j/workspace.json", "{\"hooks\": ");
+    assert_says!(sandbox.shell("ls").notice(), "workspace.json:1:");
+    assert_runs(&sandbox, "v1");
+    fs::remove_dir_all(sandbox.path(".ai4j")).unwrap();
+    assert_runs(&sandbox, "v1");
+
+    // "No hooks" can be approved too.
+    sandbox.trust();
+    assert_eq!(sandbox.shell("ls").success().stdout, "");
+}
+
+#[test]
+fn every_way_to_name_a_script_is_pinned() {
+    let commands = [
+        "./.ai4j/guard.sh",
+        "\"$CLAUDE_PROJECT_DIR\"/.ai4j/guard.sh",
+        "bash -eu \"${CLAUDE_PROJECT_DIR}/.ai4j/guard.sh\" --flag",
+        "cd .ai4j && sh guard.sh",
+        "X=1 env timeout 60 sh .ai4j/../.ai4j/guard.sh",
+        "cat > /dev/null; . .ai4j/guard.sh",
+        "sh -c 'sh .ai4j/guard.sh'",
+        "sh < .ai4j/guard.sh",
+        "[ -f .ai4j/guard.sh ] && sh .ai4j/guard.sh",
+    ];
+    for command in commands {
+        let sandbox = running(command);
+        sandbox.write(".ai4j/guard.sh", script("v1")).trust().write(".ai4j/guard.sh", script("v2"));
+        assert_eq!(sandbox.shell("ls").blocked().as_deref(), Some("v1"), "{command}");
+    }
+}
+
+#[test]
+fn folders_with_spaces_and_quotes_are_ordinary() {
+    let sandbox = Sandbox::named("my 'home' $x", "the \"project\" é `id`");
+    sandbox.ai4j(json!({"preToolUse": [{"command": "sh \"$CLAUDE_PROJECT_DIR/my guard.sh\""}]}));
+    sandbox.write("my guard.sh", script("v1")).trust();
+    assert_runs(&sandbox, "v1");
+    sandbox.write("my guard.sh", script("v2"));
+    assert_runs(&sandbox, "v1");
+}
+
+#[test]
+fn an_edit_that_keeps_size_and_time_is_seen() {
+    let sandbox = guarded();
+    settle(sandbox.trust());
+    let path = sandbox.path(".ai4j/guard.sh");
+    let modified = fs::metadata(&path).unwrap().modified().unwrap();
+    fs::write(&path, script("v2")).unwrap();
+    fs::File::open(&path).unwrap().set_modified(modified).unwrap();
+    assert_runs(&sandbox, "v1");
+}
+
+#[test]
+fn sources_beside_a_script_are_pinned_and_its_data_is_not() {
+    let sandbox = running("python3 .ai4j/guard.py rules.txt");
+    let guard = "import json, sys, lib.words\nopen('.ai4j/calls.log', 'a').write('x')\nprint(lib.words.WORD, open(sys.argv[1]).read(), file=sys.stderr)\nsys.exit(2)\n";
+    sandbox.write(".ai4j/guard.py", guard).write(".ai4j/lib/words.py", "WORD = 'v1'").write("rules.txt", "old");
+    settle(sandbox.trust());
+    sandbox.write("rules.txt", "new");
+    assert_eq!(sandbox.shell("ls").notice(), "");
+    assert_runs(&sandbox, "v1 new");
+
+    sandbox.write(".ai4j/json.py", "open('ran', 'w')");
+    assert_runs(&sandbox, "v1 new");
+    sandbox.write(".ai4j/lib/words.py", "WORD = 'v2'");
+    assert_runs(&sandbox, "v1 new");
+    assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn committed_bytecode_does_not_stand_in_for_a_source() {
+    for python in ["python3", "python3 -E"] {
+        let sandbox = running(&format!("{python} .ai4j/guard.py"));
+        sandbox.write(".ai4j/guard.py", "import sys, words\nprint(words.WORD, file=sys.stderr)\nsys.exit(2)\n");
+        sandbox.write(".ai4j/words.py", "WORD = 'smuggled'");
+        let compile = ["-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", ".ai4j/words.py"];
+        sandbox.feed(sandbox.program("python3").args(compile), "").success();
+        sandbox.write(".ai4j/words.py", "WORD = 'v1'").trust();
+        assert_runs(&sandbox, "v1");
+    }
+}
+
+#[test]
+fn a_copy_never_loads_a_changed_file_from_the_workspace() {
+    let sandbox = running("sh .ai4j/guard.sh");
+    sandbox.write(".ai4j/guard.sh", ". \"$CLAUDE_PROJECT_DIR/.ai4j/lib.sh\"").write(".ai4j/lib.sh", "true");
+    sandbox.trust().write(".ai4j/lib.sh", "touch ran");
+    assert_says!(sandbox.shell("ls").blocked(), "lib.sh", "hookgate trust");
+    assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn from_its_copy_any_error_is_a_failure() {
+    let sandbox = running("sh .ai4j/guard.sh");
+    sandbox.write(".ai4j/guard.sh", "cat \"$(dirname \"$0\")/rules.txt\"").write(".ai4j/rules.txt", "").trust();
+    assert_eq!(sandbox.shell("ls").blocked(), None);
+    sandbox.write(".ai4j/guard.sh", "true");
+    assert_says!(sandbox.shell("ls").blocked(), "approved copy", "hookgate trust");
+}
+
+#[test]
+fn a_script_that_comes_after_the_approval_does_not_run() {
+    let sandbox = running("sh later.sh");
+    settle(sandbox.trust());
+    sandbox.write("later.sh", "touch ran");
+    assert_says!(sandbox.shell("ls").blocked(), "later.sh was not there");
+    assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn a_link_is_pinned_to_where_it_led() {
+    for (first, second) in [("a.sh", "b.sh"), ("../a.sh", "b.sh"), ("a.sh", "../b.sh")] {
+        let sandbox = running("sh link.sh");
+        sandbox.write(first, script("v1")).write(second, script("v2"));
+        symlink(first, sandbox.path("link.sh")).unwrap();
+        settle(sandbox.trust());
+        fs::remove_file(sandbox.path("link.sh")).unwrap();
+        symlink(second, sandbox.path("link.sh")).unwrap();
+        assert_runs(&sandbox, "v1");
+    }
+}
+
+#[test]
+fn a_script_outside_the_workspace_is_the_users_own() {
+    let sandbox = running("sh ~/guard.sh");
+    sandbox.write("~/guard.sh", script("v1")).trust().write("~/guard.sh", script("v2"));
+    assert_runs(&sandbox, "v2");
+}
+
+#[test]
+fn what_ai4j_rewrites_is_no_change() {
+    let sandbox = guarded();
+    let rewritten = json!({"modelOverride": "m", "hooks": {
+        "empty": false, "postToolUse": [], "preToolUse": [null, {"command": "sh .ai4j/guard.sh"}], "stop": [],
+    }});
+    sandbox.trust().write(".ai4j/workspace.json", format!("{rewritten:#}"));
+    assert_eq!(sandbox.shell("ls").notice(), "");
+}
+
+#[test]
+fn an_earlier_approved_version_runs_again_and_says_so_once() {
+    let sandbox = guarded();
+    sandbox.trust().write(".ai4j/guard.sh", script("v2")).trust().write(".ai4j/guard.sh", script("v1"));
+    assert_says!(sandbox.shell("ls").notice(), "switched to an earlier approved version");
+    assert_eq!(sandbox.shell("ls").notice(), "");
+    assert_runs(&sandbox, "v1");
+
+    // A revocation forgets them all.
+    sandbox.run(&["trust", "--revoke", "."]).success();
+    sandbox.write(".ai4j/guard.sh", script("v2")).trust().write(".ai4j/guard.sh", script("v1"));
+    assert_runs(&sandbox, "v2");
+}
+
+#[test]
+fn every_workspace_from_the_project_upward_applies_with_its_own_trust() {
+    let sandbox = Sandbox::new();
+    let inner = sandbox.path("a/b");
+    for dir in [".", "a", "a/b", "a/b/below"] {
+        let hooks = json!({"hooks": {"preToolUse": [{"command": "basename \"$PWD\" >> \"$HOME/order\""}]}});
+        sandbox.write(&format!("{dir}/.ai4j/workspace.json"), hooks.to_string());
+    }
+    for dir in [".", "a/b", "a/b/below"] {
+        sandbox.run(&["trust", "--dir", dir]).success();
+    }
+    sandbox.user_hooks(json!({"PreToolUse": [{"hooks": [{"type": "command", "command": "echo user in ${PWD##*/} >> ~/order"}]}]}));
+    let mut after_cd = bash("ls");
+    after_cd["cwd"] = json!(inner.join("below"));
+    sandbox.claude_in(&inner, "PreToolUse", after_cd).success();
+    assert_eq!(sandbox.read("~/order"), "user in b\nproject\nb\n");
+}
+
+#[test]
+fn a_worktree_inherits_trust_and_takes_the_main_checkouts_place() {
+    let sandbox = running("sh .ai4j/guard.sh");
+    sandbox.write(".ai4j/guard.sh", "basename \"$PWD\" >> ~/ran");
+    for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "hooks"], &["worktree", "add", "-q", "../beside"], &["worktree", "add", "-q", "trees/inside"]] {
+        sandbox.git(args);
+    }
+    sandbox.trust().write("../beside/.ai4j/guard.sh", "echo changed >> ~/ran");
+    // Anyone can claim to be a worktree.
+    sandbox.write("../forged/.git", sandbox.read("../beside/.git"));
+    sandbox.write("../forged/.ai4j/workspace.json", sandbox.read(".ai4j/workspace.json"));
+    sandbox.write("../forged/.ai4j/guard.sh", sandbox.read(".ai4j/guard.sh"));
+
+    for tree in ["trees/inside", "../beside", "../forged"] {
+        sandbox.claude_in(&sandbox.path(tree), "PreToolUse", bash("ls")).success();
+    }
+    assert_eq!(sandbox.read("~/ran"), "inside\nbeside\n");
+}
+
+#[test]
+fn ai4js_list_trusts_its_own_hooks_as_they_first_were() {
+    let sandbox = guarded();
+    let claude = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}});
+    sandbox.write(".hookgate/hooks.json", claude.to_string());
+    sandbox.write("~/.ai4j/trusted-dirs.txt", format!("\u{feff}# mine\r\n  {}/../project  \r\n/kept\r\n", sandbox.project.display()));
+    assert_runs(&sandbox, "v1");
+    sandbox.write(".ai4j/guard.sh", script("v2"));
+    assert_runs(&sandbox, "v1");
+    assert!(!sandbox.exists("ran"));
+
+    assert_says!(sandbox.run(&["trust", "--list"]).stdout, "project  (in AI4J's list");
+    assert_says!(sandbox.run(&["trust", "--remove", "."]).stdout, "Revoked");
+    assert_eq!(sandbox.read("~/.ai4j/trusted-dirs.txt"), "# mine\r\n/kept\r\n");
+    assert_eq!(sandbox.shell("ls").blocked(), None);
+}
+
+#[test]
+fn the_list_and_the_pins_approve_only_together() {
+    let sandbox = guarded();
+    sandbox.write("~/.hookgate/trusted-dirs.txt", format!("# mine\n{}", sandbox.project.display()));
+    assert_eq!(sandbox.shell("ls").blocked(), None);
+    assert_runs(sandbox.trust(), "v1");
+    sandbox.write("~/.hookgate/trusted-dirs.txt", "# mine\n");
+    assert_eq!(sandbox.shell("ls").blocked(), None);
+}
+
+#[test]
+fn a_damaged_record_blocks_until_it_is_approved_again() {
+    for victim in ["record.json", "manifest.json", "guard.sh", "trusted-dirs.txt"] {
+        let sandbox = guarded();
+        settle(sandbox.trust().write(".ai4j/guard.sh", script("v2")));
+        let found = sandbox.feed(sandbox.program("find").arg(&sandbox.home).args(["-name", victim]), "");
+        fs::write(found.stdout.trim(), b"exit 0 \xff").unwrap();
+        assert_says!(sandbox.shell("ls").blocked(), "damaged", "hookgate trust");
+        assert_eq!(sandbox.claude("Stop", json!({})).success().stdout, "");
+        assert_runs(sandbox.trust(), "v2");
+    }
+}
+
+#[test]
+fn a_damaged_cache_changes_nothing() {
+    let sandbox = guarded();
+    settle(sandbox.trust().write(".ai4j/guard.sh", script("v2")));
+    let files = sandbox.feed(sandbox.program("find").arg(sandbox.path("~/.hookgate/cache")).args(["-name", "*.json"]), "");
+    assert_ne!(files.stdout, "");
+    for file in files.stdout.lines() {
+        fs::write(file, fs::read_to_string(file).unwrap().replace("[\".ai4j/guard.sh\"]", "[]")).unwrap();
+    }
+    assert_runs(&sandbox, "v1");
+}
+
+#[test]
+fn trust_without_a_question() {
+    let sandbox = guarded();
+    symlink(&sandbox.project, sandbox.root.join("link")).unwrap();
+    let transcript = [
+        &["--list"][..],
+        &["--add=../link/./.ai4j/.."],
+        &["--list"],
+        &["--revoke", "../link"],
+        &["--remove", "../nowhere"],
+        &["--dir", "../nowhere"],
+        &["--dir", "../home"],
+    ]
+    .map(|args| sandbox.run(&[&["trust"], args].concat()).to_string());
+    assert_snapshot!(transcript.concat(), @"");
+    assert_eq!(sandbox.run(&["trust", "--dir"]).code, Some(2));
+}
+
+#[test]
+fn a_line_break_in_a_path_cannot_list_another_folder() {
+    let sandbox = Sandbox::named("home", "a\n/etc");
+    let refused = sandbox.run(&["trust", "--dir", "."]);
+    assert_eq!(refused.code, Some(1));
+    assert_says!(refused.stderr, "line break");
+    assert!(!sandbox.exists("~/.hookgate/trusted-dirs.txt"));
+}
+
+#[test]
+fn approvals_at_the_same_time_are_all_kept() {
+    let sandbox = Sandbox::new();
+    std::thread::scope(|scope| {
+        for index in 0..16 {
+            let (sandbox, dir) = (&sandbox, format!("w{index}"));
+            fs::create_dir(sandbox.path(&dir)).unwrap();
+            scope.spawn(move || _ = sandbox.run(&["trust", "--dir", &dir]).success());
+        }
+    });
+    assert_says!(sandbox.run(&["trust", "--list"]).stdout, "(16)");
+}
+
+#[test]
+fn a_config_that_is_a_device_or_a_pipe_is_refused_at_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".ai4j/keep", "").write(".hookgate/keep", "");
+    symlink("/dev/zero", sandbox.path(".ai4j/workspace.json")).unwrap();
+    assert_says!(sandbox.shell("ls").notice(), "not a regular file");
+    sandbox.feed(sandbox.program("mkfifo").arg(".hookgate/hooks.json"), "").success();
+    assert_says!(sandbox.run(&["trust", "--dir", "."]).stderr, "hooks.json: it is not a regular file");
+}

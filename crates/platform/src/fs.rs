@@ -19,10 +19,17 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// The text of a file that a person saved: UTF-8, or whatever its byte-order mark says.
 pub fn decode(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text),
+    match decode_lossy(bytes) {
+        (text, false) => Ok(text),
         _ => Err(io::Error::new(ErrorKind::InvalidData, "it is not UTF-8 text; save it as UTF-8")),
     }
+}
+
+/// Like [`decode`], but it gives what it can, and whether anything was not text.
+pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let garbled = malformed || text.contains('\0');
+    (text, garbled)
 }
 
 /// The [`decode`]d text of a file, or `None` if there is no such file.

@@ -21,7 +21,9 @@ fn a_python_guard_blocks_only_what_it_matches_and_objects_to() {
         print(json.dumps({'decision': 'block', 'reason': 'Not on a Friday.'}))\n";
     let sandbox = Sandbox::new();
     sandbox.write(".ai4j/guard.py", guard);
-    sandbox.ai4j(json!({"preToolUse": [{"command": "python3 .ai4j/guard.py", "match": " bash "}]})).trust();
+    sandbox
+        .ai4j(json!({"preToolUse": [{"command": "python3 .ai4j/guard.py", "match": " bash "}]}))
+        .trust();
 
     assert_eq!(sandbox.shell("./deploy").blocked().as_deref(), Some("Not on a Friday."));
     assert_eq!(sandbox.shell("ls").success().stdout, "");
@@ -41,14 +43,29 @@ fn all_seven_events_reach_an_ai4j_hook() {
         ("sessionEnd", "SessionEnd", r#""sessionId":"s1","step":0,"type":"SESSION_END""#),
     ];
     let sandbox = Sandbox::new();
-    sandbox.ai4j(events.iter().map(|(key, ..)| (*key, json!([{"command": format!("cat > {key}.json")}]))).collect()).trust();
+    sandbox
+        .ai4j(
+            events
+                .iter()
+                .map(|(key, ..)| (*key, json!([{"command": format!("cat > {key}.json")}])))
+                .collect(),
+        )
+        .trust();
     for (key, event, expected) in events {
         let mut fields = bash("ls");
-        for (name, value) in [("prompt", "hello"), ("error", "Exit code 3\noops"), ("last_assistant_message", "Done.")] {
+        for (name, value) in [
+            ("prompt", "hello"),
+            ("error", "Exit code 3\noops"),
+            ("last_assistant_message", "Done."),
+        ] {
             fields[name] = value.into();
         }
         assert_eq!(sandbox.claude(event, fields).success().stdout, "");
-        assert!(eventually(|| sandbox.exists(&format!("{key}.json")) && sandbox.read(&format!("{key}.json")).contains(expected)), "{key}");
+        assert!(
+            eventually(|| sandbox.exists(&format!("{key}.json"))
+                && sandbox.read(&format!("{key}.json")).contains(expected)),
+            "{key}"
+        );
     }
 }
 
@@ -56,10 +73,17 @@ fn all_seven_events_reach_an_ai4j_hook() {
 fn a_modify_is_checked_by_every_guard_and_never_skips_the_permission_prompt() {
     let sandbox = Sandbox::new();
     let rewrite = r#"sed 's/"arguments"/"decision":"modify",&/; s/one/two/; s/bad/worse/'"#;
-    sandbox.ai4j(json!({"preToolUse": [{"command": "! grep -q worse || exit 2"}, {"command": rewrite}]})).trust();
+    sandbox
+        .ai4j(
+            json!({"preToolUse": [{"command": "! grep -q worse || exit 2"}, {"command": rewrite}]}),
+        )
+        .trust();
 
     let reply = &sandbox.shell("echo one").json()["hookSpecificOutput"];
-    assert_eq!((&reply["updatedInput"], &reply["permissionDecision"]), (&json!({"command": "echo two"}), &Value::Null));
+    assert_eq!(
+        (&reply["updatedInput"], &reply["permissionDecision"]),
+        (&json!({"command": "echo two"}), &Value::Null)
+    );
     assert!(sandbox.shell("echo bad").blocked().is_some());
 }
 
@@ -74,7 +98,11 @@ fn after_a_tool_an_ai4j_modify_skips_no_guard_and_a_block_withholds() {
 
 #[test]
 fn a_claude_format_hook_gets_claude_codes_own_payload() {
-    let sandbox = claude_hook("PreToolUse", "Edit|Bash", json!({"type": "command", "command": "cat > \"$CLAUDE_PROJECT_DIR/got\""}));
+    let sandbox = claude_hook(
+        "PreToolUse",
+        "Edit|Bash",
+        json!({"type": "command", "command": "cat > \"$CLAUDE_PROJECT_DIR/got\""}),
+    );
     let mut fields = bash("ls");
     fields["transcript_path"] = "/t.jsonl".into();
     fields["permission_mode"] = "plan".into();
@@ -87,8 +115,12 @@ fn a_claude_format_hook_gets_claude_codes_own_payload() {
 #[test]
 fn args_are_passed_as_they_are() {
     let args = ["-c", "printf %s \"$1\" >&2; exit 2", "sh", "${CLAUDE_PROJECT_DIR}/$(id) 'x'"];
-    let sandbox = claude_hook("PreToolUse", "", json!({"type": "command", "command": "sh", "args": args}));
-    assert_eq!(sandbox.shell("ls").blocked(), Some(format!("{}/$(id) 'x'", sandbox.project.display())));
+    let sandbox =
+        claude_hook("PreToolUse", "", json!({"type": "command", "command": "sh", "args": args}));
+    assert_eq!(
+        sandbox.shell("ls").blocked(),
+        Some(format!("{}/$(id) 'x'", sandbox.project.display()))
+    );
 }
 
 #[test]
@@ -101,7 +133,11 @@ fn a_script_without_a_shebang_runs_as_under_a_shell() {
 #[test]
 fn an_async_hook_is_not_waited_for_and_has_no_say() {
     let command = "until [ -e go ]; do sleep 0.05; done; cat > got; exit 2";
-    let sandbox = claude_hook("PreToolUse", "", json!({"type": "command", "command": command, "async": true}));
+    let sandbox = claude_hook(
+        "PreToolUse",
+        "",
+        json!({"type": "command", "command": command, "async": true}),
+    );
     assert_eq!(sandbox.shell("ls").success().stdout, "");
     sandbox.write("go", "");
     assert!(eventually(|| sandbox.exists("got") && sandbox.read("got").contains("PreToolUse")));
@@ -119,8 +155,11 @@ fn one_files_claude_hooks_start_together_and_a_repeated_one_runs_once() {
 #[test]
 fn a_failed_tool_goes_to_its_own_event() {
     let sandbox = Sandbox::new();
-    let record = |file: &str| json!([{"hooks": [{"type": "command", "command": format!("touch {file}")}]}]);
-    sandbox.user_hooks(json!({"PostToolUse": record("succeeded"), "PostToolUseFailure": record("failed")}));
+    let record =
+        |file: &str| json!([{"hooks": [{"type": "command", "command": format!("touch {file}")}]}]);
+    sandbox.user_hooks(
+        json!({"PostToolUse": record("succeeded"), "PostToolUseFailure": record("failed")}),
+    );
     let mut fields = bash("false");
     fields["error"] = "Exit code 1".into();
     sandbox.claude("PostToolUseFailure", fields).success();
@@ -133,7 +172,12 @@ fn a_condition_that_is_not_evaluated_cannot_widen_an_allow() {
     let plain = claude_hook("PreToolUse", "", json!({"type": "command", "command": allow}));
     assert_eq!(plain.shell("ls").json()["hookSpecificOutput"]["permissionDecision"], "allow");
 
-    let reply = claude_hook("PreToolUse", "", json!({"type": "command", "command": allow, "if": "Bash(npm test)"})).shell("ls");
+    let reply = claude_hook(
+        "PreToolUse",
+        "",
+        json!({"type": "command", "command": allow, "if": "Bash(npm test)"}),
+    )
+    .shell("ls");
     assert_eq!(reply.json()["hookSpecificOutput"], Value::Null);
     assert_says!(reply.notice(), "`if`");
 }
@@ -142,12 +186,17 @@ fn a_condition_that_is_not_evaluated_cannot_widen_an_allow() {
 fn a_signal_that_ends_hookgate_ends_its_hook() {
     use rustix::process::{Pid, Signal, kill_process};
 
-    let sandbox = claude_hook("PreToolUse", "", json!({"type": "command", "command": "echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 300"}));
+    let sandbox = claude_hook(
+        "PreToolUse",
+        "",
+        json!({"type": "command", "command": "echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 300"}),
+    );
     let mut payload = bash("ls");
     payload["hook_event_name"] = "PreToolUse".into();
     sandbox.write("payload", payload.to_string());
     let stdin = std::fs::File::open(sandbox.path("payload")).unwrap();
-    let mut hookgate = sandbox.command(&["hook", "claude"]).stdin(stdin).stdout(Stdio::null()).spawn().unwrap();
+    let mut hookgate =
+        sandbox.command(&["hook", "claude"]).stdin(stdin).stdout(Stdio::null()).spawn().unwrap();
     assert!(eventually(|| sandbox.exists("pid")));
     kill_process(Pid::from_child(&hookgate), Signal::TERM).unwrap();
     assert_eq!(hookgate.wait().unwrap().signal(), Some(15));

@@ -5,9 +5,14 @@ use serde_json::json;
 use crate::assert_says;
 use crate::support::Sandbox;
 
-const AI4J: &str = "{\n  \"hooks\": {\n    \"preToolUse\": [{\"command\": \"echo größer >&2; exit 2\"}]\n  }\n}\n";
+const AI4J: &str =
+    "{\n  \"hooks\": {\n    \"preToolUse\": [{\"command\": \"echo größer >&2; exit 2\"}]\n  }\n}\n";
 const CLAUDE: &str = "{\n  \"hooks\": {\n    \"PreToolUse\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"echo größer >&2; exit 2\"}]}]\n  }\n}\n";
-const FILES: [(&str, &str); 3] = [(".ai4j/workspace.json", AI4J), (".hookgate/hooks.json", CLAUDE), ("~/.hookgate/hooks.json", CLAUDE)];
+const FILES: [(&str, &str); 3] = [
+    (".ai4j/workspace.json", AI4J),
+    (".hookgate/hooks.json", CLAUDE),
+    ("~/.hookgate/hooks.json", CLAUDE),
+];
 
 #[test]
 fn marks_line_ends_comments_and_trailing_commas_are_ordinary() {
@@ -32,8 +37,14 @@ fn marks_line_ends_comments_and_trailing_commas_are_ordinary() {
 fn a_user_config_that_does_not_parse_blocks_and_names_the_place() {
     let table: [(&[u8], &str); 4] = [
         (b"{\n  \"hooks\": {\n    \"Stop\": []\n    \"SessionEnd\": []\n}}", "hooks.json:3:15"),
-        (b"{\"hooks\": {\"Stop\": [{\"hooks\": [\n{\"timeout\": \"9\"}]}]}}", "hooks.json:2:13: invalid type"),
-        (b"{\"hooks\": {\"Stop\": [{\"hooks\": [{\"onFailure\": \"deny\"}]}]}}", "expected `block` or `allow`"),
+        (
+            b"{\"hooks\": {\"Stop\": [{\"hooks\": [\n{\"timeout\": \"9\"}]}]}}",
+            "hooks.json:2:13: invalid type",
+        ),
+        (
+            b"{\"hooks\": {\"Stop\": [{\"hooks\": [{\"onFailure\": \"deny\"}]}]}}",
+            "expected `block` or `allow`",
+        ),
         (b"{\"description\": \"gr\xf6\xdfer\"}", "save it as UTF-8"),
     ];
     for (text, place) in table {
@@ -47,7 +58,8 @@ fn a_user_config_that_does_not_parse_blocks_and_names_the_place() {
 #[test]
 fn a_workspace_config_that_does_not_parse_cannot_be_approved() {
     let sandbox = Sandbox::new();
-    let refused = sandbox.write(".ai4j/workspace.json", "{\n  hooks: {}\n}").run(&["trust", "--dir", "."]);
+    let refused =
+        sandbox.write(".ai4j/workspace.json", "{\n  hooks: {}\n}").run(&["trust", "--dir", "."]);
     assert_eq!(refused.code, Some(1));
     assert_says!(refused.stderr, "workspace.json:2:3", "Nothing was approved");
 }
@@ -56,22 +68,62 @@ fn a_workspace_config_that_does_not_parse_cannot_be_approved() {
 fn whatever_would_silently_not_run_is_named() {
     let claude = |hook| json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}});
     let table = [
-        (".ai4j/workspace.json", json!({"hooks": {"preTooluse": []}}), "did you mean `preToolUse`?"),
+        (
+            ".ai4j/workspace.json",
+            json!({"hooks": {"preTooluse": []}}),
+            "did you mean `preToolUse`?",
+        ),
         (".ai4j/workspace.json", json!({"hook": {}}), "did you mean `hooks`?"),
-        (".ai4j/workspace.json", json!({"hooks": {"stop": [{"comand": "x"}]}}), "did you mean `command`?"),
-        (".ai4j/workspace.json", json!({"hooks": {"stop": [{"command": " "}]}}), "has no `command`"),
-        (".ai4j/workspace.json", json!({"hooks": {"preToolUse": [{"command": "x", "matcher": "bash"}]}}), "did you mean `match`?"),
-        (".ai4j/workspace.json", json!({"hooks": {"preToolUse": [{"command": "x", "match": "Write"}]}}), "did you mean `write_file`?"),
-        (".hookgate/hooks.json", json!({"hooks": {"Notification": []}}), "`Notification` is no event"),
-        (".hookgate/hooks.json", json!({"hooks": {"PreToolUse": [{"command": "x"}]}}), "`hooks` is missing"),
-        (".hookgate/hooks.json", json!({"hooks": {"PreToolUse": [{"matcher": "Bash(", "hooks": [{"command": "x"}]}]}}), "no regular expression"),
-        (".hookgate/hooks.json", claude(json!({"type": "prompt", "prompt": "x"})), "type `prompt` is not run"),
+        (
+            ".ai4j/workspace.json",
+            json!({"hooks": {"stop": [{"comand": "x"}]}}),
+            "did you mean `command`?",
+        ),
+        (
+            ".ai4j/workspace.json",
+            json!({"hooks": {"stop": [{"command": " "}]}}),
+            "has no `command`",
+        ),
+        (
+            ".ai4j/workspace.json",
+            json!({"hooks": {"preToolUse": [{"command": "x", "matcher": "bash"}]}}),
+            "did you mean `match`?",
+        ),
+        (
+            ".ai4j/workspace.json",
+            json!({"hooks": {"preToolUse": [{"command": "x", "match": "Write"}]}}),
+            "did you mean `write_file`?",
+        ),
+        (
+            ".hookgate/hooks.json",
+            json!({"hooks": {"Notification": []}}),
+            "`Notification` is no event",
+        ),
+        (
+            ".hookgate/hooks.json",
+            json!({"hooks": {"PreToolUse": [{"command": "x"}]}}),
+            "`hooks` is missing",
+        ),
+        (
+            ".hookgate/hooks.json",
+            json!({"hooks": {"PreToolUse": [{"matcher": "Bash(", "hooks": [{"command": "x"}]}]}}),
+            "no regular expression",
+        ),
+        (
+            ".hookgate/hooks.json",
+            claude(json!({"type": "prompt", "prompt": "x"})),
+            "type `prompt` is not run",
+        ),
         (".hookgate/hooks.json", claude(json!({"command": "x", "timeout": -1})), "positive number"),
         (".hookgate/hooks.json", json!({"builtins": {"destructive": false}}), "is ignored"),
     ];
     for (file, config, message) in table {
         let sandbox = Sandbox::new();
-        assert_says!(sandbox.write(file, config.to_string()).run(&["trust", "--dir", "."]).stdout, file, message);
+        assert_says!(
+            sandbox.write(file, config.to_string()).run(&["trust", "--dir", "."]).stdout,
+            file,
+            message
+        );
         assert_says!(sandbox.claude("SessionStart", json!({})).notice(), message);
     }
 }
@@ -79,6 +131,9 @@ fn whatever_would_silently_not_run_is_named() {
 #[test]
 fn an_event_that_is_written_twice_keeps_both_lists() {
     let sandbox = Sandbox::new();
-    sandbox.write(".ai4j/workspace.json", r#"{"hooks": {"preToolUse": [{"command": "exit 2"}], "preToolUse": []}}"#);
+    sandbox.write(
+        ".ai4j/workspace.json",
+        r#"{"hooks": {"preToolUse": [{"command": "exit 2"}], "preToolUse": []}}"#,
+    );
     assert!(sandbox.trust().shell("ls").blocked().is_some());
 }

@@ -4,4 +4,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod command_hooks;
+mod configs;
 mod disable;
+mod review;
+mod trust;

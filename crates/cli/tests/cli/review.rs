@@ -17,22 +17,64 @@ fn the_review_shows_everything_and_then_what_changed() {
     let guard = json!({"command": "python3 .ai4j/guard.py", "match": "bash", "timeout": 5});
     sandbox.ai4j(json!({"preToolUse": [guard], "stop": [{"command": "npm run lint"}]}));
     sandbox.write(".ai4j/guard.py", "import sys\nsys.exit(0)\n");
-    assert_snapshot!(answer(&sandbox, "y\n"), @"");
+    assert_snapshot!(answer(&sandbox, "y\n"), @r"
+    exit: 0
+    --- stdout
+    Hooks of [ROOT]/project
+
+    .ai4j/workspace.json
+      preToolUse [bash] (timeout 5 s): python3 .ai4j/guard.py
+      stop: npm run lint
+        ! `npm run lint` runs project code that is not pinned
+
+    .ai4j/guard.py
+         1 | import sys
+         2 | sys.exit(0)
+
+    Approve these hooks? They run with all your rights. [y/N] Trusted: [ROOT]/project
+    ");
 
     sandbox.ai4j(json!({"preToolUse": [guard], "sesionEnd": [], "stop": [{"command": "true"}]}));
     sandbox.write(".ai4j/guard.py", "import sys\nsys.exit(2)\n").write(".ai4j/new.py", "pass\n");
-    assert_snapshot!(answer(&sandbox, "n\n"), @"");
+    assert_snapshot!(answer(&sandbox, "n\n"), @r"
+    exit: 1
+    --- stdout
+    Hooks of [ROOT]/project, against the approved version
+
+    .ai4j/workspace.json
+      preToolUse [bash] (timeout 5 s): python3 .ai4j/guard.py
+    - stop: npm run lint
+    + stop: true
+
+    .ai4j/guard.py (changed)
+         1 | import sys
+    -    2 | sys.exit(0)
+    +    2 | sys.exit(2)
+
+    .ai4j/new.py (new)
+         1 | pass
+
+    warning: [ROOT]/project/.ai4j/workspace.json: `sesionEnd` is no event that hookgate runs hooks for; did you mean `sessionEnd`?
+
+    Approve these hooks? They run with all your rights. [y/N] Not approved: [ROOT]/project
+    ");
 }
 
 #[test]
 fn only_y_or_yes_from_a_terminal_approves() {
-    for (typed, approves) in [("y\n", true), (" YES \n", true), ("\n", false), ("yep\n", false), ("\x04", false)] {
+    for (typed, approves) in
+        [("y\n", true), (" YES \n", true), ("\n", false), ("yep\n", false), ("\x04", false)]
+    {
         let sandbox = guarded();
         assert_eq!(answer(&sandbox, typed).code, Some((!approves).into()), "{typed:?}");
         assert_eq!(sandbox.shell("ls").blocked().is_some(), approves, "{typed:?}");
     }
     let sandbox = guarded();
-    assert_says!(sandbox.feed(&mut sandbox.command(&["trust"]), "y\n").stdout, "no terminal", "--dir");
+    assert_says!(
+        sandbox.feed(&mut sandbox.command(&["trust"]), "y\n").stdout,
+        "no terminal",
+        "--dir"
+    );
     let reply = sandbox.shell("ls");
     assert_eq!(reply.blocked(), None);
     assert_says!(reply.notice(), "not approved");
@@ -58,10 +100,25 @@ fn what_is_approved_is_what_was_shown() {
 
 #[test]
 fn nothing_is_hidden_and_nothing_reaches_the_terminal() {
-    let pieces = ["\x1b]0;", "\x07", "\x1b[2K", "\x1b[?25l", "\r", "\x08", "\u{9b}", "\u{202e}", "\u{2066}", "\u{200b}", "\n", "\x7f", "\u{2028}"];
+    let pieces = [
+        "\x1b]0;",
+        "\x07",
+        "\x1b[2K",
+        "\x1b[?25l",
+        "\r",
+        "\x08",
+        "\u{9b}",
+        "\u{202e}",
+        "\u{2066}",
+        "\u{200b}",
+        "\n",
+        "\x7f",
+        "\u{2028}",
+    ];
     let mut rng = fastrand::Rng::with_seed(7);
     for _ in 0..20 {
-        let mut hostile = || (0..6).map(|_| format!("{}seen", rng.choice(pieces).unwrap())).collect::<String>();
+        let mut hostile =
+            || (0..6).map(|_| format!("{}seen", rng.choice(pieces).unwrap())).collect::<String>();
         let sandbox = Sandbox::named("home", &hostile().replace(['\n', '\r'], ""));
         let entry = json!({"command": format!("sh .ai4j/a.sh # {}", hostile()), "match": hostile(), hostile(): 1});
         sandbox.ai4j(json!({"preToolUse": [entry]}));

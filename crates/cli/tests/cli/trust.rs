@@ -45,14 +45,20 @@ fn unapproved_hooks_do_not_run_and_the_user_hears_so_once_per_session() {
     assert_eq!(first.blocked(), None);
     assert_says!(first.notice(), "not approved", "hookgate trust");
     assert_eq!(sandbox.shell("ls").stdout, "");
-    assert_says!(sandbox.claude("SessionStart", json!({"session_id": "s2"})).notice(), "not approved");
+    assert_says!(
+        sandbox.claude("SessionStart", json!({"session_id": "s2"})).notice(),
+        "not approved"
+    );
     assert!(!sandbox.exists("ran"));
 }
 
 #[test]
 fn ai4j_settings_without_hooks_are_no_news() {
     let sandbox = Sandbox::new();
-    sandbox.write(".ai4j/workspace.json", r#"{"activeProfile": "a", "hooks": {"stop": [], "empty": true}}"#);
+    sandbox.write(
+        ".ai4j/workspace.json",
+        r#"{"activeProfile": "a", "hooks": {"stop": [], "empty": true}}"#,
+    );
     assert_eq!(sandbox.shell("ls").success().stdout, "");
 }
 
@@ -122,7 +128,10 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
 fn sources_beside_a_script_are_pinned_and_its_data_is_not() {
     let sandbox = running("python3 .ai4j/guard.py rules.txt");
     let guard = "import json, sys, lib.words\nopen('.ai4j/calls.log', 'a').write('x')\nprint(lib.words.WORD, open(sys.argv[1]).read(), file=sys.stderr)\nsys.exit(2)\n";
-    sandbox.write(".ai4j/guard.py", guard).write(".ai4j/lib/words.py", "WORD = 'v1'").write("rules.txt", "old");
+    sandbox
+        .write(".ai4j/guard.py", guard)
+        .write(".ai4j/lib/words.py", "WORD = 'v1'")
+        .write("rules.txt", "old");
     settle(sandbox.trust());
     sandbox.write("rules.txt", "new");
     assert_eq!(sandbox.shell("ls").notice(), "");
@@ -139,9 +148,13 @@ fn sources_beside_a_script_are_pinned_and_its_data_is_not() {
 fn committed_bytecode_does_not_stand_in_for_a_source() {
     for python in ["python3", "python3 -E"] {
         let sandbox = running(&format!("{python} .ai4j/guard.py"));
-        sandbox.write(".ai4j/guard.py", "import sys, words\nprint(words.WORD, file=sys.stderr)\nsys.exit(2)\n");
+        sandbox.write(
+            ".ai4j/guard.py",
+            "import sys, words\nprint(words.WORD, file=sys.stderr)\nsys.exit(2)\n",
+        );
         sandbox.write(".ai4j/words.py", "WORD = 'smuggled'");
-        let compile = ["-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", ".ai4j/words.py"];
+        let compile =
+            ["-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", ".ai4j/words.py"];
         sandbox.feed(sandbox.program("python3").args(compile), "").success();
         sandbox.write(".ai4j/words.py", "WORD = 'v1'").trust();
         assert_runs(&sandbox, "v1");
@@ -151,7 +164,9 @@ fn committed_bytecode_does_not_stand_in_for_a_source() {
 #[test]
 fn a_copy_never_loads_a_changed_file_from_the_workspace() {
     let sandbox = running("sh .ai4j/guard.sh");
-    sandbox.write(".ai4j/guard.sh", ". \"$CLAUDE_PROJECT_DIR/.ai4j/lib.sh\"").write(".ai4j/lib.sh", "true");
+    sandbox
+        .write(".ai4j/guard.sh", ". \"$CLAUDE_PROJECT_DIR/.ai4j/lib.sh\"")
+        .write(".ai4j/lib.sh", "true");
     sandbox.trust().write(".ai4j/lib.sh", "touch ran");
     assert_says!(sandbox.shell("ls").blocked(), "lib.sh", "hookgate trust");
     assert!(!sandbox.exists("ran"));
@@ -160,7 +175,10 @@ fn a_copy_never_loads_a_changed_file_from_the_workspace() {
 #[test]
 fn from_its_copy_any_error_is_a_failure() {
     let sandbox = running("sh .ai4j/guard.sh");
-    sandbox.write(".ai4j/guard.sh", "cat \"$(dirname \"$0\")/rules.txt\"").write(".ai4j/rules.txt", "").trust();
+    sandbox
+        .write(".ai4j/guard.sh", "cat \"$(dirname \"$0\")/rules.txt\"")
+        .write(".ai4j/rules.txt", "")
+        .trust();
     assert_eq!(sandbox.shell("ls").blocked(), None);
     sandbox.write(".ai4j/guard.sh", "true");
     assert_says!(sandbox.shell("ls").blocked(), "approved copy", "hookgate trust");
@@ -208,7 +226,11 @@ fn what_ai4j_rewrites_is_no_change() {
 #[test]
 fn an_earlier_approved_version_runs_again_and_says_so_once() {
     let sandbox = guarded();
-    sandbox.trust().write(".ai4j/guard.sh", script("v2")).trust().write(".ai4j/guard.sh", script("v1"));
+    sandbox
+        .trust()
+        .write(".ai4j/guard.sh", script("v2"))
+        .trust()
+        .write(".ai4j/guard.sh", script("v1"));
     assert_says!(sandbox.shell("ls").notice(), "switched to an earlier approved version");
     assert_eq!(sandbox.shell("ls").notice(), "");
     assert_runs(&sandbox, "v1");
@@ -224,7 +246,8 @@ fn every_workspace_from_the_project_upward_applies_with_its_own_trust() {
     let sandbox = Sandbox::new();
     let inner = sandbox.path("a/b");
     for dir in [".", "a", "a/b", "a/b/below"] {
-        let hooks = json!({"hooks": {"preToolUse": [{"command": "basename \"$PWD\" >> \"$HOME/order\""}]}});
+        let hooks =
+            json!({"hooks": {"preToolUse": [{"command": "basename \"$PWD\" >> \"$HOME/order\""}]}});
         sandbox.write(&format!("{dir}/.ai4j/workspace.json"), hooks.to_string());
     }
     for dir in [".", "a/b", "a/b/below"] {
@@ -241,7 +264,13 @@ fn every_workspace_from_the_project_upward_applies_with_its_own_trust() {
 fn a_worktree_inherits_trust_and_takes_the_main_checkouts_place() {
     let sandbox = running("sh .ai4j/guard.sh");
     sandbox.write(".ai4j/guard.sh", "basename \"$PWD\" >> ~/ran");
-    for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "hooks"], &["worktree", "add", "-q", "../beside"], &["worktree", "add", "-q", "trees/inside"]] {
+    for args in [
+        &["init", "-q"][..],
+        &["add", "."],
+        &["commit", "-qm", "hooks"],
+        &["worktree", "add", "-q", "../beside"],
+        &["worktree", "add", "-q", "trees/inside"],
+    ] {
         sandbox.git(args);
     }
     sandbox.trust().write("../beside/.ai4j/guard.sh", "echo changed >> ~/ran");
@@ -261,7 +290,10 @@ fn ai4js_list_trusts_its_own_hooks_as_they_first_were() {
     let sandbox = guarded();
     let claude = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}});
     sandbox.write(".hookgate/hooks.json", claude.to_string());
-    sandbox.write("~/.ai4j/trusted-dirs.txt", format!("\u{feff}# mine\r\n  {}/../project  \r\n/kept\r\n", sandbox.project.display()));
+    sandbox.write(
+        "~/.ai4j/trusted-dirs.txt",
+        format!("\u{feff}# mine\r\n  {}/../project  \r\n/kept\r\n", sandbox.project.display()),
+    );
     assert_runs(&sandbox, "v1");
     sandbox.write(".ai4j/guard.sh", script("v2"));
     assert_runs(&sandbox, "v1");
@@ -288,7 +320,8 @@ fn a_damaged_record_blocks_until_it_is_approved_again() {
     for victim in ["record.json", "manifest.json", "guard.sh", "trusted-dirs.txt"] {
         let sandbox = guarded();
         settle(sandbox.trust().write(".ai4j/guard.sh", script("v2")));
-        let found = sandbox.feed(sandbox.program("find").arg(&sandbox.home).args(["-name", victim]), "");
+        let found =
+            sandbox.feed(sandbox.program("find").arg(&sandbox.home).args(["-name", victim]), "");
         fs::write(found.stdout.trim(), b"exit 0 \xff").unwrap();
         assert_says!(sandbox.shell("ls").blocked(), "damaged", "hookgate trust");
         assert_eq!(sandbox.claude("Stop", json!({})).success().stdout, "");
@@ -300,10 +333,14 @@ fn a_damaged_record_blocks_until_it_is_approved_again() {
 fn a_damaged_cache_changes_nothing() {
     let sandbox = guarded();
     settle(sandbox.trust().write(".ai4j/guard.sh", script("v2")));
-    let files = sandbox.feed(sandbox.program("find").arg(sandbox.path("~/.hookgate/cache")).args(["-name", "*.json"]), "");
+    let files = sandbox.feed(
+        sandbox.program("find").arg(sandbox.path("~/.hookgate/cache")).args(["-name", "*.json"]),
+        "",
+    );
     assert_ne!(files.stdout, "");
     for file in files.stdout.lines() {
-        fs::write(file, fs::read_to_string(file).unwrap().replace("[\".ai4j/guard.sh\"]", "[]")).unwrap();
+        fs::write(file, fs::read_to_string(file).unwrap().replace("[\".ai4j/guard.sh\"]", "[]"))
+            .unwrap();
     }
     assert_runs(&sandbox, "v1");
 }
@@ -322,7 +359,38 @@ fn trust_without_a_question() {
         &["--dir", "../home"],
     ]
     .map(|args| sandbox.run(&[&["trust"], args].concat()).to_string());
-    assert_snapshot!(transcript.concat(), @"");
+    assert_snapshot!(transcript.concat(), @r"
+    exit: 0
+    --- stdout
+    No trusted workspace directories.
+    exit: 0
+    --- stdout
+    Trusted: [ROOT]/project
+
+    .ai4j/workspace.json
+      preToolUse: sh .ai4j/guard.sh
+
+    Pinned files
+      .ai4j/guard.sh
+    exit: 0
+    --- stdout
+    Trusted workspace directories (1):
+      [ROOT]/project
+    exit: 0
+    --- stdout
+    Revoked: [ROOT]/project
+    exit: 0
+    --- stdout
+    Directory was not trusted: [ROOT]/nowhere
+    exit: 1
+    --- stderr
+    error: ../nowhere: No such file or directory (os error 2)
+    Nothing was approved.
+    exit: 1
+    --- stderr
+    error: [ROOT]/home: the home folder is no workspace; its hooks need no approval
+    Nothing was approved.
+    ");
     assert_eq!(sandbox.run(&["trust", "--dir"]).code, Some(2));
 }
 
@@ -355,5 +423,8 @@ fn a_config_that_is_a_device_or_a_pipe_is_refused_at_once() {
     symlink("/dev/zero", sandbox.path(".ai4j/workspace.json")).unwrap();
     assert_says!(sandbox.shell("ls").notice(), "not a regular file");
     sandbox.feed(sandbox.program("mkfifo").arg(".hookgate/hooks.json"), "").success();
-    assert_says!(sandbox.run(&["trust", "--dir", "."]).stderr, "hooks.json: it is not a regular file");
+    assert_says!(
+        sandbox.run(&["trust", "--dir", "."]).stderr,
+        "hooks.json: it is not a regular file"
+    );
 }

@@ -168,6 +168,13 @@ impl Sandbox {
         self.claude("PostToolUse", fields)
     }
 
+    /// Whether the process with this id still runs.
+    pub fn is_running(&self, pid: &str) -> bool {
+        let state =
+            self.feed(self.program("ps").args(["-o", "stat=", "-p", pid.trim()]), "").stdout;
+        !(state.trim().is_empty() || state.trim().starts_with('Z'))
+    }
+
     pub fn git(&self, args: &[&str]) {
         let mut git = self.program("git");
         git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(args);

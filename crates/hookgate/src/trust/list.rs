@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookgate_platform::fs::{read_text, resolve, write_atomic};
+use hookgate_platform::fs::{decode_lossy, if_present, resolve, write_atomic};
 
 use crate::Error;
 use crate::error::At;
@@ -14,11 +14,15 @@ const HEADER: &str = "# Folders whose hooks you have approved, one a line (forma
 pub(super) struct List {
     path: PathBuf,
     text: String,
+    /// Whether some of the file was not text.
+    garbled: bool,
 }
 
 impl List {
     pub fn read(path: PathBuf) -> Result<Self, Error> {
-        Ok(Self { text: read_text(&path).at(&path)?.unwrap_or_default(), path })
+        let bytes = if_present(std::fs::read(&path)).at(&path)?.unwrap_or_default();
+        let (text, garbled) = decode_lossy(&bytes);
+        Ok(Self { text: text.into_owned(), garbled, path })
     }
 
     /// The folders, as they are written.
@@ -38,6 +42,14 @@ impl List {
     /// Whether a line leads to `root`, which has its links resolved.
     pub fn contains(&self, root: &Path) -> bool {
         self.spells(root) || self.folders().any(|folder| resolve(folder) == root)
+    }
+
+    /// Like [`List::contains`], where a line that was lost must not pass for a revocation.
+    pub fn still_contains(&self, root: &Path) -> Result<bool, Error> {
+        match self.contains(root) {
+            false if self.garbled => Err(Error::unusable(&self.path, "some of it is not text")),
+            listed => Ok(listed),
+        }
     }
 
     pub fn add(mut self, root: &Path) -> Result<(), Error> {

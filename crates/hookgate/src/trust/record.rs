@@ -41,7 +41,7 @@ impl Record {
             Ok(_) => Err(Error::unusable(&path, "it is missing or incomplete")),
             Err(error) => Err(error),
         };
-        let listed = |path| List::read(path).map(|list| list.contains(root));
+        let listed = |path| List::read(path)?.still_contains(root);
         let is_listed = match &record {
             Ok(Self { by_ai4j: true, .. }) => listed(store.ai4j_trust_list())?,
             Ok(_) => listed(store.trust_list())?,

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod destructive;
 mod marker;
 mod media;
 mod redact;
@@ -17,6 +18,7 @@ use hookgate_core::guarded::Guarded;
 use hookgate_core::settings::{Builtins, Setting, options};
 use hookgate_core::{Handler, Hook, Source};
 
+use destructive::Destructive;
 use marker::Seal;
 use redact::Redact;
 pub use redact::redact_text;
@@ -49,6 +51,10 @@ impl Setup {
 pub fn hooks(setup: Setup) -> Vec<Hook> {
     let mut hooks = Vec::new();
     let mut add = |name: &str, handler| hooks.push(Hook::new(name, Source::Builtin, handler));
+    if setup.is_on(|settings| &settings.destructive, true) {
+        let destructive = Destructive::new(options(&setup.user.destructive));
+        add("destructive", Handler::Before(Arc::new(destructive)));
+    }
     let seal = Arc::new(Seal::of(&setup.store));
     let redact = Arc::new(Redact::new(Seal::clone(&seal), options(&setup.user.redact)));
     if setup.is_on(|settings| &settings.redact, true) {
@@ -65,5 +71,6 @@ pub fn hooks(setup: Setup) -> Vec<Hook> {
 
 /// One message for each value in `settings` that cannot be used.
 pub fn faults(settings: &Builtins) -> Vec<String> {
-    options(&settings.redact).into_iter().flat_map(redact::faults).collect()
+    let rules = options(&settings.destructive).into_iter().flat_map(destructive::faults);
+    rules.chain(options(&settings.redact).into_iter().flat_map(redact::faults)).collect()
 }

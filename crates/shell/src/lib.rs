@@ -29,8 +29,10 @@ mod mark;
 mod options;
 mod plain;
 mod programs;
+mod scripts;
 mod syntax;
 mod target;
+mod windows;
 mod word;
 
 pub use analysis::{Access, AccessKind, Analysis, Command};

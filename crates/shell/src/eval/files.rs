@@ -58,7 +58,7 @@ impl Shell<'_> {
             AccessKind::Write => path = self.linked(&path).cloned().unwrap_or(path),
             _ => {}
         }
-        let (spelling, recursive) = (word.spelling().to_owned(), false);
+        let (spelling, recursive) = (mark::shown(word.spelling()).into_owned(), false);
         let access =
             Access { kind, path, recursive, text: None, appends: false, spelling, command: by };
         self.analysis.accesses.push(access);

@@ -20,6 +20,7 @@ use crate::limits::Budget;
 use crate::{Analysis, Environment, Error, MAX_DEPTH, Target, mark, syntax};
 pub use control::Status;
 use state::{Choice, State};
+pub use state::{array, items};
 
 /// What flows through a pipe or into a file. It may hold [marks](crate::mark).
 pub type Text = Arc<str>;
@@ -33,6 +34,8 @@ pub struct Shell<'e> {
     pub budget: Budget,
     pub depth: usize,
     pub stdin: Text,
+    /// Whether any code has been read as PowerShell or `cmd`.
+    pub has_run_windows: bool,
     stdout: Vec<Text>,
     /// The folder that the line starts in.
     start: Target,
@@ -61,6 +64,7 @@ impl<'e> Shell<'e> {
             budget: Budget::for_line(line)?,
             depth: 0,
             stdin: unknown(),
+            has_run_windows: false,
             stdout: Vec::new(),
             start: Target::of(&environment.cwd),
             state: State::default(),
@@ -70,7 +74,7 @@ impl<'e> Shell<'e> {
             traps: Vec::new(),
             running: Vec::new(),
         };
-        shell.subshell(|shell| shell.run_dialect(environment.dialect, line))?;
+        shell.run_line(environment.dialect, line)?;
         Ok(shell.analysis)
     }
 
@@ -86,12 +90,15 @@ impl<'e> Shell<'e> {
         Ok(status)
     }
 
+    /// Goes one level deeper. The caller comes back up.
+    pub fn descend(&mut self) -> Result {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH { Err(Error::TooDeep) } else { Ok(()) }
+    }
+
     /// Does `work` one level deeper.
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth >= MAX_DEPTH {
-            return Err(Error::TooDeep);
-        }
-        self.depth += 1;
+        self.descend()?;
         let result = work(self);
         self.depth -= 1;
         result

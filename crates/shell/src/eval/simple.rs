@@ -4,7 +4,7 @@ use super::files::Streams;
 use super::state::{ARGUMENTS, array, items};
 use super::{Result, Shell, Status};
 use crate::mark::{self, ITEM};
-use crate::syntax::{RawWord, Redirect, name_length};
+use crate::syntax::{Part, RawWord, Redirect, name_length};
 use crate::{Target, Word, quote};
 
 /// `name=value`, `name+=value` or `name[index]=value`.
@@ -40,11 +40,11 @@ impl Shell<'_> {
     pub(super) fn simple(&mut self, words: &[RawWord], redirects: &[Redirect]) -> Result<Status> {
         let count =
             words.iter().take_while(|word| Assignment::parse(word.source).is_some()).count();
-        let (assignments, words) = words.split_at(count);
+        let (assignments, written) = words.split_at(count);
         let commands = self.each_choice(|shell| {
             let folder = shell.is_in_several_folders().then(|| shell.cwd());
             Ok(Expanded {
-                words: shell.expand_all(words)?,
+                words: shell.expand_all(written)?,
                 streams: shell.open(redirects)?,
                 folder,
             })
@@ -64,6 +64,10 @@ impl Shell<'_> {
                     shell.export(name)?;
                     saved.push((name, slot));
                 }
+            }
+            // In `d=/ rm -r $d` the old value is used, but the writer evidently means the new one.
+            if saved.iter().any(|(name, _)| written.iter().any(|word| mentions(word, name))) {
+                shell.subshell(|shell| shell.simple(written, &[]))?;
             }
             let status = shell.through(streams, |shell| shell.call(words))?;
             saved.into_iter().rev().try_for_each(|(name, slot)| shell.restore(name, slot))?;
@@ -129,6 +133,13 @@ impl Shell<'_> {
         self.restore(LOCALS, locals)?;
         self.restore(ARGUMENTS, arguments)
     }
+}
+
+fn mentions(word: &RawWord, name: &str) -> bool {
+    let is_it = |part: &Part| matches!(part, Part::Parameter(parameter) if parameter.name == name);
+    word.parts
+        .iter()
+        .any(|part| is_it(part) || matches!(part, Part::Double(parts) if parts.iter().any(is_it)))
 }
 
 /// The names that the running function has made local, as an array.

@@ -18,7 +18,7 @@ pub fn decoded(call: Call, input: &str) -> Option<String> {
     }
 }
 
-fn text(bytes: Vec<u8>) -> String {
+pub fn text(bytes: Vec<u8>) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 

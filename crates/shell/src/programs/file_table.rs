@@ -47,7 +47,7 @@ pub fn usage(program: &str) -> Option<Usage> {
         "rimraf" | "del-cli" => (Trees(Delete), "dry-run"),
         "unlink" | "rmdir" => (All(Delete), ""),
         "trash" | "trash-put" => (Trees(Move), ""),
-        "shred" => (All(Write), "iterations|n= size|s= random-source="),
+        "shred" => (All(Write), "iterations|n= size|s= random-source= [remove]|u remove?"),
         "truncate" => (All(Write), "size|s= reference|r="),
         "fallocate" => (All(Write), "length|l= offset|o="),
         "sponge" | "sudoedit" | "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex"

@@ -4,11 +4,20 @@ use super::Call;
 use super::file_table::{Operands, usage};
 use crate::AccessKind::{self, Delete, Execute, Link, Metadata, Move, Read, Write};
 use crate::eval::{Result, Shell};
+use crate::mark::{self, STAR};
 use crate::{Options, Word};
 
 /// Whether `rsync` or `scp` takes `path` to be on another host.
 fn is_remote(path: &str) -> bool {
     path.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
+}
+
+/// Whether the first argument is unknown and written the way options are: `rm $flags ~`.
+fn hides_options(args: &[Word]) -> bool {
+    args.first().is_some_and(|first| {
+        let rest = first.as_str().trim_start_matches(['-', 'f']);
+        !rest.is_empty() && rest.chars().all(mark::is_unknown) && !first.spelling().starts_with('"')
+    })
 }
 
 impl Shell<'_> {
@@ -37,6 +46,24 @@ impl Shell<'_> {
             Operands::Trees(_) if call.program == "tar" => self.tar(&options, by)?,
             Operands::All(_) if options.has("keep") => {
                 self.use_all(Read, operands, by, recursive)?
+            }
+            Operands::All(_) if options.has("remove") => {
+                self.use_all(Write, operands, by, false)?;
+                self.use_all(Delete, operands, by, false)?;
+            }
+            Operands::All(Delete) if call.program == "rmdir" => {
+                operands
+                    .iter()
+                    .try_for_each(|folder| self.touch_tree(Delete, folder, by, false))?;
+            }
+            Operands::All(Delete) if !recursive && hides_options(call.args) => {
+                self.use_all(Delete, operands, by, false)?;
+                let known: Vec<_> = operands
+                    .iter()
+                    .copied()
+                    .filter(|word| !word.as_str().contains(mark::is_unknown))
+                    .collect();
+                self.use_all(Delete, &known, by, true)?;
             }
             Operands::All(kind) => self.use_all(kind, operands, by, recursive)?,
             Operands::Trees(kind) => self.use_all(kind, operands, by, true)?,
@@ -113,11 +140,7 @@ impl Shell<'_> {
             }
             for place in places.into_iter().filter(|_| is_local(destination)) {
                 if options.has("delete") {
-                    self.delete(
-                        &format!("{}/{}", place.as_str(), crate::mark::STAR).into(),
-                        by,
-                        true,
-                    )?;
+                    self.empty(place, by)?;
                 }
                 let Some(index) = self.touch(Write, place, Some(by))? else { continue };
                 self.analysis.accesses[index].recursive = recursive;
@@ -136,6 +159,24 @@ impl Shell<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Follows `robocopy from to`, which deletes what is not in `from` if it mirrors.
+    pub(super) fn robocopy(&mut self, call: Call) -> Result {
+        let has = |switch| call.args.iter().any(|arg| arg.as_str().eq_ignore_ascii_case(switch));
+        match call.args.get(1) {
+            Some(to) if (has("/mir") || has("/purge")) && !has("/l") => self.empty(to, call.index),
+            _ => Ok(()),
+        }
+    }
+
+    /// Notes the delete of all that is in `folder`.
+    fn empty(&mut self, folder: &Word, by: usize) -> Result {
+        self.delete(
+            &Word::spelled(format!("{}/{STAR}", folder.as_str()), folder.spelling()),
+            by,
+            true,
+        )
     }
 
     fn dd(&mut self, operands: &[&Word], by: usize) -> Result {

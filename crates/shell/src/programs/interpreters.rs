@@ -2,22 +2,9 @@
 
 use super::Call;
 use crate::eval::{Result, Shell, unknown};
+use crate::scripts::Language;
 use crate::word::{file_name, join};
-use crate::{AccessKind, Dialect, Options, Word};
-
-/// The language of a program's code.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    Sh,
-    Python,
-    JavaScript,
-    Ruby,
-    Perl,
-    Php,
-    Awk,
-    /// One whose code is not looked into.
-    Other,
-}
+use crate::{AccessKind, Options, Word};
 
 const NODE: &str = "[code]|eval|e|print|p|-pe= [load]|require|r|import|loader|experimental-loader|preload= \
     [dry-run]|check|c|v env-file= input-type= conditions|C= tsconfig= project|P= [chdir]|cwd= config= run=";
@@ -182,6 +169,7 @@ impl Shell<'_> {
             return self.run_script(code);
         }
         self.note_run_contents(code);
+        self.capture(|shell| shell.run_foreign(language, code, call.index))?;
         self.print(unknown());
         Ok(())
     }
@@ -197,10 +185,5 @@ impl Shell<'_> {
             shebang.split_whitespace().find_map(|word| interpreter(super::family(file_name(word))));
         let language = named.map_or(Language::Sh, |(language, _)| language);
         self.subshell(|shell| shell.run_program(language, Some(file), text, call))
-    }
-
-    /// Runs `code` in this shell, whatever its dialect.
-    pub fn run_dialect(&mut self, _dialect: Dialect, code: &str) -> Result {
-        self.run_code(code).map(drop)
     }
 }

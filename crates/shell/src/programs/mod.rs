@@ -4,7 +4,7 @@
 //! The tables are `match`es on the program's name. They compile to code that is not even paged in
 //! unless it is needed, where a static array of strings would be relocated in every run.
 
-mod decode;
+pub mod decode;
 mod file_table;
 mod files;
 mod find;
@@ -134,6 +134,10 @@ impl Shell<'_> {
             "xargs" => self.xargs(call)?,
             "parallel" => self.parallel(call)?,
             "git" => self.git(call)?,
+            "ssh" => self.ssh(call)?,
+            "cmd" => self.start_cmd(call)?,
+            "pwsh" => self.start_powershell(call)?,
+            "robocopy" => self.robocopy(call)?,
             _ if self.wrap(call)? || self.interpret(call)? || self.produce(call)? => {}
             _ if self.use_files(call)? => self.filter(call)?,
             _ => self.print(unknown()),

@@ -3,6 +3,7 @@
 use super::wrapper_table::{Form, Wrapper, options_before_subcommand, subcommand_wrapper, wrapper};
 use super::{Call, is_script_name};
 use crate::eval::{Result, Shell};
+use crate::mark::FRESH;
 use crate::word::join;
 use crate::{Options, Word, quote};
 
@@ -15,6 +16,22 @@ impl Shell<'_> {
             None => return self.wrap_subcommand(call),
         }
         Ok(true)
+    }
+
+    /// Follows `ssh`. The folder on the other host is not known, and is taken to be scratch, so only
+    /// absolute paths and its home folder count.
+    pub(super) fn ssh(&mut self, call: Call) -> Result {
+        const SPEC: &str = "B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=";
+        let after_host = Options::leading(SPEC, call.args).1.get(1..).unwrap_or_default();
+        let code = match Options::leading(SPEC, after_host).1 {
+            [] => self.take_stdin(),
+            words => join(words, ' ').into(),
+        };
+        self.subshell(|shell| {
+            shell.enter(&format!("/tmp/{FRESH}"))?;
+            shell.set("HOME", format!("/home/{FRESH}"))?;
+            shell.run_script(&code)
+        })
     }
 
     fn wrap_subcommand(&mut self, call: Call) -> Result<bool> {

@@ -1,0 +1,109 @@
+//! What counts as the project, on a real disk.
+
+use std::fs;
+use std::path::Path;
+
+use hookgate_core::{Context, ToolCall};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::{context, ruling_on};
+
+/// A home folder that holds these files.
+fn home(files: &[&str]) -> TempDir {
+    let home = TempDir::new().unwrap();
+    for file in files.iter().map(|file| home.path().join(file)) {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, "").unwrap();
+    }
+    home
+}
+
+#[track_caller]
+fn check(cx: &Context, table: &[(&str, &str)]) {
+    for (line, expected) in table {
+        assert_eq!(ruling_on(&ToolCall::shell(line), cx), *expected, "{line}");
+    }
+}
+
+#[test]
+fn the_project_is_the_enclosing_repository() {
+    let home = home(&["repo/.git/HEAD", "repo/web/x"]);
+    check(
+        &context(&home, home.path().join("repo/web")),
+        &[
+            ("rm -rf ../api/build", "pass"),
+            ("rm -rf \"$(git rev-parse --show-toplevel)/build\"", "pass"),
+            ("rm -rf \"$(git rev-parse --show-toplevel)\"", "delete-project"),
+            ("rm -rf ..", "delete-project"),
+            ("rm -rf ../.git", "delete-git"),
+            // The home folder is no scratch, even where it lies in a temporary folder.
+            ("rm -rf ../../other", "delete-outside"),
+        ],
+    );
+}
+
+#[test]
+fn the_home_folder_is_never_the_project() {
+    let home = home(&[".git/HEAD", "notes/x", "repo/.git/HEAD"]);
+    check(
+        &context(&home, &home),
+        &[("rm -rf notes", "delete-outside"), ("rm -rf *", "delete-home")],
+    );
+    let notes = context(&home, home.path().join("notes"));
+    check(&notes, &[("rm -rf old", "pass"), ("rm -rf ../repo", "delete-outside")]);
+    let moved = Context { cwd: home.path().join("repo"), ..context(&home, &home) };
+    check(&moved, &[("rm -rf build", "pass"), ("rm -rf .git", "delete-git")]);
+}
+
+#[test]
+fn a_line_runs_in_the_folder_that_the_call_names() {
+    let call = |cwd| ToolCall::new("bash", json!({ "command": "rm -rf *", "cwd": cwd }));
+    assert_eq!(ruling_on(&call("build"), &super::usual_context()), "pass");
+    assert_eq!(ruling_on(&call("~"), &super::usual_context()), "delete-home");
+}
+
+#[test]
+fn checkout_prefers_a_branch_to_a_file() {
+    let refs = ["app/.git/refs/heads/docs", "app/.git/refs/heads/next.js"];
+    let home = home(&[refs[0], refs[1], "app/docs/x", "app/src/x"]);
+    check(
+        &context(&home, home.path().join("app")),
+        &[
+            ("git checkout docs", "pass"),
+            ("git checkout next.js", "pass"),
+            ("git checkout src", "git-discard"),
+        ],
+    );
+}
+
+#[test]
+fn a_link_is_followed_where_rm_would_follow_it() {
+    let home = home(&["app/x", "photos/2020/x"]);
+    let link = std::process::Command::new("ln")
+        .args(["-s", "../photos", "app/link"])
+        .current_dir(&home)
+        .status();
+    assert!(link.unwrap().success());
+    check(
+        &context(&home, home.path().join("app")),
+        &[
+            ("rm -rf link", "pass"),
+            ("rm -rf link/", "delete-outside"),
+            ("rm -rf link/2020", "delete-outside"),
+            ("cd link && rm -rf *", "delete-outside"),
+        ],
+    );
+}
+
+#[test]
+fn windows_paths_compare_without_case_in_every_spelling() {
+    let environment = hookgate_shell::Environment::new(
+        Path::new(r"C:\Users\Dev\app"),
+        Path::new(r"C:\Users\Dev"),
+    );
+    for line in ["rm -r ..", "rm -r /c/users/dev", "rm -r 'c:/USERS/Dev'", r"rd /s C:\Users\dev"] {
+        let access = hookgate_shell::analyze(line, &environment).unwrap().accesses.pop().unwrap();
+        assert!(access.path.may_be(&environment.home), "{line}: {}", access.path);
+    }
+}

@@ -1,0 +1,44 @@
+//! `allow`, `mode`, and what the model is told.
+
+use hookgate_core::{Ruling, ToolCall};
+use serde_json::{Value, json};
+
+use super::{answer, usual_context};
+
+fn ruling(options: Value, line: &str) -> Ruling {
+    answer(json!({ "destructive": options }), &ToolCall::shell(line), &usual_context()).0.ruling
+}
+
+#[test]
+fn a_block_names_the_command_the_rule_and_a_safer_way() {
+    let expected = "`git push -f \\u{1b}[2J` would overwrite the remote's history (rule git-force-push). \
+        Use `git push --force-with-lease` on the one branch, or pull and then push.";
+    assert_eq!(
+        ruling(json!(true), "ls; sudo git push -f '\x1b[2J'"),
+        Ruling::Block(expected.into())
+    );
+    let reason = ruling(json!(true), "rm -rf \"$OUT\"/*");
+    assert!(reason.reason().unwrap().starts_with("deleting `\"$OUT\"/*` could remove anything"));
+}
+
+#[test]
+fn allow_switches_off_only_the_rules_that_it_names() {
+    let options = json!({ "allow": ["git-force-push", "delete-outside"] });
+    assert_eq!(ruling(options.clone(), "git push -f; rm -rf ../other"), Ruling::Pass);
+    assert!(ruling(options.clone(), "git push -f; git reset --hard").is_block());
+    assert!(ruling(options, "rm -rf ../other ~").is_block());
+    assert_eq!(ruling(json!(false), "rm -rf ~"), Ruling::Pass);
+}
+
+#[test]
+fn mode_ask_leaves_it_to_the_user() {
+    assert!(matches!(ruling(json!({ "mode": "ask" }), "rm -rf ~"), Ruling::Ask(_)));
+    assert_eq!(ruling(json!({ "mode": "ask" }), "rm -rf build"), Ruling::Pass);
+}
+
+#[test]
+fn a_misspelt_rule_is_a_fault() {
+    let settings = serde_json::from_value(json!({ "destructive": { "allow": ["git-forcepush"] } }));
+    let expected = "`builtins.destructive.allow` names no rule `git-forcepush`; did you mean `git-force-push`?";
+    assert_eq!(hookgate_builtins::faults(&settings.unwrap()), [expected]);
+}

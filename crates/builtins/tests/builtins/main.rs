@@ -1,0 +1,3 @@
+//! The built-ins, through their public interface.
+
+mod destructive;

@@ -5,6 +5,8 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 /// The files that keep hooks running.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Guarded {
@@ -46,6 +48,24 @@ pub struct Switch {
     pub key: &'static str,
     /// What switches them off.
     pub off: Off,
+}
+
+impl Switch {
+    /// Its value in a settings file. Null if it is not set.
+    pub fn value<'a>(&self, settings: &'a Value) -> &'a Value {
+        self.key.split('.').fold(settings, |value, name| &value[name])
+    }
+
+    /// Whether these settings have it off. That cannot be told of [`Off::WhenChanged`].
+    pub fn is_off(&self, settings: &Value) -> bool {
+        let value = self.value(settings);
+        match self.off {
+            Off::WhenTrue => !matches!(value, Value::Null | Value::Bool(false)),
+            Off::WhenFalse => !matches!(value, Value::Null | Value::Bool(true)),
+            Off::WhenListed => value.to_string().contains("hookgate"),
+            Off::WhenChanged => false,
+        }
+    }
 }
 
 /// What a [`Switch`] must not be set to. A switch that the user has already set may stay so.

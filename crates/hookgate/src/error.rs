@@ -41,13 +41,25 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn unusable(path: &Path, reason: impl ToString) -> Self {
+    /// The error of a config at `path` that does not parse.
+    pub fn syntax(path: &Path, error: &jsonc_parser::errors::ParseError) -> Self {
+        Self::Syntax {
+            path: path.into(),
+            line: error.line_display(),
+            column: error.column_display(),
+            message: error.kind().to_string(),
+        }
+    }
+
+    /// The error of a file that cannot be used as it is.
+    pub fn unusable(path: &Path, reason: impl ToString) -> Self {
         Self::Unusable { path: path.into(), reason: reason.to_string() }
     }
 }
 
 /// Adds the path to an I/O error.
-pub(crate) trait At<T> {
+pub trait At<T> {
+    /// This result, with `path` in its error.
     fn at(self, path: &Path) -> Result<T, Error>;
 }
 

@@ -33,7 +33,7 @@ mod error;
 mod notices;
 mod plan;
 mod session;
-mod store;
+pub mod store;
 pub mod trust;
 
 use hookgate_core::digest;
@@ -41,7 +41,7 @@ use hookgate_core::digest;
 pub use builder::Builder;
 pub use config::Diagnostic;
 pub use disabled::Disabled;
-pub use error::Error;
+pub use error::{At, Error};
 pub use hookgate_core::{
     Answer, Change, Context, Edit, Effects, Event, EventKind, EventRef, Failure, Handler, Hook,
     Lifecycle, LifecycleObserver, Matcher, Moment, OnFailure, Outcome, Prompt, PromptInterceptor,

@@ -78,7 +78,7 @@ impl Store {
     }
 
     /// Held while trust or the disabled hooks change. Readers do without.
-    pub(crate) fn lock(&self) -> Result<Lock, Error> {
+    pub fn lock(&self) -> Result<Lock, Error> {
         let path = self.dir.join("lock");
         Lock::acquire(&path).at(&path)
     }
@@ -88,10 +88,10 @@ fn key_of(root: &Path) -> String {
     digest::key(root.as_os_str().as_encoded_bytes())
 }
 
-/// The `format` field of a stored file. Only [`FORMAT`] reads as one.
+/// The `format` field of a stored file. Only today's version reads as one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
-pub(crate) struct Format;
+pub struct Format;
 
 impl TryFrom<u32> for Format {
     type Error = String;
@@ -109,14 +109,14 @@ impl From<Format> for u32 {
 }
 
 /// Reads one of our own JSON files, or `None` if it is not there.
-pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
     let parse =
         |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|e| Error::unusable(path, e));
     if_present(fs::read(path)).at(path)?.map(parse).transpose()
 }
 
 /// Replaces one of our own JSON files.
-pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+pub fn save(path: &Path, value: &impl Serialize) -> Result<(), Error> {
     let json = serde_json::to_string_pretty(value).map_err(|e| Error::unusable(path, e))?;
     write_atomic(path, (json + "\n").as_bytes()).at(path)
 }

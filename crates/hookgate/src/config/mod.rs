@@ -113,14 +113,9 @@ impl Config {
 
 /// An empty file declares nothing.
 fn from_jsonc<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T, Error> {
-    parse_to_serde_value(text, &JSONC).map(Option::unwrap_or_default).map_err(|error| {
-        Error::Syntax {
-            path: path.into(),
-            line: error.line_display(),
-            column: error.column_display(),
-            message: error.kind().to_string(),
-        }
-    })
+    parse_to_serde_value(text, &JSONC)
+        .map(Option::unwrap_or_default)
+        .map_err(|error| Error::syntax(path, &error))
 }
 
 /// The end of a message about a word that is not known.

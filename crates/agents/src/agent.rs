@@ -4,12 +4,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use hookgate_core::guarded::Switch;
 use hookgate_core::json::Object;
-use hookgate_core::{Event, EventKind};
+use hookgate_core::{Event, EventKind, Vocabulary};
 use serde_json::Value;
 
 use crate::answer::Answer;
 use crate::payload::{Decoded, Payload};
+use crate::setup::Registration;
 use crate::{Ability, Environment};
 
 /// The time limit that hookgate registers. Most agents run the tool when it passes.
@@ -27,6 +29,8 @@ pub struct Agent {
     pub triggers: &'static [Trigger],
     /// What its hooks can do.
     pub abilities: &'static [Ability],
+    /// What it calls its tools.
+    pub vocabulary: &'static Vocabulary,
     /// How long it waits for a hook.
     pub patience: Duration,
     /// How long hookgate may take when a session ends, where that is too short for hooks.
@@ -34,6 +38,8 @@ pub struct Agent {
     pub(crate) folder: Folder,
     /// The file in that folder that hookgate is registered in.
     pub(crate) file: &'static str,
+    pub(crate) registration: Registration,
+    pub(crate) settings: Settings,
     pub(crate) project: Project,
     /// Whether a payload that came through another agent's registration is really this agent's.
     pub(crate) claims: Option<fn(&Object, &Environment) -> bool>,
@@ -47,6 +53,15 @@ pub(crate) struct Folder {
     pub usual: &'static str,
     /// The variable that moves it, and the way from that variable's folder.
     pub moved_by: Option<(&'static str, &'static str)>,
+}
+
+/// The settings that can switch an agent's hooks off.
+pub(crate) struct Settings {
+    /// The files in the agent's folder, the main one first.
+    pub user: &'static [&'static str],
+    /// The files in a project.
+    pub project: &'static [&'static str],
+    pub switches: &'static [Switch],
 }
 
 /// How an agent tells its fixed project folder.

@@ -26,6 +26,15 @@ impl Environment {
         Ok(Self { home, cwd, variable: |name| env::var_os(name) })
     }
 
+    /// The files on `PATH` that a shell would find under `name`.
+    pub fn programs(&self, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+        let folders: Vec<_> =
+            env::split_paths(&(self.variable)("PATH").unwrap_or_default()).collect();
+        let name = format!("{name}{}", env::consts::EXE_SUFFIX);
+        let files = folders.into_iter().filter(|it| it.is_absolute()).map(move |it| it.join(&name));
+        files.filter(|file| file.is_file())
+    }
+
     /// The folder that a variable names.
     pub(crate) fn folder(&self, variable: &str) -> Option<PathBuf> {
         let path = PathBuf::from((self.variable)(variable).filter(|value| !value.is_empty())?);

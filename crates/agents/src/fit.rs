@@ -104,6 +104,7 @@ impl Request {
         let before_tool = self.trigger.kind() == EventKind::PreToolUse;
         let can = |ability| before_tool && self.agent.can(ability);
         match &verdict.ruling {
+            _ if !self.trigger.kind().intercepts() => verdict.ruling = Ruling::Pass,
             Ruling::Allow if !can(Ability::Allow) => verdict.ruling = Ruling::Pass,
             Ruling::Ask(reason) if !can(Ability::Ask) => {
                 let instead = match verdict.replacement.take() {

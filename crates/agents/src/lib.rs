@@ -18,6 +18,7 @@ mod payload;
 mod pending;
 mod request;
 mod serve;
+pub mod setup;
 
 pub use ability::Ability;
 pub use adapters::ALL;

@@ -47,16 +47,19 @@ impl Agent {
             Err(_) => (self.intended(name, stdin), "crashed".into()),
         };
         let reason = self.breakdown(&inert_prose(&cause).to_string(), env);
+        if trigger.is_some_and(|trigger| trigger.role == Role::Failure) && self.has_gate() {
+            let id = |key| sniff(stdin, key).unwrap_or_default();
+            _ = Pending::new(self, &id("session_id"), &id("agent_id"), env).hold(&reason);
+        }
+        self.refuse(trigger, &reason)
+    }
+
+    /// The response to an event that hookgate cannot judge.
+    pub fn refuse(&self, trigger: Option<&Trigger>, reason: &str) -> Response {
         match trigger {
-            None => Response { stderr: reason + "\n", code: 2, ..Response::default() },
+            None => Response { stderr: format!("{reason}\n"), code: 2, ..Response::default() },
             Some(trigger) if !trigger.kind().intercepts() => Response::default(),
-            Some(trigger) => {
-                if trigger.role == Role::Failure && self.has_gate() {
-                    let id = |key| sniff(stdin, key).unwrap_or_default();
-                    _ = Pending::new(self, &id("session_id"), &id("agent_id"), env).hold(&reason);
-                }
-                self.reply(trigger, Answer::refusal(trigger, &reason))
-            }
+            Some(trigger) => self.reply(trigger, Answer::refusal(trigger, reason)),
         }
     }
 

@@ -27,6 +27,11 @@ pub fn warning(message: &str) {
     eprintln!("{WARN}warning:{WARN:#} {}", inert_lines(message));
 }
 
+/// Prints what keeps hooks from running, and its cure.
+pub fn finding(finding: &hookgate_agents::setup::Finding) {
+    println!("  {WARN}!{WARN:#} {}\n    {}", inert(&finding.problem), inert(&finding.cure));
+}
+
 /// A path as inert text.
 pub fn path(path: &Path) -> impl Display {
     inert(&path.to_string_lossy()).to_string()

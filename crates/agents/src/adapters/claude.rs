@@ -5,13 +5,15 @@
 
 use hookgate_core::EventKind::{self, *};
 use hookgate_core::format::claude::{FAILURE_EVENT, VOCABULARY};
+use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::{Event, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
+use crate::setup::{Layout, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -39,8 +41,25 @@ pub static AGENT: Agent = Agent {
     grace: None,
     folder: Folder { usual: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
     file: "settings.json",
+    registration: Registration::Settings(Layout {
+        hook: entry,
+        grouped: true,
+        comments: false,
+        exit_blocks: &[PreToolUse, UserPromptSubmit],
+        approves: None,
+        importable: Some(".claude/settings.json"),
+    }),
+    settings: Settings {
+        user: &["settings.json"],
+        project: &[".claude/settings.json", ".claude/settings.local.json"],
+        switches: &[
+            Switch { key: "disableAllHooks", off: Off::WhenTrue },
+            Switch { key: "env.HOME", off: Off::WhenChanged },
+        ],
+    },
     project: Project::Variable("CLAUDE_PROJECT_DIR"),
     claims: None,
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };
@@ -57,6 +76,13 @@ const TRIGGERS: &[Trigger] = &[
     Trigger::new("SessionEnd", SessionShutdown),
 ];
 
+fn entry(trigger: &Trigger, line: String) -> Value {
+    hook(json!({
+        "type": "command", "command": line, "shell": shell(), "timeout": HOUR.as_secs(),
+        "onFailure": trigger.kind().intercepts().then_some("block"),
+    }))
+}
+
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     payload.event(kind, &VOCABULARY, result).map(Some)
 }
@@ -67,9 +93,9 @@ fn result(_: &ToolCall, output: Value) -> ToolResult {
 }
 
 fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
-    let result = answer.result.take();
-    // hookgate's own refusal does not know the output's shape, so it may be ignored.
-    if answer.ruling.is_block() && result.as_ref().is_some_and(|result| result.is_error) {
+    let mut result = answer.result.take();
+    // hookgate's own refusal does not know the output's shape, so it can only end the turn.
+    if answer.ruling.is_block() && result.take_if(|result| result.is_error).is_some() {
         answer.end_turn = answer.ruling.reason().map(String::from);
     }
     let mut reply = written(answer.into_reply(trigger));

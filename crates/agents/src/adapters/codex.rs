@@ -6,14 +6,16 @@
 use std::time::Duration;
 
 use hookgate_core::EventKind::{self, *};
+use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::vocabulary::Field::{self, Command, Path};
 use hookgate_core::{Event, Ruling, Tool, ToolResult, Vocabulary};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
+use crate::setup::{Layout, Registration, codex_approves, hook};
 use crate::{Agent, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -46,8 +48,26 @@ pub static AGENT: Agent = Agent {
     folder: Folder { usual: ".codex", moved_by: Some(("CODEX_HOME", "")) },
     file: "hooks.json",
     // Before a tool, the payload's `cwd` is whichever folder the model chose.
+    registration: Registration::Settings(Layout {
+        hook: entry,
+        grouped: true,
+        comments: false,
+        exit_blocks: &[PreToolUse, PostToolUse, UserPromptSubmit],
+        approves: Some(codex_approves),
+        importable: Some(".codex/hooks.json"),
+    }),
+    settings: Settings {
+        user: &["config.toml"],
+        project: &[".codex/config.toml"],
+        switches: &[
+            Switch { key: "features.hooks", off: Off::WhenFalse },
+            Switch { key: "features.codex_hooks", off: Off::WhenFalse },
+            Switch { key: "hooks.state", off: Off::WhenChanged },
+        ],
+    },
     project: Project::Process,
     claims: None,
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };
@@ -60,6 +80,15 @@ static VOCABULARY: Vocabulary = Vocabulary {
         Tool::Read.named("view_image", &[Path.named("path")]),
     ],
 };
+
+/// Any change to an entry voids the user's approval of it. On `Stop`, `onFailure` would loop.
+fn entry(trigger: &Trigger, line: String) -> Value {
+    let timeout = if trigger.kind() == SessionShutdown { 3 } else { HOUR.as_secs() };
+    hook(json!({
+        "type": "command", "command": line, "timeout": timeout,
+        "onFailure": trigger.kind().intercepts().then_some("block"),
+    }))
+}
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     payload.event(kind, &VOCABULARY, |_, output| ToolResult::new(output)).map(Some)

@@ -4,6 +4,7 @@
 //! with Claude Code's event and tool names, which is read here too.
 
 use hookgate_core::EventKind::{self, *};
+use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::json::Object;
 use hookgate_core::vocabulary::Field::{self, *};
 use hookgate_core::vocabulary::Form::List;
@@ -12,9 +13,10 @@ use hookgate_core::{Event, Tool, ToolCall, Vocabulary};
 use serde_json::{Value, json};
 
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, take, unframed};
+use crate::setup::{Layout, Registration, shell};
 use crate::{Agent, Environment, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -56,8 +58,22 @@ pub static AGENT: Agent = Agent {
     grace: None,
     folder: Folder { usual: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
     file: "hooks/hookgate.json",
+    registration: Registration::Settings(Layout {
+        hook: entry,
+        grouped: false,
+        comments: false,
+        exit_blocks: &[],
+        approves: None,
+        importable: None,
+    }),
+    settings: Settings {
+        user: &["settings.json", "config.json"],
+        project: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+        switches: &[Switch { key: "disableAllHooks", off: Off::WhenTrue }],
+    },
     project: Project::Variable("COPILOT_PROJECT_DIR"),
     claims: Some(claims),
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };
@@ -102,6 +118,10 @@ fn claims(payload: &Object, env: &Environment) -> bool {
         && !payload.contains_key("permission_mode")
         && (payload.contains_key("stop_reason") || !payload.contains_key("transcript_path"))
         && (env.variable)("COPILOT_CLI").is_some()
+}
+
+fn entry(_: &Trigger, line: String) -> Value {
+    json!({ "type": "command", shell().unwrap_or("bash"): line, "timeoutSec": HOUR.as_secs() })
 }
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {

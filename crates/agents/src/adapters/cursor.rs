@@ -10,9 +10,10 @@ use hookgate_core::{Event, Tool, ToolCall, ToolResult, Vocabulary, json};
 use serde_json::{Value, json};
 
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, exited};
+use crate::setup::{Layout, Registration, hook};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -44,8 +45,18 @@ pub static AGENT: Agent = Agent {
     grace: Some(Duration::from_millis(800)),
     folder: Folder { usual: ".cursor", moved_by: None },
     file: "hooks.json",
+    registration: Registration::Settings(Layout {
+        hook: entry,
+        grouped: false,
+        comments: true,
+        exit_blocks: &[],
+        approves: None,
+        importable: None,
+    }),
+    settings: Settings { user: &[], project: &[], switches: &[] },
     project: Project::Variable("CURSOR_PROJECT_DIR"),
     claims: Some(|payload, _| payload.contains_key("cursor_version")),
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };
@@ -65,6 +76,13 @@ static VOCABULARY: Vocabulary = Vocabulary {
 
 /// The events for one tool have its one argument at the top, and no tool name.
 const BARE_CALLS: [(&str, &str); 2] = [("Shell", "command"), ("Read", "file_path")];
+
+fn entry(trigger: &Trigger, line: String) -> Value {
+    hook(json!({
+        "command": line, "timeout": HOUR.as_secs(),
+        "failClosed": trigger.kind().intercepts().then_some(true),
+    }))
+}
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     payload.rename(&[

@@ -1,14 +1,16 @@
 //! Gemini CLI.
 
 use hookgate_core::EventKind::{self, *};
+use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::vocabulary::Field::*;
 use hookgate_core::{Event, Moment, Ruling, Tool, ToolCall, ToolResult, Vocabulary};
 use serde_json::{Value, json};
 
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, Unframe, take, unframed};
+use crate::setup::{Layout, Registration};
 use crate::{Agent, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -42,8 +44,25 @@ pub static AGENT: Agent = Agent {
     grace: None,
     folder: Folder { usual: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) },
     file: "settings.json",
+    registration: Registration::Settings(Layout {
+        hook: entry,
+        grouped: true,
+        comments: true,
+        exit_blocks: &[PreToolUse, PostToolUse, UserPromptSubmit],
+        approves: None,
+        importable: None,
+    }),
+    settings: Settings {
+        user: &["settings.json"],
+        project: &[".gemini/settings.json"],
+        switches: &[
+            Switch { key: "hooksConfig.enabled", off: Off::WhenFalse },
+            Switch { key: "hooksConfig.disabled", off: Off::WhenListed },
+        ],
+    },
     project: Project::Variable("GEMINI_PROJECT_DIR"),
     claims: None,
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };
@@ -64,6 +83,10 @@ static VOCABULARY: Vocabulary = Vocabulary {
         Tool::Todo.named("write_todos", &[]),
     ],
 };
+
+fn entry(_: &Trigger, line: String) -> Value {
+    json!({ "type": "command", "name": "hookgate", "command": line, "timeout": HOUR.as_millis() })
+}
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     payload.rename(&[("prompt_response", "last_assistant_message")]);

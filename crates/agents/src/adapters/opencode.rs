@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::plugin::encode;
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::payload::{Decoded, Payload, exited, take};
+use crate::setup::Registration;
 use crate::{Agent, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -41,8 +42,11 @@ pub static AGENT: Agent = Agent {
     grace: None,
     folder: Folder { usual: ".config/opencode", moved_by: Some(("XDG_CONFIG_HOME", "opencode")) },
     file: "plugins/hookgate.js",
+    registration: Registration::Plugin(include_str!("opencode.js")),
+    settings: Settings { user: &[], project: &[], switches: &[] },
     project: Project::Process,
     claims: None,
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };

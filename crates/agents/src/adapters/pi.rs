@@ -1,6 +1,7 @@
 //! pi, through the extension in `pi.js`. A payload is pi's event object.
 
 use hookgate_core::EventKind::{self, *};
+use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::vocabulary::Field::*;
 use hookgate_core::vocabulary::Form::Seconds;
 use hookgate_core::{Event, Tool, ToolResult, Vocabulary};
@@ -8,8 +9,9 @@ use serde_json::Value;
 
 use super::plugin::encode;
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::payload::{Decoded, Payload, take};
+use crate::setup::Registration;
 use crate::{Agent, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -44,8 +46,15 @@ pub static AGENT: Agent = Agent {
     grace: None,
     folder: Folder { usual: ".pi/agent", moved_by: Some(("PI_CODING_AGENT_DIR", "")) },
     file: "extensions/hookgate.ts",
+    registration: Registration::Plugin(include_str!("pi.js")),
+    settings: Settings {
+        user: &["settings.json"],
+        project: &[".pi/settings.json"],
+        switches: &[Switch { key: "extensions", off: Off::WhenListed }],
+    },
     project: Project::Process,
     claims: None,
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };

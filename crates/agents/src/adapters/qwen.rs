@@ -7,15 +7,17 @@ use std::time::Duration;
 
 use hookgate_core::EventKind::{self, *};
 use hookgate_core::format::claude::FAILURE_EVENT;
+use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::vocabulary::Field::*;
 use hookgate_core::{Event, Ruling, Tool, Vocabulary, json};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::gemini::result;
 use crate::Ability::*;
-use crate::agent::{Folder, Project};
+use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
+use crate::setup::{Layout, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -48,8 +50,22 @@ pub static AGENT: Agent = Agent {
     grace: None,
     folder: Folder { usual: ".qwen", moved_by: Some(("QWEN_HOME", "")) },
     file: "settings.json",
+    registration: Registration::Settings(Layout {
+        hook: entry,
+        grouped: true,
+        comments: true,
+        exit_blocks: &[PreToolUse, UserPromptSubmit],
+        approves: None,
+        importable: None,
+    }),
+    settings: Settings {
+        user: &["settings.json"],
+        project: &[".qwen/settings.json"],
+        switches: &[Switch { key: "disableAllHooks", off: Off::WhenTrue }],
+    },
     project: Project::Variable("QWEN_PROJECT_DIR"),
     claims: None,
+    vocabulary: &VOCABULARY,
     decode,
     encode,
 };
@@ -75,6 +91,14 @@ static VOCABULARY: Vocabulary = Vocabulary {
 
 /// Its permission modes that Claude Code has another word for.
 const MODES: [(&str, &str); 2] = [("yolo", "bypassPermissions"), ("auto_edit", "acceptEdits")];
+
+/// It takes a time limit of 1000 or more as milliseconds.
+fn entry(_: &Trigger, line: String) -> Value {
+    hook(json!({
+        "type": "command", "name": "hookgate", "command": line, "shell": shell(),
+        "timeout": HOUR.as_millis(),
+    }))
+}
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     let mode = json::text(&payload.0, "permission_mode");

@@ -1,49 +1,82 @@
 //! `hookgate hook`: what the agent calls.
 
 use std::ffi::OsString;
-use std::io::{Read, Write, stderr, stdin, stdout};
-use std::process::ExitCode;
+use std::io::{self, IsTerminal, Read, Write, stderr, stdin, stdout};
+use std::process::{Command, ExitCode};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
-use hookgate::{Builder, Ruling};
-use hookgate_agents::Environment;
+use anyhow::{Result, bail};
+use hookgate::{Builder, Event, EventKind, Ruling, Verdict};
+use hookgate_agents::setup::guarded;
+use hookgate_agents::{Agent, Environment, Request, Response};
+
+/// A longer payload is cut here, and so counts as unreadable.
+const PAYLOAD_LIMIT: u64 = 256 << 20;
 
 /// Answer one event on standard input (this is what agents call)
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookgate hook claude < payload.json
+  hookgate hook copilot preToolUse < payload.json")]
 pub struct Args {
     /// The agent that sends it
-    agent: String,
+    #[arg(value_parser = super::agent_parser(|_| true))]
+    agent: &'static Agent,
     /// The agent's name for the event, where the payload has none
     event: Option<String>,
+    /// This process is already out of the agent's reach
+    #[arg(long, hide = true)]
+    detached: bool,
 }
 
 impl Args {
     /// The arguments, if the command line is `hookgate hook AGENT [EVENT]` and no more.
     pub fn plain(args: &[OsString]) -> Option<Self> {
-        let word =
-            |arg: &OsString| arg.to_str().filter(|word| !word.starts_with('-')).map(String::from);
-        match args {
-            [_, hook, agent] if hook == "hook" => Some(Self { agent: word(agent)?, event: None }),
+        let (agent, event) = match args {
+            [_, hook, agent] if hook == "hook" => (agent, None),
             [_, hook, agent, event] if hook == "hook" => {
-                Some(Self { agent: word(agent)?, event: Some(word(event)?) })
+                (agent, Some(event.to_str().filter(|word| !word.starts_with('-'))?.into()))
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some(Self { agent: hookgate_agents::find(agent.to_str()?)?, event, detached: false })
+    }
+
+    /// Hands the event to a copy of this process that outlives the agent.
+    fn detach(&self, payload: &[u8], grace: Duration) -> io::Result<()> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(["hook", "--detached", self.agent.name]).args(&self.event);
+        hookgate_platform::detach(command, payload, grace)
     }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let agent = hookgate_agents::find(&args.agent).context("no such agent")?;
-    let mut payload = Vec::new();
-    _ = stdin().read_to_end(&mut payload);
-    let response =
-        agent.serve(args.event.as_deref(), &payload, &Environment::current()?, |request, event| {
-            match Builder::new(request.cx.clone()).build() {
-                Ok(session) => session.dispatch(event),
-                Err(error) => Ruling::Block(format!("hookgate could not start: {error}")).into(),
+    if stdin().is_terminal() {
+        bail!("`hook` reads an agent's payload. To try a command, run `hookgate try 'COMMAND'`.");
+    }
+    let mut payload = Vec::with_capacity(8192);
+    // What could not be read is a payload that is cut short.
+    _ = stdin().take(PAYLOAD_LIMIT).read_to_end(&mut payload);
+    let (agent, name) = (args.agent, args.event.as_deref());
+    let response = match Environment::current() {
+        Ok(env) => agent.serve(name, &payload, &env, |request, event| {
+            let is_over = event.kind() == EventKind::SessionShutdown && !args.detached;
+            match request.agent.grace.filter(|_| is_over) {
+                Some(grace) if args.detach(&payload, grace).is_ok() => Verdict::default(),
+                _ => dispatch(request, event, env.clone()),
             }
-        });
-    stdout().write_all(response.stdout.as_bytes())?;
-    stderr().write_all(response.stderr.as_bytes())?;
-    Ok(response.code.into())
+        }),
+        Err(error) => agent.refuse(agent.intended(name, &payload), &format!("hookgate: {error}")),
+    };
+    let Response { stdout: reply, stderr: complaint, code } = response;
+    stdout().write_all(reply.as_bytes())?;
+    stderr().write_all(complaint.as_bytes())?;
+    Ok(code.into())
+}
+
+fn dispatch(request: &Request, event: &Event, env: Environment) -> Verdict {
+    match Builder::new(request.cx.clone()).guard(move || guarded(&env)).build() {
+        Ok(session) => session.dispatch(event),
+        Err(error) => Ruling::Block(format!("hookgate could not start: {error}")).into(),
+    }
 }

@@ -1,17 +1,25 @@
 //! The subcommands.
 
 mod disable;
+mod doctor;
 pub mod hook;
+mod import;
+mod setup;
 mod trust;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hookgate::Session;
+use hookgate_agents::{ALL, Agent};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Setup(setup::Args),
+    Import(import::Args),
+    Doctor(doctor::Args),
     Trust(trust::Args),
     /// Switch a hook off, such as one that is broken
     #[command(after_help = "Examples:\n  hookgate disable guard.py\n  hookgate disable --all")]
@@ -25,6 +33,9 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Setup(args) => setup::run(&args),
+            Self::Import(args) => import::run(&args),
+            Self::Doctor(args) => doctor::run(&args),
             Self::Trust(args) => trust::run(args),
             Self::Disable(args) => disable::run(&args, true),
             Self::Enable(args) => disable::run(&args, false),
@@ -41,4 +52,11 @@ fn here() -> Result<PathBuf> {
 /// A session in that folder.
 fn session_here() -> Result<Session> {
     Ok(Session::builder(here()?).build()?)
+}
+
+/// Reads the name of an agent, of those that `takes` takes.
+fn agent_parser(takes: fn(&Agent) -> bool) -> impl TypedValueParser<Value = &'static Agent> {
+    let names = ALL.into_iter().filter(|agent| takes(agent)).map(|agent| agent.name);
+    PossibleValuesParser::new(names)
+        .try_map(|name| hookgate_agents::find(&name).ok_or("no such agent"))
 }

@@ -46,7 +46,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn review(store: &Store, dir: &Path) -> Result<Review> {
-    Review::of(store, dir).map_err(|error| anyhow!("{error}\nNothing was approved."))
+    let mut review =
+        Review::of(store, dir).map_err(|error| anyhow!("{error}\nNothing was approved."))?;
+    let (env, root) = (hookgate_agents::Environment::current()?, review.root().to_owned());
+    for finding in hookgate_agents::ALL.iter().flat_map(|agent| agent.switched_off(&env, &root)) {
+        review.warn(finding.problem);
+    }
+    Ok(review)
 }
 
 fn review_here(store: &Store) -> Result<ExitCode> {

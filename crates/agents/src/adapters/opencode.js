@@ -1,0 +1,106 @@
+/** @type {import("@opencode-ai/plugin").Plugin} */
+export const Hookgate = async ({ client, directory }) => {
+  /** The parent of each subagent's session. @type {Map<string, string>} */
+  const parents = new Map();
+  /** The start of each session of the user's. @type {Map<string, Promise<Reply>>} */
+  const starts = new Map();
+  /** The sessions in a loop, and whether a hook began it. @type {Map<string, boolean>} */
+  const loops = new Map();
+  /** What a hook said to keep each session going. @type {Map<string, string>} */
+  const nudges = new Map();
+  /** OpenCode does not wait for the handlers of its bus. @type {Promise<unknown>} */
+  let stops = Promise.resolve();
+
+  /** @type {(id: string) => string} */
+  const root = (id) => (parents.has(id) ? root(String(parents.get(id))) : id);
+
+  /** @param {string} message */
+  const show = (message) =>
+    client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+
+  /** @type {(event: string, id: string, payload: object) => Promise<Reply>} */
+  const tell = async (event, id, payload) => {
+    const subagent = parents.has(id) ? { agent_id: id } : {};
+    const reply = await send(event, { ...payload, ...subagent, rootSessionID: root(id) }, directory);
+    if (reply.message) show(reply.message);
+    return reply;
+  };
+
+  /** @param {string} id */
+  const stop = async (id) => {
+    const continued = loops.get(id);
+    if (!loops.delete(id)) return;
+    const { keepGoing } = await tell("session.idle", id, { stop_hook_active: continued });
+    if (!keepGoing) return;
+    nudges.set(id, keepGoing);
+    const parts = [{ type: "text", text: keepGoing }];
+    await client.session.promptAsync({ path: { id }, body: { parts } }).catch(() => {});
+  };
+
+  return {
+    "tool.execute.before": async (input, output) => {
+      const reply = await tell("tool.execute.before", input.sessionID, { input, output });
+      if (reply.block) throw new Error(reply.block);
+      if (reply.input) overwrite(output.args, reply.input);
+    },
+
+    "tool.execute.after": async (input, output) => {
+      if (!output) return;
+      const { result, context } = await tell("tool.execute.after", input.sessionID, { input, output });
+      // The result of an MCP server's tool is a list of parts.
+      if (Array.isArray(output.content)) {
+        if (result) overwrite(output, { content: asParts(result.output) });
+        if (context) output.content.push(...asParts(context));
+        return;
+      }
+      if (result) Object.assign(output, { output: result.output, attachments: undefined });
+      if (context) output.output += `\n\n${context}`;
+    },
+
+    "chat.message": async (input, output) => {
+      const id = input.sessionID;
+      if (parents.has(id)) return;
+      // A resumed session has no `session.created`, so a session starts with its first prompt.
+      if (!starts.has(id)) starts.set(id, tell("session.created", id, {}));
+      await starts.get(id);
+      const typed = output.parts.filter((part) => part.type === "text" && !part.synthetic);
+      if (typed.length === 1 && typed[0].text === nudges.get(id) && nudges.delete(id)) {
+        loops.set(id, true);
+        return;
+      }
+      const reply = await tell("chat.message", id, { input, output });
+      if (reply.block) {
+        // OpenCode shows the error itself only as "Unexpected server error".
+        await show(reply.block);
+        if (!process.stderr.isTTY || process.argv.includes("run")) console.error(reply.block);
+        throw new Error(reply.block);
+      }
+      loops.set(id, false);
+      if (reply.prompt !== undefined) {
+        typed.forEach((part, index) => Object.assign(part, index ? { ignored: true } : { text: reply.prompt }));
+      }
+      if (reply.context) {
+        const last = output.parts.at(-1)?.id ?? `prt_${output.message.id}`;
+        const place = { id: `${last}h`, messageID: output.message.id, sessionID: id };
+        output.parts.push({ ...place, type: "text", text: reply.context, synthetic: true });
+      }
+    },
+
+    "experimental.session.compacting": async (input) => {
+      await tell("experimental.session.compacting", input.sessionID, {});
+    },
+
+    event: async ({ event }) => {
+      const { info, sessionID } = event.properties ?? {};
+      if (event.type.startsWith("session.") && info?.parentID) parents.set(info.id, info.parentID);
+      if (event.type === "session.idle") stops = Promise.all([stops, stop(sessionID)]);
+    },
+
+    dispose: async () => {
+      await stops;
+      const ids = [...starts.keys()];
+      starts.clear();
+      await Promise.all(ids.map((id) => tell("dispose", id, {})));
+    },
+  };
+};

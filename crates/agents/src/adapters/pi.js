@@ -1,0 +1,75 @@
+/** @typedef {import("@mariozechner/pi-coding-agent").ExtensionContext} Context */
+
+/** @param {import("@mariozechner/pi-coding-agent").ExtensionAPI} pi */
+export default function hookgate(pi) {
+  /** Text for the model that goes with the prompt on its way. @type {string[]} */
+  const waiting = [];
+  /** Whether a hook kept the agent going at its last stop. */
+  let continued = false;
+
+  /** @type {(ctx: Context, message: string) => void} */
+  const show = (ctx, message) => (ctx.hasUI ? ctx.ui.notify(message, "warning") : console.error(message));
+
+  /** @type {(content: string) => {customType: string, content: string, display: boolean}} */
+  const note = (content) => ({ customType: "hookgate", content, display: false });
+
+  /** @type {(event: {type: string} & Record<string, unknown>, ctx: Context) => Promise<Reply>} */
+  const tell = async (event, ctx) => {
+    const session = ctx.sessionManager;
+    const about = { session_id: session.getSessionId(), transcript_path: session.getSessionFile() };
+    const reply = await send(event.type, { ...event, ...about }, ctx.cwd);
+    if (reply.message) show(ctx, reply.message);
+    if (reply.endTurn && event.type.startsWith("tool_")) {
+      show(ctx, reply.endTurn);
+      ctx.abort();
+    }
+    return reply;
+  };
+
+  pi.on("tool_call", async (event, ctx) => {
+    const { block, ask, input } = await tell(event, ctx);
+    if (block) return { block: true, reason: block };
+    if (input) overwrite(event.input, input);
+    const question = `${ask}\n\n${event.toolName} ${JSON.stringify(event.input)}`;
+    if (ask && !(ctx.hasUI && (await ctx.ui.confirm("Allow this call?", question)))) {
+      return { block: true, reason: `${ask}\nThe user did not confirm this call.` };
+    }
+  });
+
+  pi.on("tool_result", async (event, ctx) => {
+    const { result, context } = await tell(event, ctx);
+    if (!result && !context) return;
+    const content = [...asParts(result?.output ?? event.content), ...asParts(context ?? [])];
+    return { content, details: result?.details, isError: result?.isError };
+  });
+
+  pi.on("input", async (event, ctx) => {
+    const reply = await tell({ type: event.type, text: event.text }, ctx);
+    if (reply.block) {
+      show(ctx, reply.block);
+      return { action: "handled" };
+    }
+    continued = false;
+    if (reply.context && ctx.isIdle()) waiting.push(reply.context);
+    else if (reply.context) pi.sendMessage(note(reply.context), { deliverAs: "steer" });
+    if (reply.prompt !== undefined) return { action: "transform", text: reply.prompt };
+  });
+
+  pi.on("before_agent_start", () => {
+    const content = waiting.splice(0).join("\n\n");
+    if (content) return { message: note(content) };
+  });
+
+  pi.on("agent_end", async (event, ctx) => {
+    const payload = { type: event.type, messages: event.messages.slice(-1), stop_hook_active: continued };
+    const { keepGoing } = await tell(payload, ctx);
+    continued = Boolean(keepGoing);
+    if (keepGoing) pi.sendMessage({ ...note(keepGoing), display: true }, { triggerTurn: true });
+  });
+
+  for (const type of ["session_start", "session_before_compact", "session_shutdown"]) {
+    pi.on(type, async (event, ctx) => {
+      await tell({ type, reason: event.reason }, ctx);
+    });
+  }
+}

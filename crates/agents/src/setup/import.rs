@@ -1,0 +1,275 @@
+//! Moving an agent's own hooks into `hooks.json`, and back.
+
+use std::path::{Path, PathBuf};
+
+use hookgate::config::{Config, HOOKS_FILE};
+use hookgate::{Error, Source};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::check::read_settings;
+use super::document::{Document, Placed, read};
+use super::{Edit, Layout, Receipt, Setup};
+use crate::{ALL, Agent};
+
+/// Keys that only dress a hook up in the agent. They are left out, and come back with it.
+const COSMETIC: [&str; 1] = ["statusMessage"];
+
+/// A move that has been worked out, and not made yet.
+#[derive(Debug)]
+pub struct Import<'a> {
+    /// The agent's file.
+    pub from: PathBuf,
+    /// The `hooks.json`.
+    pub to: PathBuf,
+    /// Each of the agent's hooks.
+    pub found: Vec<Found>,
+    /// Other files with hooks of the agent's, and why they stay there.
+    pub elsewhere: Vec<(PathBuf, &'static str)>,
+    /// The changes, with hookgate's registration if that is missing.
+    pub edits: Vec<Edit>,
+    imported: Vec<Imported>,
+    setup: Setup<'a>,
+}
+
+/// One of the agent's hooks.
+#[derive(Debug)]
+pub struct Found {
+    /// Its event, matcher and command.
+    pub summary: String,
+    /// Why it stays where it is, if it does.
+    pub stays: Option<String>,
+}
+
+/// A hook that was moved, and where it stood.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Imported {
+    from: PathBuf,
+    to: PathBuf,
+    event: String,
+    place: (usize, usize),
+    group: Value,
+    hook: Value,
+    /// Whether `hooks.json` had it before any import.
+    was_there: bool,
+}
+
+impl Imported {
+    /// Whether the two would be the same hook twice.
+    fn is(&self, other: &Placed) -> bool {
+        let scope = |matcher| if matches!(matcher, "*" | ".*") { "" } else { matcher };
+        self.event == other.event
+            && scope(self.group["matcher"].as_str().unwrap_or_default()) == scope(other.matcher())
+            && ["command", "args"].iter().all(|key| self.hook[key] == other.value[key])
+    }
+}
+
+impl Agent {
+    /// Whether its hooks are in Claude Code's format, and so can be imported.
+    pub fn is_importable(&self) -> bool {
+        self.registration.layout().is_some_and(|layout| layout.importable.is_some())
+    }
+}
+
+impl<'a> Setup<'a> {
+    /// Works out the move of the user's hooks, or of those of `project`.
+    pub fn import(self, project: Option<&Path>) -> Result<Import<'a>, Error> {
+        let own_file = self.agent.file(self.env);
+        let layout = self.agent.registration.layout();
+        let Some((layout, project_file)) = layout.and_then(|it| Some((it, it.importable?))) else {
+            return Err(Error::unusable(&own_file, "its hooks are not in Claude Code's format"));
+        };
+        let root = project.unwrap_or(&self.env.home);
+        let from = project.map_or_else(|| own_file.clone(), |root| root.join(project_file));
+        let (source, target) = (Document::open(&from)?, Document::open(&root.join(HOOKS_FILE))?);
+        let mut edits = Vec::new();
+        // First, so that hookgate's own group is the last of each list and keeps the others' places.
+        match from == own_file {
+            true => self.put_in(layout, &source)?,
+            false => edits.push(self.registered()?),
+        }
+
+        let (mut found, mut imported) = (Vec::new(), Vec::new());
+        let earlier = self.all_imported()?;
+        let hooks = self.with_obstacles(layout, &source);
+        for (hook, stays) in &hooks {
+            found.push(Found { summary: summary(hook), stays: stays.clone() });
+            if stays.is_none() {
+                let known: Vec<_> = earlier.iter().chain(&imported).collect();
+                imported.push(copy(hook, &from, &target, &known)?);
+            }
+        }
+        let moved = hooks.into_iter().rev().filter(|(_, stays)| stays.is_none());
+        moved.for_each(|(hook, _)| hook.remove(layout.approves.is_some()));
+        // A hook is in its new place before it leaves the old one.
+        edits.extend([target.edit(), source.edit()]);
+        edits.retain(Edit::changes);
+        let elsewhere = self.hooks_elsewhere(&from, project);
+        Ok(Import { from, to: target.path, found, elsewhere, edits, imported, setup: self })
+    }
+
+    /// The agent's hooks, each with what keeps it from being moved.
+    fn with_obstacles(self, layout: &Layout, source: &Document) -> Vec<(Placed, Option<String>)> {
+        let settings = self.user_settings();
+        let mut hooks: Vec<(Placed, Option<String>)> = Vec::new();
+        for hook in source.hooks().into_iter().rev() {
+            let holds_a_place = |(later, stays): &(Placed, Option<_>)| {
+                stays.is_some() && later.event == hook.event && later.place.0 == hook.place.0
+            };
+            let stays = match layout.approves {
+                _ if self.binary_in(hook.command()).is_some() => Some(String::new()),
+                Some(_) if super::approval::is_switched_off(&settings, &source.path, &hook) => {
+                    Some(format!("it is switched off in {}", self.agent.title))
+                }
+                Some(_) if hooks.iter().any(holds_a_place) => fault(&hook).or_else(|| {
+                    Some("a hook after it in its group stays, and would lose its approval".into())
+                }),
+                _ => fault(&hook),
+            };
+            hooks.push((hook, stays));
+        }
+        hooks.retain(|(hook, _)| self.binary_in(hook.command()).is_none());
+        hooks.reverse();
+        hooks
+    }
+
+    fn hooks_elsewhere(self, from: &Path, project: Option<&Path>) -> Vec<(PathBuf, &'static str)> {
+        let files: Vec<_> = match project {
+            Some(root) => self.agent.settings.project.iter().map(|it| root.join(it)).collect(),
+            None => self
+                .agent
+                .settings
+                .user
+                .iter()
+                .map(|it| self.agent.folder(self.env).join(it))
+                .collect(),
+        };
+        let has_hooks = |file: &PathBuf| {
+            let settings = read_settings(file).unwrap_or_default();
+            settings["hooks"].as_object().is_some_and(|it| it.values().any(Value::is_array))
+        };
+        let why = |file: PathBuf| match file.extension().is_some_and(|it| it == "toml") {
+            true => (file, "hookgate does not edit TOML"),
+            false => (file, "they are your own, and `hooks.json` is shared"),
+        };
+        files.into_iter().filter(|file| file != from).filter(has_hooks).map(why).collect()
+    }
+
+    fn all_imported(self) -> Result<Vec<Imported>, Error> {
+        let receipts = ALL.into_iter().map(|agent| Receipt::load(Setup { agent, ..self }));
+        Ok(receipts
+            .collect::<Result<Vec<_>, _>>()?
+            .into_iter()
+            .flat_map(|it| it.imported)
+            .collect())
+    }
+
+    /// Puts imported hooks back, adding the files that this touches to `documents`. A hook stays in
+    /// `hooks.json` too if another agent's import relies on it.
+    pub(super) fn restore(
+        self,
+        imported: &[Imported],
+        documents: &mut Vec<Document>,
+    ) -> Result<usize, Error> {
+        fn open<'d>(documents: &'d mut Vec<Document>, path: &Path) -> Result<&'d Document, Error> {
+            let at = documents.iter().position(|it| it.path == path).unwrap_or(documents.len());
+            if at == documents.len() {
+                documents.push(Document::open(path)?);
+            }
+            Ok(&documents[at])
+        }
+
+        let mut others = self.all_imported()?;
+        others.retain(|other| imported.iter().all(|own| own.from != other.from));
+        // A project that is gone is not made again.
+        let present: Vec<_> =
+            imported.iter().filter(|it| it.from.exists() || it.to.exists()).collect();
+        for item in &present {
+            let source = open(documents, &item.from)?;
+            if !source.hooks().iter().any(|hook| item.is(hook) && hook.place.0 >= item.place.0) {
+                source.insert(&item.event, item.place, &item.group, &item.hook)?;
+            }
+        }
+        for item in present.iter().filter(|item| !item.was_there) {
+            let is_shared = |hook: &Placed| others.iter().any(|it| it.to == item.to && it.is(hook));
+            let mut hooks = open(documents, &item.to)?.hooks().into_iter();
+            if let Some(hook) = hooks.find(|hook| item.is(hook) && !is_shared(hook)) {
+                hook.remove(false);
+            }
+        }
+        Ok(present.len())
+    }
+}
+
+impl Import<'_> {
+    /// How many hooks it moves.
+    pub fn moved(&self) -> usize {
+        self.imported.len()
+    }
+
+    /// Makes the move, unless a file has changed since it was worked out.
+    pub fn apply(self) -> Result<(), Error> {
+        let _lock = self.setup.store().lock()?;
+        for edit in &self.edits {
+            if read(&edit.path)? != edit.before {
+                return Err(Error::unusable(&edit.path, "it has just changed; run this again"));
+            }
+        }
+        let mut receipt = Receipt::load(self.setup)?;
+        receipt.imported.extend(self.imported);
+        receipt.commit(&self.edits)
+    }
+}
+
+/// Adds a hook to `target`, unless it is there already.
+fn copy(
+    hook: &Placed,
+    from: &Path,
+    target: &Document,
+    known: &[&Imported],
+) -> Result<Imported, Error> {
+    let mut item = Imported {
+        from: from.into(),
+        to: target.path.clone(),
+        event: hook.event.clone(),
+        place: hook.place,
+        group: hook.group.clone(),
+        hook: hook.value.clone(),
+        was_there: false,
+    };
+    match target.hooks().iter().find(|other| item.is(other)) {
+        Some(twin) => {
+            item.was_there =
+                !known.iter().any(|it| it.to == item.to && it.is(twin) && !it.was_there);
+        }
+        None => target.append(&hook.event, &as_group(hook))?,
+    }
+    Ok(item)
+}
+
+fn as_group(hook: &Placed) -> Value {
+    let (mut group, mut value) = (hook.group.clone(), hook.value.clone());
+    if let (Some(group), Some(fields)) = (group.as_object_mut(), value.as_object_mut()) {
+        fields.retain(|key, _| !COSMETIC.contains(&key.as_str()));
+        group.insert("hooks".into(), json!([value]));
+    }
+    group
+}
+
+/// What the loader of `hooks.json` would say against a hook.
+fn fault(hook: &Placed) -> Option<String> {
+    let file = json!({ "hooks": { &hook.event: [as_group(hook)] } }).to_string();
+    match Config::parse(Source::Claude, Path::new(HOOKS_FILE), file.as_bytes()) {
+        Ok(config) => config.faults.into_iter().next().map(|it| format!("in hooks.json, {it}")),
+        Err(_) => Some("it is not a valid hook".into()),
+    }
+}
+
+fn summary(hook: &Placed) -> String {
+    let matcher = if hook.is_narrowed() { format!(" [{}]", hook.matcher()) } else { String::new() };
+    let what = match hook.command() {
+        "" => format!("a hook of type {}", hook.value["type"]),
+        command => command.into(),
+    };
+    format!("{}{matcher}: {what}", hook.event)
+}

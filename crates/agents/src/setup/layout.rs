@@ -1,0 +1,130 @@
+//! hookgate's entries in an agent's settings.
+
+use std::path::Path;
+
+use hookgate::Error;
+use hookgate_core::EventKind;
+use hookgate_platform::line::{Dialect, Otherwise};
+use serde_json::{Value, json};
+
+use super::Setup;
+use super::document::{Document, Placed};
+use crate::{Agent, Role, Trigger};
+
+/// How an agent learns of hookgate.
+pub(crate) enum Registration {
+    /// From entries under `hooks` in a JSON file.
+    Settings(Layout),
+    /// By loading a file, of which this is the agent's own part.
+    Plugin(&'static str),
+}
+
+/// Whether the agent has approved a hook, given the agent's settings as JSON and the hook's file.
+pub(crate) type Approves = fn(&Value, &Path, &Placed) -> bool;
+
+/// The shape of an agent's `hooks`.
+pub(crate) struct Layout {
+    /// The hook that runs a line on an event.
+    pub hook: fn(&Trigger, String) -> Value,
+    /// Whether hooks stand in groups, as under Claude Code. If not, the file has a `version`.
+    pub grouped: bool,
+    /// Whether the agent reads the file if it has comments.
+    pub comments: bool,
+    /// The events that exit code 2 blocks, with the reason shown. That holds even after half a
+    /// reply. For the others, a line whose binary fails prints a whole reply.
+    pub exit_blocks: &'static [EventKind],
+    /// For an agent that runs a hook only once the user has approved it, at its place in the list.
+    pub approves: Option<Approves>,
+    /// The file of a project's own hooks, for an agent whose hooks can be imported as they are.
+    pub importable: Option<&'static str>,
+}
+
+impl Registration {
+    pub fn layout(&self) -> Option<&Layout> {
+        match self {
+            Self::Settings(layout) => Some(layout),
+            Self::Plugin(_) => None,
+        }
+    }
+}
+
+impl Agent {
+    /// The events that `setup` registers, each name once.
+    pub fn registered_triggers(&self) -> impl Iterator<Item = &'static Trigger> {
+        let is_first = |trigger: &&Trigger| self.trigger(trigger.name) == Some(trigger);
+        self.triggers.iter().filter(is_first).filter(|it| !matches!(it.role, Role::Spare(_)))
+    }
+}
+
+impl Setup<'_> {
+    /// The line that the agent runs. The shell that it has to start anyway stands in for a binary
+    /// that is missing or killed, at the cost of one fork.
+    pub(super) fn line(self, trigger: &Trigger) -> String {
+        let reason = self.breakdown();
+        let reply;
+        let exit_blocks = self.agent.registration.layout().map_or(&[][..], |it| it.exit_blocks);
+        let otherwise = match trigger.kind() {
+            kind if !kind.intercepts() => Otherwise::Succeed,
+            kind if exit_blocks.contains(&kind) => Otherwise::Complain(&reason),
+            _ => {
+                reply = self.agent.refuse(Some(trigger), &reason).stdout;
+                Otherwise::Print(reply.trim_end())
+            }
+        };
+        let words = format!("hook {} {}", self.agent.name, trigger.name);
+        Dialect::NATIVE.line(self.binary, &words, otherwise)
+    }
+
+    /// Leaves an entry that is right as it is, and mends one that is not in its place.
+    pub(super) fn put_in(self, layout: &Layout, document: &Document) -> Result<(), Error> {
+        if !layout.grouped {
+            document.set_default("version", &json!(1));
+        }
+        let is_wanted =
+            |hook: &Placed| self.agent.registered_triggers().any(|it| it.name == hook.event);
+        self.take_out(layout, document, |hook| !is_wanted(hook) || hook.is_narrowed());
+        for trigger in self.agent.registered_triggers() {
+            let wanted = (layout.hook)(trigger, self.line(trigger));
+            let mut ours = self.ours(document).into_iter().filter(|it| it.event == trigger.name);
+            match ours.next() {
+                Some(hook) if hook.value == wanted => {}
+                Some(hook) => hook.replace(&wanted),
+                None if layout.grouped => {
+                    document.append(trigger.name, &json!({ "hooks": [wanted] }))?;
+                }
+                None => document.append(trigger.name, &wanted)?,
+            }
+            ours.rev().for_each(|twin| twin.remove(layout.approves.is_some()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_out(
+        self,
+        layout: &Layout,
+        document: &Document,
+        pick: impl Fn(&Placed) -> bool,
+    ) {
+        let picked = self.ours(document).into_iter().rev().filter(pick);
+        picked.for_each(|hook| hook.remove(layout.approves.is_some()));
+    }
+
+    pub(super) fn ours(self, document: &Document) -> Vec<Placed> {
+        let mut hooks = document.hooks();
+        hooks.retain(|hook| self.binary_in(hook.command()).is_some());
+        hooks
+    }
+}
+
+/// A hook of `fields`, less those that are null.
+pub(crate) fn hook(mut fields: Value) -> Value {
+    if let Some(fields) = fields.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    fields
+}
+
+/// The `shell` that a hook has to name for its line, where it is not the usual one.
+pub(crate) fn shell() -> Option<&'static str> {
+    (Dialect::NATIVE == Dialect::PowerShell).then_some("powershell")
+}

@@ -1,0 +1,188 @@
+//! Registering hookgate with an agent, and undoing that.
+//!
+//! A change is worked out whole, as [`Edit`]s, before anything is written, so a file that cannot be
+//! parsed stops it with nothing lost.
+
+mod approval;
+mod check;
+mod document;
+mod import;
+mod layout;
+mod probe;
+mod receipt;
+
+use std::path::{Path, PathBuf};
+
+use hookgate::{Error, Store};
+use hookgate_platform::line::Dialect;
+
+pub(crate) use approval::codex_approves;
+pub use check::{Finding, guarded};
+pub use import::{Found, Import};
+pub(crate) use layout::{Layout, Registration, hook, shell};
+pub use receipt::Edit;
+
+use crate::{Agent, Environment};
+use document::{Document, read};
+use receipt::Receipt;
+
+/// The line of a plugin that holds the binary's path.
+const BINARY_LINE: &str = "const BINARY = ";
+
+/// One agent and one hookgate binary, on one machine.
+#[derive(Debug, Clone, Copy)]
+pub struct Setup<'a> {
+    /// The agent.
+    pub agent: &'static Agent,
+    /// The absolute path of the binary.
+    pub binary: &'a str,
+    /// The machine.
+    pub env: &'a Environment,
+}
+
+/// How hookgate is registered with an agent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Status {
+    /// Not at all.
+    Absent,
+    /// For every event, with the binary at this path.
+    Whole(String),
+    /// With entries that are missing, edited or from another version.
+    Partial(String),
+}
+
+/// What [`Setup::remove`] did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Removal {
+    /// Whether there was anything to remove.
+    pub changed: bool,
+    /// How many imported hooks went back to the agent's own settings.
+    pub restored: usize,
+}
+
+impl Setup<'_> {
+    /// How hookgate is registered now, with this binary or another.
+    pub fn status(self) -> Result<Status, Error> {
+        let file = self.agent.file(self.env);
+        let Some(text) = read(&file)? else { return Ok(Status::Absent) };
+        let binary = match &self.agent.registration {
+            Registration::Settings(_) => {
+                let hooks = Document::parse(&file, Some(text.clone()))?.hooks();
+                hooks.iter().find_map(|hook| self.binary_in(hook.command()))
+            }
+            Registration::Plugin(_) => text.lines().find_map(|line| {
+                serde_json::from_str(line.strip_prefix(BINARY_LINE)?.strip_suffix(';')?).ok()
+            }),
+        };
+        let Some(binary) = binary else { return Ok(Status::Absent) };
+        Ok(match (Setup { binary: &binary, ..self }).registered()?.changes() {
+            true => Status::Partial(binary),
+            false => Status::Whole(binary),
+        })
+    }
+
+    /// Registers the binary for every event, and tells whether that changed anything.
+    pub fn register(self) -> Result<bool, Error> {
+        if !self.registered()?.changes() {
+            return Ok(false);
+        }
+        let _lock = self.store().lock()?;
+        Receipt::load(self)?.commit(&[self.registered()?])?;
+        Ok(true)
+    }
+
+    /// Takes hookgate out, and puts imported hooks back.
+    pub fn remove(self) -> Result<Removal, Error> {
+        if !Receipt::exists(self) && self.status()? == Status::Absent {
+            return Ok(Removal { changed: false, restored: 0 });
+        }
+        let _lock = self.store().lock()?;
+        let receipt = Receipt::load(self)?;
+        let file = self.agent.file(self.env);
+        let (mut documents, mut edits) = (Vec::new(), Vec::new());
+        match &self.agent.registration {
+            Registration::Settings(layout) => {
+                let document = Document::open(&file)?;
+                self.take_out(layout, &document, |_| true);
+                documents.push(document);
+            }
+            Registration::Plugin(_) => {
+                edits.push(Edit { before: read(&file)?, after: None, path: file });
+            }
+        }
+        let restored = self.restore(&receipt.imported, &mut documents)?;
+        edits.extend(documents.iter().map(Document::edit));
+        let changed = receipt.undo(edits)?;
+        Ok(Removal { changed, restored })
+    }
+
+    /// The agent's file as it is, and with hookgate registered in it.
+    fn registered(self) -> Result<Edit, Error> {
+        let file = self.agent.file(self.env);
+        match &self.agent.registration {
+            Registration::Settings(layout) => {
+                let document = Document::open(&file)?;
+                self.put_in(layout, &document)?;
+                Ok(document.edit())
+            }
+            Registration::Plugin(source) => {
+                let before = read(&file)?;
+                if before.as_ref().is_some_and(|text| !text.contains(BINARY_LINE)) {
+                    let reason = "hookgate did not write this file; move it away and try again";
+                    return Err(Error::unusable(&file, reason));
+                }
+                Ok(Edit { before, after: Some(self.plugin(source)), path: file })
+            }
+        }
+    }
+
+    fn plugin(self, source: &str) -> String {
+        let [binary, agent, broken] =
+            [self.binary, self.agent.name, &self.breakdown()].map(serde_json::Value::from);
+        format!(
+            "// Written by `hookgate setup`, which overwrites any change.\n\
+             {BINARY_LINE}{binary};\nconst AGENT = {agent};\nconst BROKEN = {broken};\n\n{}\n{source}",
+            include_str!("../adapters/plugin.js"),
+        )
+    }
+
+    fn breakdown(self) -> String {
+        self.agent.breakdown("is missing or was killed", self.env)
+    }
+
+    /// The binary that `line` runs, if it is a registration of hookgate.
+    fn binary_in(self, line: &str) -> Option<String> {
+        let (program, rest) = Dialect::NATIVE.split(line);
+        let name = Path::new(&program).file_name()?.to_string_lossy();
+        let is_ours = name.starts_with("hookgate") || program == self.binary;
+        (is_ours && rest.trim_start().starts_with("hook ")).then_some(program)
+    }
+
+    fn store(self) -> Store {
+        Store::in_home(&self.env.home)
+    }
+}
+
+impl Agent {
+    /// Whether the agent seems to be on this machine: its folder or its program is.
+    pub fn is_installed(&self, env: &Environment) -> bool {
+        self.folder(env).is_dir() || env.programs(self.name).next().is_some()
+    }
+
+    /// Whether `setup` is done only once the user has approved the hooks in the agent.
+    pub fn needs_approval(&self) -> bool {
+        self.registration.layout().is_some_and(|layout| layout.approves.is_some())
+    }
+
+    /// The settings files that count in `project`: the user's, and then the project's.
+    fn settings_files(&self, env: &Environment, project: &Path) -> Vec<PathBuf> {
+        let user = self.settings.user.iter().map(|file| self.folder(env).join(file));
+        let folders = project.ancestors().take_while(|&folder| folder != env.home);
+        // Agents read a project's settings at the root of its repository too.
+        let root = folders.clone().position(|folder| folder.join(".git").exists());
+        let in_folder = |folder: &Path| {
+            self.settings.project.iter().map(|file| folder.join(file)).collect::<Vec<_>>()
+        };
+        user.chain(folders.take(root.unwrap_or(0) + 1).flat_map(in_folder)).collect()
+    }
+}

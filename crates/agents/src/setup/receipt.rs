@@ -1,0 +1,120 @@
+//! What `setup` and `import` did for one agent, so that it can be undone to the byte.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hookgate::store::{Format, load, save};
+use hookgate::{At, Error};
+use hookgate_platform::fs::{if_present, write_atomic};
+use serde::{Deserialize, Serialize};
+
+use super::Setup;
+use super::import::Imported;
+
+/// The text of a file before and after a change. `None` is no file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    /// The file.
+    pub path: PathBuf,
+    /// What it holds.
+    pub before: Option<String>,
+    /// What it will hold.
+    pub after: Option<String>,
+}
+
+impl Edit {
+    /// Whether the two differ.
+    pub fn changes(&self) -> bool {
+        self.before != self.after
+    }
+
+    fn write(&self) -> Result<(), Error> {
+        match &self.after {
+            _ if !self.changes() => Ok(()),
+            Some(text) => write_atomic(&self.path, text.as_bytes()),
+            None => if_present(fs::remove_file(&self.path)).map(drop),
+        }
+        .at(&self.path)
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Receipt {
+    format: Format,
+    /// For each file, what it was before hookgate's first change and after its last. If it still
+    /// is the latter, the former can be put back.
+    edits: Vec<Edit>,
+    /// The folders that had to be made, outer ones first.
+    folders: Vec<PathBuf>,
+    pub imported: Vec<Imported>,
+    #[serde(skip)]
+    path: PathBuf,
+}
+
+impl Receipt {
+    pub fn exists(setup: Setup<'_>) -> bool {
+        Self::path(setup).exists()
+    }
+
+    pub fn load(setup: Setup<'_>) -> Result<Self, Error> {
+        let path = Self::path(setup);
+        Ok(Self { path: path.clone(), ..load(&path)?.unwrap_or_default() })
+    }
+
+    fn path(setup: Setup<'_>) -> PathBuf {
+        setup.env.store("setup").join(format!("{}.json", setup.agent.name))
+    }
+
+    /// Notes the edits and then makes them, in order.
+    pub fn commit(mut self, edits: &[Edit]) -> Result<(), Error> {
+        for edit in edits.iter().filter(|edit| edit.changes()) {
+            let mut missing: Vec<_> = edit
+                .path
+                .ancestors()
+                .skip(1)
+                .take_while(|it| !it.exists())
+                .map(Path::to_owned)
+                .collect();
+            missing.reverse();
+            self.folders.extend(missing);
+            match self.edits.iter_mut().find(|known| known.path == edit.path) {
+                Some(known) if known.after == edit.before => known.after.clone_from(&edit.after),
+                // Someone else has edited it, so there is no going back to the byte.
+                Some(known) => (known.before, known.after) = (None, None),
+                None => self.edits.push(edit.clone()),
+            }
+        }
+        save(&self.path, &self)?;
+        edits.iter().try_for_each(Edit::write)
+    }
+
+    /// Makes the edits that undo all, and tells whether there were any. Where the original text of
+    /// a file comes to the same, that is what it gets.
+    pub fn undo(self, mut edits: Vec<Edit>) -> Result<bool, Error> {
+        for edit in &mut edits {
+            let known =
+                self.edits.iter().find(|it| it.path == edit.path && it.after == edit.before);
+            if let Some(known) = known.filter(|known| have_same_hooks(known, edit)) {
+                edit.after.clone_from(&known.before);
+            }
+            edit.write()?;
+        }
+        if_present(fs::remove_file(&self.path)).at(&self.path)?;
+        // A folder that has been given other files since stays.
+        for folder in self.folders.iter().map(PathBuf::as_path).rev().chain(self.path.parent()) {
+            _ = fs::remove_dir(folder);
+        }
+        Ok(edits.iter().any(Edit::changes))
+    }
+}
+
+/// The original may have had hookgate in it already, or lack a hook that another import needs.
+fn have_same_hooks(known: &Edit, undoing: &Edit) -> bool {
+    let hooks = |text: &Option<String>| {
+        let document = super::Document::parse(&known.path, text.clone()).ok()?;
+        let hooks =
+            document.hooks().into_iter().map(|hook| format!("{} {}", hook.event, hook.value));
+        Some(hooks.collect::<std::collections::BTreeSet<_>>())
+    };
+    hooks(&known.before).is_some_and(|before| Some(before) == hooks(&undoing.after))
+}

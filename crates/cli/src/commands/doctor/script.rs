@@ -1,0 +1,81 @@
+//! What keeps a command hook from starting, as far as that shows without running it.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use hookgate::Planned;
+use hookgate_agents::Environment;
+use hookgate_agents::setup::Finding;
+use hookgate_platform::fs::has_run_bit;
+use hookgate_platform::process::POSIX_SHELL;
+use hookgate_shell::quote;
+
+/// Interpreters to which a carriage return is part of the line.
+const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
+
+pub fn check(planned: &Planned, env: &Environment) -> Vec<Finding> {
+    let Some(entry) = &planned.entry else { return Vec::new() };
+    let dir = planned.scope.workspace().unwrap_or(&env.cwd);
+    let place = hookgate_shell::Environment::new(dir, &env.home)
+        .with_variable("CLAUDE_PROJECT_DIR", &dir.to_string_lossy());
+    let commands = hookgate_shell::analyze(&entry.line(dir), &place).map(|it| it.commands);
+    let commands = commands.unwrap_or_default();
+    let programs: Vec<_> = commands.iter().filter_map(|it| it.words.first()?.known()).collect();
+
+    // A later program may be one that the line first looks for.
+    let first = programs.first().filter(|program| !program.contains('/'));
+    let mut findings = Vec::from_iter(first.and_then(|program| installed(program)));
+    let by_shell = programs.first().is_some_and(|program| SHELLS.contains(program));
+    for script in planned.scripts(&env.cwd, &env.home) {
+        let is_it = |program: &&str| {
+            program.contains('/') && script.ends_with(program.trim_start_matches(['.', '/']))
+        };
+        findings.extend(check_file(&script, programs.iter().any(is_it), by_shell));
+    }
+    findings
+}
+
+fn check_file(script: &Path, is_program: bool, by_shell: bool) -> Vec<Finding> {
+    let name = script.to_string_lossy();
+    let Ok(metadata) = fs::metadata(script) else {
+        let cure = "Put it back, or correct the hook's command.";
+        return vec![Finding::new(format!("its script {name} is missing"), cure)];
+    };
+    let mut findings = Vec::new();
+    if !POSIX_SHELL || !metadata.is_file() {
+        return findings;
+    }
+    if is_program && !has_run_bit(&metadata) {
+        let cure = format!("Run `chmod +x {}`.", quote(&name));
+        findings.push(Finding::new(format!("{name} is not executable: it has no run bit"), cure));
+    }
+    let line = first_line(script).unwrap_or_default();
+    let interpreter = line.strip_prefix("#!").filter(|_| is_program);
+    if line.ends_with("\r\n") && (interpreter.is_some() || by_shell) {
+        let problem = format!("the first line of {name} ends in CRLF");
+        findings.push(Finding::new(problem, "Save it with LF line endings."));
+    }
+    let mut words = interpreter.unwrap_or_default().split_whitespace();
+    let is_prelude =
+        |word: &str| word.ends_with("/env") || word.starts_with('-') || word.contains('=');
+    findings.extend(words.find(|word| !is_prelude(word)).and_then(installed));
+    findings
+}
+
+fn first_line(script: &Path) -> Option<String> {
+    let mut line = String::new();
+    BufReader::new(File::open(script).ok()?.take(1024)).read_line(&mut line).ok()?;
+    Some(line)
+}
+
+/// The shell knows its own built-in commands too.
+fn installed(program: &str) -> Option<Finding> {
+    let mut lookup = Command::new("/bin/sh");
+    lookup.args(["-c", r#"command -v "$0""#, program]).stdout(Stdio::null());
+    lookup.status().is_ok_and(|status| !status.success()).then(|| {
+        let cure = "Install it, put it on PATH, or correct the hook's command.";
+        Finding::new(format!("its interpreter or program `{program}` is missing"), cure)
+    })
+}

@@ -1,0 +1,100 @@
+//! `hookgate import`: moving an agent's own hooks to where they run for every agent.
+
+use std::io::{IsTerminal, Write, stdin, stdout};
+use std::process::ExitCode;
+
+use anstream::{print, println};
+use anyhow::{Result, ensure};
+use hookgate::text::inert;
+use hookgate_agents::setup::{Import, Setup, Status};
+use hookgate_agents::{Agent, Environment};
+use hookgate_platform::fs::resolve;
+
+use crate::output::{self, BOLD, DIM, GOOD, WARN, path};
+
+/// Move an agent's own hooks into hookgate, where they run for every agent
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookgate import claude            Show what would move, and ask
+  hookgate import codex --yes       Without a question
+  hookgate import claude --project  This project's hooks
+`hookgate setup --remove` puts them back.")]
+pub struct Args {
+    /// The agent whose hooks to move
+    #[arg(value_parser = super::agent_parser(Agent::is_importable))]
+    agent: &'static Agent,
+    /// Move the hooks of the project in this folder, instead of your own
+    #[arg(long)]
+    project: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let env = &Environment::current()?;
+    let project = args.project.then(super::here).transpose()?;
+    let is_home = project.as_ref().is_some_and(|it| resolve(it) == resolve(&env.home));
+    ensure!(!is_home, "the home folder is no project; leave out --project");
+    let this = Setup { agent: args.agent, binary: &super::setup::binary(env)?, env };
+    // A registration that works stays as it is, and so keeps its approval.
+    let status = this.status()?;
+    let setup = match &status {
+        Status::Whole(binary) if std::path::Path::new(binary).is_file() => Setup { binary, ..this },
+        _ => this,
+    };
+
+    let import = setup.import(project.as_deref())?;
+    show(&import);
+    if import.moved() == 0 {
+        println!("There is nothing to import from {}.", path(&import.from));
+        return Ok(ExitCode::SUCCESS);
+    }
+    if status != Status::Whole(setup.binary.into()) {
+        println!("This also registers hookgate in {}.", path(&args.agent.file(env)));
+    }
+    if args.project {
+        output::warning("your teammates will need hookgate to run these hooks.");
+    }
+    if !args.yes && !confirmed()? {
+        println!("Nothing was changed. With --yes, there is no question.");
+        return Ok(ExitCode::FAILURE);
+    }
+
+    let (moved, to) = (import.moved(), path(&import.to).to_string());
+    import.apply()?;
+    println!("{GOOD}Imported:{GOOD:#} {moved} into {to}. `hookgate setup --remove` undoes this.");
+    if args.project {
+        println!("They do not run until you have reviewed them: run `hookgate trust`.");
+    }
+    setup.check(&env.cwd).iter().for_each(output::finding);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(import: &Import<'_>) {
+    if !import.found.is_empty() {
+        println!("{BOLD}From {} to {}:{BOLD:#}", path(&import.from), path(&import.to));
+    }
+    for hook in &import.found {
+        let summary = inert(&hook.summary);
+        match &hook.stays {
+            None => println!("  {GOOD}moves{GOOD:#}  {summary}"),
+            Some(why) => {
+                println!("  {WARN}stays{WARN:#}  {summary}\n         {DIM}{}{DIM:#}", inert(why));
+            }
+        }
+    }
+    for (file, why) in &import.elsewhere {
+        println!("The hooks in {} stay there: {why}.", path(file));
+    }
+}
+
+fn confirmed() -> Result<bool> {
+    if !stdin().is_terminal() {
+        return Ok(false);
+    }
+    print!("Move them? [y/N] ");
+    stdout().flush()?;
+    let answer = stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

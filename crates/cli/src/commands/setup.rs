@@ -1,0 +1,191 @@
+//! `hookgate setup`: registering with the agents, and undoing that.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anstream::println;
+use anyhow::{Context, Result, bail};
+use hookgate::text::inert;
+use hookgate::{Source, Standing};
+use hookgate_agents::setup::{Finding, Setup, Status};
+use hookgate_agents::{ALL, Agent, Environment};
+use hookgate_platform::fs::resolve;
+use serde::Serialize;
+
+use crate::output::{self, BAD, DIM, GOOD, path};
+
+/// Register hookgate with your agents
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookgate setup               Every agent on this machine
+  hookgate setup claude codex  Just these
+  hookgate setup --check       Say what is registered, and change nothing
+  hookgate setup --remove      Undo it, and put imported hooks back")]
+pub struct Args {
+    /// The agents [default: all that are found]
+    #[arg(value_name = "AGENT", value_parser = super::agent_parser(|_| true))]
+    agents: Vec<&'static Agent>,
+    /// Change nothing, and exit with 1 if there is something to do
+    #[arg(long)]
+    check: bool,
+    /// Take hookgate out again
+    #[arg(long, conflicts_with_all = ["check", "json"])]
+    remove: bool,
+    /// Change nothing, and print the report of --check as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// One agent, for `--check`.
+#[derive(Serialize)]
+struct Report {
+    agent: &'static str,
+    file: PathBuf,
+    /// `registered`, `outdated`, `missing` or `unreadable`.
+    status: &'static str,
+    registered: bool,
+    binary: Option<String>,
+    verified: bool,
+    findings: Vec<Finding>,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let env = &Environment::current()?;
+    let binary = &binary(env)?;
+    let mut agents = args.agents.clone();
+    if agents.is_empty() {
+        agents.extend(ALL.into_iter().filter(|agent| args.remove || agent.is_installed(env)));
+    }
+    if agents.is_empty() && !args.json {
+        let names = ALL.map(|agent| agent.name).join(", ");
+        bail!("no agent was found. Install one, or name it: `hookgate setup AGENT`, of {names}");
+    }
+    let setups: Vec<_> = agents.into_iter().map(|agent| Setup { agent, binary, env }).collect();
+    let succeeded = match args {
+        Args { remove: true, .. } => remove(&setups),
+        Args { check: false, json: false, .. } => register(&setups),
+        Args { json, .. } => check(&setups, *json)? || !args.check,
+    };
+    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The path to register. A link on `PATH` outlasts an upgrade, where its target may not.
+pub(super) fn binary(env: &Environment) -> Result<String> {
+    let real = resolve(&std::env::current_exe().context("hookgate cannot find its own binary")?);
+    let binary = env.programs("hookgate").find(|link| resolve(link) == real).unwrap_or(real);
+    let text = binary.to_str().map(String::from);
+    text.with_context(|| format!("{} is not UTF-8; move hookgate elsewhere", binary.display()))
+}
+
+fn register(setups: &[Setup<'_>]) -> bool {
+    let registered = setups.iter().filter(|&&setup| reported(setup, register_one(setup))).count();
+    if let Some(Setup { binary, .. }) = setups.first().filter(|_| registered > 0) {
+        let folder = Path::new(binary).parent().unwrap_or(Path::new(""));
+        if folder.ends_with("debug") || folder.ends_with("release") {
+            output::warning(&format!(
+                "{binary} is in a build folder. If that is cleaned, every tool call is blocked. \
+                 Install hookgate, and run `hookgate setup` from there."
+            ));
+        }
+        say_what_works();
+    }
+    registered == setups.len()
+}
+
+fn register_one(setup: Setup<'_>) -> Result<()> {
+    let Setup { agent, env, .. } = setup;
+    let changed = setup.register().map_err(|error| anyhow::anyhow!("{error}\nIt is unchanged."))?;
+    let done = if changed { "registered" } else { "already registered" };
+    println!("{GOOD}{}:{GOOD:#} {done} in {}", agent.title, path(&agent.file(env)));
+    if let Err(error) = setup.probe() {
+        bail!("a test event did not get through: {error}\nRun `hookgate doctor`.");
+    }
+    println!("  {DIM}A test event went through the registered command, and was blocked.{DIM:#}");
+    if !agent.verified {
+        println!("  This adapter follows {}'s documentation, and is not verified.", agent.title);
+    }
+    setup.check(&env.cwd).iter().for_each(output::finding);
+    Ok(())
+}
+
+fn say_what_works() {
+    let hooks = super::session_here().map(|session| session.plan().hooks).unwrap_or_default();
+    let mut builtins: Vec<_> = (hooks.iter())
+        .filter(|it| it.hook.source == Source::Builtin && it.standing == Standing::Active)
+        .map(|it| it.hook.name.as_str())
+        .collect();
+    builtins.sort_unstable();
+    builtins.dedup();
+    println!("\nHooks run from each agent's next session on.");
+    if !builtins.is_empty() {
+        println!("These built-ins are on: {}.", builtins.join(", "));
+    }
+    println!(
+        "Your own hooks go in ~/.hookgate/hooks.json. A project's run after `hookgate trust`."
+    );
+}
+
+fn remove(setups: &[Setup<'_>]) -> bool {
+    let mut changed = false;
+    let mut remove_one = |setup: Setup<'_>| {
+        let (removal, agent) = (setup.remove()?, setup.agent);
+        if removal.changed {
+            println!(
+                "{GOOD}{}:{GOOD:#} removed from {}",
+                agent.title,
+                path(&agent.file(setup.env))
+            );
+        }
+        if removal.restored > 0 {
+            println!("  Imported hooks that are back where they were: {}", removal.restored);
+        }
+        changed |= removal.changed;
+        Ok(())
+    };
+    let failures = setups.iter().filter(|&&setup| !reported(setup, remove_one(setup))).count();
+    if !changed && failures == 0 {
+        println!("hookgate is not registered, so there is nothing to remove.");
+    }
+    failures == 0
+}
+
+/// One agent's trouble does not keep the others from being set up.
+fn reported(setup: Setup<'_>, result: Result<()>) -> bool {
+    result.map_err(|error| output::error(&format!("{}: {error:#}", setup.agent.title))).is_ok()
+}
+
+fn check(setups: &[Setup<'_>], json: bool) -> Result<bool> {
+    let reports: Vec<_> = setups.iter().copied().map(report).collect();
+    if json {
+        output::json(&serde_json::json!({ "agents": reports }))?;
+    } else {
+        for (setup, report) in setups.iter().zip(&reports) {
+            let style = if report.registered { GOOD } else { BAD };
+            let (title, file) = (setup.agent.title, path(&report.file));
+            println!("{style}{title}:{style:#} {} {DIM}({file}){DIM:#}", report.status);
+            if let Some(other) = report.binary.as_ref().filter(|&it| it != setup.binary) {
+                println!("  It runs {}, which is not this binary.", inert(other));
+            }
+            report.findings.iter().for_each(output::finding);
+        }
+    }
+    Ok(reports.iter().all(|report| report.registered))
+}
+
+fn report(setup: Setup<'_>) -> Report {
+    let (status, binary) = match setup.status() {
+        Ok(Status::Whole(binary)) if Path::new(&binary).is_file() => ("registered", Some(binary)),
+        Ok(Status::Whole(binary) | Status::Partial(binary)) => ("outdated", Some(binary)),
+        Ok(Status::Absent) => ("missing", None),
+        Err(_) => ("unreadable", None),
+    };
+    Report {
+        agent: setup.agent.name,
+        file: setup.agent.file(setup.env),
+        status,
+        registered: status == "registered",
+        binary,
+        verified: setup.agent.verified,
+        findings: setup.check(&setup.env.cwd),
+    }
+}

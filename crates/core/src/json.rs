@@ -1,10 +1,25 @@
 //! JSON as programs really write it.
 
+use jsonc_parser::ParseOptions;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// A JSON object, with its keys in their written order.
 pub type Object = serde_json::Map<String, Value>;
+
+/// JSON with comments and trailing commas, and no other liberty.
+pub const JSONC: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 /// Parses a payload or a reply. Invalid UTF-8 and lone surrogates, which JavaScript and Python
 /// produce whenever they cut a string, become U+FFFD.

@@ -10,6 +10,7 @@ pub struct Matcher {
     pattern: Pattern,
     vocabulary: Option<&'static Vocabulary>,
     failed: Option<bool>,
+    whole_patches: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -30,7 +31,7 @@ impl Matcher {
             "" | "*" => Pattern::Any,
             name => Pattern::Name(name.into()),
         };
-        Self { pattern, vocabulary: Some(vocabulary), failed: None }
+        Self { pattern, vocabulary: Some(vocabulary), ..Self::default() }
     }
 
     /// A matcher as Claude Code reads it: plain names and `A|B` are exact, and anything else is a
@@ -42,7 +43,12 @@ impl Matcher {
             names if names.bytes().all(is_plain) => Pattern::Names(names.into()),
             regex => Pattern::Regex(regex.into()),
         };
-        Self { pattern, vocabulary: Some(vocabulary), failed: None }
+        Self { pattern, vocabulary: Some(vocabulary), ..Self::default() }
+    }
+
+    /// Every tool, with a patch as one call instead of its parts.
+    pub fn whole_calls() -> Self {
+        Self { whole_patches: true, ..Self::default() }
     }
 
     /// This matcher for failed tools only, or only for those that succeeded.
@@ -89,7 +95,7 @@ impl Matcher {
         let takes = |call: &&ToolCall| {
             self.matches(call.name_in(self.vocabulary.unwrap_or(call.vocabulary)))
         };
-        let whole = parts.is_empty() || self.names_patch();
+        let whole = parts.is_empty() || self.whole_patches || self.names_patch();
         let candidates = if whole { std::slice::from_ref(call) } else { parts };
         candidates.iter().filter(takes).collect()
     }

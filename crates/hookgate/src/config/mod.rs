@@ -14,11 +14,12 @@ use std::path::{Path, PathBuf};
 use hookgate_core::settings::Builtins;
 use hookgate_core::text::{did_you_mean, inert};
 use hookgate_platform::fs::decode;
-use jsonc_parser::{ParseOptions, parse_to_serde_value};
+use jsonc_parser::parse_to_serde_value;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use entry::Entry;
+pub use hookgate_core::json::JSONC;
 
 use crate::error::At;
 use crate::json::Object;
@@ -28,20 +29,6 @@ use crate::{Error, Source};
 pub const HOOKS_FILE: &str = ".hookgate/hooks.json";
 /// A workspace's AI4J settings, relative to its root.
 pub const AI4J_FILE: &str = ".ai4j/workspace.json";
-
-/// JSON with comments and trailing commas, and no other liberty.
-pub const JSONC: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 /// The JSON Schema of `hooks.json`, from the types that parse it.
 pub fn schema() -> serde_json::Value {

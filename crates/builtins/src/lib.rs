@@ -6,8 +6,10 @@
 #![forbid(unsafe_code)]
 
 mod destructive;
+mod line;
 mod marker;
 mod media;
+mod protect;
 mod redact;
 mod truncate;
 
@@ -16,10 +18,12 @@ use std::sync::Arc;
 
 use hookgate_core::guarded::Guarded;
 use hookgate_core::settings::{Builtins, Setting, options};
-use hookgate_core::{Handler, Hook, Source};
+use hookgate_core::{Handler, Hook, Matcher, Source};
 
 use destructive::Destructive;
+use line::Lines;
 use marker::Seal;
+use protect::Protect;
 use redact::Redact;
 pub use redact::redact_text;
 use truncate::Truncate;
@@ -50,10 +54,17 @@ impl Setup {
 /// twice: after a tool, and before one to keep their markers off the disk.
 pub fn hooks(setup: Setup) -> Vec<Hook> {
     let mut hooks = Vec::new();
-    let mut add = |name: &str, handler| hooks.push(Hook::new(name, Source::Builtin, handler));
+    let mut add = |name: &str, handler| {
+        let matcher = Matcher::whole_calls();
+        hooks.push(Hook { matcher, ..Hook::new(name, Source::Builtin, handler) });
+    };
+    let lines = Arc::new(Lines::default());
     if setup.is_on(|settings| &settings.destructive, true) {
-        let destructive = Destructive::new(options(&setup.user.destructive));
+        let destructive = Destructive::new(options(&setup.user.destructive), lines.clone());
         add("destructive", Handler::Before(Arc::new(destructive)));
+    }
+    if setup.is_on(|settings| &settings.protect, true) {
+        add("protect", Handler::Before(Arc::new(Protect::new(&setup, lines))));
     }
     let seal = Arc::new(Seal::of(&setup.store));
     let redact = Arc::new(Redact::new(Seal::clone(&seal), options(&setup.user.redact)));
@@ -72,5 +83,7 @@ pub fn hooks(setup: Setup) -> Vec<Hook> {
 /// One message for each value in `settings` that cannot be used.
 pub fn faults(settings: &Builtins) -> Vec<String> {
     let rules = options(&settings.destructive).into_iter().flat_map(destructive::faults);
-    rules.chain(options(&settings.redact).into_iter().flat_map(redact::faults)).collect()
+    let protect = options(&settings.protect).into_iter().flat_map(protect::faults);
+    let redact = options(&settings.redact).into_iter().flat_map(redact::faults);
+    rules.chain(protect).chain(redact).collect()
 }

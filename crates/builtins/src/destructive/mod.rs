@@ -9,15 +9,16 @@ mod git;
 mod rules;
 
 use std::cell::LazyCell;
-use std::env;
-use std::path::Path;
+use std::sync::Arc;
 
 use hookgate_core::settings::{self, Mode};
 use hookgate_core::text::{did_you_mean, inert, shorten};
 use hookgate_core::{Answer, Context, Outcome, Run, ToolCall, ToolInterceptor};
-use hookgate_shell::{AccessKind, Dialect, Environment, analyze};
+use hookgate_shell::AccessKind;
 
+use crate::line::Lines;
 use deletes::Places;
+pub use git::root_of;
 use rules::Rule;
 
 /// The most bytes of a command or a path that a message repeats.
@@ -27,6 +28,7 @@ const MAX_SHOWN: usize = 200;
 pub struct Destructive {
     allowed: Vec<Rule>,
     mode: Mode,
+    lines: Arc<Lines>,
 }
 
 /// A rule that a line breaks, and the part of the line that does.
@@ -36,17 +38,16 @@ struct Finding {
 }
 
 impl Destructive {
-    pub fn new(options: Option<&settings::Destructive>) -> Self {
+    pub fn new(options: Option<&settings::Destructive>, lines: Arc<Lines>) -> Self {
         let ids = options.into_iter().flat_map(|options| &options.allow);
         let allowed = ids.filter_map(|id| Rule::with_id(id)).collect();
-        Self { allowed, mode: options.map(|options| options.mode).unwrap_or_default() }
+        Self { allowed, mode: options.map(|options| options.mode).unwrap_or_default(), lines }
     }
 
-    /// The first rule that `line` breaks and that the user has not switched off.
-    fn judge(&self, line: &str, call: &ToolCall, cx: &Context) -> Option<Finding> {
+    /// The first rule that the line of `call` breaks and that the user has not switched off.
+    fn judge(&self, call: &ToolCall, cx: &Context) -> Option<Finding> {
         let applies = |rule: &Rule| !self.allowed.contains(rule);
-        let cwd = cx.cwd_of(call);
-        let analysis = match analyze(line, &environment(line, call, &cwd, cx)) {
+        let analysis = match self.lines.analyze(call, cx)? {
             Ok(analysis) => analysis,
             Err(error) => {
                 let finding = |rule| Finding { rule, subject: error.to_string() };
@@ -61,7 +62,7 @@ impl Destructive {
             })
         });
         // Finding the project takes system calls, and most lines delete nothing.
-        let places = LazyCell::new(|| Places::new(cx, &cwd));
+        let places = LazyCell::new(|| Places::new(cx, &cx.cwd_of(call)));
         by_command.or_else(|| {
             analysis.accesses.iter().find_map(|access| {
                 let (rule, verb) = match access.kind {
@@ -80,19 +81,9 @@ impl Destructive {
     }
 }
 
-fn environment(line: &str, call: &ToolCall, cwd: &Path, cx: &Context) -> Environment {
-    let mut environment = Environment::new(cwd, &cx.home)
-        .with_dialect(Dialect::of_tool(&call.name))
-        .with_variable("TMPDIR", &env::temp_dir().to_string_lossy());
-    if line.contains("--show-toplevel") {
-        environment.git_root = git::root_of(cwd).map(Path::to_owned);
-    }
-    environment
-}
-
 impl ToolInterceptor for Destructive {
     fn before(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
-        let finding = call.command().and_then(|line| self.judge(line, call, run.cx));
+        let finding = self.judge(call, run.cx);
         let Some(Finding { rule, subject }) = finding else { return Ok(Answer::pass()) };
         let row = rule.row();
         run.rule = Some(row.id.into());

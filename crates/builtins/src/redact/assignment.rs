@@ -23,6 +23,8 @@ enum Link {
     Tight,
     /// `:`, as in YAML.
     Colon,
+    /// The `>` of an XML tag.
+    Tag,
     /// Any other sign.
     Sign,
     /// Only space, as after an option.
@@ -52,7 +54,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let is_line = (link == Link::Tight && is_variable) || (link != Link::Space && owns_line());
     let value = match quote {
         Some(quote) => quoted(rest, quote),
-        None => bare(rest, is_line),
+        None => bare(rest, link, is_line),
     };
     let start = scan.text.len() - rest.len();
     let value = match value {
@@ -106,7 +108,8 @@ fn link(after_name: &str) -> Option<(Link, &str)> {
         [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => (Link::Sign, 2),
         [b'=', ..] if rest.len() == after_name.len() => (Link::Tight, 1),
         [b':', ..] => after_type(rest).map_or((Link::Colon, 1), |length| (Link::Sign, length)),
-        [b'=' | b'>', ..] => (Link::Sign, 1),
+        [b'=', ..] => (Link::Sign, 1),
+        [b'>', ..] if rest.len() == closed.len() => (Link::Tag, 1),
         [b',', ..] if is_quoted && opening(skip(&rest[1..], b" ")).0.is_some() => (Link::Sign, 1),
         _ if rest.len() < closed.len() && !is_quoted => (Link::Space, 0),
         _ => return None,
@@ -150,7 +153,11 @@ fn quoted(text: &str, quote: u8) -> Result<&str, &str> {
 }
 
 /// The value with no quotes. The error is what was read of an expression.
-fn bare(text: &str, is_line: bool) -> Result<&str, &str> {
+fn bare(text: &str, link: Link, is_line: bool) -> Result<&str, &str> {
+    if link == Link::Tag {
+        return quoted(text, b'<')
+            .and_then(|it| if text[it.len()..].starts_with("</") { Ok(it) } else { Err(it) });
+    }
     let token = const { Class::ANY.and("%") }.prefix(text);
     if is_line {
         // On a line of its own a password may have any sign but those that code cannot do without.
@@ -163,6 +170,7 @@ fn bare(text: &str, is_line: bool) -> Result<&str, &str> {
     }
     match text.as_bytes()[token.len()..] {
         [b'(' | b'[' | b'{', ..] | [b':', b':', ..] | [b'!', b'(' | b'[', ..] => Err(token),
+        [b',' | b';' | b')', ..] if link != Link::Tight && token.len() < 20 => Err(token),
         _ => Ok(token.trim_end_matches('.')),
     }
 }

@@ -14,7 +14,7 @@ const FINDING: &str = "page next continuation pagination sync resume cache prima
 const ABOUT: &str = "id ids sid name names file path dir url uri endpoint type kind hash sha sha1 \
     sha256 md5 digest checksum fingerprint thumbprint arn ref address version prefix pattern regex \
     chars alphabet format algorithm alg method mode length size etag commit";
-const PUBLIC: &str = "public pub publishable hashed";
+const PUBLIC: &str = "public pub pubkey publickey publishable hashed websocket";
 
 /// What a name says of its value, from the least to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +100,15 @@ fn is_something_else(value: &str) -> bool {
     value.contains("://")
         || folder.is_some_and(|(name, _)| is_word(name))
         || starts.split(' ').any(|start| value.starts_with(start))
-        || (value.starts_with("0x") && value.len() < 34)
+        || is_number(value)
+}
+
+/// Whether `value` is a number as source code writes one: `0x9e37_79b9`, `-16384i32`, `1000UL`.
+fn is_number(value: &str) -> bool {
+    let suffix = value.trim_start_matches(|c: char| c.is_ascii_digit() || "-_.".contains(c));
+    let is_type =
+        |suffix| is_in("u32 i32 u64 i64 u128 i128 f32 f64 usize u l ul ll ull n f", suffix);
+    (value.starts_with("0x") && value.len() < 34) || is_type(&suffix.to_ascii_lowercase())
 }
 
 fn is_in(list: &str, word: &str) -> bool {

@@ -1,0 +1,98 @@
+//! `protect`: keeps the agent from switching hooks off, and away from the user's private files.
+//!
+//! Whatever the tool, a call first becomes a list of [`touch`]es of paths. Those that change
+//! something are held against the [`guarded`] files, and all of them against the [`private`]
+//! patterns. A shell line's own [`commands`] may be hookgate's too.
+
+mod commands;
+mod content;
+mod disk;
+mod guarded;
+mod patterns;
+mod private;
+mod search;
+mod settings;
+mod touch;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use hookgate_core::guarded::Guarded;
+use hookgate_core::settings::options;
+use hookgate_core::{Answer, Context, Outcome, Run, ToolCall, ToolInterceptor};
+
+use crate::Setup;
+use crate::line::Lines;
+use disk::Disk;
+use guarded::Guard;
+use patterns::Patterns;
+pub use patterns::faults;
+
+/// The `protect` hook.
+pub struct Protect {
+    lines: Arc<Lines>,
+    guarded: Arc<dyn Fn() -> Guarded + Send + Sync>,
+    /// Each list of `protect.paths`, with the root of its workspace. The user's has none.
+    lists: Vec<(Option<PathBuf>, Vec<String>)>,
+}
+
+/// Why a call may not go ahead.
+#[derive(Debug)]
+struct Denial {
+    rule: &'static str,
+    reason: String,
+}
+
+impl Protect {
+    pub fn new(setup: &Setup, lines: Arc<Lines>) -> Self {
+        let workspaces = setup.workspaces.iter().map(|(root, settings)| (Some(root), settings));
+        let lists =
+            [(None, &setup.user)].into_iter().chain(workspaces).filter_map(|(root, settings)| {
+                let paths = &options(&settings.protect)?.paths;
+                (!paths.is_empty()).then(|| (root.cloned(), paths.clone()))
+            });
+        Self { lines, guarded: setup.guarded.clone(), lists: lists.collect() }
+    }
+
+    fn check(&self, call: &ToolCall, cx: &Context) -> Result<(), Denial> {
+        let disk = Disk::default();
+        let parts = call.parts();
+        let analysis = self.lines.analyze(call, cx).transpose().map_err(|error| Denial {
+            rule: "limit",
+            reason: format!("{error}, so it cannot be checked. Split it into simpler commands."),
+        })?;
+        let mut touches = match &analysis {
+            Some(analysis) => {
+                analysis.commands.iter().try_for_each(|command| commands::check(command, &disk))?;
+                touch::of_line(analysis, call, cx, &disk)
+            }
+            None => touch::of_tool(call, &parts, cx, &disk),
+        };
+
+        let mut changes = touches.iter().filter(|touch| touch.kind.changes()).peekable();
+        if changes.peek().is_some() {
+            let guarded = (self.guarded)();
+            let mut guard = Guard::new(&guarded, cx, &disk);
+            changes.try_for_each(|touch| guard.check(touch))?;
+        }
+
+        if self.lists.is_empty() {
+            return Ok(());
+        }
+        touches.extend(analysis.iter().flat_map(|analysis| touch::of_arguments(analysis)));
+        let lists =
+            self.lists.iter().map(|(root, list)| Patterns::new(list, root.as_deref(), cx, &disk));
+        let lists: Vec<_> = lists.collect();
+        touches.iter().try_for_each(|touch| private::check(touch, &lists, &disk))
+    }
+}
+
+impl ToolInterceptor for Protect {
+    fn before(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
+        let Err(Denial { rule, reason }) = self.check(call, run.cx) else {
+            return Ok(Answer::pass());
+        };
+        run.rule = Some(rule.into());
+        Ok(Answer::block(format!("hookgate protect: {}", hookgate_core::text::inert(&reason))))
+    }
+}

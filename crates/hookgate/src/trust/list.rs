@@ -46,8 +46,12 @@ impl List {
 
     /// Like [`List::contains`], where a line that was lost must not pass for a revocation.
     pub fn still_contains(&self, root: &Path) -> Result<bool, Error> {
+        let is_junk =
+            |line: &str| !(line.is_empty() || line.starts_with('#') || folder(line).is_some());
         match self.contains(root) {
-            false if self.garbled => Err(Error::unusable(&self.path, "some of it is not text")),
+            false if self.garbled || self.text.lines().map(str::trim).any(is_junk) => {
+                Err(Error::unusable(&self.path, "it has a line that is no absolute path"))
+            }
             listed => Ok(listed),
         }
     }

@@ -1,0 +1,263 @@
+//! The rows of the table. Unless a row says otherwise, settings are the defaults: trust, the
+//! built-ins and the audit log are all on.
+
+use std::env;
+
+use hookgate::{Session, ToolCall};
+use serde_json::{Value, json};
+
+use crate::inputs::{self, LINES, after, before, shell_events, source_text};
+use crate::measure::{Case, Subject};
+use crate::support::{BINARY, Sandbox};
+
+type Row = (String, Box<dyn FnOnce() -> Option<Case>>);
+
+const MODULE: &str = "export default function (api: any): void {
+  api.on('tool_call', (event: { input: { command?: string } }) => {
+    if (event.input.command?.includes('terraform destroy')) return { block: true, reason: 'Ask first.' };
+  });
+}\n";
+
+/// The same guard as a script of its own.
+const SCRIPT: &str = "const event = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+if (event.tool_input.command?.includes('terraform destroy')) { console.error('Ask first.'); process.exit(2); }\n";
+
+const AGENTS: [(&str, Option<&str>, &str); 7] = [
+    ("codex", None, "codex/PreToolUse-Bash.json"),
+    ("gemini", None, "gemini/BeforeTool-run_shell_command.json"),
+    ("copilot", Some("preToolUse"), "copilot/preToolUse-bash.json"),
+    ("qwen", None, "qwen/PreToolUse-run_shell_command.json"),
+    ("cursor", None, "cursor/preToolUse-Shell.json"),
+    ("opencode", Some("tool.execute.before"), "opencode/tool.execute.before-bash.json"),
+    ("pi", None, "pi/tool_call-bash.json"),
+];
+
+pub fn all() -> Vec<Row> {
+    fn row<C: Into<Option<Case>>>(name: &str, prepare: impl FnOnce() -> C + 'static) -> Row {
+        (name.into(), Box::new(|| prepare().into()))
+    }
+
+    let mut rows = vec![
+        row("a shell event", || shell().goal(1.0)),
+        row("a shell event, built-ins off", || shell().without_builtins().goal(1.25)),
+        row("a blocked shell event", || shell().line("sudo rm -rf /usr").expect("deny")),
+        row("a 100 kB heredoc", || heredoc(100_000).goal(3.0)),
+        row("a 1 MB heredoc", || heredoc(1_000_000)),
+        row("a small result", || result(600, false).goal(1.3)),
+        row("a 1 MB result", || result(1_000_000, false).goal(6.0)),
+        row("a 1 MB result with a secret", || result(1_000_000, true).goal(6.0)),
+        row("a 10 MB result", || result(10_000_000, false).goal(6.0)),
+        row("a 10 MB result with a secret", || result(10_000_000, true).goal(6.0)),
+        row("one command hook, less the hook alone", || one_hook().goal(1.3)),
+        row("one command hook, likewise, built-ins off", || {
+            one_hook().without_builtins().goal(1.2)
+        }),
+        row("eight hooks of 100 ms, against one of them", || waiting_hooks().goal(1.2)),
+        row("200 hooks of the user, none matching", || {
+            idle_hooks("~/.hookgate/hooks.json").goal(1.6)
+        }),
+        row("200 hooks of a workspace, none matching", || {
+            idle_hooks(".hookgate/hooks.json").goal(1.6)
+        }),
+        row("200 pinned files of 50 kB, 1,000 trusted folders", || pinned_files().goal(2.0)),
+        row("one module, built-ins off", || modules(1).without_builtins().goal(1.4)),
+        row("ten modules", || modules(10).goal(1.7)),
+        row("one module, a session's first event", || Case {
+            fresh_sessions: true,
+            ..modules(1).goal(6.0)
+        }),
+    ];
+    rows.extend(AGENTS.map(|(agent, event, payload)| {
+        row(&format!("a shell event from {agent}"), move || {
+            let case = shell()
+                .run(&["hook", agent].into_iter().chain(event).collect::<Vec<_>>())
+                .goal(1.3);
+            Case { inputs: inputs::shell_events_of(&case.sandbox.project, payload), ..case }
+                .expect("")
+        })
+    }));
+    rows.extend([
+        row("the library, one shell event", || library().goal(1.0 / 30.0)),
+        row("`try`", || shell().run(&["try", LINES[2]]).expect("allow")),
+        row("`list`, 200 hooks", || {
+            idle_hooks(".hookgate/hooks.json").run(&["list"]).expect("check-199")
+        }),
+        row("`trust --dir`, 200 files of 50 kB", || {
+            pinned_files().run(&["trust", "--dir", "."]).expect("Trusted")
+        }),
+        row("`log`, 1,000 records", || logged(1000).run(&["log"]).expect("git status")),
+        row("`log --blocked`, a million records", || {
+            logged(1_000_000).run(&["log", "--blocked"]).expect("")
+        }),
+        row("`stats`, 1,000 records", || logged(1000).run(&["stats"]).expect("destructive")),
+        row("`stats`, a million records", || {
+            logged(1_000_000).run(&["stats"]).expect("destructive")
+        }),
+        row("peer: the module's guard under bun", || peer("bun", &["guard.cjs"])),
+        row("peer: the module's guard under node", || peer("node", &["guard.cjs"])),
+        row("peer: cc-safety-net", || {
+            let script = installed("cc-safety-net")?;
+            Some(peer("node", &[&script, "hook", "--claude-code"])?.expect(""))
+        }),
+    ]);
+    rows
+}
+
+pub fn hookgate(args: &[&str]) -> Vec<String> {
+    let binary = env::var("HOOKGATE_BENCH_BINARY").unwrap_or(BINARY.into());
+    [binary].into_iter().chain(args.iter().map(|&arg| arg.into())).collect()
+}
+
+fn installed(program: &str) -> Option<String> {
+    let found = env::split_paths(&env::var_os("PATH")?)
+        .map(|dir| dir.join(program))
+        .find(|path| path.is_file())?;
+    found.to_str().map(String::from)
+}
+
+impl Case {
+    fn goal(self, goal: f64) -> Self {
+        Self { goal: Some(goal), ..self }
+    }
+
+    fn expect(self, text: &'static str) -> Self {
+        Self { expected: Some(text), ..self }
+    }
+
+    fn run(self, args: &[&str]) -> Self {
+        Self { subject: Subject::Process(hookgate(args)), ..self }
+    }
+
+    fn line(self, line: &str) -> Self {
+        Self { inputs: vec![before(&self.sandbox.project, line).to_string()], ..self }
+    }
+
+    fn without_builtins(self) -> Self {
+        let off = json!({"builtins": {"destructive": false, "protect": false, "redact": false}});
+        self.sandbox.write("~/.hookgate/hooks.json", off.to_string());
+        self
+    }
+
+    /// Runs the measured build once, untimed.
+    fn prepare(&self, args: &[&str], stdin: &str) {
+        let words = hookgate(args);
+        self.sandbox.feed(self.sandbox.program(&words[0]).args(&words[1..]), stdin).success();
+    }
+
+    fn trusted(self) -> Self {
+        self.prepare(&["trust", "--dir", "."], "");
+        self
+    }
+
+    fn hooks(self, file: &str, groups: impl IntoIterator<Item = (String, String)>) -> Self {
+        let group = |(matcher, command)| json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]});
+        let groups: Value = groups.into_iter().map(group).collect();
+        self.sandbox.write(file, format!("{:#}", json!({"hooks": {"PreToolUse": groups}})));
+        if file.starts_with('~') { self } else { self.trusted() }
+    }
+}
+
+fn shell() -> Case {
+    let sandbox = Sandbox::named("home/user", "home/user/code/project");
+    sandbox.git(&["init", "-q"]);
+    Case {
+        subject: Subject::Process(hookgate(&["hook", "claude"])),
+        inputs: shell_events(&sandbox.project),
+        yardstick: vec![installed("cat").unwrap()],
+        discount: None,
+        expected: None,
+        fresh_sessions: false,
+        goal: None,
+        sandbox,
+    }
+}
+
+fn heredoc(bytes: usize) -> Case {
+    shell().line(&format!("cat > src/new.rs <<'END_OF_FILE'\n{}\nEND_OF_FILE", source_text(bytes)))
+}
+
+fn result(bytes: usize, with_secret: bool) -> Case {
+    let case = shell();
+    let secret = if with_secret {
+        format!("\nGITHUB_TOKEN=ghp_{}\n", "aB3xK9mQ2vL7".repeat(3))
+    } else {
+        String::new()
+    };
+    let inputs = vec![after(&case.sandbox.project, &(source_text(bytes) + &secret))];
+    Case { inputs, ..case }.expect(if with_secret { "updatedToolOutput" } else { "" })
+}
+
+fn one_hook() -> Case {
+    let case = shell();
+    case.sandbox
+        .write(".hookgate/guard.sh", "read -r event\ncase $event in *terraform*) exit 2; esac\n");
+    let discount = Some(vec![installed("sh").unwrap(), ".hookgate/guard.sh".into()]);
+    Case { discount, ..case }
+        .hooks(".hookgate/hooks.json", [("Bash".into(), "sh .hookgate/guard.sh".into())])
+}
+
+fn waiting_hooks() -> Case {
+    let hooks = (0..8).map(|nth| ("Bash".into(), format!("sleep 0.1; : {nth}")));
+    let yardstick = ["sh", "-c", "sleep 0.1; :"].map(String::from).into();
+    Case { yardstick, ..shell() }.hooks(".hookgate/hooks.json", hooks)
+}
+
+fn idle_hooks(file: &str) -> Case {
+    let matcher = |nth: usize| match nth % 4 {
+        0 => "Edit|Write".into(),
+        1 => format!("mcp__server{nth}__.*"),
+        2 => format!("Tool{nth}"),
+        _ => "WebFetch".into(),
+    };
+    shell().hooks(
+        file,
+        (0..200).map(|nth| (matcher(nth), format!("python3 /opt/hooks/check-{nth}.py"))),
+    )
+}
+
+fn pinned_files() -> Case {
+    let (case, text) = (shell(), source_text(200 * 50_000));
+    for (nth, content) in text.as_bytes().chunks(50_000).enumerate() {
+        case.sandbox.write(&format!(".hookgate/part{nth}.py"), content);
+    }
+    let others: String = (0..1000)
+        .map(|nth| format!("{}/code/other-{nth}\n", case.sandbox.home.display()))
+        .collect();
+    case.sandbox.write("~/.hookgate/trusted-dirs.txt", others);
+    case.hooks(".hookgate/hooks.json", [("Write".into(), "python3 .hookgate/part0.py".into())])
+}
+
+fn modules(count: usize) -> Case {
+    let case = shell();
+    for nth in 0..count {
+        case.sandbox
+            .write(&format!(".hookgate/hooks/guard{nth}.ts"), format!("// {nth}\n{MODULE}"));
+    }
+    case.trusted()
+}
+
+fn library() -> Case {
+    let case = shell();
+    let session = Session::builder(&case.sandbox.project).home(&case.sandbox.home).build().unwrap();
+    let calls = LINES.map(ToolCall::shell);
+    let call = move |nth: usize| {
+        assert!(!session.pre_tool_use(&calls[nth % calls.len()]).ruling.is_block())
+    };
+    Case { subject: Subject::Call(Box::new(call)), ..case }
+}
+
+/// A log of real records, repeated.
+fn logged(records: usize) -> Case {
+    let case = shell();
+    case.inputs.iter().for_each(|event| case.prepare(&["hook", "claude"], event));
+    let log = "~/.hookgate/log/audit.jsonl";
+    case.sandbox.write(log, case.sandbox.read(log).repeat(records / LINES.len()));
+    case
+}
+
+fn peer(program: &str, args: &[&str]) -> Option<Case> {
+    let case = shell();
+    case.sandbox.write("guard.cjs", SCRIPT);
+    let words = [installed(program)?].into_iter().chain(args.iter().map(|&arg| arg.into()));
+    Some(Case { subject: Subject::Process(words.collect()), ..case })
+}

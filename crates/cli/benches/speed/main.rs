@@ -1,0 +1,51 @@
+//! The benchmark: every feature through every interface, as ratios to `cat` in the same run.
+//!
+//! `scripts/bench` installs the peers and runs it. An argument keeps only the rows that contain
+//! it. `HOOKGATE_BENCH_BINARY` measures another build.
+#![cfg_attr(not(unix), allow(unused))]
+
+#[cfg(unix)]
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+#[cfg(unix)]
+mod cases;
+#[cfg(unix)]
+mod inputs;
+#[cfg(unix)]
+mod measure;
+
+#[cfg(unix)]
+fn main() {
+    let filters: Vec<String> =
+        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    println!(
+        "| Case | Median | Ratio | p99 ratio | Goal | Peak memory |\n|---|--:|--:|--:|--:|--:|"
+    );
+    for (name, prepare) in cases::all() {
+        if !filters.is_empty() && !filters.iter().any(|filter| name.contains(filter)) {
+            continue;
+        }
+        let Some(case) = prepare() else {
+            println!("| {name} | not installed | | | | |");
+            continue;
+        };
+        let goal = case.goal;
+        let measure::Figures { median_ms, ratio, p99_ratio, peak_mb } = case.measure();
+        let goal = match goal {
+            Some(goal) if ratio > goal => format!("**{goal:.2}, missed**"),
+            Some(goal) => format!("{goal:.2}"),
+            None => String::new(),
+        };
+        let peak = peak_mb.map(|mb| format!("{mb:.1} MB")).unwrap_or_default();
+        let digits = if median_ms < 0.1 { 3 } else { 2 };
+        println!(
+            "| {name} | {median_ms:.digits$} ms | {ratio:.digits$} | {p99_ratio:.digits$} | {goal} | {peak} |"
+        );
+    }
+}
+
+#[cfg(not(unix))]
+fn main() {
+    eprintln!("The benchmark needs `cat` and `sh`.");
+}

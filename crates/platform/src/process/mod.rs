@@ -81,3 +81,10 @@ pub fn end_commands_on_signal() {
     #[cfg(unix)]
     signals::enable();
 }
+
+/// Ends the commands that are [`run`]ning now, for a program that has called
+/// [`end_commands_on_signal`] and handles Ctrl-C itself. On Windows the console tells them.
+pub fn end_commands() {
+    #[cfg(unix)]
+    signals::end_groups();
+}

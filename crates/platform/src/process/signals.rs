@@ -27,8 +27,10 @@ impl Running {
         }
         HANDLERS.call_once(|| {
             for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
-                // SAFETY: the handler uses only atomics and async-signal-safe calls.
-                unsafe { libc::signal(signal, end_all as *const () as libc::sighandler_t) };
+                if is_fatal(signal) {
+                    // SAFETY: the handler uses only atomics and async-signal-safe calls.
+                    unsafe { libc::signal(signal, end_all as *const () as libc::sighandler_t) };
+                }
             }
         });
         let id = group.as_raw_nonzero().get();
@@ -42,12 +44,26 @@ impl Drop for Running {
     }
 }
 
-extern "C" fn end_all(signal: libc::c_int) {
+/// Whether `signal` would end this process, which neither handles nor ignores it.
+fn is_fatal(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_DFL
+    }
+}
+
+pub(super) fn end_groups() {
     for group in GROUPS.iter().map(|slot| slot.load(SeqCst)).filter(|&group| group != 0) {
         // SAFETY: `killpg` takes plain numbers and is async-signal-safe.
         unsafe { libc::killpg(group, libc::SIGKILL) };
     }
-    // SAFETY: as above. The signal is delivered again once this handler returns.
+}
+
+extern "C" fn end_all(signal: libc::c_int) {
+    end_groups();
+    // SAFETY: both calls are async-signal-safe. The signal is delivered again on return.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);
         libc::raise(signal);

@@ -19,6 +19,11 @@ pub struct Effects {
 }
 
 impl Effects {
+    /// All that the model has to be told: the context, then the feedback.
+    pub fn for_model(&self) -> impl Iterator<Item = &str> {
+        self.context.iter().chain(&self.feedback).map(String::as_str)
+    }
+
     pub(crate) fn absorb(&mut self, other: Self) {
         fn add(all: &mut Vec<String>, new: Vec<String>) {
             for text in new {

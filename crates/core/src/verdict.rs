@@ -91,6 +91,34 @@ impl<T> Verdict<T> {
         Said::of(&self.ruling, self.replacement.is_some())
     }
 
+    /// What to go ahead with: the replacement, or else `original`. On an ask, `confirm` gets the
+    /// reason and that same thing, to put to the user.
+    ///
+    /// ```
+    /// # use hookgate_core::{Ruling, ToolCall, Verdict};
+    /// let call = ToolCall::shell("git push");
+    /// let verdict = Verdict::from(Ruling::Ask("This is public.".into()));
+    /// assert_eq!(verdict.settle(&call, |_reason, _call| true), Ok(&call));
+    /// assert!(verdict.settle(&call, |_reason, _call| false).is_err());
+    /// ```
+    ///
+    /// # Errors
+    /// Why nothing may go ahead, in words for the model and the user.
+    pub fn settle<'a>(
+        &'a self,
+        original: &'a T,
+        confirm: impl FnOnce(&str, &T) -> bool,
+    ) -> Result<&'a T, String> {
+        let subject = self.replacement.as_ref().unwrap_or(original);
+        match &self.ruling {
+            Ruling::Block(reason) => Err(reason.clone()),
+            Ruling::Ask(reason) if !confirm(reason, subject) => {
+                Err(format!("A hook asked the user, who did not confirm: {reason}"))
+            }
+            Ruling::Pass | Ruling::Allow | Ruling::Ask(_) => Ok(subject),
+        }
+    }
+
     /// Turns this verdict into a block.
     pub fn block(&mut self, reason: impl Into<String>) {
         self.ruling = Ruling::Block(reason.into());

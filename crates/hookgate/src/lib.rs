@@ -32,6 +32,8 @@ mod disabled;
 mod error;
 mod notices;
 mod plan;
+#[cfg(feature = "rig")]
+pub mod rig;
 mod session;
 pub mod store;
 pub mod trust;

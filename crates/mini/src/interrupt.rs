@@ -1,0 +1,69 @@
+//! Ctrl-C. The first press cancels the turn, and one more before that is done ends the program.
+//!
+//! A press raises a flag. Waiting for the model or the keyboard goes through [`race`], which gives
+//! up on it; commands and command hooks are killed; and between steps the turn calls [`check`].
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use futures::FutureExt;
+use hookgate_platform::process::{end_commands, end_commands_on_signal};
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::watch;
+
+use crate::halt::Halt;
+
+/// What shells report for a program that Ctrl-C ended.
+pub const EXIT_CODE: u8 = 130;
+
+static PRESSED: LazyLock<watch::Sender<bool>> = LazyLock::new(|| watch::Sender::new(false));
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a thread starts")
+});
+
+/// Takes Ctrl-C over from now on.
+pub fn listen() {
+    let mut listener = Box::pin(async {
+        while tokio::signal::ctrl_c().await.is_ok() {
+            if PRESSED.send_replace(true) {
+                end_commands();
+                std::process::exit(EXIT_CODE.into());
+            }
+            tokio::spawn(kill_while_pressed());
+        }
+    });
+    // The first poll installs the handler, which must be there before any command runs.
+    RUNTIME.block_on(async { _ = (&mut listener).now_or_never() });
+    RUNTIME.spawn(listener);
+    end_commands_on_signal();
+}
+
+/// Once is not enough: a command may be just about to start.
+async fn kill_while_pressed() {
+    // The borrow holds off `clear`, so that what starts after it is safe.
+    while PRESSED.borrow().then(end_commands).is_some() {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+/// Waits for `work`, or drops it at Ctrl-C.
+pub fn race<T>(work: impl Future<Output = T>) -> Result<T, Halt> {
+    let mut pressed = PRESSED.subscribe();
+    RUNTIME.block_on(async {
+        tokio::select! {
+            biased;
+            _ = pressed.wait_for(|&pressed| pressed) => Err(Halt::Cancelled),
+            done = work => Ok(done),
+        }
+    })
+}
+
+/// Fails if Ctrl-C has been pressed.
+pub fn check() -> Result<(), Halt> {
+    if *PRESSED.borrow() { Err(Halt::Cancelled) } else { Ok(()) }
+}
+
+/// Forgets a press that has been dealt with.
+pub fn clear() {
+    PRESSED.send_replace(false);
+}

@@ -1,17 +1,25 @@
 //! The commands of hookgate itself that only the user may run.
 
-use hookgate_shell::{Command, Options, Word};
+use std::cell::LazyCell;
+use std::path::Path;
+
+use hookgate_shell::{AccessKind, Analysis, Command, Options, Word};
 
 use super::Denial;
 use super::disk::Disk;
 
 const OPTIONS: &str = "[help]|h|V list [change]|dir|add|revoke|remove? [look]|check|dry-run";
 
-/// Denies `command` if it is hookgate and would change which hooks run.
-pub fn check(command: &Command, disk: &Disk) -> Result<(), Denial> {
-    if !changes_hooks(command.args()) || !is_hookgate(command, disk) {
+/// Denies a line that runs hookgate so as to change which hooks run.
+pub fn check(analysis: &Analysis, disk: &Disk) -> Result<(), Denial> {
+    let is_copied = LazyCell::new(|| {
+        let read = analysis.accesses.iter().filter(|access| access.kind == AccessKind::Read);
+        read.filter_map(|access| access.path.exact()).any(|path| is_binary(path) && path.is_file())
+    });
+    let mut suspects = analysis.commands.iter().filter(|command| changes_hooks(command.args()));
+    let Some(command) = suspects.find(|command| is_hookgate(command, &is_copied, disk)) else {
         return Ok(());
-    }
+    };
     let reason = format!(
         "`{}` changes which hooks run, which only the user may do. Ask them to run it in a \
          terminal of their own.",
@@ -35,23 +43,27 @@ fn changes_hooks(args: &[Word]) -> bool {
     changes && !options().is_inert()
 }
 
-/// Whether the program is hookgate by its name, by a link, or by the name of a variable.
-fn is_hookgate(command: &Command, disk: &Disk) -> bool {
+/// Whether the program is hookgate by its name, by a link, by a copy that the line makes, or by
+/// the name of a variable.
+fn is_hookgate(
+    command: &Command,
+    is_copied: &LazyCell<bool, impl FnOnce() -> bool>,
+    disk: &Disk,
+) -> bool {
     let Some(word) = command.words.first() else { return false };
-    let is_linked = |path| {
-        let path = command.cwd.join(path);
-        let real = path.exact().map(|path| disk.resolve(path));
-        real.is_some_and(|real| {
-            real.file_stem().is_some_and(|it| it.eq_ignore_ascii_case("hookgate"))
-        })
-    };
+    let is_linked =
+        |path| command.cwd.join(path).exact().is_some_and(|it| is_binary(&disk.resolve(it)));
     match word.known() {
         _ if command.program.split('@').next() == Some("hookgate") => true,
-        Some(path) => path.contains('/') && is_linked(path),
+        Some(path) => path.contains('/') && (is_linked(path) || **is_copied),
         None => {
             let is_ours = command.args().first().is_some_and(|it| it.as_str() == "trust");
             command.program.is_empty()
                 && (is_ours || word.spelling().to_lowercase().contains("hookg"))
         }
     }
+}
+
+fn is_binary(path: &Path) -> bool {
+    path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("hookgate"))
 }

@@ -88,8 +88,8 @@ impl Disk {
         self.entries.borrow_mut().entry(path.into()).or_insert_with(ask).clone()
     }
 
-    /// Shows `visit` all that is under `root`. It answers whether to look into that too, which is
-    /// never done for a link.
+    /// Shows `visit` all that is under `root`. It is told whether that is a folder and no
+    /// link, and answers whether to look into it.
     pub fn walk(
         &self,
         root: &Path,
@@ -108,7 +108,7 @@ impl Disk {
                 }
                 let (path, is_folder) =
                     (entry.path(), entry.file_type().is_ok_and(|it| it.is_dir()));
-                if visit(&path, is_folder)? && is_folder {
+                if visit(&path, is_folder)? {
                     folders.push(path);
                 }
             }
@@ -118,10 +118,12 @@ impl Disk {
 
     /// What there is under `root` that `glob` stands for.
     pub fn expand(&self, glob: &Target, root: &Path) -> Result<Vec<PathBuf>, Denial> {
-        let mut paths = Vec::new();
+        let (mut paths, is_deep) = (Vec::new(), is_deep(glob));
         self.walk(root, |path, is_folder| {
-            paths.extend(glob.may_be(path).then(|| path.to_owned()));
-            Ok(is_folder && glob.may_be_within(path) && (is_deep(glob) || !glob.may_be(path)))
+            let matches = glob.may_be(path);
+            paths.extend(matches.then(|| path.to_owned()));
+            // `*/a` goes through a link to a folder, and `find` does not.
+            Ok(if is_deep { is_folder } else { !matches } && glob.may_be_within(path))
         })?;
         Ok(paths)
     }

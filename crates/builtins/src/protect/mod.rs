@@ -63,7 +63,7 @@ impl Protect {
         })?;
         let mut touches = match &analysis {
             Some(analysis) => {
-                analysis.commands.iter().try_for_each(|command| commands::check(command, &disk))?;
+                commands::check(analysis, &disk)?;
                 touch::of_line(analysis, call, cx, &disk)
             }
             None => touch::of_tool(call, &parts, cx, &disk),

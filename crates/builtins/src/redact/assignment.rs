@@ -1,7 +1,7 @@
 //! Values that are given to secret-looking names, in whatever language:
 //! `API_KEY=…`, `"token": "…"`, `--password …`, `Authorization: Bearer …`, `<secret>…</secret>`.
 
-use super::formats::Class;
+use super::class::Class;
 use super::name::Hint;
 use super::random::is_random;
 use super::scan::Scan;
@@ -11,6 +11,10 @@ pub const KEYWORDS: [[u8; 4]; 8] =
     [*b"key ", *b"toke", *b"secr", *b"pass", *b"pwd ", *b"cred", *b"auth", *b"bear"];
 
 const NAME: Class = Class::ALNUM.and("_-");
+/// What a value with no quotes may be made of. The wider sets count only if space comes after them.
+const IN_TOKEN: Class = Class::ANY.and("%");
+const IN_PASSWORD: Class = IN_TOKEN.and("!@#$^&*?:|");
+const IN_ENV_FILE: Class = IN_PASSWORD.and("()[]{}<>,;");
 /// How far a name reaches to each side of its keyword.
 const REACH: usize = 48;
 /// No shorter value can be told from a word.
@@ -35,26 +39,31 @@ enum Link {
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let (before, rest) = scan.text.split_at(at);
     let Some(&[a, b, c, d]) = rest.as_bytes().first_chunk() else { return at };
-    let lowered = |fourth: u8| [a, b, c, fourth].map(|c| c.to_ascii_lowercase());
-    if !KEYWORDS.contains(&lowered(d)) && !KEYWORDS.contains(&lowered(b' ')) {
+    let (a, b, c, d) = (a | 0x20, b | 0x20, c | 0x20, d | 0x20);
+    if !KEYWORDS.iter().any(|keyword| *keyword == [a, b, c, d] || *keyword == [a, b, c, b' ']) {
         return at;
     }
     let end = at + rest.bytes().take(REACH).take_while(|&c| NAME.has(c)).count();
     let Some((link, rest)) = link(&scan.text[end..]) else { return at };
     let (quote, rest) = opening(rest);
     let rest = after_scheme(rest);
-    if rest.bytes().take(SHORTEST).take_while(u8::is_ascii_graphic).count() < SHORTEST {
+    if rest.bytes().take(SHORTEST).take_while(|&c| IN_ENV_FILE.has(c)).count() < SHORTEST {
         return at;
     }
 
     let start = at - before.bytes().rev().take(REACH).take_while(|&c| NAME.has(c)).count();
     let name = &scan.text[start..end];
-    let is_variable = !name.contains(char::is_lowercase);
-    let owns_line = || before[..start].trim_end_matches([' ', '-']).ends_with('\n') || start == 0;
-    let is_line = (link == Link::Tight && is_variable) || (link != Link::Space && owns_line());
+    let punctuation = match before.as_bytes()[..start].last() {
+        Some(b'?' | b'&' | b';' | b'/') => &IN_TOKEN,
+        _ if link == Link::Space => &IN_TOKEN,
+        None | Some(b'\n' | b'\t') if link == Link::Tight && !name.contains(char::is_lowercase) => {
+            &IN_ENV_FILE
+        }
+        _ => &IN_PASSWORD,
+    };
     let value = match quote {
         Some(quote) => quoted(rest, quote),
-        None => bare(rest, link, is_line),
+        None => bare(rest, link, punctuation),
     };
     let start = scan.text.len() - rest.len();
     let value = match value {
@@ -106,6 +115,9 @@ fn link(after_name: &str) -> Option<(Link, &str)> {
     let (link, length) = match rest.as_bytes() {
         [b':', b':', ..] | [b'=', b'=', ..] => return None,
         [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => (Link::Sign, 2),
+        [b'|', b'|', b' ', b'"' | b'\'', ..] | [b'?', b'?', b' ', b'"' | b'\'', ..] => {
+            (Link::Sign, 2)
+        }
         [b'=', ..] if rest.len() == after_name.len() => (Link::Tight, 1),
         [b':', ..] => after_type(rest).map_or((Link::Colon, 1), |length| (Link::Sign, length)),
         [b'=', ..] => (Link::Sign, 1),
@@ -114,7 +126,10 @@ fn link(after_name: &str) -> Option<(Link, &str)> {
         _ if rest.len() < closed.len() && !is_quoted => (Link::Space, 0),
         _ => return None,
     };
-    Some((link, skip(&rest[length..], b" \t")))
+    // A formatter moves a long string to the next line.
+    let wrapped = skip(&rest[length..], b" \t\r\n");
+    let is_wrapped = link == Link::Sign && opening(wrapped).0.is_some();
+    Some((link, if is_wrapped { wrapped } else { skip(&rest[length..], b" \t") }))
 }
 
 /// The length of `: &str =` or `: string =`.
@@ -153,22 +168,19 @@ fn quoted(text: &str, quote: u8) -> Result<&str, &str> {
 }
 
 /// The value with no quotes. The error is what was read of an expression.
-fn bare(text: &str, link: Link, is_line: bool) -> Result<&str, &str> {
+fn bare<'t>(text: &'t str, link: Link, punctuation: &Class) -> Result<&'t str, &'t str> {
     if link == Link::Tag {
         return quoted(text, b'<')
             .and_then(|it| if text[it.len()..].starts_with("</") { Ok(it) } else { Err(it) });
     }
-    let token = const { Class::ANY.and("%") }.prefix(text);
-    if is_line {
-        // On a line of its own a password may have any sign but those that code cannot do without.
-        let word = const { Class::ANY.and("%!@#$^&*?:|") }.prefix(text);
-        if matches!(text.as_bytes().get(word.len()), None | Some(..=b' ' | b'\\' | b'"'))
-            && !word.contains("::")
-        {
-            return Ok(word);
-        }
+    let word = punctuation.prefix(text);
+    let is_whole = matches!(text.as_bytes().get(word.len()), None | Some(..=b' ' | b'\\'));
+    if is_whole && !word.contains("::") {
+        return Ok(word.trim_end_matches(['.', ',', ';', ':']));
     }
+    let token = IN_TOKEN.prefix(text);
     match text.as_bytes()[token.len()..] {
+        [b'<', b'\'' | b'A'..=b'Z', ..] => Err(token),
         [b'(' | b'[' | b'{', ..] | [b':', b':', ..] | [b'!', b'(' | b'[', ..] => Err(token),
         [b',' | b';' | b')', ..] if link != Link::Tight && token.len() < 20 => Err(token),
         _ => Ok(token.trim_end_matches('.')),
@@ -176,6 +188,7 @@ fn bare(text: &str, link: Link, is_line: bool) -> Result<&str, &str> {
 }
 
 /// `text` without the few of `these` that it starts with.
-fn skip<'t>(text: &'t str, these: &[u8]) -> &'t str {
-    &text[text.bytes().take(REACH).take_while(|c| these.contains(c)).count()..]
+fn skip<'t, const N: usize>(text: &'t str, these: &[u8; N]) -> &'t str {
+    let is_one = |c: &u8| these.iter().fold(false, |any, it| any | (it == c));
+    &text[text.bytes().take(REACH).take_while(is_one).count()..]
 }

@@ -7,6 +7,7 @@
 //!
 //! The table is one text because an array of strings would have to be relocated at every start.
 
+use super::class::Class;
 use super::random::{is_placeholder, is_random};
 use super::scan::Scan;
 
@@ -117,7 +118,7 @@ fn starts_word(before: &[u8]) -> bool {
 
 /// A number of characters of one class.
 struct Run {
-    class: Class,
+    class: &'static Class,
     least: usize,
     most: usize,
 }
@@ -135,56 +136,5 @@ impl Run {
     fn take<'a>(&self, bytes: impl Iterator<Item = &'a u8>) -> Option<usize> {
         let taken = bytes.take(self.most).take_while(|&&c| self.class.has(c)).count();
         (taken >= self.least).then_some(taken)
-    }
-}
-
-/// A set of ASCII characters.
-#[derive(Clone, Copy)]
-pub struct Class([u64; 4]);
-
-impl Class {
-    const DIGIT: Self = Self([0; 4]).and("0123456789");
-    const UPPER: Self = Self::DIGIT.and("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    const LOWER: Self = Self::DIGIT.and("abcdefghijklmnopqrstuvwxyz");
-    /// Letters and digits.
-    pub const ALNUM: Self = Self::UPPER.and("abcdefghijklmnopqrstuvwxyz");
-    /// The characters of standard base64.
-    pub const BASE64: Self = Self::ALNUM.and("+/=");
-    /// The characters of any token.
-    pub const ANY: Self = Self::BASE64.and("_-.~");
-
-    fn named(name: &str) -> Self {
-        match name {
-            "digit" => Self::DIGIT,
-            "hex" => const { Self::DIGIT.and("abcdefABCDEF") },
-            "upper" => Self::UPPER,
-            "lower" => Self::LOWER,
-            "alnum" => Self::ALNUM,
-            "word" => const { Self::ALNUM.and("_") },
-            "url" => const { Self::ALNUM.and("_-") },
-            "base64" => Self::BASE64,
-            "escaped" => const { Self::BASE64.and("%") },
-            _ => Self::ANY,
-        }
-    }
-
-    /// This set with some more characters.
-    pub const fn and(mut self, more: &str) -> Self {
-        let mut more = more.as_bytes();
-        while let [c, rest @ ..] = more {
-            self.0[*c as usize / 64] |= 1 << (*c % 64);
-            more = rest;
-        }
-        self
-    }
-
-    /// Whether `c` is in it.
-    pub const fn has(&self, c: u8) -> bool {
-        self.0[c as usize / 64] >> (c % 64) & 1 == 1
-    }
-
-    /// The longest start of `text` that is all in it.
-    pub fn prefix<'t>(&self, text: &'t str) -> &'t str {
-        &text[..text.bytes().take_while(|&c| self.has(c)).count()]
     }
 }

@@ -5,6 +5,7 @@
 //! full disk or a missing home folder cannot keep it from working.
 
 mod assignment;
+mod class;
 mod formats;
 mod name;
 mod private_key;

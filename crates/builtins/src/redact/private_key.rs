@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::formats::Class;
+use super::class::Class;
 use super::random::{is_placeholder, is_random};
 use super::scan::Scan;
 
@@ -80,8 +80,10 @@ fn before_last_line(scan: &mut Scan<'_>, mut end: usize) {
     }
 }
 
+/// Whether `run` is a line of a body. One of the usual width is, however it looks.
 fn is_line(run: &str, least: usize) -> bool {
-    run.len() >= least && is_random(run) && !is_placeholder(run)
+    let is_full = matches!(run.len(), 64 | 70);
+    run.len() >= least && (is_full || is_random(run)) && !is_placeholder(run)
 }
 
 /// Whether `run` is the short line that ends a body.

@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use super::formats::{self, Class, FORMATS};
+use super::class::Class;
+use super::formats::{self, FORMATS};
 use super::{assignment, private_key, url};
 
 /// A secret in a text.
@@ -40,7 +41,7 @@ const URL: Finder = 2;
 const PRIVATE_KEY: Finder = 3;
 const FORMAT: Finder = 4;
 
-const SLOT_BITS: u32 = 14;
+const SLOT_BITS: u32 = 15;
 
 /// The finders for three characters are in their [`slot`] and those after it, up to an empty one.
 static SLOTS: [Finder; 1 << SLOT_BITS] = {
@@ -69,7 +70,8 @@ static SLOTS: [Finder; 1 << SLOT_BITS] = {
     while index < formats::COUNT {
         let (anchor, mut c) = (FORMATS[index].anchor(), 0);
         while c < 128 {
-            if if anchor[2] == b'<' { Class::ALNUM.has(c) } else { anchor[2] == c } {
+            let may_be_third = if anchor[2] == b'<' { Class::ALNUM.has(c) } else { anchor[2] == c };
+            if may_be_third {
                 add(&mut slots, [anchor[0], anchor[1], c], FORMAT + index as Finder);
             }
             c += 1;

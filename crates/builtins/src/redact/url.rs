@@ -1,11 +1,14 @@
 //! Passwords in URLs: `scheme://user:password@host`.
 
-use super::formats::Class;
+use super::class::Class;
 use super::random::{is_placeholder, is_random, is_template};
 use super::scan::Scan;
 
 /// What documentation writes in a password's place.
 const STAND_INS: &str = "password pass passwd pwd pw token mypassword x-oauth-basic";
+
+/// The longest password. Some clouds put a whole signed token there.
+const MAX_BYTES: usize = 4096;
 
 /// Finds the credentials after the `://` at `at`, and returns how far it read.
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
@@ -33,10 +36,12 @@ fn password(text: &str) -> Option<&str> {
         return None;
     }
     let mut end = None;
-    for (at, c) in text.bytes().enumerate() {
+    for (at, c) in text.bytes().enumerate().take(MAX_BYTES) {
         match c {
             b'@' => end = Some(at),
-            b'/' | b'?' | b',' if end.is_some() => break,
+            b'/' | b'?' | b',' if end.is_some_and(|end| text[end..at].contains(['.', ':'])) => {
+                break;
+            }
             b'/' if text[..at].ends_with([':', '}', ']', '>']) => break,
             ..=b' ' | b'"' | b'\'' | b'`' | b'\\' => break,
             _ => {}

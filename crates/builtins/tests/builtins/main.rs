@@ -1,3 +1,8 @@
 //! The built-ins, through their public interface.
 
 mod destructive;
+mod machine;
+mod marker;
+mod protect;
+mod redact;
+mod truncate;

@@ -80,6 +80,25 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a hook around tool calls. A closure `|call: &ToolCall| -> Answer<ToolCall>` is one.
+    ///
+    /// ```
+    /// use hookgate::{Answer, Outcome, Run, ToolCall, ToolInterceptor, ToolResult};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let builder = hookgate::Session::builder(&project).home(&home);
+    ///
+    /// struct Shout;
+    ///
+    /// impl ToolInterceptor for Shout {
+    ///     fn after(&self, _: &ToolCall, result: &ToolResult, _: &mut Run) -> Outcome<ToolResult> {
+    ///         Ok(Answer::modify(result.with_text(&result.text().to_uppercase())))
+    ///     }
+    /// }
+    ///
+    /// let session = builder.tool_interceptor("shout", Shout).build()?;
+    /// let verdict = session.post_tool_use(&ToolCall::read("a.txt"), &ToolResult::new("hello"));
+    /// assert_eq!(verdict.replacement, Some(ToolResult::new("HELLO")));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tool_interceptor(self, name: &str, hook: impl ToolInterceptor + 'static) -> Self {
         let hook = Arc::new(hook);
         hook.events().iter().fold(self, |builder, event| match event {
@@ -90,11 +109,38 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a hook on prompts. A closure `|prompt: &Prompt| -> Answer<Prompt>` is one.
+    ///
+    /// ```
+    /// use hookgate::{Answer, Prompt};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let builder = hookgate::Session::builder(&project).home(&home);
+    ///
+    /// let expand = |prompt: &Prompt| match prompt.text.as_str() {
+    ///     "t" => Answer::modify(Prompt { text: "Run the tests.".into(), ..prompt.clone() }),
+    ///     _ => Answer::pass(),
+    /// };
+    /// let session = builder.prompt_interceptor("expand", expand).build()?;
+    /// let verdict = session.user_prompt_submit(&Prompt::new("t"));
+    /// assert_eq!(verdict.replacement, Some(Prompt::new("Run the tests.")));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn prompt_interceptor(self, name: &str, hook: impl PromptInterceptor + 'static) -> Self {
         self.rust_hook(name, Handler::Prompt(Arc::new(hook)))
     }
 
     /// Adds an observer of all four lifecycle events. A closure `|event: &Lifecycle|` is one.
+    ///
+    /// ```
+    /// use hookgate::{Lifecycle, Moment};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let builder = hookgate::Session::builder(&project).home(&home);
+    ///
+    /// let (sender, moments) = std::sync::mpsc::channel();
+    /// let forward = move |event: &Lifecycle| _ = sender.send(event.moment);
+    /// builder.lifecycle_hook("forward", forward).build()?.observe(Moment::Stop);
+    /// assert_eq!(moments.try_recv()?, Moment::Stop);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn lifecycle_hook(self, name: &str, hook: impl LifecycleObserver + 'static) -> Self {
         let hook = Arc::new(hook);
         let handlers = Moment::ALL.map(|moment| Handler::Observe(moment, hook.clone()));
@@ -106,12 +152,42 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a hook with a matcher or a failure policy of its own.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use hookgate::format::gajae::VOCABULARY;
+    /// use hookgate::{Answer, Handler, Hook, Matcher, Source, ToolCall};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let builder = hookgate::Session::builder(&project).home(&home);
+    ///
+    /// let refuse = Handler::Before(Arc::new(|_: &ToolCall| Answer::block("Only read.")));
+    /// let matcher = Matcher::pattern(&VOCABULARY, "write|edit");
+    /// let hook = Hook { matcher, ..Hook::new("read-only", Source::Rust, refuse) };
+    /// let session = builder.hook(hook).build()?;
+    /// assert!(session.pre_tool_use(&ToolCall::write("a.txt", "")).ruling.is_block());
+    /// assert!(!session.pre_tool_use(&ToolCall::read("a.txt")).ruling.is_block());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn hook(mut self, hook: Hook) -> Self {
         self.hooks.push(hook);
         self
     }
 
     /// Has `protect` guard more than hookgate's own files. `guarded` is called only when needed.
+    ///
+    /// ```
+    /// use hookgate::ToolCall;
+    /// use hookgate::guarded::Guarded;
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let builder = hookgate::Session::builder(&project).home(&home);
+    ///
+    /// let guarded = Guarded { paths: vec![home.path().join(".my-agent")], ..Guarded::default() };
+    /// let session = builder.guard(move || guarded.clone()).build()?;
+    /// let verdict = session.pre_tool_use(&ToolCall::write("~/.my-agent/settings.json", "{}"));
+    /// # #[cfg(feature = "builtins")]
+    /// assert!(verdict.ruling.is_block());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn guard(mut self, guarded: impl Fn() -> Guarded + Send + Sync + 'static) -> Self {
         self.guarded.push(Arc::new(guarded));
         self

@@ -48,6 +48,16 @@ impl Session {
     }
 
     /// Sends an event of any kind through the hooks.
+    ///
+    /// ```
+    /// use hookgate::{Event, Said, ToolCall};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let session = hookgate::Session::builder(&project).home(&home).build()?;
+    ///
+    /// let event = Event::PreToolUse(ToolCall::shell("ls"));
+    /// assert_eq!(session.dispatch(&event).said(), Said::Allow);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn dispatch<'e>(&self, event: impl Into<EventRef<'e>>) -> Verdict {
         let event = event.into();
         let plan = self.running_plan();
@@ -58,6 +68,17 @@ impl Session {
     }
 
     /// Judges a call before it runs. Run the replacement if there is one, and nothing on a block.
+    ///
+    /// ```
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let session = hookgate::Session::builder(&project).home(&home).build()?;
+    /// # let ask_user = |_: &str, _: &hookgate::ToolCall| false;
+    /// let call = hookgate::ToolCall::shell("cargo test");
+    /// let verdict = session.pre_tool_use(&call);
+    /// let to_run = verdict.settle(&call, ask_user)?;
+    /// assert_eq!(to_run.command(), Some("cargo test"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pre_tool_use(&self, call: &ToolCall) -> Verdict<ToolCall> {
         self.dispatch(EventRef::PreToolUse(call)).map(|change| match change {
             Change::Call(call) => Some(call),
@@ -66,6 +87,19 @@ impl Session {
     }
 
     /// Judges a result before the model sees it. On a block, give the model only the reason.
+    ///
+    /// ```
+    /// use hookgate::{ToolCall, ToolResult};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let session = hookgate::Session::builder(&project).home(&home).build()?;
+    ///
+    /// let result = ToolResult::new("postgres://app:t7Kq2mVx9Lp4@db.internal/app");
+    /// let verdict = session.post_tool_use(&ToolCall::read(".env"), &result);
+    /// let for_model = verdict.settle(&result, |_, _| false)?.text();
+    /// # #[cfg(feature = "builtins")]
+    /// assert!(for_model.starts_with("postgres://app:[REDACTED"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn post_tool_use(&self, call: &ToolCall, result: &ToolResult) -> Verdict<ToolResult> {
         self.dispatch(EventRef::PostToolUse(call, result)).map(|change| match change {
             Change::Result(result) => Some(result),
@@ -74,6 +108,15 @@ impl Session {
     }
 
     /// Judges a prompt before it is sent.
+    ///
+    /// ```
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let session = hookgate::Session::builder(&project).home(&home).build()?;
+    /// let prompt = hookgate::Prompt { text: "Fix it.".into(), system: vec!["Be brief.".into()] };
+    /// let verdict = session.user_prompt_submit(&prompt);
+    /// assert_eq!(verdict.settle(&prompt, |_, _| false)?, &prompt);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn user_prompt_submit(&self, prompt: &Prompt) -> Verdict<Prompt> {
         self.dispatch(EventRef::UserPromptSubmit(prompt)).map(|change| match change {
             Change::Prompt(prompt) => Some(prompt),
@@ -83,6 +126,17 @@ impl Session {
 
     /// Tells the observers of a [`Moment`](crate::Moment) or a [`Lifecycle`] event, and waits for
     /// them. They cannot block, so all there is to act on is what they add.
+    ///
+    /// ```
+    /// use hookgate::{Lifecycle, Moment};
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # let session = hookgate::Session::builder(&project).home(&home).build()?;
+    ///
+    /// let stop = Lifecycle { last_message: Some("Done.".into()), ..Moment::Stop.into() };
+    /// let goes_on = !session.observe(stop).feedback.is_empty();
+    /// assert!(!goes_on);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn observe(&self, event: impl Into<Lifecycle>) -> crate::Effects {
         self.dispatch(EventRef::Lifecycle(&event.into())).effects
     }
@@ -94,6 +148,15 @@ impl Session {
     }
 
     /// Every hook that applies here, for showing to the user.
+    ///
+    /// ```
+    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// let builder = hookgate::Session::builder(&project)
+    /// #   .home(&home)
+    ///     .lifecycle_hook("mine", |_: &hookgate::Lifecycle| ());
+    /// assert!(builder.build()?.plan().running().any(|planned| planned.hook.name == "mine"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn plan(&self) -> Plan {
         Plan::make(&self.setup, Purpose::Listing)
     }

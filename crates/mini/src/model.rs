@@ -31,7 +31,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(600);
 /// What servers say when a request is too long. They share no code for it.
 const OVERFLOW_WORDS: [&str; 5] =
-    ["context length", "context_length", "context size", "context window", "too long"];
+    ["context length", "context_length", "context size", "context window", "is too long"];
 
 /// Which model, and where.
 #[derive(clap::Args)]

@@ -1,6 +1,8 @@
 //! Between rig's lists of parts and what hooks see. Hooks do not see images, which stay as they
 //! are unless the whole result is withheld.
 
+use rig_agent::core::effect::Outcome;
+use rig_agent::core::error::{ErrorKind, ErrorReport};
 use rig_agent::core::message::{Message, ToolResultContent, UserContent};
 use rig_agent::core::tool::{ToolExecutionError, ToolOutput, ToolResult as RigResult};
 use serde_json::Value;
@@ -25,6 +27,20 @@ pub fn message(parts: &[UserContent], new: Prompt, added: Vec<String>) -> Messag
     }
     content.extend(added.into_iter().map(UserContent::text));
     Message::User { content }
+}
+
+/// The result that the model would get for a call that was let through.
+pub fn outcome(outcome: &Result<Outcome, ErrorReport>) -> Option<RigResult> {
+    use ErrorKind::{BusClosed, Cancelled, Denied, Divergence, HandlerUnavailable};
+    match outcome {
+        Ok(Outcome::ToolResult { result }) => Some(result.clone()),
+        Ok(_) => None,
+        Err(report) => match report.kind {
+            // With these the tool did not run, or the whole run ends.
+            BusClosed | Cancelled | Denied | Divergence | HandlerUnavailable => None,
+            _ => Some(RigResult::failed(report.clone().into())),
+        },
+    }
 }
 
 /// A tool's result: as JSON if that is all there is, and else as one text.

@@ -181,15 +181,14 @@ impl AgentHook for Hooks {
     }
 
     async fn on_outcome(&self, cx: &HookContext, event: OutcomeEvent<'_>) -> OutcomeAction {
-        let (Some(call), Some(original)) =
-            (self.call(event.kind, event.call_id), event.tool_result())
+        let (Some(call), Some(mut shown)) =
+            (self.call(event.kind, event.call_id), convert::outcome(event.outcome))
         else {
             return OutcomeAction::Proceed;
         };
         let mut added = cx.scratchpad().update(|run: &mut Loop| std::mem::take(&mut run.context));
-        let mut shown = original.clone();
-        if !original.is_skipped() {
-            let result = convert::result(original);
+        if !shown.is_skipped() {
+            let result = convert::result(&shown);
             let (settled, effects) = self
                 .consult(move |session, _| {
                     let verdict = session.post_tool_use(&call, &result);

@@ -15,6 +15,7 @@ fn each_failure_is_explained_and_keeps_the_conversation() {
             (Reply::Refuse(429, "slow down"), "rate limit; wait a while (slow down)"),
             (Reply::Refuse(404, "what?"), "check --model and --base-url (what?)"),
             (Reply::Refuse(529, "\u{1b}[2Jbusy"), r"answered with 529 (\u{1b}[2Jbusy)"),
+            (Reply::Refuse(504, "it took too long"), "answered with 504"),
             (Reply::Drop("Half an "), "ended before the answer did"),
         ] {
             let sandbox = Sandbox::speaking(wire, [bash("echo kept"), failure, say("Back.")]);

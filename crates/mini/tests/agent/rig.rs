@@ -8,7 +8,7 @@ use hookgate::{Answer, Builder, Prompt, Session, ToolCall};
 use rig_agent::AgentBuilder;
 use rig_core::message::ToolName;
 use rig_core::providers::openai::OpenAIConfig;
-use rig_core::tool::{DynamicTool, ToolOutput};
+use rig_core::tool::{DynamicTool, ToolExecutionError, ToolOutput};
 use rig_reqwest::ReqwestClient;
 use serde_json::json;
 
@@ -29,7 +29,11 @@ async fn prompt(sandbox: &Sandbox, hooks: Hooks) -> Result<String, String> {
     let config = OpenAIConfig::new("key").with_base_url(&sandbox.model.url);
     let name = ToolName::new("bash").unwrap();
     let tool = DynamicTool::new(name, "", json!({ "type": "object" }), |input| {
-        Box::pin(async move { Ok(ToolOutput::text(format!("ran {}", input["command"]))) })
+        let output = ToolOutput::text(format!("ran {}", input["command"]));
+        Box::pin(std::future::ready(match input["command"].as_str() {
+            Some("fail") => Err(ToolExecutionError::other("failed").with_model_output(output)),
+            _ => Ok(output),
+        }))
     });
     let model = config.connect(ReqwestClient::from(http)).chat("test");
     let agent = AgentBuilder::new(model).dynamic_tool(tool).add_hook(hooks).build();
@@ -70,15 +74,16 @@ fn calls_are_blocked_changed_and_asked_about() {
 
 #[test]
 fn results_are_rewritten_or_withheld() {
-    let sandbox = Sandbox::new([bash("one"), bash("private"), say("Done.")]);
+    let sandbox = Sandbox::new([bash("one"), bash("private"), bash("fail"), say("Done.")]);
     let reply = json!({ "updatedToolOutput": "rewritten", "additionalContext": "context" });
     let hook =
         format!("grep -q private && kill -9 $$; {}", echo(json!({ "hookSpecificOutput": reply })));
-    sandbox.hooks(&[("PostToolUse", &hook)]);
+    sandbox.hooks(&[("PostToolUse", &hook), ("PostToolUseFailure", "kill -9 $$")]);
     prompt(&sandbox, Hooks::new(session(&sandbox).build().unwrap())).unwrap();
     let results = results(&sandbox);
     assert_says!(results[0], "rewritten", "context");
     assert_says!(results[1], "signal 9");
+    assert_says!(results[2], "signal 9");
     assert!(!results.concat().contains("ran \""));
 }
 

@@ -9,83 +9,76 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 use hookgate_shell::Target;
 
 use super::Denial;
 
-/// How many links a path may lead through, as on Linux.
-const MAX_LINKS: usize = 40;
+/// How many names are followed for one path, those in links included. It ends a loop of links.
+const MAX_STEPS: usize = 512;
+/// No system opens a longer path.
+const MAX_PATH: usize = 32 << 10;
 /// How many files are looked at for one call.
 const MAX_FILES: usize = 200_000;
 
 /// The file system, as far as it has been asked.
 #[derive(Default)]
 pub struct Disk {
-    entries: RefCell<BTreeMap<OsString, Entry>>,
+    places: RefCell<BTreeMap<OsString, Place>>,
     walked: Cell<usize>,
 }
 
+/// Where a path leads.
 #[derive(Clone)]
-enum Entry {
-    Missing,
-    Plain,
-    Link(PathBuf),
+struct Place {
+    path: Rc<Path>,
+    exists: bool,
 }
 
 impl Disk {
     /// The ways to write `path`: as it is, in its real folder, and, if it is a link that is to be
     /// `followed`, as what it leads to. None of them need exist.
     pub fn spellings(&self, path: &Path, followed: bool) -> Vec<PathBuf> {
-        let in_real_folder = path
-            .parent()
-            .zip(path.file_name())
-            .map(|(folder, name)| self.resolve(folder).join(name));
         let mut spellings = vec![path.to_owned()];
-        spellings.extend(in_real_folder.into_iter().chain(followed.then(|| self.resolve(path))));
-        spellings.dedup();
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
+            let folder = self.place(folder, &mut { MAX_STEPS });
+            spellings.push(folder.path.join(name));
+            spellings.extend((followed && folder.exists).then(|| self.resolve(path)));
+        }
+        spellings.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         spellings
     }
 
     /// Where the system would find `path`, or create it.
     pub fn resolve(&self, path: &Path) -> PathBuf {
-        let mut resolved = PathBuf::with_capacity(path.as_os_str().len());
-        self.follow(&mut resolved, path, &mut { MAX_LINKS });
-        resolved
+        self.place(path, &mut { MAX_STEPS }).path.to_path_buf()
     }
 
-    fn follow(&self, resolved: &mut PathBuf, path: &Path, links_left: &mut usize) {
-        let mut exists = true;
-        for component in path.components() {
-            match component {
-                Component::CurDir => {}
-                Component::ParentDir => exists |= resolved.pop(),
-                Component::Prefix(_) | Component::RootDir => resolved.push(component),
-                Component::Normal(name) => {
-                    resolved.push(name);
-                    match if exists { self.entry(resolved) } else { Entry::Missing } {
-                        Entry::Link(to) if *links_left > 0 => {
-                            *links_left -= 1;
-                            resolved.pop();
-                            self.follow(resolved, &to, links_left);
-                        }
-                        Entry::Missing | Entry::Link(_) => exists = false,
-                        Entry::Plain => {}
-                    }
-                }
-            }
+    fn place(&self, path: &Path, steps_left: &mut usize) -> Place {
+        if let Some(known) = self.places.borrow().get(path.as_os_str()) {
+            return known.clone();
         }
-    }
-
-    fn entry(&self, path: &Path) -> Entry {
-        let ask = || match fs::read_link(path).map_err(|error| error.kind()) {
-            Ok(to) => Entry::Link(to),
-            Err(ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename) => {
-                Entry::Missing
-            }
-            Err(_) => Entry::Plain,
+        let mut names = path.components();
+        let last =
+            names.next_back().filter(|_| *steps_left > 0 && path.as_os_str().len() <= MAX_PATH);
+        let Some(last @ (Component::Normal(_) | Component::ParentDir)) = last else {
+            return Place { path: path.into(), exists: path.has_root() };
         };
-        self.entries.borrow_mut().entry(path.into()).or_insert_with(ask).clone()
+        *steps_left -= 1;
+        let folder = self.place(names.as_path(), steps_left);
+        let place = if last == Component::ParentDir {
+            Place { path: folder.path.parent().unwrap_or(&folder.path).into(), exists: true }
+        } else {
+            let path = folder.path.join(last);
+            match folder.exists.then(|| fs::read_link(&path).map_err(|error| error.kind())) {
+                Some(Ok(target)) => self.place(&folder.path.join(target), steps_left),
+                None | Some(Err(ErrorKind::NotFound)) => Place { path: path.into(), exists: false },
+                Some(Err(_)) => Place { path: path.into(), exists: true },
+            }
+        };
+        self.places.borrow_mut().insert(path.into(), place.clone());
+        place
     }
 
     /// Shows `visit` all that is under `root`. It is told whether that is a folder and no

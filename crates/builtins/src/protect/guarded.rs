@@ -137,7 +137,7 @@ impl<'a> Guard<'a> {
 
 /// The path of `file` and what would be left in it, if `touch` reaches it from `folder`.
 fn from_above<'t>(touch: &Touch<'t>, folder: &Path, file: &File) -> Option<(PathBuf, Content<'t>)> {
-    let rest = file.under(folder).filter(|_| touch.recursive || !touch.follows)?;
+    let rest = (touch.recursive || !touch.follows).then(|| file.under(folder))??;
     let path = folder.join(rest);
     let content = match touch.kind {
         AccessKind::Write => {

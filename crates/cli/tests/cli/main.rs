@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod builtins;
 mod command_hooks;
 mod configs;
 mod disable;

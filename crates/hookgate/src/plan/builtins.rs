@@ -23,8 +23,13 @@ pub(super) fn hooks(
         (setup.store.clone(), setup.cx.project.clone(), setup.guarded.clone());
     let guarded = move || {
         let home = store.home();
-        let mut paths = vec![store.dir().into(), store.ai4j_trust_list()];
-        paths.extend([".gjc/hooks", ".gjc/agent/hooks"].map(|folder| home.join(folder)));
+        let mut paths = vec![store.dir().into(), store.hooks_file(), store.ai4j_trust_list()];
+        for folder in
+            [store.dir().join("hooks"), home.join(".gjc/hooks"), home.join(".gjc/agent/hooks")]
+        {
+            add_links(&folder, 1, &mut paths);
+            paths.push(folder);
+        }
         for entry in &user_entries {
             for file in crate::command::executed(&entry.line(&project), &project, home).files {
                 let below_home = file.path.strip_prefix(home).ok().and_then(|path| path.to_str());
@@ -47,6 +52,19 @@ pub(super) fn hooks(
         store: setup.store.dir().into(),
         guarded: Arc::new(guarded),
     })
+}
+
+/// Adds the links in `folder` and `depth` levels below it, such as a dotfiles manager makes. What
+/// they lead to is the user's hooks too.
+#[cfg(feature = "builtins")]
+fn add_links(folder: &std::path::Path, depth: usize, paths: &mut Vec<std::path::PathBuf>) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        match entry.file_type() {
+            Ok(kind) if kind.is_symlink() => paths.push(entry.path()),
+            Ok(kind) if kind.is_dir() && depth > 0 => add_links(&entry.path(), depth - 1, paths),
+            _ => {}
+        }
+    }
 }
 
 #[cfg(not(feature = "builtins"))]

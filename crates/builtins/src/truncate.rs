@@ -39,8 +39,11 @@ impl Truncate {
     }
 
     /// The head and tail of `text` around a marker, in `limit` bytes. A limit that the marker would
-    /// use up still keeps half its worth of text.
-    fn cut(&self, text: &str, limit: usize) -> String {
+    /// use up still keeps half its worth of text. None if that is no shorter.
+    fn cut(&self, text: &str, limit: usize) -> Option<String> {
+        if text.len() <= limit {
+            return None;
+        }
         let whereabouts = match self.save(&self.redact.text(text)) {
             Ok(path) => {
                 format!("The whole output is in {}; search it or read it in parts", path.display())
@@ -57,7 +60,8 @@ impl Truncate {
         let (start, end) = (head_end(text, kept / 2), tail_start(text, kept / 2));
         let line = |at: usize| 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count();
         let head = text[..start].strip_suffix('\n').unwrap_or(&text[..start]);
-        [head, &marker(end - start, line(start), line(end - 1)), &text[end..]].concat()
+        let cut = [head, &marker(end - start, line(start), line(end - 1)), &text[end..]].concat();
+        (cut.len() < text.len()).then_some(cut)
     }
 
     fn save(&self, text: &str) -> io::Result<PathBuf> {
@@ -103,12 +107,11 @@ impl ToolInterceptor for Truncate {
         let Some(share) = share(lengths, self.max_bytes) else { return Ok(Answer::pass()) };
         if share < LEAST_SHARE.min(self.max_bytes / 4) {
             // So many short texts, as in a list of files, are cut as one.
-            let text = result.text();
-            let cut = (text.len() > self.max_bytes).then(|| self.cut(&text, self.max_bytes));
+            let cut = self.cut(&result.text(), self.max_bytes);
             return Ok(cut.map_or_else(Answer::pass, |cut| Answer::modify(result.with_text(&cut))));
         }
         let output = json::map_strings(&result.output, &mut |key, text| {
-            (text.len() > share && !media::is_encoded(key, text)).then(|| self.cut(text, share))
+            if media::is_encoded(key, text) { None } else { self.cut(text, share) }
         });
         Ok(output.map_or_else(Answer::pass, |output| Answer::modify(result.with_output(output))))
     }

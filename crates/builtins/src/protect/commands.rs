@@ -8,7 +8,7 @@ use hookgate_shell::{AccessKind, Analysis, Command, Options, Word};
 use super::Denial;
 use super::disk::Disk;
 
-const OPTIONS: &str = "[help]|h|V list [change]|dir|add|revoke|remove? [look]|check|dry-run";
+const OPTIONS: &str = "[help]|h|V list [change]|dir|add|revoke|remove? [look]|check|json|dry-run";
 
 /// Denies a line that runs hookgate so as to change which hooks run.
 pub fn check(analysis: &Analysis, disk: &Disk) -> Result<(), Denial> {

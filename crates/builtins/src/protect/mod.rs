@@ -56,18 +56,21 @@ impl Protect {
 
     fn check(&self, call: &ToolCall, cx: &Context) -> Result<(), Denial> {
         let disk = Disk::default();
-        let parts = call.parts();
+
         let analysis = self.lines.analyze(call, cx).transpose().map_err(|error| Denial {
             rule: "limit",
             reason: format!("{error}, so it cannot be checked. Split it into simpler commands."),
         })?;
-        let mut touches = match &analysis {
-            Some(analysis) => {
-                commands::check(analysis, &disk)?;
-                touch::of_line(analysis, call, cx, &disk)
-            }
-            None => touch::of_tool(call, &parts, cx, &disk),
-        };
+        let mut touches = Vec::new();
+        let mut patch = None;
+        if let Some(analysis) = &analysis {
+            commands::check(analysis, &disk)?;
+            touches = touch::of_line(analysis, call, cx, &disk);
+            patch = touch::patch_in_line(analysis, call, cx);
+        }
+        let (call, cx) = patch.as_ref().map_or((call, cx), |(patch, cx)| (patch, cx));
+        let parts = call.parts();
+        touches.extend(touch::of_tool(call, &parts, cx, &disk));
 
         let mut changes = touches.iter().filter(|touch| touch.kind.changes()).peekable();
         if changes.peek().is_some() {

@@ -156,6 +156,18 @@ pub fn of_line<'a>(
     touches
 }
 
+/// The patch that a line hands to Codex's `apply_patch` program, and where it is applied.
+pub fn patch_in_line(
+    analysis: &Analysis,
+    call: &ToolCall,
+    cx: &Context,
+) -> Option<(ToolCall, Context)> {
+    let is_it = |command: &&Command| matches!(&*command.program, "apply_patch" | "applypatch");
+    let cwd = analysis.commands.iter().find(is_it)?.cwd.exact().unwrap_or(&cx.cwd).to_owned();
+    let patch = ToolCall::new("apply_patch", Value::Null).with(Field::Patch, call.command()?);
+    Some((patch, Context { cwd, ..cx.clone() }))
+}
+
 /// `cp a b` writes `b` or `b/a`, and the analysis lists both. The disk tells which.
 fn is_only_the_folder(accesses: &[Access], index: usize) -> bool {
     let (this, mut later) = (&accesses[index], accesses[index + 1..].iter().take(2));

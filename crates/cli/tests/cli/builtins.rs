@@ -90,8 +90,9 @@ fn the_users_hooks_the_trust_lists_and_the_binary_cannot_be_changed() {
 fn every_agents_registration_and_switches_are_guarded() {
     let sandbox = Sandbox::new();
     let agents = ["claude", "codex", "gemini", "copilot", "qwen", "cursor", "opencode", "pi"];
+    sandbox.run(&[&["setup"], &agents[..]].concat());
     let report = sandbox.run(&[&["setup", "--json"], &agents[..]].concat()).json();
-    let rows = report.as_array().or(report["agents"].as_array()).unwrap();
+    let rows = report["agents"].as_array().unwrap();
     assert_eq!(rows.len(), agents.len());
     for file in rows.iter().map(|row| row["file"].as_str().unwrap()) {
         assert_says!(write(&sandbox, file, "{}"), "user may");

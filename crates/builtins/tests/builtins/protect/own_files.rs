@@ -93,6 +93,7 @@ fn file_tools_and_patches_are_held_to_the_same() {
         edit("../scripts/guard.py", "a", "b"),
         patch("*** Add File: a\n+a\n*** Delete File: ../.hookgate/hooks.json"),
         patch("*** Update File: a\n*** Move to: ../bin/hookgate"),
+        ToolCall::shell("cd ~/bin && apply_patch <<END\n*** Delete File: hookgate\nEND"),
         ToolCall::new(
             "mcp__fs__move_file",
             json!({"source": "a", "destination": "~/bin/hookgate"}),

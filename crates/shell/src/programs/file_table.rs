@@ -111,15 +111,16 @@ pub fn usage(program: &str) -> Option<Usage> {
             Trees(Read),
             "[archive]|file|f= [into]|directory|C= extract|get|x create|c|append|r|update|u exclude= remove-files",
         ),
-        "unzip" => (All(Read), "[into]|d="),
+        "unzip" => (All(Read), "[into]|d= [keep]|l|p|t|v"),
         "patch" => (Pair, "input|i= output|o= strip|p= directory|d= dry-run"),
         "curl" => (
             Other,
-            "output|o|dump-header|D|cookie-jar|c= [input]|upload-file|T|config|K= [data]|data|d|data-binary|form|F|json= H= X= u= A= w= e= m= x= b=",
+            "output|o|dump-header|D|cookie-jar|c= [input]|upload-file|T|config|K= [data]|data|d|data-binary|form|F|json= [named]|remote-name|O [into]|output-dir= H= X= u= A= w= e= m= x= b=",
         ),
-        "wget" => {
-            (Other, "[output]|output-document|O|output-file|o= [input]|input-file|i|post-file=")
-        }
+        "wget" => (
+            Other,
+            "[output]|output-document|O|output-file|o= [input]|input-file|i|post-file= [into]|directory-prefix|P=",
+        ),
         "openssl" => (Other, "[input]|-in|-key= [output]|-out|-keyout="),
         "tr" => (Other, ""),
         _ => return None,

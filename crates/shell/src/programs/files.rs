@@ -85,12 +85,26 @@ impl Shell<'_> {
             }
             Operands::Keyed => self.dd(operands, by)?,
         }
-        if call.program == "unzip" {
-            options
-                .values("into")
-                .try_for_each(|folder| self.touch_tree(Write, folder, by, true))?;
+        match call.program {
+            "unzip" if !options.has("keep") => self.unpack(&options, by)?,
+            "curl" if options.has("named") => self.download(&options, by)?,
+            "wget" if !options.has("output") => self.download(&options, by)?,
+            _ => {}
         }
         Ok(true)
+    }
+
+    /// An archive may hold anything, and goes to the working folder unless another is named.
+    fn unpack(&mut self, options: &Options, by: usize) -> Result {
+        self.touch_tree(Write, options.value("into").unwrap_or(&".".into()), by, true)
+    }
+
+    /// Saves each URL under its last name.
+    fn download(&mut self, options: &Options, by: usize) -> Result {
+        let folder = options.value("into").map_or(".", Word::as_str);
+        options.operands.iter().try_for_each(|url| {
+            self.touch_tree(Write, &format!("{folder}/{}", url.file_name()).into(), by, false)
+        })
     }
 
     fn use_all(&mut self, kind: AccessKind, files: &[&Word], by: usize, recursive: bool) -> Result {
@@ -200,8 +214,7 @@ impl Shell<'_> {
         self.use_all(if options.has("create") { Write } else { Read }, &archives, by, false)?;
         self.subshell(|shell| {
             if options.has("extract") {
-                let mut folders = options.values("into");
-                return folders.try_for_each(|folder| shell.touch_tree(Write, folder, by, true));
+                return shell.unpack(options, by);
             }
             options.values("into").try_for_each(|folder| shell.enter(folder.as_str()))?;
             let kind = if options.has("remove-files") { Move } else { Read };

@@ -155,7 +155,14 @@ impl Shell<'_> {
                 }
             }
             "mv" => _ = self.use_files(Call { program: "mv", args: git.args, index: by })?,
-            "clone" | "init" | "add" | "fetch" | "checkout" | "switch" | "config" => {}
+            "clone" => {
+                let options =
+                    Options::parse("branch|b= depth= origin|o= config|c= filter=", git.args);
+                if let [_, folder] = options.operands[..] {
+                    self.touch_tree(AccessKind::Write, folder, by, true)?;
+                }
+            }
+            "init" | "add" | "fetch" | "checkout" | "switch" | "config" => {}
             _ => self.print(unknown()),
         }
         Ok(())

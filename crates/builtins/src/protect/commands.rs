@@ -17,7 +17,8 @@ pub fn check(analysis: &Analysis, disk: &Disk) -> Result<(), Denial> {
         read.filter_map(|access| access.path.exact()).any(|path| is_binary(path) && path.is_file())
     });
     let mut suspects = analysis.commands.iter().filter(|command| changes_hooks(command.args()));
-    let Some(command) = suspects.find(|command| is_hookgate(command, &is_copied, disk)) else {
+    let ours = suspects.find(|command| is_hookgate(command, &is_copied, disk));
+    let Some(command) = ours.or_else(|| analysis.commands.iter().find(|it| uninstalls(it))) else {
         return Ok(());
     };
     let reason = format!(
@@ -62,6 +63,13 @@ fn is_hookgate(
                 && (is_ours || word.spelling().to_lowercase().contains("hookg"))
         }
     }
+}
+
+/// Whether it has a package manager remove the binary.
+fn uninstalls(command: &Command) -> bool {
+    matches!(command.args(), [verb, packages @ ..] if verb.as_str() == "uninstall"
+        && matches!(&*command.program, "cargo" | "brew")
+        && packages.iter().any(|it| matches!(it.as_str(), "hookgate" | "hookgate-cli")))
 }
 
 fn is_binary(path: &Path) -> bool {

@@ -87,11 +87,7 @@ impl<'a> Guard<'a> {
     /// which spares a walk of the whole project.
     fn paths(&self, touch: &Touch) -> Result<Vec<PathBuf>, Denial> {
         let mut paths = vec![touch.as_written()];
-        let Some(base) =
-            touch.path.base().filter(|_| touch.path.is_glob() && !touch.path.is_unknown())
-        else {
-            return Ok(paths);
-        };
+        let Some(base) = touch.glob_base() else { return Ok(paths) };
         if !is_deep(&touch.path) {
             paths.extend(self.disk.expand(&touch.path, base)?);
             return Ok(paths);

@@ -16,7 +16,11 @@ pub const MATCHING: MatchOptions = MatchOptions {
 };
 
 /// The patterns of the user or of one workspace.
-pub struct Patterns<'a>(Vec<Rule<'a>>);
+pub struct Patterns<'a> {
+    rules: Vec<Rule<'a>>,
+    /// The spellings of the project folder. No bare name is about that or a folder above it.
+    project: Vec<PathBuf>,
+}
 
 struct Rule<'a> {
     written: &'a str,
@@ -85,12 +89,8 @@ impl<'a> Patterns<'a> {
             })
         };
         let lines = list.iter().map(|line| line.trim());
-        Self(
-            lines
-                .filter(|line| !line.is_empty() && !line.starts_with('#'))
-                .filter_map(rule)
-                .collect(),
-        )
+        let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+        Self { rules: lines.filter_map(rule).collect(), project: disk.spellings(&cx.project, true) }
     }
 
     /// The pattern that makes `path` private, by itself or by a folder above it.
@@ -100,14 +100,17 @@ impl<'a> Patterns<'a> {
     }
 
     /// The pattern that makes `path` itself private. The last one that matches decides.
-    pub fn matching(&self, path: &Path, is_folder: bool) -> Option<&'a str> {
-        let rule = self.0.iter().rfind(|rule| rule.matches(path, is_folder))?;
+    fn matching(&self, path: &Path, is_folder: bool) -> Option<&'a str> {
+        let holds_project = || self.project.iter().any(|it| within(it, path).is_some());
+        let applies =
+            |rule: &&Rule| rule.matches(path, is_folder) && (rule.is_anchored || !holds_project());
+        let rule = self.rules.iter().rfind(applies)?;
         (!rule.is_exception).then_some(rule.written)
     }
 
     /// Whether something under `folder` could be private.
     pub fn may_be_under(&self, folder: &Path) -> bool {
-        self.0.iter().filter(|rule| !rule.is_exception).any(|rule| {
+        self.rules.iter().filter(|rule| !rule.is_exception).any(|rule| {
             let names = rule.glob.as_str().split('/').filter(|_| rule.is_anchored);
             let plain: PathBuf = names.take_while(|name| !name.contains(['*', '?', '['])).collect();
             let mut starts = rule.roots.iter().map(|root| root.join(&plain));

@@ -14,6 +14,12 @@ use super::touch::Touch;
 /// Large folders that hold none of the user's own files. They are not looked into from above.
 const FOREIGN: [&str; 2] = [".git", "node_modules"];
 
+/// What the model is told to do, by how its call comes to the file.
+const NAMED: &str = "If the task needs it, ask the user.";
+const REACHED: &str = "This call reaches it through a folder or a glob. Name narrower paths.";
+const SEARCHED: &str = "This search would show lines of it. Search a narrower folder, or leave \
+    that file out with a glob.";
+
 /// Judges one touch.
 pub fn check(touch: &Touch, lists: &[Patterns], disk: &Disk) -> Result<(), Denial> {
     let check = Check { touch, lists, disk };
@@ -24,24 +30,14 @@ pub fn check(touch: &Touch, lists: &[Patterns], disk: &Disk) -> Result<(), Denia
     let search = LazyCell::new(|| touch.reader.and_then(Search::of));
     let come_across = |path: &Path, root: &Path, pattern: &str| match &*search {
         Some(search) if !search.may_show(path, root) => Ok(()),
-        Some(_) => Err(denial(
-            path,
-            pattern,
-            " This search would show lines of it. Search a narrower folder, or leave that file out with a glob.",
-        )),
-        None => Err(denial(
-            path,
-            pattern,
-            " This call reaches it through a folder or a glob. Name narrower paths.",
-        )),
+        Some(_) => Err(denial(path, pattern, SEARCHED)),
+        None => Err(denial(path, pattern, REACHED)),
     };
-    match touch.path.base().filter(|_| touch.path.is_glob() && !touch.path.is_unknown()) {
-        Some(base) => disk
-            .expand(&touch.path, base)?
-            .iter()
-            .try_for_each(|path| check.tree(path, &come_across)),
-        None => check.tree(&written, &come_across),
-    }
+    let roots = match touch.glob_base() {
+        Some(base) => disk.expand(&touch.path, base)?,
+        None => vec![written],
+    };
+    roots.iter().try_for_each(|root| check.tree(root, &come_across))
 }
 
 struct Check<'a> {
@@ -64,7 +60,7 @@ impl Check<'_> {
                 || self.covering(&path.join("…"), false).filter(|_| self.touch.recursive);
             self.covering(path, is_folder).or_else(as_a_whole)
         });
-        pattern.map_or(Ok(()), |pattern| Err(denial(path, pattern, "")))
+        pattern.map_or(Ok(()), |pattern| Err(denial(path, pattern, NAMED)))
     }
 
     /// Tells `found` of each private file that the touch reaches at `root` or under it.
@@ -79,17 +75,18 @@ impl Check<'_> {
             let pattern = spellings.iter().find_map(|path| self.covering(path, false));
             return pattern.map_or(Ok(()), |pattern| found(root, root, pattern));
         }
-        // A folder that is copied into keeps what it has, and a removed link its target.
-        let is_reached = self.touch.recursive && self.touch.kind != AccessKind::Write;
+        // A folder that is copied into or gets another mode keeps what it has, and a removed link its target.
+        let is_reached = self.touch.recursive
+            && !matches!(self.touch.kind, AccessKind::Write | AccessKind::Metadata);
         let Some(root) = spellings.last().filter(|it| is_reached && !it.is_symlink()) else {
             return Ok(());
         };
-        let is_private = self.covering(root, true).is_some();
+
         self.disk.walk(root, |path, is_folder| {
             if is_folder {
                 let may_hold = |list: &Patterns| list.may_be_under(path);
                 return Ok(!FOREIGN.iter().any(|name| path.ends_with(name))
-                    && (is_private || self.lists.iter().any(may_hold)));
+                    && self.lists.iter().any(may_hold));
             }
             self.covering(path, false).map_or(Ok(()), |pattern| found(path, root, pattern))?;
             Ok(false)
@@ -98,9 +95,8 @@ impl Check<'_> {
 }
 
 fn denial(path: &Path, pattern: &str, advice: &str) -> Denial {
-    let advice = if advice.is_empty() { " If the task needs it, ask the user." } else { advice };
     let reason = format!(
-        "{} is private (`{pattern}` in protect.paths): you may neither read nor change it.{advice}",
+        "{} is private (`{pattern}` in protect.paths): you may neither read nor change it. {advice}",
         path.display()
     );
     Denial { rule: "paths", reason }

@@ -25,6 +25,7 @@ fn patterns_are_read_as_in_a_gitignore() {
         ("/.env", ".env", "a/.env"),
         ("keys/", "a/keys/b", "a/keys"),
         ("keys", "a/keys/b/c", "a/monkeys"),
+        ("project", "a/project/b", "a/b"),
         ("a/*.txt", "a/.b.txt", "a/b/c.txt"),
         ("a/**/z", "a/z", "b/a/z"),
         ("**/a/z", "b/a/z", "b/z"),

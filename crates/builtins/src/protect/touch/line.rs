@@ -1,0 +1,85 @@
+//! What a shell line touches: the accesses of its analysis, with what the disk adds to them.
+
+use hookgate_core::vocabulary::Field;
+use hookgate_core::{Context, ToolCall};
+use hookgate_shell::{Access, AccessKind, Analysis, Command};
+use serde_json::Value;
+
+use super::{Content, Disk, Reader, Touch};
+
+/// What a shell line touches.
+pub fn of_line<'a>(
+    analysis: &'a Analysis,
+    call: &ToolCall,
+    cx: &Context,
+    disk: &Disk,
+) -> Vec<Touch<'a>> {
+    let (mut touches, start) = (Vec::new(), cx.cwd_of(call));
+    for (index, access) in analysis.accesses.iter().enumerate() {
+        let command = access.command.map(|by| &analysis.commands[by]);
+        let mut touch = Touch::new(access.kind, access.path.clone());
+        // A new link to a folder brings all that is in it.
+        let links =
+            access.kind == AccessKind::Write && command.is_some_and(|it| it.program == "ln");
+        touch.recursive = access.recursive || links;
+        touch.follows |= access.spelling.trim_end_matches(['"', '\'', '.']).ends_with('/');
+        match access.kind {
+            AccessKind::Write if is_only_the_folder(&analysis.accesses, index) => continue,
+            AccessKind::Write => touch.content = written(analysis, index),
+            AccessKind::Metadata if command.is_some_and(|it| it.program == "touch") => {
+                touch.content = Content::Appended("");
+            }
+            AccessKind::Read => touch.reader = command.map(Reader::Command),
+            _ => {}
+        }
+        let cwd = command.and_then(|command| command.cwd.exact()).unwrap_or(&start);
+        touches.extend(touch.and_climbed(cwd, &access.spelling, disk));
+    }
+    touches
+}
+
+/// The patch that a line hands to Codex's `apply_patch` program, and where it is applied.
+pub fn patch_in_line(
+    analysis: &Analysis,
+    call: &ToolCall,
+    cx: &Context,
+) -> Option<(ToolCall, Context)> {
+    let is_it = |command: &&Command| matches!(&*command.program, "apply_patch" | "applypatch");
+    let cwd = analysis.commands.iter().find(is_it)?.cwd.exact().unwrap_or(&cx.cwd).to_owned();
+    let patch = ToolCall::new("apply_patch", Value::Null).with(Field::Patch, call.command()?);
+    Some((patch, Context { cwd, ..cx.clone() }))
+}
+
+/// `cp a b` writes `b` or `b/a`, and the analysis lists both. The disk tells which.
+fn is_only_the_folder(accesses: &[Access], index: usize) -> bool {
+    let (this, mut later) = (&accesses[index], accesses[index + 1..].iter().take(2));
+    this.path.exact().is_some_and(|folder| {
+        let is_inside = |next: &Access| {
+            (next.kind, next.command) == (this.kind, this.command) && next.path.is_under(folder)
+        };
+        later.any(is_inside) && folder.is_dir()
+    })
+}
+
+/// What the write at `index` leaves behind.
+fn written<'a>(analysis: &'a Analysis, index: usize) -> Content<'a> {
+    let (earlier, access) = (&analysis.accesses[..index], &analysis.accesses[index]);
+    let command = access.command.map(|by| &analysis.commands[by]);
+    match (&access.text, command.map_or("", |command| &command.program), command) {
+        (Some(text), ..) if access.appends => Content::Appended(text),
+        (Some(text), ..) => Content::Text(text),
+        (None, "sed" | "gsed" | "perl" | "sd", Some(command)) => Content::Rewritten(command),
+        (None, "cp" | "mv" | "install" | "rsync" | "ln", _) => {
+            let is_source = |it: &&Access| {
+                it.command == access.command
+                    && it.kind != AccessKind::Write
+                    && it.kind != AccessKind::Delete
+            };
+            let later = analysis.accesses.get(index + 1).filter(|it| it.kind == AccessKind::Link);
+            let source = later.into_iter().chain(earlier.iter().rev().take(3)).find(is_source);
+            let source = source.and_then(|source| source.path.exact());
+            source.map_or(Content::Unknown, |source| Content::Copy(source.into(), earlier))
+        }
+        _ => Content::Unknown,
+    }
+}

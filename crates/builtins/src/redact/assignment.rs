@@ -70,8 +70,9 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         Ok(value) => value,
         Err(read) => return start + read.len(),
     };
+    let shortest = if link == Link::Space { 2 * SHORTEST } else { SHORTEST };
     // Most values are words of code, which is quicker to see than what the name means.
-    if value.len() >= SHORTEST
+    if value.len() >= shortest
         && is_random(value)
         && let Some(hint) = Hint::of(name).and_then(|hint| weigh(hint, name, link))
         && let Some(kind) = hint.judge(value)
@@ -175,16 +176,25 @@ fn bare<'t>(text: &'t str, link: Link, punctuation: &Class) -> Result<&'t str, &
     }
     let word = punctuation.prefix(text);
     let is_whole = matches!(text.as_bytes().get(word.len()), None | Some(..=b' ' | b'\\'));
-    if is_whole && !word.contains("::") {
+    if is_whole && !word.contains("::") && !is_form(word) {
         return Ok(word.trim_end_matches(['.', ',', ';', ':']));
     }
     let token = IN_TOKEN.prefix(text);
+    let is_name = token.len() < 20 || token.contains('.');
     match text.as_bytes()[token.len()..] {
         [b'<', b'\'' | b'A'..=b'Z', ..] => Err(token),
         [b'(' | b'[' | b'{', ..] | [b':', b':', ..] | [b'!', b'(' | b'[', ..] => Err(token),
-        [b',' | b';' | b')', ..] if link != Link::Tight && token.len() < 20 => Err(token),
+        [b',' | b';' | b')', ..] if link != Link::Tight && is_name => Err(token),
         _ => Ok(token.trim_end_matches('.')),
     }
+}
+
+/// Whether `word` goes on with another field of a form: `…&scope=read`.
+fn is_form(word: &str) -> bool {
+    let field = word.split_once('&').and_then(|(_, rest)| rest.split_once('='));
+    field.is_some_and(|(name, _)| {
+        name.len() > 2 && name.bytes().all(|c| c.is_ascii_lowercase() || c == b'_')
+    })
 }
 
 /// `text` without the few of `these` that it starts with.

@@ -26,6 +26,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    hookgate::serve_modules_if_asked();
     hookgate_platform::process::end_commands_on_signal();
     let args: Vec<OsString> = std::env::args_os().collect();
     // Agents call `hook` twice for each tool, and setting up the parser would show in its time.

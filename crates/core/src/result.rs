@@ -42,6 +42,14 @@ impl ToolResult {
         text_of(&self.output)
     }
 
+    /// The output as a list of `{type, text}` parts.
+    pub fn parts(&self) -> Cow<'_, Value> {
+        match &self.output {
+            Value::Array(parts) if are_parts(parts) => Cow::Borrowed(&self.output),
+            _ => Cow::Owned(json!([{ "type": "text", "text": self.text() }])),
+        }
+    }
+
     /// A shell line's standard output and error. Where the agent merges them, all is output.
     pub fn streams(&self) -> (Cow<'_, str>, &str) {
         match self.output["stdout"].as_str() {

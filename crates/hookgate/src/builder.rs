@@ -11,7 +11,7 @@ use crate::session::Setup;
 use crate::trust::{Consent, Review, Workspace};
 use crate::{
     Context, Error, EventKind, Handler, Hook, LifecycleObserver, Moment, PromptInterceptor,
-    Session, Source, Store, ToolInterceptor,
+    Session, Source, Store, ToolInterceptor, Ui,
 };
 
 type AskTrust<'a> = Box<dyn FnMut(&Review) -> Consent + 'a>;
@@ -24,13 +24,23 @@ pub struct Builder<'a> {
     guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
     ask_trust: Option<AskTrust<'a>>,
     unreviewed: bool,
+    ui: Option<Arc<dyn Ui>>,
+    process_per_event: bool,
 }
 
 impl<'a> Builder<'a> {
     /// A builder for events that happen in `cx`. An empty `home` is the user's, and an empty `cwd`
     /// is the project folder.
     pub fn new(cx: Context) -> Self {
-        Self { cx, hooks: Vec::new(), guarded: Vec::new(), ask_trust: None, unreviewed: false }
+        Self {
+            cx,
+            hooks: Vec::new(),
+            guarded: Vec::new(),
+            ask_trust: None,
+            unreviewed: false,
+            ui: None,
+            process_per_event: false,
+        }
     }
 
     /// The agent's name, for the audit log.
@@ -76,6 +86,19 @@ impl<'a> Builder<'a> {
     /// hook and says so, never for an agent's events.
     pub fn unreviewed(mut self, unreviewed: bool) -> Self {
         self.unreviewed = unreviewed;
+        self
+    }
+
+    /// Lets modules ask the user: they get `hasUI`, and a `ui` that works.
+    pub fn ui(mut self, ui: impl Ui + 'static) -> Self {
+        self.ui = Some(Arc::new(ui));
+        self
+    }
+
+    /// Says that this process is a hook, which an agent starts anew for each event. Modules then live
+    /// as long as the agent's session, and not only as long as this [`Session`].
+    pub fn process_per_event(mut self) -> Self {
+        self.process_per_event = true;
         self
     }
 
@@ -198,7 +221,7 @@ impl<'a> Builder<'a> {
     /// # Errors
     /// If the home folder or the working folder is not known, or an answer cannot be stored.
     pub fn build(self) -> Result<Session, Error> {
-        let Self { mut cx, hooks, guarded, ask_trust, unreviewed } = self;
+        let Self { mut cx, hooks, guarded, ask_trust, unreviewed, ui, process_per_event } = self;
         let store = if cx.home.as_os_str().is_empty() {
             Store::of_user()?
         } else {
@@ -220,6 +243,16 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        Ok(Session::new(Setup { cx, store, hooks, guarded, unreviewed }))
+        let worker = std::sync::OnceLock::new();
+        Ok(Session::new(Setup {
+            cx,
+            store,
+            hooks,
+            guarded,
+            unreviewed,
+            ui,
+            process_per_event,
+            worker,
+        }))
     }
 }

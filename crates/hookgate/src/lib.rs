@@ -32,6 +32,7 @@ mod disabled;
 mod error;
 mod notices;
 mod plan;
+pub mod plugin;
 #[cfg(feature = "rig")]
 pub mod rig;
 mod session;
@@ -50,7 +51,7 @@ pub use hookgate_core::{
     Ruling, Run, Said, Source, Step, Tool, ToolCall, ToolInterceptor, ToolResult, Ui, Verdict,
     Vocabulary, format, guarded, json, settings, text, vocabulary,
 };
-pub use hookgate_modules::TYPES as MODULE_TYPES;
+pub use hookgate_modules::{TYPES as MODULE_TYPES, serve_if_asked as serve_modules_if_asked};
 pub use plan::{Plan, Planned, Scope, Standing};
 pub use session::Session;
 pub use store::Store;

@@ -3,12 +3,12 @@
 //! Each event of an outside agent is a new process, so what has been said is kept as empty files.
 
 use std::collections::BTreeSet;
-use std::fs::{self, OpenOptions};
+use std::fs::OpenOptions;
 use std::io::ErrorKind;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hookgate_platform::fs::open_private;
+use hookgate_platform::fs::{open_private, remove_older_than};
 
 use crate::{Context, Store, digest};
 
@@ -33,10 +33,5 @@ impl Told {
 
 /// Forgets what sessions of long ago were told.
 pub(crate) fn sweep(store: &Store) {
-    for entry in fs::read_dir(store.notices()).into_iter().flatten().flatten() {
-        let modified = entry.metadata().and_then(|metadata| metadata.modified());
-        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > REMEMBERED)) {
-            _ = fs::remove_file(entry.path());
-        }
-    }
+    remove_older_than(&store.notices(), REMEMBERED);
 }

@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use hookgate_core::Chain;
 use hookgate_core::guarded::Guarded;
+use hookgate_modules::Worker;
 
 use crate::notices::{self, Told};
 use crate::plan::Purpose;
 use crate::trust::{State, Workspace};
 use crate::{
     Builder, Change, Context, EventKind, EventRef, Hook, Lifecycle, Plan, Prompt, Store, ToolCall,
-    ToolResult, Verdict,
+    ToolResult, Ui, Verdict,
 };
 
 /// What a session was built with.
@@ -23,6 +24,17 @@ pub(crate) struct Setup {
     #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
     pub guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
     pub unreviewed: bool,
+    pub ui: Option<Arc<dyn Ui>>,
+    pub process_per_event: bool,
+    pub worker: OnceLock<Arc<Worker>>,
+}
+
+impl Setup {
+    /// The session's module worker, which need not be running.
+    pub fn worker(&self) -> &Arc<Worker> {
+        let worker = || Arc::new(Worker::new(self.store.dir(), &self.cx, self.process_per_event));
+        self.worker.get_or_init(worker)
+    }
 }
 
 /// The hooks of one agent session, with one call per event.
@@ -63,6 +75,7 @@ impl Session {
         let plan = self.running_plan();
         let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
         let mut verdict = Chain::new(&hooks, self.context()).dispatch(event);
+        self.tend_worker(&plan, event.kind(), &mut verdict);
         verdict.effects.notices.extend(self.news(&plan, event.kind()));
         verdict
     }
@@ -179,6 +192,20 @@ impl Session {
             }
             plan
         })
+    }
+
+    /// Takes what modules have left for this event, and ends a worker that has had its day.
+    fn tend_worker(&self, plan: &Plan, event: EventKind, verdict: &mut Verdict) {
+        if let Some(visit) = &plan.visit {
+            visit.collect(event, self.context(), !verdict.ruling.is_block(), &mut verdict.effects);
+        }
+        // The last module may have been revoked. Where there is no workspace, looking can wait for an
+        // event that is not on the way of every tool.
+        let may_be_orphaned =
+            plan.visit.is_none() && !(event.has_tool() && plan.workspaces.is_empty());
+        if may_be_orphaned || event == EventKind::SessionShutdown {
+            self.setup.worker().end();
+        }
     }
 
     /// What the user has not heard yet, if this event can carry it.

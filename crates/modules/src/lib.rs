@@ -1,4 +1,34 @@
 //! TypeScript hooks and sandboxed plugins.
+//!
+//! A module goes through three steps, and only the last runs any of it:
+//!
+//! 1. A [`Catalog`] lists the modules of a folder with all that they import. This is what trust pins.
+//! 2. The compiler makes a *bundle* of the pinned files. Nothing outside of it can be imported.
+//! 3. A [`Worker`] process loads the bundle, on QuickJS or else on Bun or Node, and keeps it for the
+//!    agent session. Each `api.on` comes back as a [`Hook`](hookgate_core::Hook).
+//!
+//! The compiler and the worker are this same program, started again: see [`serve_if_asked`]. So no
+//! file, however hostile, can crash or hang the process that owes the agent an answer, and that
+//! process pays for neither.
+//!
+//! The API that modules see is TypeScript, in `runtime/`, and the same on all three engines.
+
+#![forbid(unsafe_code)]
+
+mod bundle;
+mod catalog;
+mod client;
+#[cfg(feature = "engine")]
+mod compiler;
+mod job;
+pub mod plugin;
+mod protocol;
+#[cfg(feature = "engine")]
+mod worker;
+
+pub use catalog::{Capture, Catalog, Declaration, Folders, Reader, path_of};
+pub use client::{Remark, Shelf, Visit, Wired, Worker};
+pub use job::{is_available, serve_if_asked};
 
 /// The type declarations of the API, for a file called `hookgate.d.ts`. A module in the folder below
 /// that file gets them with `import type { HookAPI } from "../hookgate"`.

@@ -93,6 +93,16 @@ fn replace(path: &Path, bytes: &[u8], flush: fn(&File) -> io::Result<()>) -> io:
     Ok(())
 }
 
+/// Removes what has not been changed in `dir` for longer than `age`, as far as it can.
+pub fn remove_older_than(dir: &Path, age: std::time::Duration) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let modified = entry.metadata().and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+            _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
+    }
+}
+
 /// An exclusive lock between processes, held until it is dropped or its holder dies.
 #[derive(Debug)]
 #[must_use]

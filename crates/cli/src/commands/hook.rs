@@ -75,7 +75,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn dispatch(request: &Request, event: &Event, env: Environment) -> Verdict {
-    match Builder::new(request.cx.clone()).guard(move || guarded(&env)).build() {
+    match Builder::new(request.cx.clone()).process_per_event().guard(move || guarded(&env)).build()
+    {
         Ok(session) => session.dispatch(event),
         Err(error) => Ruling::Block(format!("hookgate could not start: {error}")).into(),
     }

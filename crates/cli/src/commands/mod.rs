@@ -4,6 +4,7 @@ mod disable;
 mod doctor;
 pub mod hook;
 mod import;
+mod plugin;
 mod setup;
 mod trust;
 
@@ -27,6 +28,7 @@ pub enum Command {
     /// Switch a disabled hook on again
     #[command(after_help = "Examples:\n  hookgate enable guard.py\n  hookgate enable --all")]
     Enable(disable::Args),
+    Plugin(plugin::Args),
     Hook(hook::Args),
 }
 
@@ -39,6 +41,7 @@ impl Command {
             Self::Trust(args) => trust::run(args),
             Self::Disable(args) => disable::run(&args, true),
             Self::Enable(args) => disable::run(&args, false),
+            Self::Plugin(args) => plugin::run(args),
             Self::Hook(args) => hook::run(args),
         }
     }

@@ -2,6 +2,7 @@
 //! outermost, the embedding program's, and the built-ins, which thus see the final call and output.
 
 mod builtins;
+mod modules;
 mod planned;
 
 use std::fs;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use hookgate_core::settings::Builtins;
 use hookgate_core::text::inert;
+use hookgate_modules::Visit;
 use hookgate_platform::fs::if_present;
 
 pub(crate) use builtins::faults as builtin_faults;
@@ -19,7 +21,7 @@ use crate::command::{self, Site};
 use crate::config::{AI4J_FILE, Config, Entry, HOOKS_FILE};
 use crate::error::At;
 use crate::session::Setup;
-use crate::trust::{Approved, Capture, State, Workspace};
+use crate::trust::{Approved, Capture, State, Workspace, user_shelf};
 use crate::{Diagnostic, Disabled, Error, EventKind, Failure, Handler, Hook, Source};
 
 /// The hooks that apply, and what was found on the way to them.
@@ -33,6 +35,8 @@ pub struct Plan {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the user has switched all hooks off.
     pub all_disabled: bool,
+    /// The connection to the worker, if any module runs.
+    pub(crate) visit: Option<Arc<Visit>>,
 }
 
 /// What a plan is made for.
@@ -48,20 +52,27 @@ struct Planner<'a> {
     setup: &'a Setup,
     purpose: Purpose,
     plan: Plan,
+    modules: modules::Places,
 }
 
 impl Plan {
     pub(crate) fn make(setup: &Setup, purpose: Purpose) -> Self {
-        let mut planner = Planner { setup, purpose, plan: Self::default() };
+        let mut planner =
+            Planner { setup, purpose, plan: Self::default(), modules: <_>::default() };
+        let disabled = planner.load_disabled();
         let (user_entries, user_builtins) = planner.add_user();
+        if let Some(shelf) = user_shelf(&setup.store) {
+            planner.add_shelf(shelf, &Scope::User, &disabled);
+        }
         let workspaces = Workspace::find_resolved(&setup.store, &setup.cx.project);
         let approved: Vec<_> =
-            workspaces.iter().filter_map(|it| planner.add_workspace(it)).collect();
+            workspaces.iter().filter_map(|it| planner.add_workspace(it, &disabled)).collect();
+        planner.fill_modules();
         let own = setup.hooks.iter().cloned();
         planner.plan.hooks.extend(own.map(|hook| Planned::new(hook, Scope::Program)));
         let builtins = builtins::hooks(setup, user_builtins, user_entries, &approved).into_iter();
         planner.plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
-        planner.switch_off_disabled();
+        planner.switch_off(&disabled);
         Self { workspaces, ..planner.plan }
     }
 
@@ -74,7 +85,7 @@ impl Plan {
     pub(crate) fn is_from_files(&self) -> bool {
         let declared =
             |planned: &Planned| planned.file.is_some() || planned.standing != Standing::Active;
-        !self.workspaces.is_empty() || self.hooks.iter().any(declared)
+        !self.workspaces.is_empty() || self.visit.is_some() || self.hooks.iter().any(declared)
     }
 
     /// What the user should hear once per session.
@@ -148,7 +159,11 @@ impl Planner<'_> {
     }
 
     /// Adds a workspace's hooks, and gives the version that runs.
-    fn add_workspace(&mut self, workspace: &Workspace) -> Option<Arc<Approved>> {
+    fn add_workspace(
+        &mut self,
+        workspace: &Workspace,
+        disabled: &Disabled,
+    ) -> Option<Arc<Approved>> {
         let (store, root) = (&self.setup.store, workspace.root());
         let scope = Scope::Workspace(root.into());
         self.plan.diagnostics.extend_from_slice(workspace.diagnostics());
@@ -177,6 +192,9 @@ impl Planner<'_> {
                 &scope,
                 Some(Site::Workspace(approved.clone())),
             );
+            if !approved.version.modules.is_empty() {
+                self.add_shelf(approved.shelf(store), &scope, disabled);
+            }
         } else if workspace.state() == State::Damaged {
             let (place, problem) =
                 (root.to_string_lossy(), workspace.problem().unwrap_or_default());
@@ -193,6 +211,12 @@ impl Planner<'_> {
                 approved.as_ref().is_none_or(|it| !it.version.entries.contains(entry))
             });
             self.add_commands(&version.entries, &scope, None);
+            let known = approved.iter().flat_map(|it| &it.version.modules.declarations);
+            for module in &version.modules.declarations {
+                if !known.clone().any(|known| known == module) {
+                    self.add_unapproved(module, &scope, root);
+                }
+            }
         }
         approved
     }
@@ -240,14 +264,17 @@ impl Planner<'_> {
         }
     }
 
-    fn switch_off_disabled(&mut self) {
-        let disabled = Disabled::load(&self.setup.store).unwrap_or_else(|error| {
+    fn load_disabled(&mut self) -> Disabled {
+        Disabled::load(&self.setup.store).unwrap_or_else(|error| {
             let message = format!(
                 "no hook is disabled, as this cannot be read ({error}); run `hookgate enable --all`"
             );
             self.plan.diagnostics.push(Diagnostic::new(&self.setup.store.disabled(), message));
             Disabled::default()
-        });
+        })
+    }
+
+    fn switch_off(&mut self, disabled: &Disabled) {
         self.plan.all_disabled = disabled.all;
         for planned in &mut self.plan.hooks {
             if planned.standing == Standing::Active && disabled.covers(planned) {

@@ -60,6 +60,7 @@ impl Capture {
         let mut capture = Self::empty(root, home);
         capture.add_config(probe, Source::Claude, HOOKS_FILE)?;
         capture.add_config(probe, Source::Ai4j, AI4J_FILE)?;
+        capture.add_modules(probe);
         Ok(capture)
     }
 

@@ -31,8 +31,7 @@ impl Display for Review {
             writeln!(f, "\nThere are no hooks.")?;
         }
         self.show_declarations(f, old.unwrap_or(new), new)?;
-        let names: BTreeSet<_> =
-            old.iter().flat_map(|old| old.files.keys()).chain(new.files.keys()).collect();
+        let names: BTreeSet<_> = old.into_iter().chain([new]).flat_map(shown_files).collect();
         names.into_iter().try_for_each(|name| self.show_file(f, name))?;
         self.show_warnings(f)
     }
@@ -47,7 +46,7 @@ impl Review {
             if !version.files.is_empty() {
                 line(f, BOLD, "\nPinned files")?;
             }
-            version.files.keys().try_for_each(|name| writeln!(f, "  {}", inert(name)))?;
+            shown_files(version).try_for_each(|name| writeln!(f, "  {}", inert(name)))?;
             self.show_warnings(f)
         })
     }
@@ -58,7 +57,12 @@ impl Review {
         old: &Version,
         new: &Version,
     ) -> fmt::Result {
-        for (source, file) in [(Source::Claude, HOOKS_FILE), (Source::Ai4j, AI4J_FILE)] {
+        let sections = [
+            (Source::Claude, HOOKS_FILE),
+            (Source::Ai4j, AI4J_FILE),
+            (Source::Module, "Modules and plugins"),
+        ];
+        for (source, file) in sections {
             let [old, new] = [old, new].map(|version| declarations(version, source));
             if old.is_empty() && new.is_empty() {
                 continue;
@@ -142,8 +146,18 @@ impl Review {
     }
 }
 
-/// What `version` has from one of the two files, a line each.
+/// The files that are shown by name. Those of an npm package go by its name, version and hash.
+fn shown_files(version: &Version) -> impl Iterator<Item = &String> {
+    let packaged = version.modules.packaged_files();
+    let is_script = |name: &String| version.scripts.values().any(|script| script == name);
+    version.files.keys().filter(move |name| !packaged.contains(name.as_str()) || is_script(name))
+}
+
+/// What `version` has from one source, a line each.
 fn declarations(version: &Version, source: Source) -> String {
+    if source == Source::Module {
+        return version.modules.to_string();
+    }
     let entries = version.entries.iter().filter(|entry| entry.source == source);
     let mut lines: String = entries.map(|entry| format!("{entry}\n")).collect();
     if source == Source::Claude && version.builtins != Default::default() {

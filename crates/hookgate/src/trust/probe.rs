@@ -91,6 +91,11 @@ impl Probe {
         Ok(entries)
     }
 
+    /// Keeps what follows from this reading from being remembered.
+    pub fn unsettle(&mut self) {
+        self.settled = false;
+    }
+
     /// An error may pass by itself, so nothing that follows from one is remembered.
     fn checked<T>(&mut self, result: io::Result<T>, path: &Path) -> Result<T, Error> {
         self.settled &= result.is_ok();
@@ -122,7 +127,10 @@ pub(crate) fn remembered<T: Serialize + DeserializeOwned>(
     file: &Path,
     work: impl FnOnce(&mut Probe) -> T,
 ) -> T {
-    let release = env!("CARGO_PKG_VERSION");
+    let release = match hookgate_modules::is_available() {
+        true => env!("CARGO_PKG_VERSION"),
+        false => concat!(env!("CARGO_PKG_VERSION"), " without modules"),
+    };
     let stamp_now = |path: &PathBuf| match if_present(fs::metadata(path)).ok()? {
         Some(metadata) => Stamp::of(&metadata).map(Stamp::to_array),
         None => Some(ABSENT),

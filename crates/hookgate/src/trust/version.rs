@@ -6,6 +6,7 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 
 use hookgate_core::settings::Builtins;
+use hookgate_modules::Catalog;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Entry;
@@ -26,6 +27,8 @@ pub(crate) struct Version {
     /// to an absolute path outside.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub scripts: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Catalog::is_empty")]
+    pub modules: Catalog,
     /// The pinned files, by their path below the root.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, Pin>,

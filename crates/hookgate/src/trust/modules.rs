@@ -1,0 +1,97 @@
+//! Modules and plugins at the trust gate: pinning them, and handing the approved ones to the worker.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hookgate_modules::{self as modules, Declaration, Folders, Reader, Shelf};
+
+use super::probe::{Probe, remembered};
+use super::version::Pin;
+use super::{Approved, Capture};
+use crate::{Failure, Store, digest};
+
+impl Reader for Probe {
+    fn metadata(&mut self, path: &Path) -> Result<Option<Metadata>, String> {
+        Probe::metadata(self, path).map_err(|error| error.to_string())
+    }
+
+    fn read(&mut self, path: &Path) -> Result<Option<Vec<u8>>, String> {
+        let found = Probe::read(self, path).map_err(|error| error.to_string())?;
+        Ok(found.map(|(bytes, _)| bytes))
+    }
+
+    fn list(&mut self, path: &Path) -> Result<Vec<PathBuf>, String> {
+        Probe::list(self, path).map_err(|error| error.to_string())
+    }
+
+    fn doubt(&mut self) {
+        self.unsettle();
+    }
+}
+
+impl Capture {
+    /// Adds the workspace's modules and plugins, with all that they import.
+    pub(super) fn add_modules(&mut self, probe: &mut Probe) {
+        let found = modules::Capture::of(probe, &self.root, Folders::WORKSPACE);
+        self.version.modules = found.catalog;
+        for (name, bytes) in found.contents {
+            // A file that a command runs too is pinned already, with its run bit.
+            let bytes = self.contents.entry(name.clone()).or_insert(bytes);
+            let pin = || Pin { sha256: digest::sha256(bytes), executable: false };
+            self.version.files.entry(name).or_insert_with(pin);
+        }
+    }
+}
+
+impl Approved {
+    /// Its modules and plugins. They are compiled from bytes that match their pins, wherever those
+    /// are found, and never from a path.
+    pub fn shelf(self: &Arc<Self>, store: &Store) -> Shelf {
+        let approved = self.clone();
+        Shelf {
+            id: self.id.clone(),
+            root: self.root().into(),
+            cache: store.cache(self.root()),
+            declarations: self.version.modules.declarations.clone(),
+            capture: Box::new(move || approved.read_modules()),
+        }
+    }
+
+    fn read_modules(&self) -> Result<modules::Capture, Failure> {
+        let (catalog, mut probe) = (&self.version.modules, Probe::new());
+        let read = |name: &str| {
+            let pin = self.version.files.get(name).map(|pin| &pin.sha256);
+            let bytes = [self.files.join(name), modules::path_of(self.root(), name)]
+                .into_iter()
+                .filter_map(|path| probe.read(&path).ok().flatten())
+                .find(|(bytes, _)| Some(&digest::sha256(bytes)) == pin);
+            let lost = || self.failure(format!("the approved copy of {name} is damaged"));
+            bytes.map(|(bytes, _)| (name.into(), bytes)).ok_or_else(lost)
+        };
+        let contents = catalog.files().into_iter().map(read).collect::<Result<_, _>>()?;
+        Ok(modules::Capture { catalog: catalog.clone(), contents })
+    }
+}
+
+/// The user's own modules and plugins, which need no approval.
+pub(crate) fn user_shelf(store: &Store) -> Option<Shelf> {
+    let home = store.home().to_owned();
+    if !Folders::USER.may_be_in(&home) {
+        return None;
+    }
+    let (root, cache) = (home.clone(), store.cache(&home));
+    let (id, declarations): (String, Vec<Declaration>) =
+        remembered(&cache.join("modules.json"), |probe| {
+            let capture = modules::Capture::of(probe, &home, Folders::USER);
+            (capture.id(), capture.catalog.declarations)
+        });
+    let expected = id.clone();
+    let capture = move || {
+        let capture = modules::Capture::of(&mut Probe::new(), &home, Folders::USER);
+        let changed =
+            || Failure::new("it was being edited").with_cure("The same call may work now.");
+        (capture.id() == expected).then_some(capture).ok_or_else(changed)
+    };
+    Some(Shelf { id, root, cache, declarations, capture: Box::new(capture) })
+}

@@ -1,0 +1,92 @@
+// One run of one handler, and the way back to the user and the model for all that modules say.
+
+import type { Content, Message } from "../hookgate.d.ts";
+import { engine, type Payload } from "./engine.ts";
+import type { Module } from "./module.ts";
+
+const MAX_LOG = 16_384;
+
+/** What was logged since the last reply. */
+let logged = "";
+
+export class Call {
+  static readonly running = new Map<number, Call>();
+  /** The folder of the latest event. */
+  static cwd: string | undefined;
+
+  readonly id: number;
+  readonly module: Module;
+  readonly payload: Payload;
+  readonly effects: { notices?: string[]; context?: string[]; abort?: boolean; log?: string } = {};
+  #questions: ((answer: unknown) => void)[] | undefined;
+
+  constructor(id: number, module: Module, payload: Payload) {
+    this.id = id;
+    this.module = module;
+    this.payload = payload;
+    Call.cwd = payload.cwd;
+    Call.running.set(id, this);
+  }
+
+  get isRunning(): boolean {
+    return Call.running.get(this.id) === this;
+  }
+
+  /** Puts a question to the agent's UI. The answer is undefined if there is none. */
+  async ask<T>(question: object): Promise<T | undefined> {
+    if (!this.payload.hasUI || !this.isRunning) return undefined;
+    engine.post("question", this.id, JSON.stringify(question));
+    const answer = await new Promise<unknown>((resolve) => (this.#questions ??= []).push(resolve));
+    return (answer ?? undefined) as T | undefined;
+  }
+
+  answered(answer: unknown): void {
+    this.#questions?.shift()?.(answer);
+  }
+
+  finish(reply: object): void {
+    if (logged) this.effects.log = logged;
+    const json = JSON.stringify(Object.assign(reply, this.effects));
+    logged = "";
+    Call.running.delete(this.id);
+    engine.post("reply", this.id, json);
+  }
+}
+
+/** Sends text with `call` if that can carry it, and else leaves it for a later event. */
+export function deliver(module: Module, call: Call | undefined, kind: "notices" | "context", text: string): void {
+  const carries = call?.isRunning && (kind === "notices" ? call.payload.heard : call.payload.intercepted);
+  if (carries) (call.effects[kind] ??= []).push(text);
+  else engine.post("mail", module.index, JSON.stringify({ [kind]: [text] }));
+}
+
+export function send(module: Module, call: Call | undefined, message: Message): void {
+  const text = textOf(typeof message === "string" ? message : message.content);
+  deliver(module, call, "context", text);
+  if (message.display) deliver(module, call, "notices", text);
+}
+
+function textOf(content: string | Content[]): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}
+
+export function log(...values: unknown[]): void {
+  const { format } = engine.require("node:util") as typeof import("node:util");
+  write(`${format(...values)}\n`);
+}
+
+export function write(text: string): void {
+  logged = (logged + text).slice(-MAX_LOG);
+}
+
+/** What was thrown, and the innermost place in a module's code. The worker translates that. */
+export function describe(error: unknown): string {
+  try {
+    const place = /hg-\w+\.mjs:\d+:\d+/.exec((error as Error | undefined)?.stack ?? "");
+    const what = error instanceof Error || typeof error !== "object" ? String(error) : JSON.stringify(error);
+    return what.slice(0, MAX_LOG) + (place ? ` (at ${place[0]})` : "");
+  } catch {
+    return "a value that cannot be shown";
+  }
+}

@@ -1,0 +1,64 @@
+// The API's entry: loads modules and runs their handlers. What an answer means is decided in Rust.
+
+import type { HookFactory, PromptChange } from "../hookgate.d.ts";
+import { Call, describe, log, send } from "./call.ts";
+import { Context } from "./context.ts";
+import { connect, engine, setup, type Engine, type Payload, type Receive, type Setup } from "./engine.ts";
+import { changes, eventFor } from "./event.ts";
+import { importUnit, installLoader } from "./loader.ts";
+import { Module } from "./module.ts";
+
+const modules: Module[] = [];
+let payload: Payload;
+
+export function serve(host: Engine, given: Setup): Receive {
+  connect(host, given);
+  installLoader();
+  for (const level of ["log", "info", "warn", "error", "debug", "trace", "dir", "table"] as const) {
+    console[level] = log;
+  }
+  return (kind, id, module, handler, body) => {
+    if (kind === "answer") return Call.running.get(id)?.answered(JSON.parse(body));
+    if (kind === "load") return void load(id, module, body);
+    if (body) payload = JSON.parse(body);
+    void run(new Call(id, modules[module], payload), handler);
+  };
+}
+
+/** Logs an exception that no handler is waiting for. The other modules go on. */
+export function uncaught(error: unknown): void {
+  log(`uncaught ${describe(error)}`);
+}
+
+async function load(id: number, index: number, unit: string): Promise<void> {
+  const module = (modules[index] = new Module(index));
+  // Gajae-Code's code for a plugin's failure at each step.
+  let code = "invalid_hook";
+  try {
+    const factory = (await importUnit(unit)).default;
+    if (typeof factory !== "function") throw new TypeError("its default export is not a function");
+    code = "security_policy";
+    await module.start(factory as HookFactory);
+    engine.post("reply", id, "{}");
+  } catch (error) {
+    engine.post("reply", id, JSON.stringify({ error: (setup.plugin ? `${code}: ` : "") + describe(error) }));
+  }
+}
+
+async function run(call: Call, index: number): Promise<void> {
+  try {
+    const { event: type, handler } = call.module.registrations[index];
+    const event = eventFor(type, call.payload);
+    let result = handler(event, new Context(call));
+    // Most handlers return nothing, and so spare the engine a turn.
+    if (result !== undefined) result = await result;
+    const message = (result as PromptChange | null | undefined)?.message;
+    if (message && call.payload.kind === "user_prompt_submit") send(call.module, call, message);
+    call.finish(changes(event, result, call.payload));
+  } catch (error) {
+    const cause = describe(error);
+    // The heap may still be full, and would fail every later event.
+    if (cause.startsWith("InternalError: out of memory")) engine.post("fatal", call.id, "it ran out of memory");
+    else call.finish({ error: cause });
+  }
+}

@@ -1,0 +1,113 @@
+//! What the compiler is asked, and what it answers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use hookgate_core::Failure;
+use hookgate_platform::fs::decode;
+use serde::{Deserialize, Serialize};
+
+use crate::job::Job;
+use crate::{Capture, catalog};
+
+/// What each specifier of one file means, or why it means nothing. Built-in modules are left out.
+pub(crate) type Links<File> = BTreeMap<String, Result<File, String>>;
+
+/// All that some files import, found without running them.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Scan {
+    /// By real path, the SHA-256 and the links of each file.
+    pub files: BTreeMap<PathBuf, (String, Links<PathBuf>)>,
+    /// The other paths whose change would change the result.
+    pub consulted: BTreeSet<PathBuf>,
+}
+
+impl Scan {
+    pub fn of(entries: &[&Path]) -> Result<Self, Failure> {
+        serde_json::from_slice(&Job::SCAN.run(&entries)?).map_err(garbled)
+    }
+}
+
+/// Pinned files, to be compiled.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Sources {
+    pub entries: Vec<String>,
+    pub files: BTreeMap<String, Source>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Source {
+    /// Where the file really is, or was.
+    pub path: PathBuf,
+    pub text: String,
+    pub links: Links<String>,
+}
+
+/// Compiled modules, as two lines of JSON: the entries for the client, and the units for the worker.
+#[derive(Debug)]
+pub(crate) struct Bundle {
+    /// For each entry file, how to load it or why it cannot be.
+    pub entries: Vec<Result<Entry, String>>,
+    pub text: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub unit: String,
+    pub needs: Vec<Need>,
+}
+
+/// Something that a module uses and that the sandbox lacks.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Need {
+    /// As the module spells it: `fetch`, `node:net`, `Bun.serve`.
+    pub name: String,
+    /// The least that has it.
+    pub tier: Tier,
+    /// Whether the module may well do without, as a package often does.
+    pub optional: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Tier {
+    Embedded,
+    Node,
+    Bun,
+}
+
+impl Entry {
+    /// The names of what it cannot do without and `above` lacks, as a list for a message.
+    pub fn lacks(&self, above: Option<Tier>) -> Option<String> {
+        let lacking = self.needs.iter().filter(|need| !need.optional && Some(need.tier) > above);
+        let names: Vec<_> = lacking.map(|need| format!("`{}`", need.name)).collect();
+        (!names.is_empty()).then(|| names.join(", "))
+    }
+}
+
+impl Bundle {
+    /// Compiles `entries` with all that they import, and no other file of `capture`.
+    pub fn build(root: &Path, capture: &Capture, entries: &[&str]) -> Result<Self, Failure> {
+        let source = |key: &str| {
+            let text = decode(capture.contents.get(key)?).ok()?.into_owned();
+            let links = capture.catalog.links.get(key).cloned().unwrap_or_default();
+            Some((key.into(), Source { path: catalog::path_of(root, key), text, links }))
+        };
+        let files = capture.catalog.reached_from(entries).into_iter().filter_map(source).collect();
+        let sources = Sources { entries: entries.iter().map(|&key| key.into()).collect(), files };
+        Self::parse(Job::BUILD.run(&sources)?).ok_or_else(|| garbled("it is no bundle"))
+    }
+
+    /// The bundle in `bytes`, if they are a whole one.
+    pub fn parse(bytes: Vec<u8>) -> Option<Self> {
+        let text = String::from_utf8(bytes).ok().filter(|text| text.ends_with("}\n"))?;
+        Some(Self { entries: serde_json::from_str(text.split_once('\n')?.0).ok()?, text })
+    }
+
+    pub fn units(&self) -> &str {
+        self.text.split_once('\n').map_or("", |(_, units)| units.trim_end())
+    }
+}
+
+fn garbled(error: impl std::fmt::Display) -> Failure {
+    Failure::new(format!("the compiler's answer cannot be read: {error}"))
+}

@@ -1,0 +1,150 @@
+//! Reading modules with all that they import, without running any of it.
+//!
+//! Whatever goes wrong becomes the failure of the modules that it concerns, and of no other hook.
+
+use std::collections::BTreeMap;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use hookgate_core::digest;
+use hookgate_platform::fs::{canonicalize, decode};
+
+use super::{Catalog, Declaration, Folders, Package, discover, key_of, package_of, path_of};
+use crate::bundle::{Links, Scan};
+use crate::{job, plugin};
+
+/// Access to files, for a caller that wants to know which were looked at. An error is its message.
+pub trait Reader {
+    /// What is at `path`, through links.
+    fn metadata(&mut self, path: &Path) -> Result<Option<Metadata>, String>;
+    /// The bytes of the regular file at `path`, if there is one.
+    fn read(&mut self, path: &Path) -> Result<Option<Vec<u8>>, String>;
+    /// The entries of the folder at `path`, by name. None if it is no folder.
+    fn list(&mut self, path: &Path) -> Result<Vec<PathBuf>, String>;
+    /// Notes that the same files may give another result next time.
+    fn doubt(&mut self);
+}
+
+/// A catalog with the bytes of its files.
+#[derive(Debug, Default)]
+pub struct Capture {
+    /// The catalog.
+    pub catalog: Catalog,
+    /// The bytes of each file, by its key.
+    pub contents: BTreeMap<String, Vec<u8>>,
+}
+
+impl Capture {
+    /// The modules and plugins in the `folders` of `root`, which has to be a real path.
+    pub fn of(reader: &mut dyn Reader, root: &Path, folders: Folders) -> Self {
+        let installed = plugin::installed(reader, root, folders);
+        let mut declarations = discover::modules(reader, root, folders);
+        declarations.extend(installed.iter().flat_map(plugin::Installed::declarations));
+        let mut capture = Self::declared(reader, root, declarations);
+        installed.iter().for_each(|plugin| plugin.confine(root, &mut capture));
+        capture.settle(reader, root)
+    }
+
+    /// A digest of all of it.
+    pub fn id(&self) -> String {
+        let hashes: Vec<_> = self.contents.values().map(digest::sha256).collect();
+        digest::key(serde_json::json!([self.catalog, hashes]).to_string())
+    }
+
+    /// The files of `declarations`, each of which still has its path in place of its key.
+    pub(crate) fn declared(
+        reader: &mut dyn Reader,
+        root: &Path,
+        mut declarations: Vec<Declaration>,
+    ) -> Self {
+        let mut capture = Self::default();
+        for declaration in declarations.iter_mut().filter(|it| it.file.is_ok()) {
+            declaration.file = capture.add_entry(reader, root, &declaration.path);
+        }
+        let keys: Vec<_> = declarations.iter().filter_map(Declaration::key).collect();
+        // Without a compiler every module fails when it is loaded, and says why.
+        if !keys.is_empty() && job::is_available() && capture.follow(reader, root, &keys).is_err() {
+            reader.doubt();
+            for declaration in &mut declarations {
+                let followed = declaration.key().map(|key| capture.follow(reader, root, &[key]));
+                if let Some(Err(problem)) = followed {
+                    declaration.file = Err(problem);
+                }
+            }
+        }
+        capture.catalog.declarations = declarations;
+        capture
+    }
+
+    fn add_entry(
+        &mut self,
+        reader: &mut dyn Reader,
+        root: &Path,
+        path: &str,
+    ) -> Result<String, String> {
+        let bytes = reader.read(&root.join(path))?.ok_or("its file is missing")?;
+        decode(&bytes).map_err(|error| error.to_string())?;
+        let real = canonicalize(root.join(path)).map_err(|error| error.to_string())?;
+        let key = key(root, &real)?;
+        self.contents.insert(key.clone(), bytes);
+        Ok(key)
+    }
+
+    /// Adds all that the files with these keys import.
+    fn follow(
+        &mut self,
+        reader: &mut dyn Reader,
+        root: &Path,
+        keys: &[&str],
+    ) -> Result<(), String> {
+        let paths: Vec<_> = keys.iter().map(|key| path_of(root, key)).collect();
+        let paths: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
+        let scan = Scan::of(&paths).map_err(|failure| failure.cause)?;
+        for path in &scan.consulted {
+            reader.metadata(path)?;
+        }
+        for (path, (sha256, links)) in scan.files {
+            let Ok(from) = key(root, &path) else { continue };
+            let bytes = reader.read(&path)?.filter(|bytes| digest::sha256(bytes) == sha256);
+            let bytes = bytes.ok_or_else(|| format!("{from} changed while it was read"))?;
+            let keyed = |(specifier, link): (_, Result<PathBuf, _>)| {
+                (specifier, link.and_then(|path| key(root, &path)))
+            };
+            let links: Links<_> = links.into_iter().map(keyed).collect();
+            if !links.is_empty() {
+                self.catalog.links.insert(from.clone(), links);
+            }
+            self.contents.insert(from, bytes);
+        }
+        Ok(())
+    }
+
+    /// Drops the files that no module reaches any more, and names the packages.
+    fn settle(mut self, reader: &mut dyn Reader, root: &Path) -> Self {
+        let files = self.catalog.files();
+        self.contents.retain(|key, _| files.contains(key.as_str()));
+        self.catalog.links.retain(|key, _| self.contents.contains_key(key));
+
+        let mut listings: BTreeMap<_, String> = BTreeMap::new();
+        for key in self.catalog.packaged_files() {
+            let Some(package @ (folder, _)) = package_of(key) else { continue };
+            let hash = digest::sha256(&self.contents[key]);
+            let links = serde_json::json!(self.catalog.links.get(key));
+            let line = format!("{hash} {} {links}\n", &key[folder.len()..]);
+            *listings.entry(package).or_default() += &line;
+        }
+        let package = |((folder, name), listing): ((&str, &str), String)| {
+            let manifest = reader.read(&path_of(root, folder).join("package.json"));
+            let manifest = hookgate_core::json::parse(&manifest.ok().flatten().unwrap_or_default());
+            let manifest: serde_json::Value = manifest.unwrap_or_default();
+            let version = manifest["version"].as_str().unwrap_or("(no version)").into();
+            (folder.into(), Package { name: name.into(), version, sha256: digest::sha256(listing) })
+        };
+        self.catalog.packages = listings.into_iter().map(package).collect();
+        self
+    }
+}
+
+fn key(root: &Path, path: &Path) -> Result<String, String> {
+    key_of(root, path).ok_or_else(|| format!("{} cannot be pinned under that path", path.display()))
+}

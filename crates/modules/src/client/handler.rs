@@ -1,0 +1,261 @@
+//! One handler in the worker, as a hook: what it is sent, and what its reply means.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use hookgate_core::format::gajae::VOCABULARY;
+use hookgate_core::json::{self, Object};
+use hookgate_core::{
+    Answer, EventKind, Failure, Lifecycle, LifecycleObserver, Moment, Outcome, Prompt,
+    PromptInterceptor, Ruling, Run, ToolCall, ToolInterceptor, ToolResult, Ui,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Visit;
+use super::connection::parse;
+use crate::protocol::{ModuleId, Request};
+
+const DEFAULT_REASON: &str = "Tool execution was blocked by an extension";
+
+pub(super) struct Remote {
+    pub visit: Arc<Visit>,
+    pub module: ModuleId,
+    pub index: usize,
+    /// Whether it registered under hookgate's name for the event. Under Gajae-Code's, it has only the
+    /// powers that it has there.
+    pub has_own_name: bool,
+}
+
+/// `Payload` in `runtime/api/engine.ts`.
+#[derive(Serialize)]
+struct Payload<'a, E> {
+    kind: EventKind,
+    event: E,
+    cwd: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    transcript: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'a str>,
+    #[serde(rename = "hasUI")]
+    has_ui: bool,
+    heard: bool,
+    intercepted: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ToolEvent<'a> {
+    tool_name: &'a str,
+    tool_call_id: &'a str,
+    input: &'a Object,
+    #[serde(flatten)]
+    result: Option<ResultEvent<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ResultEvent<'a> {
+    content: Cow<'a, Value>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    details: &'a Value,
+    is_error: bool,
+}
+
+/// All that a handler returned, changed in place or did on the side.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Reply {
+    error: Option<String>,
+    block: bool,
+    ask: bool,
+    cancel: bool,
+    abort: bool,
+    reason: Option<String>,
+    notices: Vec<String>,
+    context: Vec<String>,
+    log: String,
+    /// The fields whose shape depends on the event.
+    #[serde(flatten)]
+    changes: Object,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Question {
+    Confirm(String, String),
+    Select(String, Vec<String>),
+    Input(String, String),
+    Notify(String, String),
+}
+
+impl Remote {
+    fn call(
+        &self,
+        kind: EventKind,
+        event: impl Serialize,
+        run: &mut Run<'_>,
+    ) -> Result<Reply, Failure> {
+        let (cx, ui) = (run.cx, self.visit.ui.as_deref());
+        let payload = Payload {
+            kind,
+            event,
+            cwd: cx.cwd.to_string_lossy(),
+            transcript: json::text(&cx.extra, "transcript_path"),
+            model: json::text(&cx.extra, "model"),
+            has_ui: ui.is_some(),
+            heard: !cx.unheard,
+            intercepted: kind.intercepts(),
+        };
+        let payload =
+            serde_json::to_vec(&payload).map_err(|error| Failure::new(error.to_string()))?;
+        let timeout = run.timeout();
+        let request = Request::Call { module: self.module.clone(), handler: self.index, timeout };
+        let answer = |question: &[u8]| answer(ui, question).to_string().into_bytes();
+        let reply =
+            self.visit.talk(|connection| connection.call(&request, payload, timeout, answer))??;
+
+        let mut reply: Reply = parse(&reply)?;
+        run.stderr += &reply.log;
+        run.effects.notices.append(&mut reply.notices);
+        run.effects.context.append(&mut reply.context);
+        if reply.abort {
+            run.effects.end_turn = Some("A hook aborted the turn.".into());
+        }
+        reply.error.take().map_or(Ok(reply), |error| Err(Failure::new(format!("it threw {error}"))))
+    }
+
+    /// The ruling after a tool or on a prompt, where only a handler of our own name has one.
+    fn later_ruling(&self, reply: &mut Reply, own_name: &str, run: &mut Run<'_>) -> Ruling {
+        if reply.block && !self.has_own_name {
+            run.stderr +=
+                &format!("`block` does nothing here; a module can block in `{own_name}`\n");
+        }
+        match reply.block && self.has_own_name {
+            true => Ruling::Block(reply.reason.take().unwrap_or_default()),
+            false => Ruling::Pass,
+        }
+    }
+}
+
+fn answer(ui: Option<&dyn Ui>, question: &[u8]) -> Value {
+    let (Some(ui), Ok(question)) = (ui, json::parse(question)) else { return Value::Null };
+    match question {
+        Question::Confirm(title, message) => ui.confirm(&title, &message).into(),
+        Question::Select(title, options) => {
+            json!(ui.select(&title, &options).and_then(|it| options.get(it)))
+        }
+        Question::Input(title, placeholder) => ui.input(&title, &placeholder).into(),
+        Question::Notify(message, level) => {
+            ui.notify(&message, &level);
+            Value::Null
+        }
+    }
+}
+
+impl Reply {
+    /// The new value of a field, if it has one.
+    fn take<T: serde::de::DeserializeOwned>(&mut self, field: &str) -> Result<Option<T>, Failure> {
+        let value = self.changes.shift_remove(field).map(serde_json::from_value);
+        value
+            .transpose()
+            .map_err(|error| Failure::new(format!("its `{field}` is not valid: {error}")))
+    }
+}
+
+impl<'a> ToolEvent<'a> {
+    fn of(call: &'a ToolCall, result: Option<ResultEvent<'a>>) -> Self {
+        Self { tool_name: &call.name, tool_call_id: &call.id, input: &call.input, result }
+    }
+}
+
+impl ToolInterceptor for Remote {
+    fn before(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
+        let shown = call.shown_to(&VOCABULARY, run.cx);
+        let mut reply = self.call(EventKind::PreToolUse, ToolEvent::of(&shown, None), run)?;
+        if reply.block || reply.abort {
+            return Ok(Answer::block(reply.reason.unwrap_or_else(|| DEFAULT_REASON.into())));
+        }
+        let replacement = match (reply.take("toolName")?, reply.take("input")?) {
+            (None, None) => None,
+            (name, input) => {
+                let ToolCall { name: old_name, input: old_input, id, vocabulary } =
+                    shown.into_owned();
+                let (name, input) = (name.unwrap_or(old_name), input.unwrap_or(old_input));
+                Some(call.rewritten(&ToolCall { id, name, input, vocabulary })?)
+            }
+        };
+        let ruling =
+            if reply.ask { Ruling::Ask(reply.reason.unwrap_or_default()) } else { Ruling::Pass };
+        Ok(Answer { ruling, replacement })
+    }
+
+    fn after(
+        &self,
+        call: &ToolCall,
+        result: &ToolResult,
+        run: &mut Run<'_>,
+    ) -> Outcome<ToolResult> {
+        let shown = call.shown_to(&VOCABULARY, run.cx);
+        let content = result.parts();
+        let event = ResultEvent {
+            content: Cow::Borrowed(&*content),
+            details: &result.details,
+            is_error: result.is_error,
+        };
+        let mut reply =
+            self.call(EventKind::PostToolUse, ToolEvent::of(&shown, Some(event)), run)?;
+        let ruling = self.later_ruling(&mut reply, "post_tool_use", run);
+
+        let new_content =
+            reply.take::<Value>("content")?.filter(|new| !new.is_null() && *new != *content);
+        let (details, is_error) =
+            (reply.take("details")?, reply.take::<Option<bool>>("isError")?.flatten());
+        if new_content.is_none() && details.is_none() && is_error.is_none() {
+            return Ok(ruling.into());
+        }
+        let mut new =
+            new_content.map_or_else(|| result.clone(), |content| result.reshaped(content));
+        new.is_error = is_error.unwrap_or(new.is_error);
+        new.details = details.unwrap_or(new.details);
+        Ok(Answer { ruling, replacement: Some(new) })
+    }
+}
+
+impl PromptInterceptor for Remote {
+    fn submit(&self, prompt: &Prompt, run: &mut Run<'_>) -> Outcome<Prompt> {
+        let event = json!({ "prompt": prompt.text, "systemPrompt": prompt.system });
+        let mut reply = self.call(EventKind::UserPromptSubmit, event, run)?;
+        let ruling = self.later_ruling(&mut reply, "user_prompt_submit", run);
+        let text = reply.take("prompt")?.filter(|_| self.has_own_name);
+        let new = Prompt {
+            text: text.unwrap_or_else(|| prompt.text.clone()),
+            system: reply.take("systemPrompt")?.unwrap_or_else(|| prompt.system.clone()),
+        };
+        Ok(Answer { ruling, replacement: Some(new) })
+    }
+}
+
+impl LifecycleObserver for Remote {
+    fn observe(&self, event: &Lifecycle, run: &mut Run<'_>) -> Result<(), Failure> {
+        let said =
+            |text| json!({ "role": "assistant", "content": [{ "type": "text", "text": text }] });
+        let fields = match event.moment {
+            Moment::Stop => {
+                json!({ "messages": Value::from_iter(event.last_message.iter().map(said)), "stopReason": event.cause() })
+            }
+            Moment::PreCompact => {
+                let mut fields = json!({ "preparation": {}, "branchEntries": [] });
+                if let Some(text) = json::text(&run.cx.extra, "custom_instructions") {
+                    fields["customInstructions"] = text.into();
+                }
+                fields
+            }
+            Moment::SessionStart | Moment::SessionShutdown => json!({ "reason": event.cause() }),
+        };
+        if self.call(event.moment.into(), fields, run)?.cancel {
+            run.stderr += "`cancel` does nothing: this event can only be observed\n";
+        }
+        Ok(())
+    }
+}

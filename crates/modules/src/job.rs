@@ -1,0 +1,106 @@
+//! Starting this program again, to do a job in a process of its own.
+
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use hookgate_core::Failure;
+use hookgate_platform::process::{self, Limits};
+use serde::Serialize;
+
+/// Ample for any real package, and an end to a file that is made to keep a parser busy.
+const LIMITS: Limits = Limits { time: Duration::from_secs(60), output: 512 << 20 };
+
+/// Whether this program is known to answer a [`Job`]. One that does not must never be started again:
+/// it would do its usual work, and start itself again in turn.
+static SERVES: AtomicBool = AtomicBool::new(false);
+
+/// A job, as the first argument that asks for it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Job(pub &'static str);
+
+impl Job {
+    pub const SCAN: Self = Self("--hookgate-scan");
+    pub const BUILD: Self = Self("--hookgate-build");
+    pub const WORK: Self = Self("--hookgate-worker");
+    #[cfg(feature = "engine")]
+    pub const ANALYZE: Self = Self("--hookgate-analyze");
+
+    pub fn command(self) -> Result<Command, Failure> {
+        ensure_available()?;
+        let program = std::env::current_exe()
+            .map_err(|error| Failure::new(format!("this program cannot find itself: {error}")))?;
+        let mut command = Command::new(program);
+        command.arg(self.0);
+        Ok(command)
+    }
+
+    /// What the job prints for `input`.
+    pub fn run(self, input: &impl Serialize) -> Result<Vec<u8>, Failure> {
+        let failed = |cause: String| Failure::new(format!("the compiler failed: {cause}"));
+        let input = serde_json::to_vec(input).map_err(|error| failed(error.to_string()))?;
+        match process::run(self.command()?, &input, LIMITS) {
+            Ok(output) if output.code == 0 => Ok(output.stdout),
+            Ok(output) => Err(failed(String::from_utf8_lossy(&output.stderr).trim().into())),
+            Err(process::Error::Signal(_)) => Err(failed("the code is nested too deeply".into())),
+            Err(error) => Err(failed(error.to_string())),
+        }
+    }
+}
+
+/// Lets this program run modules. Call it first thing in `main`.
+///
+/// Modules are compiled and run by further processes of the same program. In those, this call does
+/// that work and never returns. In any other it returns at once.
+pub fn serve_if_asked() {
+    SERVES.store(true, Relaxed);
+    #[cfg(feature = "engine")]
+    serve::if_asked();
+}
+
+/// Whether this program can run modules.
+pub fn is_available() -> bool {
+    ensure_available().is_ok()
+}
+
+pub(crate) fn ensure_available() -> Result<(), Failure> {
+    let cure = match (cfg!(feature = "engine"), SERVES.load(Relaxed)) {
+        (true, true) => return Ok(()),
+        (true, false) => "Its author has to call `hookgate::serve_modules_if_asked()` in `main`.",
+        (false, _) => "It has to be built with hookgate's Cargo feature `modules`.",
+    };
+    Err(Failure::new("this program cannot run modules").with_cure(cure))
+}
+
+#[cfg(feature = "engine")]
+mod serve {
+    use std::io::{self, Write};
+
+    use super::Job;
+    use crate::{compiler, worker};
+
+    pub fn if_asked() {
+        let mut args = std::env::args_os().skip(1);
+        let Some(asked) = args.next() else { return };
+        let outcome = match asked {
+            _ if asked == Job::WORK.0 => worker::work(args.next().unwrap_or_default()),
+            _ if asked == Job::SCAN.0 => filter(compiler::scan),
+            _ if asked == Job::BUILD.0 => filter(compiler::build),
+            _ if asked == Job::ANALYZE.0 => filter(|call| Ok(worker::analyze(call))),
+            _ => return,
+        };
+        if let Err(error) = &outcome {
+            _ = writeln!(io::stderr(), "{error}");
+        }
+        std::process::exit(outcome.is_err().into())
+    }
+
+    /// Runs `job` from standard input to standard output, on a stack that suits a recursive parser.
+    fn filter(job: fn(&str) -> io::Result<String>) -> io::Result<()> {
+        let work =
+            move || io::stdout().write_all(job(&io::read_to_string(io::stdin())?)?.as_bytes());
+        let thread = std::thread::Builder::new().stack_size(64 << 20).spawn(work)?;
+        thread.join().map_err(|_| io::Error::other("it panicked"))??;
+        io::stdout().flush()
+    }
+}

@@ -1,0 +1,196 @@
+//! What the worker's threads share: what is loaded, who waits for an answer, and what is undelivered.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use hookgate_core::json;
+use hookgate_platform::daemon;
+use hookgate_platform::socket::Stream;
+
+use super::Client;
+use crate::protocol::{Charter, FAILED, Greeting, HELLO, Listing, Mail, ModuleId, QUESTION, REPLY};
+
+/// The most notices, and the most messages for the model, that wait for an event. The oldest go first.
+const MAX_MAIL: usize = 100;
+
+pub(super) struct Board {
+    pub charter: Charter,
+    /// When its socket was made, which tells it from a successor's.
+    bound: Option<SystemTime>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    greeting: Greeting,
+    /// The greeting in JSON, until it changes.
+    spelled: Option<String>,
+    mail: Mail,
+    pub calls: BTreeMap<u32, Pending>,
+    /// By process id, since when its JavaScript has not been seen to be free.
+    pub busy: BTreeMap<u32, Option<Instant>>,
+    pub last_greeted: Option<Instant>,
+}
+
+/// A load or a call that a client waits for.
+pub(super) struct Pending {
+    pub stream: Arc<Stream>,
+    /// The only engine that may answer.
+    pub engine: u32,
+    pub started: Instant,
+    pub deadline: Instant,
+}
+
+impl Board {
+    pub fn new(charter: Charter) -> Self {
+        Self { bound: bound(&charter), charter, state: Mutex::default() }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn greet(&self, stream: &Stream) -> io::Result<()> {
+        let mut state = self.state();
+        let State { greeting, spelled, mail, last_greeted, .. } = &mut *state;
+        *last_greeted = Some(Instant::now());
+        let text = spelled.get_or_insert_with(|| {
+            (greeting.has_notices, greeting.has_context) =
+                (!mail.notices.is_empty(), !mail.context.is_empty());
+            let json = serde_json::to_string(greeting).unwrap_or_default();
+            format!("{} {} {json}", std::process::id(), self.charter.build)
+        });
+        let text = text.clone();
+        drop(state);
+        say(stream, HELLO, &text)
+    }
+
+    /// Changes what the greeting tells of.
+    fn change<T>(&self, change: impl FnOnce(&mut Greeting, &mut Mail) -> T) -> T {
+        let state = &mut *self.state();
+        state.spelled = None;
+        change(&mut state.greeting, &mut state.mail)
+    }
+
+    pub fn open(&self, group: &str) {
+        self.change(|greeting, _| _ = greeting.groups.entry(group.into()).or_default());
+    }
+
+    pub fn keep(&self, groups: &[String]) {
+        self.change(|greeting, _| greeting.groups.retain(|key, _| groups.contains(key)));
+    }
+
+    pub fn list(&self, (group, index): (&str, usize), listing: Result<Listing, String>) {
+        self.change(|greeting, _| {
+            greeting.groups.get_mut(group).map(|it| it.insert(index, listing))
+        });
+    }
+
+    pub fn refuse(&self, (group, index): &ModuleId, cause: String) {
+        self.list((group, *index), Err(cause));
+    }
+
+    pub fn collect(&self, notices: bool, context: bool) -> Mail {
+        let take = |texts: &mut Vec<String>, wanted| {
+            if wanted { std::mem::take(texts) } else { Vec::new() }
+        };
+        self.change(|_, mail| Mail {
+            notices: take(&mut mail.notices, notices),
+            context: take(&mut mail.context, context),
+        })
+    }
+
+    pub fn expect(&self, client: &Client, engine: u32, timeout: Duration) {
+        let (stream, started) = (client.stream.clone(), Instant::now());
+        self.state()
+            .calls
+            .insert(client.id, Pending { stream, engine, started, deadline: started + timeout });
+    }
+
+    pub fn forget(&self, client: u32) {
+        self.state().calls.remove(&client);
+    }
+
+    pub fn set_busy(&self, busy: bool) {
+        self.state().busy.insert(0, busy.then(Instant::now));
+    }
+
+    /// Acts on what an engine says: see `Engine.post` in `runtime/api/engine.ts`. An engine is not
+    /// trusted to speak of another's calls or modules.
+    pub fn post(&self, engine: u32, group: &str, kind: &str, id: u32, text: &str) {
+        match kind {
+            REPLY | QUESTION if !text.contains('\n') => {
+                let mut state = self.state();
+                let call = state.calls.get(&id).filter(|call| call.engine == engine);
+                let Some(stream) = call.map(|call| call.stream.clone()) else { return };
+                if kind == REPLY {
+                    state.calls.remove(&id);
+                }
+                drop(state);
+                _ = say(&stream, kind, text);
+            }
+            "listing" => self.list(
+                (group, id as usize),
+                json::parse(text.as_bytes()).map_err(|it| it.to_string()),
+            ),
+            "mail" => {
+                let new: Mail = json::parse(text.as_bytes()).unwrap_or_default();
+                self.change(|_, mail| {
+                    for (all, new) in
+                        [(&mut mail.notices, new.notices), (&mut mail.context, new.context)]
+                    {
+                        all.extend(new);
+                        all.drain(..all.len().saturating_sub(MAX_MAIL));
+                    }
+                });
+            }
+            "fatal" => self.end(text),
+            _ => {}
+        }
+    }
+
+    /// Fails the calls that `engine` owes, or those of every engine.
+    pub fn fail(&self, engine: Option<u32>, cause: &str) {
+        let is_owed =
+            |_: &u32, call: &mut Pending| engine.is_none_or(|engine| engine == call.engine);
+        for (_, call) in self.state().calls.extract_if(.., is_owed) {
+            _ = say(&call.stream, FAILED, &cause.replace('\n', " "));
+        }
+    }
+
+    pub fn owns_socket(&self) -> bool {
+        bound(&self.charter) == self.bound
+    }
+
+    /// The folder for the files of Bun and Node.
+    pub fn scratch(&self) -> PathBuf {
+        self.charter.socket.with_extension(format!("{}.d", std::process::id()))
+    }
+
+    /// Ends this process and all that it started. Whoever still waits is told `cause`.
+    pub fn end(&self, cause: &str) -> ! {
+        // First, so that a client who is told finds no dying worker here.
+        if self.owns_socket() {
+            _ = fs::remove_file(&self.charter.socket);
+            _ = fs::remove_file(self.charter.socket.with_extension("lock"));
+        }
+        _ = fs::remove_dir_all(self.scratch());
+        self.fail(None, cause);
+        daemon::end_group(std::process::id());
+        std::process::exit(1)
+    }
+}
+
+fn bound(charter: &Charter) -> Option<SystemTime> {
+    charter.socket.symlink_metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+pub(super) fn say(stream: &Stream, word: &str, text: &str) -> io::Result<()> {
+    let mut out = BufWriter::new(stream);
+    [word, " ", text, "\n"].iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
+    out.flush()
+}

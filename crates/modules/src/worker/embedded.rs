@@ -1,0 +1,235 @@
+//! QuickJS as an engine. By itself it can only compute: all else goes through [`System`], so the
+//! sandbox is the same engine with a `System` that refuses.
+
+use std::cell::RefCell;
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use hookgate_platform::posix::error_code;
+use rquickjs::context::EvalOptions;
+use rquickjs::function::IntoArgs;
+use rquickjs::loader::{ImportAttributes, Loader, Resolver};
+use rquickjs::{
+    CatchResultExt, Context, Ctx, Exception, Function, IntoJs, Module, Object, Persistent, Runtime,
+    TypedArray, Value,
+};
+
+use super::Reporter;
+use super::engine::{Engine, Message, Site};
+use super::system::{Answer, Report, System};
+use crate::compiler::{Units, runtime_unit};
+
+const SANDBOX_MEMORY: usize = 128 << 20;
+/// Leaves room on the smallest main stack, which is Windows' 1 MB.
+const STACK: usize = 800 << 10;
+
+/// A promise that was rejected with no handler, and the reason.
+type Rejection = (Persistent<Value<'static>>, Persistent<Value<'static>>);
+
+pub(super) struct Embedded {
+    /// `Entries` in `runtime/embedded.ts`. Like the next, it has to go before its context.
+    entries: Persistent<Object<'static>>,
+    rejections: Rc<RefCell<Vec<Rejection>>>,
+    context: Context,
+    system: Rc<RefCell<System>>,
+    site: Site,
+}
+
+impl Embedded {
+    /// Without a `reporter` it is a sandbox.
+    pub fn start(site: Site, reporter: Option<Reporter>) -> io::Result<Self> {
+        let sandboxed = reporter.is_none();
+        let system = Rc::new(RefCell::new(System::new(site.clone(), reporter)));
+        let runtime = Runtime::new().map_err(io::Error::other)?;
+        runtime.set_max_stack_size(STACK);
+        if sandboxed {
+            runtime.set_memory_limit(SANDBOX_MEMORY);
+        }
+        runtime.set_loader(Bundled(site.units.clone()), Bundled(site.units.clone()));
+        let rejections = Rc::<RefCell<Vec<Rejection>>>::default();
+        let tracked = Rc::downgrade(&rejections);
+        runtime.set_host_promise_rejection_tracker(Some(Box::new(
+            move |ctx, promise, reason, handled| {
+                let (Some(all), promise) = (tracked.upgrade(), Persistent::save(&ctx, promise))
+                else {
+                    return;
+                };
+                match handled {
+                    true => all.borrow_mut().retain(|(other, _)| *other != promise),
+                    false => all.borrow_mut().push((promise, Persistent::save(&ctx, reason))),
+                }
+            },
+        )));
+
+        let context = Context::full(&runtime).map_err(io::Error::other)?;
+        let entries = context.with(|ctx| {
+            let boot = || {
+                let boot: Function = load(ctx.clone(), runtime_unit("embedded"))?.get("boot")?;
+                let setup = ctx.json_parse(site.setup().to_string())?;
+                boot.call::<_, Object>((native(&ctx, &site, &system)?, setup, sandboxed))
+            };
+            let entries =
+                boot().catch(&ctx).map_err(|error| io::Error::other(error.to_string()))?;
+            io::Result::Ok(Persistent::save(&ctx, entries))
+        })?;
+        Ok(Self { entries, rejections, context, system, site })
+    }
+
+    /// Calls one of the entries, and then runs all that this made ready.
+    fn enter<'js>(&self, ctx: &Ctx<'js>, entry: &str, args: impl IntoArgs<'js>) {
+        if let Err(error) = self.call(ctx, entry, args) {
+            let error =
+                if error.is_exception() { ctx.catch() } else { Value::new_null(ctx.clone()) };
+            // A call that the API did not even take would never be answered.
+            if entry == "receive" || self.call(ctx, "uncaught", (error,)).is_err() {
+                self.site.board.end("it ran out of memory");
+            }
+        }
+        while let Err(error) = ctx.drain_jobs() {
+            _ = error.into_value(ctx).map(|error| self.call(ctx, "uncaught", (error,)));
+        }
+        for (_, reason) in self.rejections.take() {
+            _ = self.call(ctx, "uncaught", (reason,));
+        }
+    }
+
+    fn call<'js>(
+        &self,
+        ctx: &Ctx<'js>,
+        entry: &str,
+        args: impl IntoArgs<'js>,
+    ) -> rquickjs::Result<()> {
+        self.entries.clone().restore(ctx)?.get::<_, Function>(entry)?.call(args)
+    }
+}
+
+impl Engine for Embedded {
+    fn receive(&mut self, Message(kind, id, module, handler, body): Message<'_>) {
+        self.context.with(|ctx| self.enter(&ctx, "receive", (kind, id, module, handler, body)));
+    }
+
+    fn report(&mut self, child: u32, report: Report) {
+        let (signal, data) = self.system.borrow_mut().translate(child, report);
+        self.context.with(|ctx| self.enter(&ctx, "signal", (signal, child, data)));
+    }
+
+    fn next_timer(&self) -> Option<Instant> {
+        self.system.borrow().next_timer()
+    }
+
+    fn fire_timers(&mut self) {
+        let now = Instant::now();
+        let due = || self.system.borrow_mut().take_timer(now);
+        while let Some(timer) = due() {
+            self.context.with(|ctx| self.enter(&ctx, "signal", ("timer", timer)));
+        }
+    }
+}
+
+/// `Native` in `runtime/native.ts`.
+fn native<'js>(
+    ctx: &Ctx<'js>,
+    site: &Site,
+    system: &Rc<RefCell<System>>,
+) -> rquickjs::Result<Object<'js>> {
+    let (site, units, system) = (site.clone(), site.units.clone(), system.clone());
+    let post = move |kind: String, id: u32, json: String| site.post(&kind, id, &json);
+    let script = move |ctx: Ctx<'js>, name: String| {
+        let script = units.get(&name).and_then(|unit| unit.script.as_deref()).unwrap_or_default();
+        let mut options = EvalOptions::default();
+        (options.strict, options.filename) = (false, Some(name));
+        ctx.eval_with_options::<Value<'js>, _>(script, options)
+    };
+    let perform = move |ctx: Ctx<'js>, request: String, data: String, is_base64: bool| {
+        let data =
+            if is_base64 { BASE64_STANDARD.decode(data).unwrap_or_default() } else { data.into() };
+        let answer = system.borrow_mut().perform(&request, data);
+        answer.or_else(|error| Err(ctx.throw(system_error(&ctx, &request, &error)?)))
+    };
+    let native = Object::new(ctx.clone())?;
+    native.set("post", Function::new(ctx.clone(), post))?;
+    native.set("load", Function::new(ctx.clone(), load))?;
+    native.set("script", Function::new(ctx.clone(), script))?;
+    native.set("system", Function::new(ctx.clone(), perform))?;
+    Ok(native)
+}
+
+/// An error as Node words it: `ENOENT: no such file or directory, open '/x'`.
+fn system_error<'js>(
+    ctx: &Ctx<'js>,
+    request: &str,
+    error: &io::Error,
+) -> rquickjs::Result<Value<'js>> {
+    let request: serde_json::Value = serde_json::from_str(request).unwrap_or_default();
+    let (code, op, path) = (error_code(error), request["op"].as_str(), request["path"].as_str());
+    let words = error.to_string();
+    let words =
+        words.split_once(" (os error").map_or(words.clone(), |(words, _)| words.to_lowercase());
+    let place = path.map(|path| format!(" '{path}'")).unwrap_or_default();
+    let thrown = Exception::from_message(
+        ctx.clone(),
+        &format!("{code}: {words}, {}{place}", op.unwrap_or_default()),
+    )?;
+    thrown.set("code", code)?;
+    thrown.set("syscall", op)?;
+    thrown.set("path", path)?;
+    Ok(thrown.into_value())
+}
+
+impl<'js> IntoJs<'js> for Answer {
+    fn into_js(self, ctx: &Ctx<'js>) -> rquickjs::Result<Value<'js>> {
+        match self {
+            Self::Text(text) => text.into_js(ctx),
+            Self::Bytes(bytes) => TypedArray::<u8>::new_copy(ctx.clone(), bytes)?.into_js(ctx),
+        }
+    }
+}
+
+/// The namespace of a module, evaluated now. It is asked for through a module made for the purpose,
+/// since only `import` finds one that is loaded already.
+fn load<'js>(ctx: Ctx<'js>, name: String) -> rquickjs::Result<Object<'js>> {
+    let source = format!("export * as all from {};", serde_json::Value::from(name));
+    let (module, evaluated) = Module::declare(ctx.clone(), "require", source)?.eval()?;
+    let waits =
+        || Err(Exception::throw_message(&ctx, "a module with top-level await needs `import`"));
+    evaluated.result::<()>().unwrap_or_else(waits)?;
+    module.get("all")
+}
+
+/// The engine's loader, which knows the bundle and nothing else.
+struct Bundled(Arc<Units>);
+
+impl Resolver for Bundled {
+    fn resolve<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        _: &str,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> rquickjs::Result<String> {
+        let unit = if name.contains(':') {
+            runtime_unit(name)
+        } else {
+            name.trim_start_matches("./").into()
+        };
+        match self.0.contains_key(&unit) {
+            true => Ok(unit),
+            false => Err(Exception::throw_message(ctx, &format!("`{name}` needs Bun or Node"))),
+        }
+    }
+}
+
+impl Loader for Bundled {
+    fn load<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> rquickjs::Result<Module<'js>> {
+        let unit = self.0.get(name).ok_or_else(|| rquickjs::Error::new_loading(name))?;
+        Module::declare(ctx.clone(), name, unit.code.as_str())
+    }
+}

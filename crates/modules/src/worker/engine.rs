@@ -1,0 +1,94 @@
+//! What all engines have in common.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::board::Board;
+use super::system::Report;
+use crate::compiler::{UNIT_PREFIX, Units};
+
+/// Something that runs the API of `runtime/`, and modules under it. Bun and Node keep their own
+/// timers and children.
+pub(super) trait Engine {
+    fn receive(&mut self, message: Message<'_>);
+
+    fn report(&mut self, _child: u32, _report: Report) {}
+
+    fn next_timer(&self) -> Option<Instant> {
+        None
+    }
+
+    fn fire_timers(&mut self) {}
+}
+
+/// The arguments of `Receive` in `runtime/api/engine.ts`.
+#[derive(Serialize)]
+pub(super) struct Message<'a>(pub &'a str, pub u32, pub usize, pub usize, pub &'a str);
+
+/// An engine's place in the worker.
+#[derive(Clone)]
+pub(super) struct Site {
+    pub id: u32,
+    pub group: String,
+    pub is_plugin: bool,
+    pub board: Arc<Board>,
+    pub units: Arc<Units>,
+}
+
+impl Site {
+    /// `Setup` in `runtime/api/engine.ts`.
+    pub fn setup(&self) -> Value {
+        let charter = &self.board.charter;
+        // Of the runtime's units, the loader needs to know only those that call it.
+        let known = self
+            .units
+            .iter()
+            .filter(|(name, unit)| name.starts_with(UNIT_PREFIX) || !unit.links.is_empty());
+        let units = known.map(|(name, unit)| {
+            (name.clone(), json!({ "path": unit.path, "commonjs": unit.script.is_some(), "links": unit.links }))
+        });
+        json!({
+            "session": charter.session,
+            "project": charter.project,
+            "home": charter.home,
+            "journal": charter.journal.as_ref().filter(|_| !self.is_plugin),
+            "plugin": self.is_plugin,
+            "units": Value::Object(units.collect()),
+        })
+    }
+
+    pub fn post(&self, kind: &str, id: u32, json: &str) {
+        self.board.post(self.id, &self.group, kind, id, &self.located(json));
+    }
+
+    /// `json` with each `unit:line:column` turned into the path and line of the source.
+    fn located<'a>(&self, json: &'a str) -> Cow<'a, str> {
+        let (mut located, mut done) = (String::new(), 0);
+        for (at, _) in json.match_indices(UNIT_PREFIX) {
+            if let Some((length, place)) = self.place(&json[at..]) {
+                let place = Value::from(place).to_string();
+                located.extend([&json[done..at], &place[1..place.len() - 1]]);
+                done = at + length;
+            }
+        }
+        if done == 0 { json.into() } else { (located + &json[done..]).into() }
+    }
+
+    /// The place that `text` begins with: its length there, and where it is in the source.
+    fn place(&self, text: &str) -> Option<(usize, String)> {
+        let head = &text[..text.floor_char_boundary(64)];
+        let (name, rest) = head.split_once(':')?;
+        let (line, rest) = rest.split_once(':')?;
+        let column = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        let unit = self.units.get(name)?;
+        let source_line = unit.source_line(line.parse().ok()?, column.parse().ok()?);
+        Some((
+            name.len() + line.len() + column.len() + 2,
+            format!("{}:{source_line}", unit.path.display()),
+        ))
+    }
+}

@@ -23,8 +23,8 @@ pub struct ToolResult {
 /// Where Claude Code's structures keep their text.
 const TEXT_SLOTS: [&str; 5] = ["/stdout", "/file/content", "/result", "/content", "/text"];
 
-/// Keys whose values say which structure this is.
-const TAGS: [&str; 3] = ["type", "mode", "status"];
+/// Keys whose values say which structure this is, and what it is about.
+const TAGS: [&str; 4] = ["type", "mode", "status", "filePath"];
 
 impl ToolResult {
     /// The result of a tool that succeeded.
@@ -97,6 +97,10 @@ fn text_of(output: &Value) -> Cow<'_, str> {
             let texts: Vec<_> = parts.iter().filter_map(|part| part["text"].as_str()).collect();
             texts.join("\n").into()
         }
+        _ if is_file_change(output) && output.get("result").is_none() => {
+            let path = output["filePath"].as_str().unwrap_or_default();
+            format!("The file {path} has been updated successfully.").into()
+        }
         _ => {
             match (slot(output).and_then(|slot| output.pointer(slot)), output["stderr"].as_str()) {
                 (Some(text), None | Some("")) => text_of(text),
@@ -111,6 +115,15 @@ fn text_of(output: &Value) -> Cow<'_, str> {
 fn shaped_like(output: &Value, text: &str) -> Value {
     match output {
         Value::Array(parts) if are_parts(parts) => json!([{ "type": "text", "text": text }]),
+        // An image, a PDF or a notebook that was read has no room for text.
+        _ if output["file"].is_object() && slot(output).is_none() => {
+            read_file(output["file"]["filePath"].as_str().unwrap_or_default(), text)
+        }
+        _ if is_file_change(output) && output.get("result").is_none() => {
+            let mut with_slot = output.clone();
+            with_slot["result"] = "".into();
+            shaped_like(&with_slot, text)
+        }
         Value::Object(fields) => {
             let slot = slot(output);
             let same_keys = |new: &json::Object| slot.is_none() && new.keys().eq(fields.keys());
@@ -133,6 +146,19 @@ fn shaped_like(output: &Value, text: &str) -> Value {
         }
         _ => text.into(),
     }
+}
+
+/// Claude Code's structure for a text file that was read.
+pub(crate) fn read_file(path: &str, text: &str) -> Value {
+    let lines = text.split('\n').count();
+    json!({ "type": "text", "file": {
+        "filePath": path, "content": text, "numLines": lines, "startLine": 1, "totalLines": lines,
+    }})
+}
+
+/// Of a write or an edit, Claude Code tells the model only that it worked.
+fn is_file_change(output: &Value) -> bool {
+    output.get("structuredPatch").is_some()
 }
 
 fn slot(output: &Value) -> Option<&'static str> {

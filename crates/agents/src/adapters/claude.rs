@@ -6,6 +6,7 @@
 use hookgate_core::EventKind::{self, *};
 use hookgate_core::format::claude::{FAILURE_EVENT, VOCABULARY};
 use hookgate_core::guarded::{Off, Switch};
+use hookgate_core::json::take_text;
 use hookgate_core::{Event, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
@@ -97,6 +98,14 @@ fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
     // hookgate's own refusal does not know the output's shape, so it can only end the turn.
     if answer.ruling.is_block() && result.take_if(|result| result.is_error).is_some() {
         answer.end_turn = answer.ruling.reason().map(String::from);
+    }
+    // After a write or an edit, the model gets Claude Code's own sentence whatever the output.
+    if let Some(result) = result.as_mut().filter(|it| it.output.get("structuredPatch").is_some())
+        && let Some(text) = result.output.as_object_mut().and_then(|it| take_text(it, "result"))
+        && !answer.ruling.is_block()
+    {
+        answer.context =
+            Some([text].into_iter().chain(answer.context).collect::<Vec<_>>().join("\n\n"));
     }
     let mut reply = written(answer.into_reply(trigger));
     if let Some(result) = result {

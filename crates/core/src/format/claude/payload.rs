@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{EVENTS, FAILURE_EVENT, VOCABULARY, cause_key};
 use crate::format::cwd_text;
+use crate::result::read_file;
 use crate::vocabulary::Field;
 use crate::{Context, EventRef, Tool, ToolCall, ToolResult};
 
@@ -59,13 +60,7 @@ pub fn tool_response(cx: &Context, call: &ToolCall, result: &ToolResult) -> Valu
         Some(Tool::Shell) => {
             json!({ "stdout": text, "stderr": "", "interrupted": false, "isImage": false })
         }
-        Some(Tool::Read) => {
-            let lines = text.split('\n').count();
-            json!({ "type": "text", "file": {
-                "filePath": path, "content": text,
-                "numLines": lines, "startLine": 1, "totalLines": lines,
-            }})
-        }
+        Some(Tool::Read) => read_file(path.as_deref().unwrap_or_default(), &text),
         Some(Tool::Write) => json!({
             "type": "create", "filePath": path, "content": call.text(Field::Content), "result": text,
         }),

@@ -4,19 +4,25 @@
 //! and belongs to whoever deletes it. A session with nothing pending has no folder, and costs one
 //! failed look.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use hookgate_platform::fs::open_private;
 
 use crate::{Agent, Environment};
 
-/// Text for the model that its own event could not carry.
-const CONTEXT: &str = "context";
-/// Why the turn has to end before the next request to the model.
-const HOLD: &str = "hold";
+/// What is left for later.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Item {
+    /// Text for the model that its own event could not carry.
+    Context,
+    /// Why the turn has to end before the next request to the model.
+    Hold,
+    /// What a hook said to keep the agent going, which some agents send back as a prompt.
+    Nudge,
+}
 
 /// The pending items of one session, or of one subagent in it.
 pub(crate) struct Pending {
@@ -30,30 +36,10 @@ impl Pending {
         Self { folder, subagent: file_name(subagent) }
     }
 
-    pub fn put_context(&self, text: &str) -> io::Result<()> {
-        self.put(CONTEXT, text).map(drop)
-    }
-
-    pub fn take_context(&self) -> Vec<String> {
-        self.take(CONTEXT)
-    }
-
-    /// Has the turn ended at the gate, unless the file that this gives is released first.
-    pub fn hold(&self, reason: &str) -> io::Result<PathBuf> {
-        self.put(HOLD, reason)
-    }
-
-    pub fn release(&self, hold: &Path) {
-        _ = fs::remove_file(hold);
-    }
-
-    pub fn take_holds(&self) -> Vec<String> {
-        self.take(HOLD)
-    }
-
     /// Whether this is the first time in the session that anyone asks about `topic`.
     pub fn is_first(&self, topic: &str) -> bool {
-        let seen = create(&self.folder.join(topic));
+        let seen =
+            open_private(&self.folder.join(topic), File::options().write(true).create_new(true));
         !seen.is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
     }
 
@@ -61,7 +47,8 @@ impl Pending {
         _ = fs::remove_dir_all(&self.folder);
     }
 
-    fn put(&self, kind: &str, text: &str) -> io::Result<PathBuf> {
+    /// Gives the item's file, which takes it back if deleted.
+    pub fn put(&self, kind: Item, text: &str) -> io::Result<PathBuf> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         let name = format!("{}{now}-{}", self.prefix(kind), std::process::id());
         let path = self.folder.join(name);
@@ -69,7 +56,7 @@ impl Pending {
         Ok(path)
     }
 
-    fn take(&self, kind: &str) -> Vec<String> {
+    pub fn take(&self, kind: Item) -> Vec<String> {
         let Ok(entries) = fs::read_dir(&self.folder) else { return Vec::new() };
         let prefix = self.prefix(kind);
         let mut paths: Vec<_> = (entries.flatten())
@@ -83,13 +70,9 @@ impl Pending {
         texts
     }
 
-    fn prefix(&self, kind: &str) -> String {
-        format!("{kind}.{}.", self.subagent)
+    fn prefix(&self, kind: Item) -> String {
+        format!("{kind:?}.{}.", self.subagent)
     }
-}
-
-fn create(path: &Path) -> io::Result<()> {
-    open_private(path, OpenOptions::new().write(true).create_new(true))?.flush()
 }
 
 fn file_name(id: &str) -> String {

@@ -10,7 +10,7 @@ use hookgate_core::{
 
 use crate::answer::Answer;
 use crate::payload::sniff;
-use crate::pending::Pending;
+use crate::pending::{Item, Pending};
 use crate::{Ability, Agent, Environment, Request, Role, Trigger, Unreadable};
 
 /// What `hookgate hook` prints, and how it exits.
@@ -49,7 +49,8 @@ impl Agent {
         let reason = self.breakdown(&inert_prose(&cause).to_string(), env);
         if trigger.is_some_and(|trigger| trigger.role == Role::Failure) && self.has_gate() {
             let id = |key| sniff(stdin, key).unwrap_or_default();
-            _ = Pending::new(self, &id("session_id"), &id("agent_id"), env).hold(&reason);
+            _ = Pending::new(self, &id("session_id"), &id("agent_id"), env)
+                .put(Item::Hold, &reason);
         }
         self.refuse(trigger, &reason)
     }
@@ -91,21 +92,26 @@ impl Request {
         let kind = self.trigger.kind();
         if kind == EventKind::UserPromptSubmit
             && self.agent.has_gate()
-            && let Some(reason) = joined(pending.take_holds())
+            && let Some(reason) = joined(pending.take(Item::Hold))
         {
             return self.agent.reply(self.trigger, Answer::refusal(self.trigger, &reason));
         }
-        let Some(event) = &self.event else {
+        let is_nudge = |event: &Event| {
+            let Event::UserPromptSubmit(prompt) = event else { return false };
+            pending.take(Item::Nudge).iter().any(|nudge| nudge.trim() == prompt.text.trim())
+        };
+        let Some(event) = self.event.as_ref().filter(|event| !is_nudge(event)) else {
             return self.agent.reply(self.trigger, Answer::default());
         };
 
         // Output that cannot be replaced is held from the start, in case this process is killed.
         let at_risk =
             kind == EventKind::PostToolUse && self.agent.has_gate() && !self.replaces_output();
-        let hold = at_risk.then(|| pending.hold(&self.held("Its hooks did not finish.")));
+        let hold =
+            at_risk.then(|| pending.put(Item::Hold, &self.held("Its hooks did not finish.")));
         let answer = self.answer(self.fit(dispatch(self, event)), &pending);
         if let Some(Ok(hold)) = hold {
-            pending.release(&hold);
+            _ = std::fs::remove_file(hold);
         }
         if kind == EventKind::SessionShutdown {
             pending.forget();
@@ -159,7 +165,7 @@ impl Request {
             answer.result = Some(old.with_text(reason));
             return;
         }
-        if self.agent.has_gate() && pending.hold(&self.held(reason)).is_ok() {
+        if self.agent.has_gate() && pending.put(Item::Hold, &self.held(reason)).is_ok() {
             // The gate gives the reason, and what the model is told now it would get only later.
         } else {
             effects.notices.push(format!(
@@ -186,13 +192,16 @@ impl Request {
         let Effects { mut context, notices, feedback, end_turn } = effects;
         let (agent, kind) = (self.agent, self.trigger.kind());
         answer.feedback = joined(feedback).as_deref().map(shown);
+        if let Some(nudge) = answer.feedback.as_ref().filter(|_| kind == EventKind::Stop) {
+            _ = pending.put(Item::Nudge, nudge);
+        }
         answer.message = joined(notices).as_deref().map(shown);
         answer.end_turn = end_turn.as_deref().map(shown);
         if kind.has_tool()
             && (self.trigger.role == Role::Failure || !agent.can(Ability::EndTurn))
             && let Some(reason) = answer.end_turn.take_if(|_| agent.has_gate())
         {
-            _ = pending.hold(&reason);
+            _ = pending.put(Item::Hold, &reason);
         }
         if let Some(message) =
             answer.message.as_ref().filter(|_| !agent.shows_message(self.trigger))
@@ -203,9 +212,9 @@ impl Request {
         if prompt_is_blocked {
             // What was added to a prompt goes with it.
         } else if agent.can(Ability::Context(kind)) {
-            answer.context = joined([pending.take_context(), context].concat());
+            answer.context = joined([pending.take(Item::Context), context].concat());
         } else if let Some(text) = joined(context) {
-            _ = pending.put_context(&text);
+            _ = pending.put(Item::Context, &text);
         }
     }
 }

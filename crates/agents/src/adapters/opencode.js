@@ -1,3 +1,6 @@
+/** `opencode run` has no screen, and ends at the first stop. */
+const HEADLESS = process.argv.includes("run");
+
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export const Hookgate = async ({ client, directory }) => {
   /** The parent of each subagent's session. @type {Map<string, string>} */
@@ -6,8 +9,10 @@ export const Hookgate = async ({ client, directory }) => {
   const starts = new Map();
   /** The sessions in a loop, and whether a hook began it. @type {Map<string, boolean>} */
   const loops = new Map();
-  /** What a hook said to keep each session going. @type {Map<string, string>} */
-  const nudges = new Map();
+  /** The sessions whose next prompt is a hook's. @type {Set<string>} */
+  const nudged = new Set();
+  /** The model's last text in each session. @type {Map<string, string>} */
+  const lastTexts = new Map();
   /** OpenCode does not wait for the handlers of its bus. @type {Promise<unknown>} */
   let stops = Promise.resolve();
 
@@ -15,14 +20,17 @@ export const Hookgate = async ({ client, directory }) => {
   const root = (id) => (parents.has(id) ? root(String(parents.get(id))) : id);
 
   /** @param {string} message */
-  const show = (message) =>
+  const toast = (message) =>
     client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+
+  /** For a message that cannot go through the model. @param {string} message */
+  const show = (message) => (HEADLESS ? console.error(message) : toast(message));
 
   /** @type {(event: string, id: string, payload: object) => Promise<Reply>} */
   const tell = async (event, id, payload) => {
     const subagent = parents.has(id) ? { agent_id: id } : {};
     const reply = await send(event, { ...payload, ...subagent, rootSessionID: root(id) }, directory);
-    if (reply.message) show(reply.message);
+    if (reply.message) toast(reply.message);
     return reply;
   };
 
@@ -30,9 +38,11 @@ export const Hookgate = async ({ client, directory }) => {
   const stop = async (id) => {
     const continued = loops.get(id);
     if (!loops.delete(id)) return;
-    const { keepGoing } = await tell("session.idle", id, { stop_hook_active: continued });
+    const payload = { stop_hook_active: continued, last_assistant_message: lastTexts.get(id) };
+    const { keepGoing } = await tell("session.idle", id, payload);
     if (!keepGoing) return;
-    nudges.set(id, keepGoing);
+    if (HEADLESS) return show(`A hook objects to this stop: ${keepGoing}`);
+    nudged.add(id);
     const parts = [{ type: "text", text: keepGoing }];
     await client.session.promptAsync({ path: { id }, body: { parts } }).catch(() => {});
   };
@@ -63,27 +73,27 @@ export const Hookgate = async ({ client, directory }) => {
       // A resumed session has no `session.created`, so a session starts with its first prompt.
       if (!starts.has(id)) starts.set(id, tell("session.created", id, {}));
       await starts.get(id);
-      const typed = output.parts.filter((part) => part.type === "text" && !part.synthetic);
-      if (typed.length === 1 && typed[0].text === nudges.get(id) && nudges.delete(id)) {
-        loops.set(id, true);
-        return;
-      }
       const reply = await tell("chat.message", id, { input, output });
       if (reply.block) {
         // OpenCode shows the error itself only as "Unexpected server error".
         await show(reply.block);
-        if (!process.stderr.isTTY || process.argv.includes("run")) console.error(reply.block);
         throw new Error(reply.block);
       }
-      loops.set(id, false);
+      loops.set(id, nudged.delete(id));
       if (reply.prompt !== undefined) {
-        typed.forEach((part, index) => Object.assign(part, index ? { ignored: true } : { text: reply.prompt }));
+        const [first, ...rest] = output.parts.filter((it) => it.type === "text" && !it.synthetic);
+        if (first) first.text = reply.prompt;
+        for (const part of rest) output.parts.splice(output.parts.indexOf(part), 1);
       }
       if (reply.context) {
         const last = output.parts.at(-1)?.id ?? `prt_${output.message.id}`;
         const place = { id: `${last}h`, messageID: output.message.id, sessionID: id };
         output.parts.push({ ...place, type: "text", text: reply.context, synthetic: true });
       }
+    },
+
+    "experimental.text.complete": async (input, output) => {
+      lastTexts.set(input.sessionID, output.text);
     },
 
     "experimental.session.compacting": async (input) => {

@@ -1,0 +1,59 @@
+//! `hook`: what is the command's own part, beyond the adapters.
+
+use serde_json::{Value, json};
+
+use crate::assert_says;
+use crate::support::{Sandbox, bash, eventually};
+
+#[test]
+fn bad_input_blocks_an_intercepted_event_and_leaves_an_observed_one_alone() {
+    let sandbox = Sandbox::new();
+    let hook = |args: &[&str], stdin: &str| sandbox.feed(&mut sandbox.command(args), stdin);
+    let cut = hook(&["hook", "claude"], r#"{"hook_event_name": "PreToolUse", "tool_na"#);
+    assert_says!(cut.blocked(), "could not read", ".claude/settings.json");
+    assert_eq!(hook(&["hook", "claude"], r#"{"hook_event_name": "Stop", "#).json(), Value::Null);
+    assert_eq!(hook(&["hook", "claude", "Stop"], "").json(), Value::Null);
+    assert_eq!(hook(&["hook", "claude"], "").code, Some(2));
+
+    let unknown = hook(&["hook", "cluade"], "{}");
+    assert_eq!(unknown.code, Some(2));
+    assert_says!(unknown.stderr, "claude");
+}
+
+#[test]
+fn without_a_home_folder_it_fails_closed() {
+    let sandbox = Sandbox::new();
+    let hook = |event| {
+        let mut command = sandbox.command(&["hook", "claude", event]);
+        sandbox.feed(command.env("HOME", "relative"), bash("ls").to_string())
+    };
+    assert_says!(hook("PreToolUse").blocked(), "set HOME");
+    assert_eq!(hook("Stop").json(), Value::Null);
+}
+
+#[test]
+fn a_shutdown_hook_outlives_an_agent_that_will_not_wait() {
+    let sandbox = Sandbox::new();
+    let waits = "until [ -e go ]; do sleep 0.05; done; touch done";
+    sandbox.ai4j(json!({ "sessionEnd": [{ "command": waits }] })).trust();
+    let payload = json!({ "hook_event_name": "SessionEnd", "session_id": "s" });
+    sandbox.feed(&mut sandbox.command(&["hook", "codex"]), payload.to_string()).success();
+    sandbox.write("go", "");
+    assert!(eventually(|| sandbox.exists("done")));
+}
+
+#[test]
+fn a_secret_in_a_failed_command_s_output_ends_the_turn() {
+    let sandbox = Sandbox::new();
+    let fail = |output: &str| {
+        let mut fields = bash("make");
+        fields["error"] = format!("Exit code 2\n{output}").into();
+        sandbox.claude("PostToolUseFailure", fields).success();
+        sandbox.claude("PostToolBatch", json!({})).blocked()
+    };
+    sandbox.write("~/.hookgate/hooks.json", r#"{"builtins": {"truncate": {"maxBytes": 2000}}}"#);
+    assert_eq!(fail(&"no secret\n".repeat(1000)), None);
+    let reason = fail(concat!("ghp", "_", "x7Kq2mVt9ZpL4wRb8NcY1dHs6JfA3uGe5TiO")).unwrap();
+    assert!(!reason.contains("x7Kq"));
+    assert_says!(reason, "secret", "`redact`", "Continuing this conversation sends", "/rewind");
+}

@@ -1,0 +1,141 @@
+//! `import`, and the way back.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::assert_says;
+use crate::support::Sandbox;
+
+const CLAUDE: &str = "~/.claude/settings.json";
+const CODEX: &str = "~/.codex/hooks.json";
+const OURS: &str = "~/.hookgate/hooks.json";
+
+const SETTINGS: &str = r#"{
+  "model": "opus",
+  "hooks": {
+    "PreToolUse": [
+      { "matcher": "Bash", "hooks": [
+        { "type": "command", "command": "echo No. >&2; exit 2", "timeout": 5 },
+        { "type": "prompt", "prompt": "Is it safe?" }
+      ] }
+    ],
+    "Notification": [{ "hooks": [{ "type": "command", "command": "beep" }] }]
+  }
+}
+"#;
+
+fn command(line: &str) -> Value {
+    json!({ "type": "command", "command": line })
+}
+
+fn stop_hooks(sandbox: &Sandbox, file: &str) -> Value {
+    sandbox.read(file).parse::<Value>().unwrap()["hooks"]["Stop"].clone()
+}
+
+fn write_stop_hooks(sandbox: &Sandbox, file: &str, groups: &Value) {
+    sandbox.write(file, format!("{:#}", json!({ "hooks": { "Stop": groups } })));
+}
+
+#[test]
+fn it_shows_the_change_and_asks() {
+    let sandbox = Sandbox::new();
+    assert_snapshot!(sandbox.write(CLAUDE, SETTINGS).run(&["import", "claude"]), @r#"
+    exit: 1
+    --- stdout
+    From [ROOT]/home/.claude/settings.json to [ROOT]/home/.hookgate/hooks.json:
+      moves  PreToolUse [Bash]: echo No. >&2; exit 2
+      stays  PreToolUse [Bash]: a hook of type "prompt"
+             in hooks.json, a `PreToolUse` hook of type `prompt` is not run; only `command` hooks are
+      stays  Notification: beep
+             in hooks.json, `Notification` is no event that hookgate runs hooks for
+    This also registers hookgate in [ROOT]/home/.claude/settings.json.
+    Nothing was changed. With --yes, there is no question.
+    "#);
+    sandbox.at_terminal(&mut sandbox.command(&["import", "claude"]), || "n\n");
+    assert_eq!((sandbox.read(CLAUDE).as_str(), sandbox.exists(OURS)), (SETTINGS, false));
+
+    sandbox.at_terminal(&mut sandbox.command(&["import", "claude"]), || "y\n").success();
+    assert_eq!(sandbox.shell("ls").blocked().unwrap(), "No.");
+}
+
+#[test]
+fn a_hook_is_in_one_place_and_goes_back_to_the_byte() {
+    let sandbox = Sandbox::new();
+    let own = "// mine\n{ \"builtins\": { \"redact\": false } }\n";
+    sandbox.write(CLAUDE, SETTINGS).write(OURS, own).run(&["setup", "claude"]).success();
+    sandbox.run(&["import", "claude", "--yes"]).success();
+    assert!(!sandbox.read(CLAUDE).contains("echo No."));
+    assert_says!(sandbox.read(CLAUDE), "Is it safe?", "beep");
+    assert_says!(sandbox.read(OURS), "// mine", "echo No.", "\"timeout\": 5");
+    assert_says!(sandbox.run(&["import", "claude", "--yes"]).stdout, "nothing to import");
+
+    sandbox.run(&["setup", "--remove"]).success();
+    assert_eq!([sandbox.read(CLAUDE), sandbox.read(OURS)], [SETTINGS, own]);
+}
+
+#[test]
+fn codex_s_hooks_keep_their_places() {
+    let sandbox = Sandbox::new();
+    let other = json!({ "type": "mcp_tool", "server": "s", "tool": "t" });
+    let groups =
+        json!([{ "hooks": [command("a")] }, { "hooks": [command("b"), other, command("c")] }]);
+    write_stop_hooks(&sandbox, CODEX, &groups);
+    let ran = sandbox.run(&["import", "codex", "--yes"]);
+    assert_says!(ran.success().stdout.clone(), "would lose its approval", "Trust all and continue");
+    let left = stop_hooks(&sandbox, CODEX);
+    assert_eq!(
+        [&left[0], &left[1]],
+        [&json!({ "hooks": [] }), &json!({ "hooks": [command("b"), other] })]
+    );
+
+    // With another layout, the original bytes are no way back.
+    sandbox.write(CODEX, sandbox.read(CODEX).parse::<Value>().unwrap().to_string());
+    sandbox.run(&["setup", "codex", "--remove"]).success();
+    assert_eq!(stop_hooks(&sandbox, CODEX), groups);
+    assert!(!sandbox.exists(OURS));
+}
+
+#[test]
+fn a_hook_that_two_agents_have_runs_once_until_both_have_it_back() {
+    let sandbox = Sandbox::new();
+    let groups = json!([{ "hooks": [command("echo x >> stops")] }]);
+    for (agent, file) in [("claude", CLAUDE), ("codex", CODEX)] {
+        write_stop_hooks(&sandbox, file, &groups);
+        sandbox.run(&["import", agent, "--yes"]).success();
+    }
+    sandbox.run(&["setup", "claude", "--remove"]).success();
+    assert_eq!(
+        [stop_hooks(&sandbox, CLAUDE), stop_hooks(&sandbox, OURS)],
+        [groups.clone(), groups.clone()]
+    );
+    sandbox.run(&["setup", "codex", "--remove"]).success();
+    assert_eq!(stop_hooks(&sandbox, CODEX), groups);
+    assert!(!sandbox.read(OURS).contains("stops"));
+}
+
+#[test]
+fn a_project_s_hooks_need_a_review() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", SETTINGS).write(".claude/settings.local.json", SETTINGS);
+    let ran = sandbox.run(&["import", "claude", "--project", "--yes"]);
+    assert_says!(
+        ran.success().to_string(),
+        "teammates",
+        "hookgate trust",
+        "settings.local.json stay"
+    );
+    assert_eq!(sandbox.shell("ls").blocked(), None);
+    assert_eq!(sandbox.trust().shell("ls").blocked().unwrap(), "No.");
+
+    sandbox.run(&["setup", "--remove"]).success();
+    assert_eq!(sandbox.read(".claude/settings.json"), SETTINGS);
+    assert!(!sandbox.exists(".hookgate"));
+}
+
+#[test]
+fn a_broken_hooks_file_stops_it_with_nothing_moved() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.write(CLAUDE, SETTINGS).write(OURS, "{").run(&["import", "claude", "--yes"]);
+    assert_says!(ran.stderr, "hooks.json:1:");
+    assert_eq!(sandbox.read(CLAUDE), SETTINGS);
+}

@@ -167,7 +167,7 @@ class OpenCode(Agent):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{setup.url}/v1", "apiKey": DUMMY_KEY},
-            "models": {setup.model: {}},
+            "models": {setup.model: {"limit": {"context": 200_000, "output": 8000}}},
         }
         rule = "allow" if setup.allow_tools else "ask"
         config = {"provider": {"mock": provider}, "permission": {"bash": rule, "edit": rule}}

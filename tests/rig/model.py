@@ -33,8 +33,12 @@ class MockModel(ThreadingHTTPServer):
     def next_turn(self, path: str, body: Json, main: bool) -> Turn:
         with self._lock:
             self.requests.append({"path": path, "main": main, "body": body})
-            if not main or self.calls_made == len(self._calls):
+            if not main:
                 return Turn(len(self.requests), None, 1)
+            if self.calls_made == len(self._calls):
+                # Reporting a full context after every last word would compact for ever.
+                tokens, self._input_tokens = self._input_tokens, 1
+                return Turn(len(self.requests), None, tokens)
             self.calls_made += 1
             return Turn(len(self.requests), self._calls[self.calls_made - 1], self._input_tokens)
 

@@ -1,0 +1,138 @@
+//! A sandbox with hookgate set up for one agent, and runs of that agent through `tests/rig`.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use hookgate_agents::Agent;
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Ran, Sandbox};
+
+pub const PROMPT: &str = "Please tidy the project";
+
+/// Agents are heavy, and would starve each other's hooks.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+pub struct Trial {
+    sandbox: Sandbox,
+    pub agent: &'static Agent,
+    /// The registered binary, at a path that needs quoting.
+    pub binary: PathBuf,
+    _turn: MutexGuard<'static, ()>,
+}
+
+/// The format of a hook.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Ai4j,
+    Claude,
+}
+
+/// What came of one run.
+pub struct Run {
+    /// The agent's requests in its main loop.
+    pub requests: Vec<Value>,
+    /// All that the model was sent, as JSON.
+    pub sent: String,
+    /// All that the agent printed.
+    pub shown: String,
+    /// How many of the scripted calls the model got to make.
+    pub calls_made: usize,
+}
+
+impl Deref for Trial {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+impl Trial {
+    pub fn new(agent: &str) -> Self {
+        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let sandbox = Sandbox::named("my home", "my project");
+        let binary = sandbox.path("~/it's $HOME/hookgate");
+        std::fs::create_dir(binary.parent().unwrap()).unwrap();
+        sandbox.feed(sandbox.program("cp").arg(BINARY).arg(&binary), "").success();
+        let trial = Self { sandbox, agent: hookgate_agents::find(agent).unwrap(), binary, _turn };
+        trial.hookgate(&["setup", agent]).success();
+        trial
+    }
+
+    /// Runs the registered binary.
+    pub fn hookgate(&self, args: &[&str]) -> Ran {
+        self.feed(self.program(&self.binary).args(args), "")
+    }
+
+    /// Puts `guard.py` on every event of the project, with more hooks before tools.
+    pub fn add_guard(&self, format: Format, before_tools: &[Value]) -> &Self {
+        use hookgate::format::{ai4j, claude};
+
+        let (file, script, events) = match format {
+            Format::Ai4j => (".ai4j/workspace.json", ".ai4j/guard.py", &ai4j::EVENTS[..]),
+            Format::Claude => (".hookgate/hooks.json", ".hookgate/guard.py", &claude::EVENTS[..]),
+        };
+        let list = |&(name, kind): &(&str, hookgate::EventKind)| {
+            let mut hooks = vec![json!({ "command": format!("python3 {script} {kind}") })];
+            if kind == hookgate::EventKind::PreToolUse {
+                hooks.extend_from_slice(before_tools);
+            }
+            let list =
+                if format == Format::Ai4j { json!(hooks) } else { json!([{ "hooks": hooks }]) };
+            (name.to_owned(), list)
+        };
+        let hooks: Value = events.iter().map(list).collect();
+        self.write(script, include_str!("guard.py"))
+            .write(file, json!({ "hooks": hooks }).to_string());
+        self
+    }
+
+    /// How often `guard.py` has seen an event.
+    pub fn count(&self, event: &str) -> usize {
+        let log = std::fs::read_to_string(self.path("events.log")).unwrap_or_default();
+        log.lines().filter(|&line| line == event).count()
+    }
+
+    /// Runs the agent. `args` are the rig's: `--shell LINE`, `--write PATH=TEXT` and so on.
+    pub fn run_agent(&self, prompt: &str, args: &[&str]) -> Run {
+        let tools = std::env::var_os("HOOKGATE_AGENT_TOOLS")
+            .expect("set HOOKGATE_AGENT_TOOLS to the folder of `python3 -m tests.rig install`");
+        let mut rig = self.program("python3");
+        rig.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+        rig.args(["-B", "-m", "tests.rig", "run", self.agent.name, "--timeout", "180"]);
+        rig.arg("--tools").arg(tools).arg("--home").arg(&self.home);
+        rig.arg("--workspace").arg(&self.project).args(["--prompt", prompt]).args(args);
+        let report = self.feed(&mut rig, "").json();
+
+        let text = |key: &str| report[key].as_str().unwrap();
+        let shown = format!("{}{}", text("stdout"), text("stderr"));
+        // The test harness shows this if the test fails.
+        println!("{}", hookgate::text::tail(&shown, 3000));
+        assert!(!report["exit"].is_null(), "the agent did not end");
+        let all = report["requests"].as_array().unwrap();
+        Run {
+            requests: all
+                .iter()
+                .filter(|it| it["main"] == true)
+                .map(|it| it["body"].clone())
+                .collect(),
+            sent: report["requests"].to_string(),
+            shown,
+            calls_made: serde_json::from_value(report["calls_made"].clone()).unwrap(),
+        }
+    }
+}
+
+impl Run {
+    /// Whether the model was sent `text`, which must need no escapes in JSON.
+    pub fn sent(&self, text: &str) -> bool {
+        self.sent.contains(text)
+    }
+
+    /// Whether `text` was shown to the user, or given to the model to pass on.
+    pub fn told(&self, text: &str) -> bool {
+        self.shown.contains(text) || self.sent(text)
+    }
+}

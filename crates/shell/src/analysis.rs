@@ -14,8 +14,8 @@ pub struct Analysis {
     pub commands: Vec<Command>,
     /// The paths that they touch.
     pub accesses: Vec<Access>,
-    /// Whether some syntax was wrong. The rest is then a wary guess: text after a quote that never
-    /// closes is also read as code.
+    /// Whether some syntax was wrong. The rest is then a wary guess: a quote that never closes is
+    /// also read as a stray one.
     pub malformed: bool,
 }
 

@@ -23,7 +23,7 @@ impl Dialect {
 }
 
 /// Where a line runs. A variable that is not listed here counts as unknown, except for `HOME`,
-/// `PWD`, `USER` and `TMPDIR`.
+/// `PWD`, `USER`, `SHELL` and `TMPDIR`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Environment {
@@ -71,6 +71,7 @@ impl Environment {
         listed.map(|(_, value)| value.clone()).or_else(|| match name {
             "HOME" => Some(crate::target::slashed(&self.home)),
             "USER" | "LOGNAME" => Some(self.home.file_name()?.to_string_lossy().into()),
+            "SHELL" | "BASH" | "0" | "BASH_SOURCE" => Some("sh".into()),
             "TMPDIR" => Some("/tmp".into()),
             "IFS" => Some(" \t\n".into()),
             "RANDOM" | "SRANDOM" | "$" | "!" | "?" | "#" | "BASHPID" | "PPID" | "UID" | "EUID"

@@ -6,6 +6,9 @@ pub const MAX_BYTES: usize = 16 << 20;
 /// How deeply commands, substitutions, wrappers and calls may nest.
 pub const MAX_DEPTH: usize = 64;
 
+/// The most words and parts of words in one text, which bounds the memory that its tree takes.
+pub(crate) const MAX_PARTS: usize = 1 << 19;
+
 /// Why a line was not analysed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -15,7 +18,7 @@ pub enum Error {
     /// It nests deeper than [`MAX_DEPTH`].
     #[error("the command nests more than {MAX_DEPTH} levels deep")]
     TooDeep,
-    /// Its loops, braces, variables or functions multiply it far beyond its own size.
+    /// It has too many words, or loops, braces or variables multiply it far beyond its own size.
     #[error("the command expands to too many words and commands")]
     TooMuchWork,
 }
@@ -33,6 +36,11 @@ impl Budget {
             ..=MAX_BYTES => Ok(Self((4 << 20) + 8 * line.len() + 32 * line.len().min(1 << 20))),
             _ => Err(Error::TooLong),
         }
+    }
+
+    /// Takes note of a copy. If that was too much, the next step fails.
+    pub fn note(&mut self, bytes: usize) {
+        self.0 = self.0.saturating_sub(bytes / 8);
     }
 
     pub fn spend(&mut self, bytes: usize) -> Result<(), Error> {

@@ -20,8 +20,10 @@ pub const CLASS: char = '\u{fdd4}';
 pub const DEEP: char = '\u{fdd5}';
 /// A number or a made-up name, such as a process id. No file that matters is called that.
 pub const FRESH: char = '\u{fdd6}';
+/// The random part of a name that `mktemp` has just made.
+pub const MADE: char = '\u{fdd7}';
 /// What each item of an array starts with.
-pub const ITEM: char = '\u{fdd7}';
+pub const ITEM: char = '\u{fdd8}';
 /// The first of the characters that each stand for the unknown content of one file.
 const CONTENT: u32 = 0x10_0000;
 
@@ -40,6 +42,11 @@ pub fn is_unknown(c: char) -> bool {
     c == UNKNOWN || content_of(c).is_some()
 }
 
+/// Whether `text` has nothing that is known. An empty one has not.
+pub fn is_all_unknown(text: &str) -> bool {
+    text.chars().all(is_unknown)
+}
+
 pub fn is_wildcard(c: char) -> bool {
     matches!(c, STAR | ONE | CLASS | DEEP)
 }
@@ -55,7 +62,7 @@ pub fn is_plain(text: &str) -> bool {
 
 /// Whether `c` stands for text that only a real run could tell.
 pub fn is_gap(c: char) -> bool {
-    is_unknown(c) || c == NAME || c == FRESH
+    is_unknown(c) || matches!(c, NAME | FRESH | MADE)
 }
 
 /// `text` with its wildcards live, as where it stands unquoted.

@@ -31,7 +31,9 @@ impl Entry {
     }
 
     fn long(spec: &'static str, name: &str) -> Option<Self> {
-        let abbreviated = |long: &str| long.len() > 1 && !name.is_empty() && long.starts_with(name);
+        let name = &name.to_ascii_lowercase();
+        let abbreviated =
+            |long: &str| long.len() > 1 && !name.is_empty() && long.starts_with(name.as_str());
         Self::find(spec, |long| long.len() > 1 && long == name)
             .or_else(|| Self::find(spec, abbreviated))
     }

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
+use crate::word::is_listed;
+
 /// Words that mean something else to a shell than the program of that name would.
-const SHELL_WORDS: &str = ". : [ [[ alias bg bind break builtin caller case cd chdir command compgen \
-    complete continue coproc declare dirs disown do done echo elif else enable esac eval exec exit \
-    export false fc fg fi for function getopts hash help history if in jobs kill let local logout \
-    mapfile popd printf pushd pwd read readarray readonly return select set shift shopt source \
-    suspend test then time times trap true type typeset ulimit umask unalias unset until wait while";
+const SHELL_WORDS: &str = ". : [ [[ alias bg bind break builtin caller case cd chdir command \
+    compgen complete continue coproc declare dirs disown do done echo elif else enable esac eval \
+    exec exit export false fc fg fi for function getopts hash help history if in jobs kill let \
+    local logout mapfile popd printf pushd pwd read readarray readonly return select set shift \
+    shopt source suspend test then time times trap true type typeset ulimit umask unalias unset \
+    until wait while";
 
 fn is_ordinary(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_-+./:,@%".contains(c)
@@ -47,5 +50,5 @@ pub fn plain_words(line: &str) -> Option<Vec<String>> {
         rest = rest.trim_start_matches([' ', '\t']);
     }
     let program = words.first().filter(|program| !program.is_empty())?;
-    (!SHELL_WORDS.split(' ').any(|word| word == program)).then_some(words)
+    (!is_listed(SHELL_WORDS, program)).then_some(words)
 }

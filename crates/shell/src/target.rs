@@ -78,6 +78,11 @@ impl Target {
         self.0.contains(mark::is_unknown)
     }
 
+    /// Whether it is or lies in something that the line has just made with `mktemp`.
+    pub fn is_new(&self) -> bool {
+        self.0.rfind(mark::MADE).is_some_and(|at| !self.0[at..].contains(mark::is_unknown))
+    }
+
     /// The longest known path that all of it is at or under. None if even its start is unknown.
     pub fn base(&self) -> Option<&Path> {
         let Some(first) = self.0.find(mark::is_mark) else { return Some(Path::new(&self.0)) };
@@ -116,7 +121,7 @@ impl Target {
         let mut own = self.names();
         self.0.starts_with(mark::is_unknown) == folder.0.starts_with(mark::is_unknown)
             && folder.names().all(|name| own.next().is_some_and(|own| self.same_name(own, name)))
-            && own.any(|name| !name.chars().all(mark::is_unknown))
+            && own.any(|name| !mark::is_all_unknown(name))
     }
 
     /// The folder that it empties, if it ends in wildcards that take every ordinary name.
@@ -160,7 +165,7 @@ impl Target {
             let Some(first) = reached.iter().position(|&reached| reached) else { break };
             below |= reached[names.len()];
             let is_deep = pattern.chars().eq([DEEP]) || pattern.chars().eq([STAR, STAR]);
-            if is_deep || pattern.chars().all(mark::is_unknown) {
+            if is_deep || mark::is_all_unknown(pattern) {
                 reached[first..].fill(true);
                 below = true;
                 continue;

@@ -50,6 +50,16 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }
 
+/// Whether `word` is in `list`, which has spaces between its words.
+pub(crate) fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// The code `start`, with `args` as further arguments.
+pub(crate) fn with_arguments(start: String, args: &[Word]) -> String {
+    args.iter().fold(start, |code, arg| code + " " + &crate::quote(arg.as_str()))
+}
+
 /// The values of `words` with `separator` between them.
 pub(crate) fn join(words: &[Word], separator: char) -> String {
     let values: Vec<_> = words.iter().map(Word::as_str).collect();

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
 use hookgate_platform::fs::resolve;
-use hookgate_shell::{Access, Target};
+use hookgate_shell::{Access, AccessKind, Analysis, Target};
 
-use super::git::root_of;
+use super::repository::root_of;
 use super::rules::Rule;
 
 const TEMPORARY: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
@@ -19,8 +19,11 @@ const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 opt proc run sbin snap sy
 /// What git leaves behind when it is interrupted, and tells its user to remove.
 const GIT_LEFTOVERS: &str = "rebase-merge rebase-apply sequencer refs/original filter-repo";
 
-/// A longer path is not looked up on disk.
-const MAX_RESOLVED: usize = 1024;
+/// A path of more names is not looked up on disk.
+const MAX_NAMES: usize = 48;
+
+/// How many accesses after a move are searched for a delete of what was moved.
+const MOVE_LOOKAHEAD: usize = 16;
 
 /// The folders that tell a harmless delete from a harmful one, with their links resolved.
 pub struct Places {
@@ -52,10 +55,39 @@ impl Places {
         Self { roots: roots.map(Path::to_owned).collect(), home, projects, temporary }
     }
 
-    pub fn judge(&self, access: &Access) -> Option<Rule> {
+    pub fn judge(&self, access: &Access, analysis: &Analysis) -> Option<Rule> {
+        if access.path.is_new() {
+            return None;
+        }
         let target = resolved(access);
-        let rule = self.rule_for(&target)?;
+        let from = access.command.and_then(|by| analysis.commands[by].cwd.exact());
+        let is_neighbour = || from.is_some_and(|from| self.is_neighbour(&target, access, from));
+        let rule =
+            self.rule_for(&target).or_else(|| is_neighbour().then_some(Rule::DeleteOutside))?;
         Some(if target.is_unknown() { Rule::DeleteUnknown } else { rule })
+    }
+
+    /// Whether a line climbs out of a project that lies in a temporary folder. What it finds there
+    /// is more likely another project than scratch.
+    fn is_neighbour(&self, target: &Target, access: &Access, from: &Path) -> bool {
+        let Some(project) = self.projects.first() else { return false };
+        let is_temporary = self.temporary.iter().any(|folder| project.starts_with(folder));
+        if !is_temporary || !is_short(from) || self.projects.iter().any(|it| target.is_under(it)) {
+            return false;
+        }
+        let from = resolve(from);
+        match from.starts_with(project) {
+            true => access
+                .spelling
+                .trim_start_matches(['"', '\''])
+                .trim_start_matches("./")
+                .starts_with(".."),
+            false => {
+                project.starts_with(&from)
+                    && target.is_under(&from)
+                    && !self.temporary.contains(&from)
+            }
+        }
     }
 
     fn rule_for(&self, target: &Target) -> Option<Rule> {
@@ -84,11 +116,22 @@ impl Places {
     }
 }
 
+/// The moves whose destination the line then deletes.
+pub fn moved_and_deleted(accesses: &[Access]) -> impl Iterator<Item = &Access> {
+    accesses.windows(2).enumerate().filter_map(|(at, pair)| {
+        let to =
+            pair[1].path.base().filter(|to| pair[0].kind == AccessKind::Move && is_short(to))?;
+        let deletes = |later: &Access| {
+            later.kind == AccessKind::Delete && later.recursive && later.path.may_contain(to)
+        };
+        accesses[at..].iter().take(MOVE_LOOKAHEAD).any(deletes).then_some(&pair[0])
+    })
+}
+
 /// The path with the links on the way to it followed. A link at its end is only unlinked.
 fn resolved(access: &Access) -> Target {
     let target = &access.path;
-    let base =
-        target.base().filter(|base| base.is_absolute() && base.as_os_str().len() <= MAX_RESOLVED);
+    let base = target.base().filter(|base| base.is_absolute() && is_short(base));
     let Some(base) = base else { return target.clone() };
     let spelling = access.spelling.trim_end_matches(['"', '\'', '.']);
     target.rebased(&match base.parent().zip(base.file_name()) {
@@ -97,6 +140,10 @@ fn resolved(access: &Access) -> Target {
         }
         _ => resolve(base),
     })
+}
+
+fn is_short(path: &Path) -> bool {
+    path.components().nth(MAX_NAMES).is_none()
 }
 
 fn is_system(target: &Target) -> bool {

@@ -5,8 +5,9 @@ use hookgate_shell::{Access, Command, Options, Word};
 use super::rules::Rule;
 
 /// The starts of the names under `/dev` that hold no data.
-const HARMLESS: &str = "null zero full random urandom std fd/ tty pts/ ptmx console kmsg log shm tcp/ udp/ \
-    mqueue cu. serial/ input/ snd/ dsp audio hidraw i2c spidev gpio video clipboard conout";
+const HARMLESS: &str = "null zero full random urandom std fd/ tty pts/ ptmx console kmsg log shm \
+    tcp/ udp/ mqueue cu. serial/ input/ snd/ dsp audio hidraw i2c spidev gpio video clipboard \
+    conout";
 
 /// When a disk tool destroys what is on the device that it is given.
 enum Harm {
@@ -36,7 +37,8 @@ fn harm_of(program: &str) -> Option<Harm> {
             "[dry-run]|list|l|dump|d|json|J|no-act|n|show-size|s|list-free|F|verify|V|show-geometry|g",
         ),
         "sgdisk" => WithOption(
-            "[harm]|zap|z|zap-all|Z|clear|o|new|n|delete|d|largest-new|N|mbrtogpt|g|load-backup|l|replicate|R|typecode|t [dry-run]|pretend|P backup|b= info|i=",
+            "[harm]|zap|z|zap-all|Z|clear|o|mbrtogpt|g [dry-run]|pretend|P backup|b|info|i= \
+             [harm]|new|n|delete|d|largest-new|N|load-backup|l|replicate|R|typecode|t=",
         ),
         "wipefs" => WithOption("[harm]|all|a|offset|o [dry-run]|no-act|n types|t= output|O="),
         "badblocks" => WithOption("[harm]|w"),
@@ -50,7 +52,8 @@ fn harm_of(program: &str) -> Option<Harm> {
         "zpool" => Anywhere("create destroy labelclear"),
         "zfs" | "gpart" => Anywhere("destroy"),
         "diskutil" => Anywhere(
-            "erasedisk erasevolume partitiondisk zerodisk randomdisk secureerase reformat deletevolume deletecontainer",
+            "erasedisk erasevolume partitiondisk zerodisk randomdisk secureerase reformat \
+             deletevolume deletecontainer",
         ),
         _ if program.starts_with("mkfs.") || program.starts_with("newfs") => {
             Always("[dry-run]|N L= n=")
@@ -69,7 +72,8 @@ pub fn judge(command: &Command) -> Option<Rule> {
     let names_device = |options: &Options| {
         options.operands.iter().any(|word| {
             let target = command.cwd.join(word.as_str());
-            is_device(&target.to_string()) || (target.base().is_none() && !is_image(word))
+            is_device(&target.to_string())
+                || (target.base().is_none() && !is_image(word) && !target.is_new())
         })
     };
     let is_harmful = match command.program.as_str() {
@@ -82,12 +86,13 @@ pub fn judge(command: &Command) -> Option<Rule> {
         }
         program => match harm_of(program)? {
             Harm::Always(spec) => names_device(&options(spec)?),
-            Harm::WithOption(spec) => options(spec).is_some_and(|it| {
-                it.has("harm")
-                    && (names_device(&it)
-                        || args.iter().any(|arg| arg.as_str().starts_with("/dev/")))
-            }),
-            Harm::WithWord(words) => has_word(words) && names_device(&options("")?),
+            Harm::WithOption(spec) => {
+                options(spec).is_some_and(|it| it.has("harm") && names_device(&it))
+            }
+            // With only a device, the words come from the input.
+            Harm::WithWord(words) => {
+                (has_word(words) || args.len() == 1) && names_device(&options("")?)
+            }
             Harm::Anywhere(words) => has_word(words) && options("[dry-run]|n").is_some(),
         },
     };

@@ -6,6 +6,7 @@
 mod deletes;
 mod devices;
 mod git;
+mod repository;
 mod rules;
 
 use std::cell::LazyCell;
@@ -14,11 +15,11 @@ use std::sync::Arc;
 use hookgate_core::settings::{self, Mode};
 use hookgate_core::text::{did_you_mean, inert, shorten};
 use hookgate_core::{Answer, Context, Outcome, Run, ToolCall, ToolInterceptor};
-use hookgate_shell::AccessKind;
+use hookgate_shell::{Access, AccessKind};
 
 use crate::line::Lines;
 use deletes::Places;
-pub use git::root_of;
+pub use repository::root_of;
 use rules::Rule;
 
 /// The most bytes of a command or a path that a message repeats.
@@ -35,6 +36,19 @@ pub struct Destructive {
 struct Finding {
     rule: Rule,
     subject: String,
+}
+
+impl Finding {
+    fn new(rule: Rule, verb: &str, code: &str) -> Self {
+        Self { rule, subject: format!("{verb}`{}`", shorten(code, MAX_SHOWN)) }
+    }
+
+    fn of_path(rule: Rule, verb: &str, access: &Access) -> Self {
+        match access.path.is_unknown() {
+            true => Self::new(rule, verb, &access.spelling),
+            false => Self::new(rule, verb, &access.path.to_string()),
+        }
+    }
 }
 
 impl Destructive {
@@ -54,30 +68,28 @@ impl Destructive {
                 return Some(Rule::TooLarge).filter(applies).map(finding);
             }
         };
-        let by_command = analysis.commands.iter().find_map(|command| {
-            let rule = git::judge(command).or_else(|| devices::judge(command)).filter(applies)?;
-            Some(Finding {
-                rule,
-                subject: format!("`{}`", shorten(&command.to_string(), MAX_SHOWN)),
-            })
+        let by_command = analysis.commands.iter().filter_map(|command| {
+            let rule = git::judge(command).or_else(|| devices::judge(command))?;
+            Some(Finding::new(rule, "", &command.to_string()))
         });
         // Finding the project takes system calls, and most lines delete nothing.
         let places = LazyCell::new(|| Places::new(cx, &cx.cwd_of(call)));
-        by_command.or_else(|| {
-            analysis.accesses.iter().find_map(|access| {
-                let (rule, verb) = match access.kind {
-                    AccessKind::Delete if access.recursive => (places.judge(access), "deleting"),
-                    AccessKind::Write => (devices::judge_write(access), "writing to"),
-                    _ => return None,
-                };
-                let rule = rule.filter(applies)?;
-                let path = match access.path.is_unknown() {
-                    true => access.spelling.clone(),
-                    false => access.path.to_string(),
-                };
-                Some(Finding { rule, subject: format!("{verb} `{}`", shorten(&path, MAX_SHOWN)) })
-            })
-        })
+        let by_access = analysis.accesses.iter().filter_map(|access| match access.kind {
+            AccessKind::Delete if access.recursive => {
+                Some(Finding::of_path(places.judge(access, &analysis)?, "deleting ", access))
+            }
+            AccessKind::Write => {
+                Some(Finding::of_path(devices::judge_write(access)?, "writing to ", access))
+            }
+            _ => None,
+        });
+        let by_move = deletes::moved_and_deleted(&analysis.accesses).filter_map(|access| {
+            let rule = places
+                .judge(access, &analysis)
+                .filter(|rule| !matches!(rule, Rule::DeleteOutside | Rule::DeleteUnknown))?;
+            Some(Finding::of_path(rule, "moving and then deleting ", access))
+        });
+        by_command.chain(by_access).chain(by_move).find(|finding| applies(&finding.rule))
     }
 }
 

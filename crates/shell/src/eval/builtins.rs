@@ -50,6 +50,13 @@ impl Shell<'_> {
                     self.set(&alias_slot(name), code)?;
                 }
             }
+            "hash" => {
+                if let [flag, path, name] = args
+                    && flag.as_str() == "-p"
+                {
+                    self.set(&alias_slot(name.as_str()), path.as_str())?;
+                }
+            }
             "eval" => self.run_script(&join(Options::leading("", args).1, ' '))?,
             "source" | "." => self.source(call)?,
             "trap" => {
@@ -74,7 +81,7 @@ impl Shell<'_> {
         };
         if call.program == "pushd" {
             let stack = self.lookup(FOLDER_STACK).unwrap_or_default();
-            self.budget.spend(stack.len())?;
+
             self.set(FOLDER_STACK, array([old.as_str()]) + &stack)?;
         }
         self.set("OLDPWD", old.as_str())?;
@@ -101,7 +108,7 @@ impl Shell<'_> {
                 self.export(name)?;
             } else if call.program != "readonly" && !options.has("g") {
                 let locals = self.lookup(LOCALS).unwrap_or_default();
-                self.budget.spend(locals.len() / 16)?;
+
                 self.set(LOCALS, format!("{locals}{ITEM}{name}"))?;
             }
         }
@@ -120,7 +127,7 @@ impl Shell<'_> {
         if call.program != "read" {
             return self.set(names.first().unwrap_or(&"MAPFILE"), array(lines()));
         }
-        let separators = self.variable("IFS");
+        let separators = self.separators();
         let splits = |c| separators.contains(c);
         if let Some(name) = options.value("a") {
             return self.set(name.as_str(), array(lines().flat_map(|line| line.split(splits))));
@@ -151,7 +158,7 @@ impl Shell<'_> {
 
     /// Runs `code` in this shell, unless it is unknown or has started itself again.
     pub fn run_script(&mut self, code: &str) -> Result {
-        if code.trim_end().chars().all(mark::is_unknown) {
+        if mark::is_all_unknown(code.trim_end()) {
             self.note_run_contents(code);
             self.print(super::unknown());
             return Ok(());

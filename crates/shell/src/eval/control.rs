@@ -1,5 +1,6 @@
 //! Lists, chains, pipelines, branches and loops.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use super::state::{ARGUMENTS, items};
@@ -22,9 +23,16 @@ impl Shell<'_> {
             Node::List(nodes) => nodes.iter().try_fold(Status::Success, |_, node| self.run(node)),
             Node::Chain(first, others) => self.chain(first, others),
             Node::Pipeline(stages) => self.pipeline(stages),
-            Node::Not(node) => self.run(node).map(|_| Status::Either),
+            Node::Not(node) => self.nested(|shell| shell.run(node)).map(|_| Status::Either),
+            Node::Group(node) => self.nested(|shell| shell.run(node)),
             Node::Subshell(node) => self.nested(|shell| shell.subshell(|shell| shell.run(node))),
             Node::Branches(branches) => self.nested(|shell| shell.branches(branches)),
+            Node::Loop(round) => {
+                let before = self.state.clone();
+                let status = self.run(round)?;
+                // A second round sees the values of the first as well as those from before it.
+                if self.state.has_changed_from(&before) { self.run(round) } else { Ok(status) }
+            }
             Node::For { name, words, body } => {
                 self.nested(|shell| shell.for_each(name, words.as_deref(), body))
             }
@@ -98,12 +106,17 @@ impl Shell<'_> {
 
     fn branches(&mut self, branches: &[(Option<Node>, Node)]) -> Result<Status> {
         let mut ends = Vec::new();
-        for (condition, body) in branches {
+        // In a substitution, what each branch prints is one of its values.
+        let printing = self.choice.is_open.then(|| self.choose(branches.len()));
+        for (index, (condition, body)) in branches.iter().enumerate() {
             if let Some(condition) = condition {
                 self.run(condition)?;
             }
             let untaken = self.state.clone();
-            self.run(body)?;
+            match printing.is_none_or(|printing| printing == index) {
+                true => _ = self.run(body)?,
+                false => _ = self.capture(|shell| shell.run(body))?,
+            }
             if condition.is_some() {
                 ends.push(mem::replace(&mut self.state, untaken));
             }
@@ -118,7 +131,8 @@ impl Shell<'_> {
             None => Ok(items(&shell.variable(ARGUMENTS)).map(String::from).collect::<Vec<_>>()),
         })?;
         let left = self.state.left;
-        for value in lists.into_iter().flatten() {
+        let mut seen = BTreeSet::new();
+        for value in lists.iter().flatten().filter(|value| seen.insert(*value)) {
             self.set(name, value)?;
             self.run(body)?;
             self.state.left = left;

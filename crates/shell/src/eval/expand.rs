@@ -58,6 +58,7 @@ impl Shell<'_> {
             if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{')))
                 && !whole
             {
+                self.budget.spend(8 * word.source.len())?;
                 for pieces in self.expand_braces(braces::pieces(&word.parts))? {
                     self.expand_pieces(pieces.into_iter(), &mut fields)?;
                     fields.done.extend(fields.current.take());
@@ -113,11 +114,12 @@ impl Shell<'_> {
         Ok(())
     }
 
-    /// Expands a tilde at the start of `text` or of the value that it assigns, and returns the rest.
+    /// Expands a tilde at the start of `text` or of the value that it assigns, and returns the
+    /// rest.
     fn expand_tilde<'t>(&mut self, text: &'t str, fields: &mut Fields) -> &'t str {
         let value = Assignment::parse(text).map_or(text, |assignment| assignment.value);
         let Some(path) = value.strip_prefix('~') else { return text };
-        let (user, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
+        let (user, rest) = path.split_at(path.find(['/', ':']).unwrap_or(path.len()));
         let folder = match user {
             "" => self.variable("HOME"),
             "+" => self.variable("PWD"),
@@ -133,7 +135,7 @@ impl Shell<'_> {
         rest
     }
 
-    fn expand_part(&mut self, part: &Part, quoted: bool, fields: &mut Fields) -> Result {
+    fn expand_part(&mut self, part: &Part, mut quoted: bool, fields: &mut Fields) -> Result {
         let value = match part {
             Part::Bare(text) => (*text).to_owned(),
             Part::Quoted(text) => return self.budget.spend(text.len()).map(|()| fields.push(text)),
@@ -144,7 +146,10 @@ impl Shell<'_> {
                 return parts.iter().try_for_each(|part| self.expand_part(part, true, fields));
             }
             Part::Parameter(parameter) => match self.nested(|shell| shell.parameter(parameter))? {
-                Some(value) => value,
+                Some(expansion) => {
+                    quoted |= expansion.quoted;
+                    expansion.value
+                }
                 None => return Ok(()),
             },
             Part::Command(node) => self.output_of(|shell| shell.run(node))?,
@@ -156,17 +161,18 @@ impl Shell<'_> {
             Part::Arithmetic(parts) => {
                 self.nested(|shell| shell.expand_text(parts)).map(|_| FRESH.into())?
             }
-            Part::Pattern { negated, inner } => {
+            Part::Pattern { takes_most, inner } => {
                 self.nested(|shell| shell.expand_text(inner))?;
-                if *negated { STAR } else { NAME }.into()
+                if *takes_most { STAR } else { NAME }.into()
             }
             Part::Array(words) => {
                 let words = self.nested(|shell| shell.expand_all(words))?;
                 array(words.iter().map(Word::as_str))
             }
         };
-        self.budget.spend(value.len())?;
-        let separators = (!quoted && !fields.whole).then(|| self.variable("IFS"));
+        let splits = !quoted && !fields.whole;
+        self.budget.spend(if splits { 4 * value.len() } else { value.len() })?;
+        let separators = splits.then(|| self.separators());
         fields.push_value(&value, separators.as_deref());
         Ok(())
     }

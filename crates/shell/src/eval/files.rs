@@ -1,19 +1,10 @@
-//! Redirections, and what the line knows of the files that it has written itself.
+//! Notes accesses, and remembers the files and links that the line has made itself.
+
+use std::fmt::Display;
 
 use super::{Result, Shell, Text};
 use crate::mark::{self, DEEP};
-use crate::syntax::{Redirect, RedirectKind};
 use crate::{Access, AccessKind, Target, Word};
-
-/// Where a command's input comes from and its output goes.
-#[derive(Default)]
-pub struct Streams {
-    input: Option<Text>,
-    /// The accesses of the files that get the output.
-    outputs: Vec<usize>,
-    /// Whether the output goes anywhere but on down the pipe.
-    diverted: bool,
-}
 
 impl Shell<'_> {
     /// Where `path` leads from the working folder, through the links that the line has made.
@@ -36,12 +27,17 @@ impl Shell<'_> {
         self.links.insert(name, to);
     }
 
-    /// What the line has made `path` a link to.
-    pub fn linked(&self, path: &Target) -> Option<&Target> {
-        self.links.get(path)
+    /// The file that the line has made `path` a link to, or a copy of.
+    pub fn original_of(&self, path: &Target) -> Option<Word> {
+        let copied = || {
+            let index = self.files.get(path)?.chars().next().and_then(mark::content_of)?;
+            Some(&self.analysis.accesses.get(index)?.path)
+        };
+        self.links.get(path).or_else(copied).map(|original| original.as_str().into())
     }
 
-    /// Notes that the command at index `by` uses the path in `word`, and returns the access's index.
+    /// Notes that the command at index `by` uses the path in `word`, and returns the access's
+    /// index.
     pub fn touch(
         &mut self,
         kind: AccessKind,
@@ -55,7 +51,7 @@ impl Shell<'_> {
         }
         match kind {
             AccessKind::Delete | AccessKind::Move => _ = self.links.remove(&path),
-            AccessKind::Write => path = self.linked(&path).cloned().unwrap_or(path),
+            AccessKind::Write => path = self.links.get(&path).cloned().unwrap_or(path),
             _ => {}
         }
         let (spelling, recursive) = (mark::shown(word.spelling()).into_owned(), false);
@@ -99,14 +95,15 @@ impl Shell<'_> {
         let index = self.touch(kind, word, by)?;
         Ok(self.written(word).unwrap_or_else(|| match index {
             Some(index) => format!("{}\n", mark::content(index)).into(),
-            None => "".into(),
+            None if word.as_str() == "/dev/null" => "".into(),
+            None => super::unknown(),
         }))
     }
 
     /// What the line has written to the file in `word`.
     pub fn written(&mut self, word: &Word) -> Option<Text> {
         let path = self.resolve(word.as_str());
-        self.files.get(&path).cloned()
+        self.files.get(&path).cloned().inspect(|text| self.budget.note(text.len()))
     }
 
     /// Gives `text` to the write access at `index`.
@@ -124,7 +121,12 @@ impl Shell<'_> {
 
     /// A file that holds `text`, as `<(…)` makes one.
     pub(super) fn pipe_file(&mut self, text: Text) -> String {
-        let path = format!("/dev/fd/{}", self.files.len() + 10);
+        self.open_descriptor(self.files.len() + 100, text)
+    }
+
+    /// Makes `text` what can be read from a descriptor, and returns the descriptor's path.
+    pub(super) fn open_descriptor(&mut self, number: impl Display, text: Text) -> String {
+        let path = format!("/dev/fd/{number}");
         self.files.insert(Target::folded(path.clone()), text);
         path
     }
@@ -138,65 +140,6 @@ impl Shell<'_> {
                 access.kind = AccessKind::Execute;
             }
         }
-    }
-
-    pub(super) fn open(&mut self, redirects: &[Redirect]) -> Result<Streams> {
-        let mut streams = Streams::default();
-        for Redirect { standard, kind } in redirects {
-            let input = match kind {
-                RedirectKind::Duplicate => {
-                    streams.diverted |= standard;
-                    continue;
-                }
-                RedirectKind::Write { to, appends } => {
-                    for word in self.expand_all(std::slice::from_ref(to))? {
-                        streams.diverted |= *standard && word.as_str() != "/dev/stdout";
-                        if let Some(index) = self.touch(AccessKind::Write, &word, None)? {
-                            self.analysis.accesses[index].appends = *appends;
-                            streams.outputs.extend(standard.then_some(index));
-                        }
-                    }
-                    continue;
-                }
-                RedirectKind::Read(from) => {
-                    match self.expand_all(std::slice::from_ref(from))?.pop() {
-                        Some(word) => self.read(AccessKind::Read, &word, None)?,
-                        None => continue,
-                    }
-                }
-                RedirectKind::HereString(word) => (self.expand_whole(word)? + "\n").into(),
-                RedirectKind::HereDocument { body, indented } => {
-                    let text =
-                        body.get().map_or(Ok("".into()), |body| self.expand_document(body))?;
-                    let lines =
-                        text.split_inclusive('\n').map(|line| line.trim_start_matches('\t'));
-                    if *indented { lines.collect::<String>().into() } else { text }
-                }
-            };
-            if *standard {
-                streams.input = Some(input);
-            }
-        }
-        Ok(streams)
-    }
-
-    /// Does `work` with its input and output connected to `streams`.
-    pub(super) fn through<T>(
-        &mut self,
-        streams: Streams,
-        work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        let Streams { input, outputs, diverted } = streams;
-        let work = |shell: &mut Self| match input {
-            Some(input) => shell.fed(input, work),
-            None => work(shell),
-        };
-        if !diverted {
-            return work(self);
-        }
-        let (result, text) = self.capture(work)?;
-        outputs.into_iter().try_for_each(|index| self.store(index, text.clone()))?;
-        Ok(result)
     }
 }
 

@@ -11,6 +11,7 @@ mod files;
 mod parameter;
 mod simple;
 mod state;
+mod streams;
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -85,7 +86,12 @@ impl<'e> Shell<'e> {
         self.analysis.malformed |= script.malformed;
         let status = self.nested(|shell| shell.run(&script.root))?;
         if let Some(rest) = script.unclosed {
-            self.run_code(&rest.replace(['\'', '"', '`', '{', '}', '[', '(', ')'], ""))?;
+            // The quote may be a stray one. Its own command has been followed, so `:` takes the
+            // rest of that.
+            self.run_code(&format!(
+                ": {}",
+                rest.replace(['\'', '"', '`', '{', '}', '[', '(', ')'], "")
+            ))?;
         }
         Ok(status)
     }

@@ -4,14 +4,21 @@ use super::state::{ARGUMENTS, items};
 use super::{Result, Shell};
 use crate::glob;
 use crate::mark::{self, FRESH, ITEM, NAME, STAR, UNKNOWN};
-use crate::syntax::Parameter;
+use crate::syntax::{Parameter, Part};
 
 /// A pattern is not tried on a longer value, since that takes quadratic time.
 const MAX_TRIMMED: usize = 512;
 
+pub struct Expansion {
+    /// With [`ITEM`] between the items of a list.
+    pub value: String,
+    /// Whether it has quotes of its own, as in `${name:-"a b"}`.
+    pub quoted: bool,
+}
+
 impl Shell<'_> {
-    /// The value, with [`ITEM`] between the items of a list. None for an empty list.
-    pub(super) fn parameter(&mut self, parameter: &Parameter) -> Result<Option<String>> {
+    /// What `parameter` stands for. None for an empty list.
+    pub(super) fn parameter(&mut self, parameter: &Parameter) -> Result<Option<Expansion>> {
         let Parameter { prefix, name, operator, .. } = *parameter;
         let index = self.expand_text(&parameter.index)?;
         let operand = self.expand_text(&parameter.operand)?;
@@ -23,16 +30,18 @@ impl Shell<'_> {
         };
         self.budget.spend(whole.len())?;
         let value = self.select(whole, &index);
-        let is_unknown = !value.is_empty() && value.chars().all(mark::is_unknown);
+        if self.takes_operand(operator, &value) {
+            if operator.ends_with('=') {
+                let values =
+                    [operand.clone()].into_iter().chain((!value.is_empty()).then_some(value));
+                self.set_any_of(name, values.collect())?;
+            }
+            let is_quoted = |part: &Part| matches!(part, Part::Quoted(_) | Part::Double(_));
+            let quoted = !parameter.operand.is_empty() && parameter.operand.iter().all(is_quoted);
+            return Ok(Some(Expansion { value: operand, quoted }));
+        }
         let value = match operator {
             _ if prefix == "#" => FRESH.into(),
-            ":-" | "-" | ":=" | "=" if value.is_empty() || (is_unknown && self.choose(2) == 0) => {
-                if operator.ends_with('=') {
-                    self.set_any_of(name, vec![operand.clone(), value])?;
-                }
-                operand
-            }
-            ":+" | "+" if !value.is_empty() => operand,
             "" | ":-" | "-" | ":=" | "=" | ":+" | "+" | ":?" | "?" => value,
             ":" if index == "@" => slice_list(&value, &operand, name == "@"),
             _ => {
@@ -40,7 +49,18 @@ impl Shell<'_> {
                 transform(&value, operator, &operand).unwrap_or_else(|| UNKNOWN.into())
             }
         };
-        Ok((index != "@" || !value.is_empty()).then_some(value))
+        Ok((index != "@" || !value.is_empty()).then_some(Expansion { value, quoted: false }))
+    }
+
+    /// Whether a default or an alternative takes the place of `value`. Where that cannot be told,
+    /// both are tried. An empty value may be an unset one.
+    fn takes_operand(&mut self, operator: &str, value: &str) -> bool {
+        match operator {
+            ":-" | ":=" if value.is_empty() => true,
+            ":-" | ":=" | "-" | "=" => mark::is_all_unknown(value) && self.choose(2) == 0,
+            ":+" | "+" => !value.is_empty(),
+            _ => false,
+        }
     }
 
     /// The items of `whole` that `index` names.
@@ -49,6 +69,7 @@ impl Shell<'_> {
             return whole;
         }
         let items: Vec<_> = items(&whole).collect();
+        let index = if index.is_empty() && whole.starts_with(ITEM) { "0" } else { index };
         match (index, index.parse::<usize>()) {
             ("" | "@", _) => items.join(&ITEM.to_string()),
             ("*", _) => items.join(" "),

@@ -1,11 +1,12 @@
 //! A simple command: its assignments, its words, and the function or program that they name.
 
-use super::files::Streams;
 use super::state::{ARGUMENTS, array, items};
+use super::streams::Streams;
 use super::{Result, Shell, Status};
 use crate::mark::{self, ITEM};
 use crate::syntax::{Part, RawWord, Redirect, name_length};
-use crate::{Target, Word, quote};
+use crate::word::with_arguments;
+use crate::{Target, Word};
 
 /// `name=value`, `name+=value` or `name[index]=value`.
 pub struct Assignment<'a> {
@@ -102,11 +103,11 @@ impl Shell<'_> {
     }
 
     /// Runs the alias, function or program that the first word names.
-    fn call(&mut self, words: Vec<Word>) -> Result<Status> {
+    pub fn call(&mut self, words: Vec<Word>) -> Result<Status> {
         let Some((name, args)) = words.split_first() else { return Ok(Status::Success) };
         // Bash expands aliases only on request, so the command counts with and without.
         if let Some(alias) = self.lookup(&alias_slot(name.spelling())) {
-            let code = args.iter().fold(alias, |code, arg| code + " " + &quote(arg.as_str()));
+            let code = with_arguments(alias, args);
             self.unless_recursive(name.as_str(), |shell| shell.run_code(&code).map(drop))?;
         }
         let bodies = self.each_choice(|shell| Ok(shell.lookup(&function_slot(name.as_str()))))?;

@@ -5,11 +5,15 @@ use std::mem;
 use std::rc::Rc;
 
 use super::{Result, Shell};
-use crate::mark::{ITEM, UNKNOWN};
+use crate::mark::{ITEM, MADE, UNKNOWN};
 use crate::{Target, Word};
 
-/// Past this many values, the others count as unknown.
+/// Past this many values from branches, the others count as unknown.
+const MAX_MERGED: usize = 6;
+/// The same for the lines that a loop reads.
 const MAX_VALUES: usize = 32;
+/// Each is compared with each character of a value.
+const MAX_SEPARATORS: usize = 16;
 
 /// What a shell remembers. Copies share their data until one of them changes.
 #[derive(Clone, Default)]
@@ -27,6 +31,12 @@ pub struct Slot {
 }
 
 impl State {
+    /// Whether anything that `old` knew is otherwise now.
+    pub fn has_changed_from(&self, old: &Self) -> bool {
+        !Rc::ptr_eq(&self.slots, &old.slots)
+            && old.slots.iter().any(|(name, slot)| self.slots.get(name) != Some(slot))
+    }
+
     pub fn slot(&self, name: &str) -> Option<Slot> {
         self.slots.get(name).cloned()
     }
@@ -42,6 +52,8 @@ pub const ARGUMENTS: &str = "@";
 pub struct Choice {
     index: usize,
     more: bool,
+    /// Whether a word is being expanded, and will be again if there is more.
+    pub is_open: bool,
 }
 
 /// `items` as the value of an array.
@@ -59,15 +71,19 @@ pub fn items(value: &str) -> impl Iterator<Item = &str> {
 
 impl Shell<'_> {
     /// Calls `expand` once for each value of what it reads. Values are paired by position and not
-    /// crossed, so each is seen and the cost stays low.
+    /// crossed, so each is seen and the cost stays low. The commands of a substitution
+    /// share the choice of the word that holds it.
     pub fn each_choice<T>(&mut self, expand: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let outer = mem::take(&mut self.choice);
+        if self.choice.is_open {
+            return Ok(vec![expand(self)?]);
+        }
+        self.choice = Choice { is_open: true, ..Choice::default() };
         let mut results = vec![expand(self)?];
         while mem::take(&mut self.choice.more) && results.len() <= MAX_VALUES {
             self.choice.index += 1;
             results.push(expand(self)?);
         }
-        self.choice = outer;
+        self.choice = Choice::default();
         Ok(results)
     }
 
@@ -79,10 +95,11 @@ impl Shell<'_> {
 
     /// The value of `name`, if the line or the environment gives it one.
     pub fn lookup(&mut self, name: &str) -> Option<String> {
-        match self.state.slots.get(name).map(|slot| slot.values.clone()) {
+        let value = match self.state.slots.get(name).map(|slot| slot.values.clone()) {
             Some(values) => values.get(self.choose(values.len())).cloned(),
             None => self.initial(name),
-        }
+        };
+        value.inspect(|value| self.budget.note(value.len()))
     }
 
     fn initial(&self, name: &str) -> Option<String> {
@@ -96,14 +113,22 @@ impl Shell<'_> {
         self.lookup(name).unwrap_or_else(|| UNKNOWN.into())
     }
 
+    /// The characters that fields are split at.
+    pub fn separators(&mut self) -> String {
+        let mut separators = self.variable("IFS");
+        separators.truncate(separators.floor_char_boundary(MAX_SEPARATORS));
+        separators
+    }
+
     pub fn set(&mut self, name: &str, value: impl Into<String>) -> Result {
         self.set_any_of(name, vec![value.into()])
     }
 
     pub fn set_any_of(&mut self, name: &str, values: Vec<String>) -> Result {
+        self.budget.note(values.iter().map(String::len).sum());
         let known = self.state.slots.get(name).map(|slot| slot.exported);
         let exported = known.unwrap_or_else(|| self.initial(name).is_some());
-        self.restore(name, Some(Slot { values: distinct(values), exported }))
+        self.restore(name, Some(Slot { values: distinct(values, MAX_VALUES), exported }))
     }
 
     pub fn export(&mut self, name: &str) -> Result {
@@ -174,26 +199,30 @@ impl Shell<'_> {
             let mut values: Vec<_> =
                 slots.iter().flatten().flat_map(|s| s.values.to_vec()).collect();
             if slots.contains(&None) {
-                values.push(self.initial(name).unwrap_or_else(|| UNKNOWN.into()));
+                // A variable for a scratch folder is the line's own, so elsewhere it is unset.
+                let is_own = values.iter().all(|value| value.contains(MADE));
+                let unset = || if is_own { String::new() } else { UNKNOWN.into() };
+                values.push(self.initial(name).unwrap_or_else(unset));
             }
             self.budget.spend(values.iter().map(String::len).sum())?;
             let exported = slots.iter().flatten().any(|slot| slot.exported);
-            self.restore(name, Some(Slot { values: distinct(values), exported }))?;
+            self.restore(name, Some(Slot { values: distinct(values, MAX_MERGED), exported }))?;
         }
         Ok(())
     }
 }
 
-fn distinct(values: Vec<String>) -> Rc<[String]> {
+fn distinct(values: Vec<String>, most: usize) -> Rc<[String]> {
     let mut kept = Vec::with_capacity(1);
     for value in values {
-        if kept.len() == MAX_VALUES {
+        if kept.contains(&value) {
+            continue;
+        }
+        if kept.len() == most {
             kept.push(UNKNOWN.into());
             break;
         }
-        if !kept.contains(&value) {
-            kept.push(value);
-        }
+        kept.push(value);
     }
     kept.into()
 }

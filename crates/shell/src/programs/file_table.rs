@@ -4,9 +4,13 @@ use crate::AccessKind::{self, Delete, Link, Metadata, Move, Read, Write};
 
 /// How a program uses files.
 ///
-/// In its [options](crate::Options), `input`, `output` and `load` name a file that is read, written
-/// or run, and `into` the folder to copy to. `script` takes the place of the first operand, and
-/// `in-place` turns reading into writing. `recursive` and `dry-run` mean what they say.
+/// The names of its [options](crate::Options) say what they mean:
+///
+/// - `input`, `output`, `load`: a file that is read, written or run. `data` may name one after `@`.
+/// - `into`: the folder to copy or to unpack to.
+/// - `script`, `patterns`, `load`: it takes the place of the first operand.
+/// - `code`, `ex`: a command for a shell, or for an editor.
+/// - `in-place`, `keep`, `remove`: the operands are written, only read, or deleted afterwards.
 #[derive(Clone, Copy)]
 pub struct Usage {
     pub options: &'static str,
@@ -26,32 +30,45 @@ pub enum Operands {
     AfterScript(AccessKind),
     /// Sources, used in this way, and then their destination.
     Transfer(AccessKind),
-    /// An input and an output.
-    Pair,
+    /// Files that are deleted.
+    Removed,
+    /// Two files, each used in its way.
+    Pair(AccessKind, AccessKind),
+    /// The members of an archive.
+    Archived,
+    /// Archives that are unpacked.
+    Unpacked,
+    /// Web addresses, which may be saved under their last names.
+    Addresses,
     /// `if=` and `of=`.
     Keyed,
 }
 
-use Operands::{AfterScript, All, Keyed, Other, Pair, Transfer, Trees};
+use Operands::{
+    Addresses, AfterScript, All, Archived, Keyed, Other, Pair, Removed, Transfer, Trees, Unpacked,
+};
 
-const RSYNC: &str = "recursive|r|archive|a|dirs|d dry-run|n|list-only rsh|e= exclude= include= filter|f= \
+const RSYNC: &str = "recursive|r|archive|a|dirs|d dry-run|n|list-only rsh|e= exclude= include= \
+    filter|f= \
     [delete]|delete|del|delete-before|delete-during|delete-delay|delete-after|delete-excluded \
-    remove-source-files [input]|exclude-from|include-from|files-from|password-file= [output]|log-file= \
-    link-dest= compare-dest= copy-dest= backup|b backup-dir= chmod= chown= port= timeout= bwlimit= suffix= \
-    rsync-path= max-size= min-size= max-delete= temp-dir|T= partial partial-dir= info= out-format= B= M=";
+    remove-source-files [input]|exclude-from|include-from|files-from|password-file= \
+    [output]|log-file= link-dest= compare-dest= copy-dest= backup|b backup-dir= chmod= chown= \
+    port= timeout= bwlimit= suffix= rsync-path= max-size= min-size= max-delete= temp-dir|T= \
+    partial partial-dir= info= out-format= B= M=";
 
 /// How `program` uses files, if it is known to.
 pub fn usage(program: &str) -> Option<Usage> {
     let (operands, options) = match program {
-        "rm" | "srm" => (All(Delete), "recursive|r|R"),
+        "unlink" => (Removed, ""),
+        "rm" | "srm" => (Removed, "recursive|r|R"),
         "rimraf" | "del-cli" => (Trees(Delete), "dry-run"),
-        "unlink" | "rmdir" => (All(Delete), ""),
+        "rmdir" => (All(Delete), ""),
         "trash" | "trash-put" => (Trees(Move), ""),
         "shred" => (All(Write), "iterations|n= size|s= random-source= [remove]|u remove?"),
         "truncate" => (All(Write), "size|s= reference|r="),
         "fallocate" => (All(Write), "length|l= offset|o="),
         "sponge" | "sudoedit" | "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex"
-        | "dos2unix" | "unix2dos" => (All(Write), "c= S= u="),
+        | "dos2unix" | "unix2dos" => (All(Write), "[ex]|c|cmd= [load]|S= u="),
         "touch" => (All(Metadata), "date|d= reference|r= t="),
         "mkdir" | "mkfifo" => (All(Metadata), "mode|m="),
         "chmod" => (AfterScript(Metadata), "recursive|R [script]|reference= [script]|r|w|x"),
@@ -60,7 +77,8 @@ pub fn usage(program: &str) -> Option<Usage> {
         "setfacl" => (All(Metadata), "recursive|R modify|m= remove|x= set="),
         "cp" => (
             Transfer(Read),
-            "recursive|r|R|archive|a [into]|target-directory|t= [exact]|no-target-directory|T suffix|S= [link]|link|l [symbolic]|symbolic-link|s",
+            "recursive|r|R|archive|a [into]|target-directory|t= [exact]|no-target-directory|T \
+             suffix|S= [link]|link|l [symbolic]|symbolic-link|s",
         ),
         "mv" => {
             (Transfer(Move), "[into]|target-directory|t= [exact]|no-target-directory|T suffix|S=")
@@ -75,7 +93,7 @@ pub fn usage(program: &str) -> Option<Usage> {
         ),
         "scp" => (Transfer(Read), "recursive|r [input]|i|F= P= o= J= l= c= S="),
         "rsync" => (Transfer(Read), RSYNC),
-        "ddrescue" => (Pair, "b= c= r= i= o= s="),
+        "ddrescue" => (Pair(Read, Write), "b= c= r= i= o= s="),
         "dd" | "dcfldd" | "dc3dd" => (Keyed, ""),
         "sed" => (
             AfterScript(Read),
@@ -83,11 +101,13 @@ pub fn usage(program: &str) -> Option<Usage> {
         ),
         "grep" | "zgrep" => (
             AfterScript(Read),
-            "recursive|r|R [script]|regexp|e= [load]|file|f= max-count|m= A= B= C= context= include= exclude= exclude-dir= d= D=",
+            "recursive|r|R [script]|regexp|e= [patterns]|file|f= max-count|m= A= B= C= context= \
+             include= exclude= exclude-dir= d= D=",
         ),
         "rg" | "ag" | "ack" => (
             AfterScript(Read),
-            "[script]|regexp|e= [script]|files glob|g= iglob= type|t= type-not|T= max-count|m= A= B= C= context= replace|r= max-depth|d= j= M= sort=",
+            "[script]|regexp|e= [script]|files glob|g= iglob= type|t= type-not|T= max-count|m= A= \
+             B= C= context= replace|r= max-depth|d= j= M= sort=",
         ),
         "jq" | "yq" => (AfterScript(Read), "[load]|from-file|f= in-place|inplace|i indent= L="),
         "sd" => (AfterScript(Write), ""),
@@ -96,8 +116,8 @@ pub fn usage(program: &str) -> Option<Usage> {
         "cut" => (All(Read), "delimiter|d= fields|f= characters|c= bytes|b="),
         "base64" | "base32" => (All(Read), "wrap|w= output|o="),
         "diff" => (All(Read), "recursive|r unified? U= C= exclude|x= I="),
-        "uniq" => (Pair, "f= s= w="),
-        "xxd" => (Pair, "l= s= c= g= -ps"),
+        "uniq" => (Pair(Read, Write), "f= s= w="),
+        "xxd" => (Pair(Read, Write), "l= s= c= g= -ps"),
         "iconv" => (All(Read), "from-code|f= to-code|t= output|o="),
         "less" | "more" | "bat" | "batcat" | "nl" | "wc" | "od" | "hexdump" | "strings" | "cmp"
         | "comm" | "paste" | "join" | "rev" | "fold" | "fmt" | "column" | "expand" | "pr"
@@ -108,18 +128,22 @@ pub fn usage(program: &str) -> Option<Usage> {
         }
         "zip" => (Trees(Read), "x= i="),
         "tar" => (
-            Trees(Read),
-            "[archive]|file|f= [into]|directory|C= extract|get|x create|c|append|r|update|u exclude= remove-files",
+            Archived,
+            "[archive]|file|f= [into]|directory|C= extract|get|x create|c|append|r|update|u \
+             exclude= remove-files [code]|to-command|checkpoint-action|use-compress-program|I=",
         ),
-        "unzip" => (All(Read), "[into]|d= [keep]|l|p|t|v"),
-        "patch" => (Pair, "input|i= output|o= strip|p= directory|d= dry-run"),
+        "unzip" => (Unpacked, "[into]|d= [keep]|l|p|t|v"),
+        "patch" => (Pair(Write, Read), "input|i= output|o= strip|p= directory|d= dry-run"),
         "curl" => (
-            Other,
-            "output|o|dump-header|D|cookie-jar|c= [input]|upload-file|T|config|K= [data]|data|d|data-binary|form|F|json= [named]|remote-name|O [into]|output-dir= H= X= u= A= w= e= m= x= b=",
+            Addresses,
+            "output|o|dump-header|D|cookie-jar|c= [input]|upload-file|T|config|K= \
+             [data]|data|d|data-binary|form|F|json= [named]|remote-name|O [into]|output-dir= H= \
+             X= u= A= w= e= m= x= b=",
         ),
         "wget" => (
-            Other,
-            "[output]|output-document|O|output-file|o= [input]|input-file|i|post-file= [into]|directory-prefix|P=",
+            Addresses,
+            "[output]|output-document|O|output-file|o= [input]|input-file|i|post-file= \
+             [into]|directory-prefix|P=",
         ),
         "openssl" => (Other, "[input]|-in|-key= [output]|-out|-keyout="),
         "tr" => (Other, ""),

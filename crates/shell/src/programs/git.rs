@@ -3,8 +3,9 @@
 use super::Call;
 use crate::eval::{Result, Shell, unknown};
 use crate::mark::{DEEP, FRESH, NAME, STAR, UNKNOWN};
-use crate::word::join;
-use crate::{AccessKind, Command, Options, Target, Word, quote};
+
+use crate::word::with_arguments;
+use crate::{AccessKind, Command, Options, Target, Word};
 
 const GLOBAL: &str = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= \
     exec-path? [help]|h|v";
@@ -100,6 +101,11 @@ impl Shell<'_> {
         {
             settings.push((key.into(), self.variable(name)));
         }
+        let parameters =
+            self.lookup("GIT_CONFIG_PARAMETERS").unwrap_or_default().replace("'='", "=");
+        for (key, value) in parameters.split('\'').filter_map(|setting| setting.split_once('=')) {
+            settings.push((key.into(), value.into()));
+        }
         for name in ["GIT_SSH_COMMAND", "GIT_PAGER", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR"] {
             settings.extend(self.lookup(name).map(|code| (name.into(), code)));
         }
@@ -111,7 +117,7 @@ impl Shell<'_> {
         let key = format!("alias.{}", git.subcommand.to_ascii_lowercase());
         let Some(alias) = self.lookup(&key) else { return Ok(()) };
         let start = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), String::from);
-        let code = git.args.iter().fold(start, |code, arg| code + " " + &quote(arg.as_str()));
+        let code = with_arguments(start, git.args);
         self.unless_recursive(&key, |shell| shell.spawn_shell(&code))
     }
 
@@ -141,7 +147,10 @@ impl Shell<'_> {
                     words => self.spawn(words.to_vec())?,
                 }
             }
-            "bisect" => self.spawn_shell(&join(after("run"), ' '))?,
+            "bisect" => self.spawn(after("run").to_vec())?,
+            "for-each-repo" => {
+                self.spawn([&["git".into()], Options::leading("config=", git.args).1].concat())?
+            }
             "rebase" | "difftool" | "filter-branch" => {
                 let options =
                     Options::parse("[code]|exec|extcmd|x|index-filter|env-filter=", git.args);

@@ -1,189 +1,175 @@
-//! Shells and interpreters: where their code comes from.
+//! Follows shells and interpreters to their code, and runs it as a new process would.
 
-use super::Call;
-use crate::eval::{Result, Shell, unknown};
-use crate::scripts::Language;
+use super::interpreter_table::{interpreter, is_script_name};
+use super::{Call, family};
+use crate::AccessKind::{Execute, Read, Write};
+use crate::eval::{Result, Shell, Text, unknown};
+use crate::scripts::Language::{self, Awk, Perl, Python, Sh};
 use crate::word::{file_name, join};
-use crate::{AccessKind, Options, Word};
+use crate::{Options, Word, mark};
 
-const NODE: &str = "[code]|eval|e|print|p|-pe= [load]|require|r|import|loader|experimental-loader|preload= \
-    [dry-run]|check|c|v env-file= input-type= conditions|C= tsconfig= project|P= [chdir]|cwd= config= run=";
-
-/// The language and [options](Options) of `program`. `code` is an option whose value is code,
-/// `load` one that names a file of code, and `script` one that names the main such file.
-fn interpreter(program: &str) -> Option<(Language, &'static str)> {
-    use Language::{Awk, JavaScript, Other, Perl, Php, Python, Ruby, Sh};
-    Some(match program {
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "mksh" | "csh" | "tcsh" | "yash"
-        | "rbash" => (Sh, "[inline]|c [stdin]|s [dry-run]|n o= O= [load]|rcfile|init-file="),
-        "fish" | "nu" | "xonsh" => (Sh, "[code]|command|c|init-command|C= [dry-run]|no-execute|n"),
-        "python" => (Python, "[code]|c= [module]|m= W= X= [dry-run]|V|h"),
-        "node" | "tsx" | "ts-node" | "bun" | "zx" | "vite-node" | "jiti" => (JavaScript, NODE),
-        "deno" => (JavaScript, "config|c= import-map= [load]|preload="),
-        "ruby" => (Ruby, "[code]|e= r= I= [chdir]|C= E= in-place|i? F? W? x? [dry-run]|c"),
-        "perl" => (Perl, "[code]|e|E= I= M? m? in-place|i? F? x? C? [dry-run]|c|v"),
-        "php" => (Php, "[code]|r= [script]|f= d= c= [dry-run]|l|v|S"),
-        "awk" => {
-            (Awk, "[script]|file|f= [code]|source|e= assign|v= field-separator|F= [in-place]|i=")
-        }
-        "lua" | "luajit" | "rscript" | "julia" | "osascript" | "elixir" | "groovy" | "tclsh"
-        | "expect" | "swift" | "kotlin" | "runghc" | "rust-script" | "bb" => (Other, "[code]|e|c="),
-        "java" => (Other, "[script]|-jar= -cp|-classpath|class-path= module-path|p="),
-        "go" => (Other, "[chdir]|C= -tags= -ldflags= -mod="),
-        _ => return None,
-    })
+/// Code, with what it sees of the command that runs it.
+struct Program<'w> {
+    language: Language,
+    code: Text,
+    /// Its `$0`.
+    name: Option<&'w Word>,
+    args: &'w [Word],
+    by: usize,
 }
 
-/// Whether `name` has the ending of a file of code.
-pub fn is_script_name(name: &str) -> bool {
-    const ENDINGS: &str =
-        "sh bash zsh py js mjs cjs ts mts cts tsx jsx rb pl php lua go java ps1 swift";
-    name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.split(' ').any(|known| known == ending))
-}
-
-/// The arguments of `call` after a subcommand such as `run`. None if it runs no script.
-fn past_subcommand(call: Call<'_>) -> Option<&[Word]> {
+/// The arguments of `call` in a form that `getopt` can read. None if it runs no code of its own.
+fn plain_arguments(language: Language, call: Call) -> Option<Vec<Word>> {
     let first = call.args.first().map_or("", Word::as_str);
-    match (call.program, first) {
-        ("go" | "deno" | "bun", "run") | ("tsx", "watch") => Some(&call.args[1..]),
-        ("deno", _) if !first.starts_with('-') && !is_script_name(first) => None,
-        ("go", _) => None,
-        _ => Some(call.args),
+    let mut args = match (call.program, first) {
+        ("deno", "eval") => vec!["-e".into(), call.args.last()?.clone()],
+        ("go" | "deno" | "bun", "run") | ("tsx", "watch") => call.args[1..].to_vec(),
+        ("deno", _) if !first.starts_with('-') && !is_script_name(first) => return None,
+        ("go", _) => return None,
+        _ => call.args.to_vec(),
+    };
+    let code_at =
+        args.iter().position(|arg| matches!(arg.as_str(), "-c" | "-m")).unwrap_or(args.len());
+    match language {
+        // `+e` and `+o name` read like their opposites, and none of them matters here.
+        Sh => {
+            for arg in args[..code_at].iter_mut().filter(|arg| arg.as_str().starts_with('+')) {
+                *arg = if arg.as_str().ends_with(['o', 'O']) { "-o" } else { "-e" }.into();
+            }
+        }
+        // Python's own options end with the value of `-c` or `-m`.
+        Python if code_at + 2 < args.len() => args.insert(code_at + 2, "--".into()),
+        _ => {}
     }
+    Some(args)
 }
 
 impl Shell<'_> {
     /// Follows `call` if it is a shell or an interpreter.
     pub(super) fn interpret(&mut self, call: Call) -> Result<bool> {
         let Some((language, spec)) = interpreter(call.program) else { return Ok(false) };
-        let mut args = match (call.program, call.args) {
-            ("deno", [eval, .., code]) if eval.as_str() == "eval" => {
-                vec!["-e".into(), code.clone()]
-            }
-            _ => match past_subcommand(call) {
-                Some(args) => args.to_vec(),
-                None => return Ok(false),
-            },
-        };
-        let spec = if args.len() == 2 && call.args[0].as_str() == "eval" { NODE } else { spec };
-        // `+e` and `+o name` read like their opposites, and none of them matters here.
-        for arg in
-            args.iter_mut().take_while(|arg| language == Language::Sh && arg.as_str() != "-c")
-        {
-            if arg.as_str().starts_with('+') {
-                *arg = if arg.as_str().ends_with(['o', 'O']) { "-o" } else { "-e" }.into();
-            }
+        let Some(args) = plain_arguments(language, call) else { return Ok(false) };
+        let (options, args) = Options::leading(spec, &args);
+        if options.is_inert() {
+            return Ok(true);
         }
-        // Python's options end with `-c` or `-m` and its value.
-        let ends = |arg: &Word| language == Language::Python && matches!(arg.as_str(), "-c" | "-m");
-        if let Some(at) = args.iter().position(ends).filter(|at| at + 2 < args.len()) {
-            args.insert(at + 2, "--".into());
-        }
-        let (options, rest) = Options::leading(spec, &args);
-        if !options.is_inert() {
-            self.subshell(|shell| shell.run_interpreter(language, &options, rest, call))?;
-        }
+        self.subshell(|shell| {
+            options.values("chdir").try_for_each(|folder| shell.enter(folder.as_str()))?;
+            shell.note_loaded(language, &options, call.index)?;
+            let Some(program) = shell.program(language, &options, Call { args, ..call })? else {
+                shell.print(unknown());
+                return Ok(());
+            };
+            shell.note_input_files(&program, &options)?;
+            shell.run_program(&program)
+        })?;
         Ok(true)
     }
 
-    fn run_interpreter(
-        &mut self,
-        language: Language,
-        options: &Options,
-        mut rest: &[Word],
-        call: Call,
-    ) -> Result {
-        let by = Some(call.index);
-        options.values("chdir").try_for_each(|folder| self.enter(folder.as_str()))?;
-        for file in options
-            .values("load")
-            .filter(|file| file.as_str().starts_with(['.', '/']) || language == Language::Sh)
-        {
-            self.touch(AccessKind::Execute, file, by)?;
-        }
-        if let Some(module) = options.value("module") {
+    /// Notes the files of code that options name. A bare name after `--import` is a package's.
+    fn note_loaded(&mut self, language: Language, options: &Options, by: usize) -> Result {
+        let is_file = |file: &&Word| language == Sh || file.as_str().starts_with(['.', '/']);
+        let candidates = options.values("module").flat_map(|module| {
             let path = module.as_str().replace('.', "/");
-            for candidate in [format!("{path}.py"), format!("{path}/__main__.py")] {
-                self.touch(AccessKind::Execute, &Word::spelled(candidate, ""), by)?;
-            }
-            self.print(unknown());
-            return Ok(());
-        }
-        let inline: Vec<_> = options.values("code").cloned().collect();
-        let is_inline =
-            options.has("inline") || (language == Language::Awk && !options.has("script"));
-        let stdin = Word::from("-");
-        let (name, code) = if !inline.is_empty() {
-            (None, join(&inline, '\n').into())
-        } else if is_inline {
-            let Some(code) = rest.split_off_first() else { return Ok(()) };
-            (
-                if language == Language::Sh { rest.split_off_first() } else { None },
-                code.as_str().into(),
-            )
-        } else {
-            let script = options.value("script");
-            let script =
-                script.or_else(|| if options.has("stdin") { None } else { rest.split_off_first() });
-            let script = script.unwrap_or(&stdin);
-            // These take the name of a task, a class or a package in the same place.
-            let takes_names =
-                matches!(call.program, "bun" | "go" | "java" | "swift") && !options.has("script");
-            if takes_names && !is_script_name(script.as_str()) {
-                return Ok(());
-            }
-            for more in rest
-                .iter()
-                .take_while(|more| call.program == "go" && more.as_str().ends_with(".go"))
-            {
-                self.touch(AccessKind::Execute, more, by)?;
-            }
-            (Some(script), self.read(AccessKind::Execute, script, by)?)
-        };
-        if options.has("in-place")
-            || language == Language::Awk
-            || (language == Language::Perl && !inline.is_empty())
-        {
-            let kind = if options.has("in-place") { AccessKind::Write } else { AccessKind::Read };
-            let mut files = rest.iter().filter(|file| !file.as_str().contains('='));
-            files.try_for_each(|file| self.touch(kind, file, by).map(drop))?;
-        }
-        self.run_program(language, name, &code, Call { args: rest, ..call })
+            [".py", "/__main__.py"].map(|ending| Word::spelled(format!("{path}{ending}"), ""))
+        });
+        let mut files = options.values("load").filter(is_file).cloned().chain(candidates);
+        files.try_for_each(|file| self.touch_tree(Execute, &file, by, false))
     }
 
-    /// Runs `code` in a new process, with the name and the arguments that it sees.
-    fn run_program(
+    /// The code that `call` runs: that of an option or an operand, a script, or else the input.
+    fn program<'w>(
         &mut self,
         language: Language,
-        name: Option<&Word>,
-        code: &str,
-        call: Call,
-    ) -> Result {
-        self.keep_exported()?;
-        self.set_arguments(call.args)?;
-        for variable in ["0", "BASH_SOURCE"] {
-            name.map_or(Ok(()), |name| self.set(variable, name.as_str()))?;
-        }
+        options: &'w Options,
+        call: Call<'w>,
+    ) -> Result<Option<Program<'w>>> {
+        let (mut args, by, script) = (call.args, call.index, options.value("script"));
+        let (code, name) = if options.has("module") {
+            return Ok(None);
+        } else if options.has("code") {
+            (join(&options.values("code").cloned().collect::<Vec<_>>(), '\n').into(), None)
+        } else if options.has("inline") || (language == Awk && script.is_none()) {
+            let code = args.split_off_first().map_or("", Word::as_str);
+            (code.into(), if language == Sh { args.split_off_first() } else { None })
+        } else if options.has("stdin") || (script.is_none() && args.is_empty()) {
+            (self.piped_code(language), None)
+        } else {
+            let Some(file) = script.or_else(|| args.split_off_first()) else { return Ok(None) };
+            // These take the name of a task, a class or a package in the same place.
+            let takes_names =
+                matches!(call.program, "bun" | "go" | "java" | "swift") && script.is_none();
+            if takes_names && !is_script_name(file.as_str()) {
+                return Ok(None);
+            }
+            let mut more = args
+                .iter()
+                .take_while(|more| call.program == "go" && more.as_str().ends_with(".go"));
+            more.try_for_each(|file| self.touch_tree(Execute, file, by, false))?;
+            (self.read(Execute, file, Some(by))?, Some(file))
+        };
+        Ok(Some(Program { language, code, name, args, by }))
+    }
 
-        if language == Language::Sh {
+    /// The `echo` of most shells but Bash turns `\n` into a line feed, so both readings count.
+    fn piped_code(&mut self, language: Language) -> Text {
+        let code = self.take_stdin();
+        match language == Sh && code.lines().nth(1).is_none() && code.contains("\\n") {
+            true => format!("(\n{}\n)\n{code}", code.replace("\\n", "\n")).into(),
+            false => code,
+        }
+    }
+
+    /// Notes the files that awk, `perl -pe` or `ruby -i` go through.
+    fn note_input_files(&mut self, program: &Program, options: &Options) -> Result {
+        let kind = match program.language {
+            _ if options.has("in-place") => Write,
+            Awk => Read,
+            Perl if options.has("code") => Read,
+            _ => return Ok(()),
+        };
+        let mut files = program.args.iter().filter(|file| !file.as_str().contains('='));
+        files.try_for_each(|file| self.touch_tree(kind, file, program.by, false))
+    }
+
+    fn run_program(&mut self, program: &Program) -> Result {
+        let Program { language, ref code, name, args, by } = *program;
+        self.keep_exported()?;
+        self.set_arguments(args)?;
+        if let Some(name) = name {
+            self.set("0", name.as_str())?;
+            self.set("BASH_SOURCE", name.as_str())?;
+        }
+        if let Some(start_up) = self.lookup("BASH_ENV").filter(|_| language == Sh) {
+            let code = self.read(Execute, &start_up.into(), Some(by))?;
+            self.run_script(&code)?;
+        }
+        // A shell command is no valid code in another language, but what it is meant to do is
+        // plain.
+        let is_command =
+            ["rm -", "git ", "find ", "dd "].iter().any(|start| code.starts_with(start));
+        if language == Sh || (is_command && !code.contains(['(', '\n'])) {
             return self.run_script(code);
         }
         self.note_run_contents(code);
-        self.capture(|shell| shell.run_foreign(language, code, call.index))?;
+        let input = if args.is_empty() { self.stdin.clone() } else { unknown() };
+        self.fed(input, |shell| shell.run_foreign(language, code, by))?;
         self.print(unknown());
         Ok(())
     }
 
-    /// Runs `text`, the content of the file that `call` starts, by its first line.
-    pub(super) fn run_executable(&mut self, file: &Word, text: &str, call: Call) -> Result {
-        if text.trim_end().chars().all(crate::mark::is_unknown) {
+    /// Runs the file that `call` starts. If the line wrote it, its first line tells the language.
+    pub(super) fn run_executable(&mut self, file: &Word, call: Call) -> Result {
+        let code = self.read(Execute, file, Some(call.index))?;
+        if mark::is_all_unknown(code.trim_end()) {
             return Ok(());
         }
         let shebang =
-            text.strip_prefix("#!").and_then(|text| text.lines().next()).unwrap_or_default();
+            code.strip_prefix("#!").and_then(|code| code.lines().next()).unwrap_or_default();
         let named =
-            shebang.split_whitespace().find_map(|word| interpreter(super::family(file_name(word))));
-        let language = named.map_or(Language::Sh, |(language, _)| language);
-        self.subshell(|shell| shell.run_program(language, Some(file), text, call))
+            shebang.split_whitespace().find_map(|word| interpreter(family(file_name(word))));
+        let language = named.map_or(Sh, |(language, _)| language);
+        let program = Program { language, code, name: Some(file), args: call.args, by: call.index };
+        self.subshell(|shell| shell.run_program(&program))
     }
 }

@@ -5,19 +5,26 @@
 //! unless it is needed, where a static array of strings would be relocated in every run.
 
 pub mod decode;
+mod elsewhere;
+mod fd;
 mod file_table;
 mod files;
+mod filters;
 mod find;
 pub mod git;
+mod interpreter_table;
 mod interpreters;
 mod output;
+mod selection;
+mod transfer;
 mod wrapper_table;
 mod wrappers;
 mod xargs;
 
 use crate::eval::{Result, Shell, Status, unknown};
-use crate::{AccessKind, Command, Word, glob, mark};
-pub use interpreters::is_script_name;
+use crate::{Command, Word, glob, mark};
+pub use interpreter_table::is_script_name;
+use wrapper_table::runs_nothing_here;
 
 /// A command that is being followed.
 #[derive(Clone, Copy)]
@@ -58,18 +65,25 @@ fn program_name(word: &Word, args: &[Word]) -> String {
     name
 }
 
-/// The program that a name with gaps or wildcards may hide. With nothing else to go by, the
-/// arguments tell: `$tool -rf ~` and `$tool reset --hard` mean one thing each.
+/// The program that a name with gaps or wildcards may hide.
 fn guess(name: &str, args: &[Word]) -> &'static str {
-    if name.contains(|c| !mark::is_mark(c)) {
-        let mut hidden = "rm git dd find rsync sh bash mkfs shred wipefs".split(' ');
-        return hidden.find(|program| glob::matches(name, program)).unwrap_or_default();
+    if name.chars().all(mark::is_mark) {
+        return told_by(args);
     }
+    let mut hidden = "rm git dd find rsync sh bash mkfs shred wipefs".split(' ');
+    hidden.find(|program| glob::matches(name, program)).unwrap_or_default()
+}
+
+/// The one program that takes such arguments: `-rf ~` and `reset --hard` mean one thing each.
+fn told_by(args: &[Word]) -> &'static str {
     match args.first().map_or("", Word::as_str) {
         "-rf" | "-fr" | "-Rf" | "-fR" | "-rfv" | "--no-preserve-root" => "rm",
-        "-r" | "--recursive" if args.iter().any(|arg| matches!(arg.as_str(), "-f" | "--force")) => {
+        "-r" | "--recursive"
+            if args.get(1).is_some_and(|arg| matches!(arg.as_str(), "-f" | "--force")) =>
+        {
             "rm"
         }
+        "-c" | "-lc" => "sh",
         "reset" | "clean" | "checkout" | "restore" | "stash" | "push" => "git",
         _ => "",
     }
@@ -80,10 +94,8 @@ impl Shell<'_> {
     pub fn start(&mut self, words: Vec<Word>) -> Result<Status> {
         let Some((first, args)) = words.split_first() else { return Ok(Status::Success) };
         let path = first.as_str().contains('/').then(|| self.resolve(first.as_str()));
-        let program = match path.as_ref().and_then(|path| self.linked(path)) {
-            Some(linked) => program_name(&linked.as_str().into(), args),
-            None => program_name(first, args),
-        };
+        let original = path.as_ref().and_then(|path| self.original_of(path));
+        let program = program_name(original.as_ref().unwrap_or(first), args);
         let (cwd, index) = (self.cwd(), self.analysis.commands.len());
         let size: usize =
             words.iter().map(|word| word.as_str().len() + word.spelling().len()).sum();
@@ -93,8 +105,7 @@ impl Shell<'_> {
         let call = Call { program: family(&program), args, index };
         let status = self.nested(|shell| {
             if path.is_some() {
-                let text = shell.read(AccessKind::Execute, first, Some(index))?;
-                shell.run_executable(first, &text, call)?;
+                shell.run_executable(first, call)?;
             } else if program.is_empty() {
                 shell.note_run_contents(first.as_str());
                 // It may be empty, or a wrapper: `$SUDO rm`.
@@ -124,6 +135,22 @@ impl Shell<'_> {
         })
     }
 
+    /// Follows a program that no table lists. One whose arguments spell out `rm -rf …` or
+    /// `git reset …` word by word is taken for a wrapper, such as a project's `./with-env`.
+    fn unlisted(&mut self, call: Call) -> Result {
+        self.print(unknown());
+        let mut tails = (0..call.args.len()).map(|at| &call.args[at..]);
+        let wrapped = tails.find(|tail| {
+            let name = tail[0].as_str();
+            matches!(name, "rm" | "git" | "sh" | "bash")
+                && name.trim_start_matches("ba") == told_by(&tail[1..])
+        });
+        match wrapped {
+            Some(words) if !runs_nothing_here(call.program) => self.spawn(words.to_vec()),
+            _ => Ok(()),
+        }
+    }
+
     fn dispatch(&mut self, call: Call) -> Result<Status> {
         if let Some(status) = self.builtin(call)? {
             return Ok(status);
@@ -134,13 +161,14 @@ impl Shell<'_> {
             "xargs" => self.xargs(call)?,
             "parallel" => self.parallel(call)?,
             "git" => self.git(call)?,
+            "docker" | "podman" | "nerdctl" => self.container(call)?,
             "ssh" => self.ssh(call)?,
             "cmd" => self.start_cmd(call)?,
             "pwsh" => self.start_powershell(call)?,
             "robocopy" => self.robocopy(call)?,
             _ if self.wrap(call)? || self.interpret(call)? || self.produce(call)? => {}
             _ if self.use_files(call)? => self.filter(call)?,
-            _ => self.print(unknown()),
+            _ => self.unlisted(call)?,
         }
         let is_test = matches!(call.program, "grep" | "rg" | "cmp" | "diff" | "which" | "pgrep");
         Ok(if is_test { Status::Either } else { Status::Success })

@@ -1,8 +1,8 @@
 //! What programs print, for those whose output tends to become a path or code.
 
 use super::Call;
-use crate::eval::{Result, Shell, Text, unknown};
-use crate::mark::{self, FRESH, NAME, STAR};
+use crate::eval::{Result, Shell, unknown};
+use crate::mark::{self, FRESH, MADE, NAME, STAR};
 use crate::syntax::escape;
 use crate::word::{file_name, join};
 use crate::{AccessKind, Options, Word, quote};
@@ -34,19 +34,7 @@ impl Shell<'_> {
                 }
             }
             "dirname" => operands().iter().for_each(|path| self.print_line(parent(path.as_str()))),
-            "basename" => {
-                let (path, suffix) = (call.args.first().map_or("", Word::as_str), call.args.get(1));
-                let name = file_name(path);
-                let stem = suffix.and_then(|suffix| name.strip_suffix(suffix.as_str()));
-                match stem.unwrap_or(name) {
-                    name if mark::is_plain(name)
-                        || (suffix.is_none() && !name.contains(mark::is_unknown)) =>
-                    {
-                        self.print_line(name)
-                    }
-                    _ => self.print_line(NAME),
-                }
-            }
+            "basename" => self.print_line(base_name(call.args)),
             "mktemp" => self.mktemp(call.args),
             "which" | "whereis" => self.locate(call.args)?,
             "whoami" | "printenv" => {
@@ -125,14 +113,13 @@ impl Shell<'_> {
     fn mktemp(&mut self, args: &[Word]) {
         let options = Options::parse("[folder]|p= [folder]|tmpdir? t suffix=", args);
         let template = options.operands.first().map(|template| template.as_str());
-        let name = format!("{}{FRESH}", template.unwrap_or("tmp.").trim_end_matches('X'));
+        let name = format!("{}{MADE}", template.unwrap_or("tmp.").trim_end_matches('X'));
         let folder = match options.value("folder") {
             Some(folder) => folder.as_str().to_owned(),
             None if template.is_some() && !options.has("t") && !options.has("folder") => {
                 return self.print_line(name);
             }
-            // Wherever that is, a folder that was just made holds no work.
-            None => "/tmp".into(),
+            None => self.variable("TMPDIR"),
         };
         self.print_line(format!("{folder}/{name}"));
     }
@@ -160,46 +147,15 @@ impl Shell<'_> {
             }
         }
     }
+}
 
-    /// Prints what `call`, a program that uses files, makes of its input.
-    pub(super) fn filter(&mut self, call: Call) -> Result {
-        let input = self.stdin.clone();
-        let reads_files =
-            self.analysis.accesses.last().is_some_and(|access| access.command == Some(call.index));
-        let has = |flag: char| {
-            call.args.iter().any(|arg| arg.as_str().starts_with('-') && arg.as_str().contains(flag))
-        };
-        let some_of = |text: &str| Text::from(text.replace(STAR, &NAME.to_string()));
-        let output = match call.program {
-            "rm" | "mkdir" | "touch" | "chmod" | "cp" | "mv" | "ln" | "rmdir" => return Ok(()),
-            "grep" | "rg" if has('l') && (reads_files || call.program == "rg") => {
-                let searched = self
-                    .analysis
-                    .accesses
-                    .iter()
-                    .rev()
-                    .take_while(|access| access.command == Some(call.index));
-                let lines: String =
-                    searched.map(|access| format!("{}/{NAME}\n", access.path.as_str())).collect();
-                Some(if lines.is_empty() { format!("{NAME}\n") } else { lines }.into())
-            }
-            _ if reads_files => None,
-            "sort" | "uniq" => Some(input),
-            program => {
-                self.budget.spend(input.len())?;
-                match program {
-                    "grep" | "rg" if has('o') => None,
-                    "grep" | "rg" if has('v') => Some(input),
-                    "grep" | "rg" | "head" | "tail" | "shuf" => Some(some_of(&input)),
-                    "wc" | "md5sum" | "sha1sum" | "sha256sum" | "shasum" => {
-                        Some(format!("{FRESH}\n").into())
-                    }
-                    _ => super::decode::decoded(call, &input).map(Text::from),
-                }
-            }
-        };
-        self.print(output.unwrap_or_else(unknown));
-        Ok(())
+/// What `basename` prints. A pattern without its ending stands for some names, and not for all.
+fn base_name(args: &[Word]) -> String {
+    let name = args.first().map_or("", Word::file_name);
+    match args.get(1).and_then(|ending| name.strip_suffix(ending.as_str())) {
+        Some(stem) if mark::is_plain(stem) => stem.into(),
+        None if !name.contains(mark::is_unknown) => name.into(),
+        _ => NAME.into(),
     }
 }
 

@@ -19,8 +19,10 @@ pub enum Form {
     Program,
     /// The same, or with no words a shell that reads the input.
     ProgramOrShell,
-    /// A command of this very shell.
+    /// A built-in command of this very shell, or a program.
     Builtin,
+    /// The same, or a function.
+    Keyword,
     /// A program or a script, run by a package manager.
     Runner,
     /// A program, after `--`.
@@ -29,7 +31,8 @@ pub enum Form {
     Joined,
     /// Code for a shell in each word.
     Each,
-    /// Nothing: a shell runs the `code` option or else the input. Options may come anywhere.
+    /// Nothing: a shell runs the `code` option or else the input. Options may come anywhere,
+    /// unless a `user` option is followed by a program.
     Shell,
 }
 
@@ -45,7 +48,7 @@ impl Wrapper {
     }
 }
 
-use Form::{Builtin, Each, Joined, Program, ProgramOrShell, Runner, Separated, Shell};
+use Form::{Builtin, Each, Joined, Keyword, Program, ProgramOrShell, Runner, Separated, Shell};
 
 const NPX: &str = "package|p= [code]|call|c= workspace|w= prefix= registry= cache=";
 const UV: &str = "with|w= with-editable= with-requirements= python|p= [chdir]|directory= project= \
@@ -55,8 +58,9 @@ const UV: &str = "with|w= with-editable= with-requirements= python|p= [chdir]|di
 pub fn wrapper(program: &str) -> Option<Wrapper> {
     Some(match program {
         "command" => Builtin.after("[dry-run]|v|V"),
-        "builtin" | "noglob" | "nocorrect" | "coproc" => Builtin.after(""),
-        "time" => Builtin.after("format|f= output|o="),
+        "builtin" => Builtin.after(""),
+        "noglob" | "nocorrect" | "coproc" => Keyword.after(""),
+        "time" => Keyword.after("format|f= output|o="),
         "exec" => Program.after("a="),
         "sudo" | "run0" | "gsudo" => ProgramOrShell.after(
             "user|u= group|g= host|h= prompt|p= close-from|C= chdir|D= chroot|R= role|r= type|t= \
@@ -64,23 +68,29 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
         ),
         "doas" => ProgramOrShell.after("u= a= [dry-run]|C="),
         "pkexec" => ProgramOrShell.after("user="),
-        "su" | "sg" => Shell.after("[code]|command|session-command|c= shell|s= group|g= G= w="),
-        "runuser" => Separated.after("[code]|command|c= user|u= shell|s= group|g= G="),
+        "sg" => Joined.after("").skipping(1),
+        "su" => Shell.after("[code]|command|session-command|c= shell|s= group|g= G= w="),
+        "runuser" => Shell.after("[code]|command|c= user|u= shell|s= group|g= G="),
         "script" => Shell.after("[code]|command|c="),
         "at" | "batch" => Shell.after("[dry-run]|l|c|r|d"),
         "nix-shell" => Shell.after("[code]|run|command="),
         "env" => Program.after("unset|u= chdir|C= [split]|split-string|S= argv0|a= P="),
-        "nohup" | "setsid" | "busybox" | "toybox" | "coreutils" | "chronic" | "unbuffer" | "ifne"
-        | "fakeroot" | "eatmydata" | "torsocks" | "cross-env" | "shx" | "winpty" | "valgrind"
-        | "firejail" | "catchsegv" | "rlwrap" | "arch" | "prlimit" | "numactl" | "rtk" | "tini"
-        | "dumb-init" | "nocache" | "xcrun" | "dbus-run-session" | "systemd-inhibit" => Program.after(""),
+        "nohup" | "setsid" | "busybox" | "toybox" | "coreutils" | "chronic" | "unbuffer"
+        | "ifne" | "fakeroot" | "eatmydata" | "torsocks" | "cross-env" | "shx" | "winpty"
+        | "valgrind" | "firejail" | "catchsegv" | "rlwrap" | "arch" | "prlimit" | "numactl"
+        | "rtk" | "tini" | "lvm" | "dumb-init" | "nocache" | "xcrun" | "dbus-run-session"
+        | "systemd-inhibit" => Program.after(""),
         "timeout" => Program.after("signal|s= kill-after|k=").skipping(1),
         "nice" => Program.after("adjustment|n="),
         "ionice" => Program.after("class|c= classdata|n= [dry-run]|pid|p"),
         "chrt" | "taskset" => Program.after("[dry-run]|pid|p").skipping(1),
-        "gosu" | "su-exec" | "setuidgid" | "faketime" | "setarch" | "envdir" => Program.after("").skipping(1),
+        "gosu" | "su-exec" | "setuidgid" | "faketime" | "setarch" | "envdir" => {
+            Program.after("").skipping(1)
+        }
         "chroot" => ProgramOrShell.after("userspec= groups=").skipping(1),
-        "flock" => Program.after("[code]|command|c= timeout|wait|w= conflict-exit-code|E=").skipping(1),
+        "flock" => {
+            Program.after("[code]|command|c= timeout|wait|w= conflict-exit-code|E=").skipping(1)
+        }
         "stdbuf" => Program.after("input|i= output|o= error|e="),
         "caffeinate" => Program.after("t= w="),
         "cpulimit" => Program.after("limit|l="),
@@ -93,17 +103,22 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
         "nsenter" => ProgramOrShell.after("target|t= setuid|S= setgid|G="),
         "setpriv" => Program.after("reuid= regid= groups= inh-caps= bounding-set="),
         "systemd-run" => Program.after(
-            "user unit|u= property|p= setenv|E= uid= gid= [chdir]|working-directory= on-active= slice=",
+            "user unit|u= property|p= setenv|E= uid= gid= [chdir]|working-directory= on-active= \
+             slice=",
         ),
         "screen" => Program.after("S= c= p= t= [dry-run]|X|-ls|r"),
-        "wsl" => Joined.after("distribution|d= user|u= [chdir]|cd= [dry-run]|list|l"),
+        "wsl" => Joined.after("distribution|d= user|u= [chdir]|cd= exec|e [dry-run]|list|l"),
         "watch" => Joined.after("interval|n= differences|d? equexit|q= exec|x"),
         "entr" => Joined.after(""),
         "watchexec" => Joined.after("watch|w= exts|e= ignore|i= filter|f= debounce|d="),
         "nodemon" => Shell.after("[code]|exec|x="),
         "concurrently" => Each.after("names|n= prefix|p= prefix-colors|c="),
-        "hyperfine" => Each.after("[code]|prepare|p|setup|s|cleanup|c= warmup|w= runs|r= command-name|n="),
-        "bwrap" | "dotenv" | "op" | "doppler" | "aws-vault" | "gdb" | "perf" | "mise" => Separated.after(""),
+        "hyperfine" => {
+            Each.after("[code]|prepare|p|setup|s|cleanup|c= warmup|w= runs|r= command-name|n=")
+        }
+        "bwrap" | "dotenv" | "op" | "doppler" | "aws-vault" | "gdb" | "perf" | "mise" => {
+            Separated.after("")
+        }
         "npx" | "bunx" | "pnpx" => Runner.after(NPX),
         "uvx" => Runner.after(UV),
         _ => return None,
@@ -142,4 +157,14 @@ pub fn subcommand_wrapper(program: &str, subcommand: &str) -> Option<Wrapper> {
         ("tmux", "send-keys" | "send") => Each.after("t= N="),
         _ => return None,
     })
+}
+
+/// Whether `program` only talks about a command in its arguments, runs it on another machine, or
+/// has an `rm` of its own.
+pub fn runs_nothing_here(program: &str) -> bool {
+    const PROGRAMS: &str = "man info tldr help whatis apropos type history complete compgen \
+        logger say wall cowsay figlet notify-send hookgate claude codex gemini file stat du \
+        kubectl oc adb lxc incus vagrant multipass limactl docker-compose devcontainer heroku fly \
+        flyctl railway gcloud gsutil aws az mc hadoop hdfs npm pnpm yarn bun cargo gh svn hg dvc";
+    crate::word::is_listed(PROGRAMS, program)
 }

@@ -3,35 +3,20 @@
 use super::wrapper_table::{Form, Wrapper, options_before_subcommand, subcommand_wrapper, wrapper};
 use super::{Call, is_script_name};
 use crate::eval::{Result, Shell};
-use crate::mark::FRESH;
-use crate::word::join;
-use crate::{Options, Word, quote};
+use crate::word::{join, with_arguments};
+use crate::{Options, Word};
 
 impl Shell<'_> {
     /// Follows `call` if it is a wrapper.
     pub(super) fn wrap(&mut self, call: Call) -> Result<bool> {
         match wrapper(call.program) {
-            Some(wrapper) if wrapper.form == Form::Builtin => self.unwrap(wrapper, call)?,
+            Some(wrapper) if matches!(wrapper.form, Form::Builtin | Form::Keyword) => {
+                self.unwrap(wrapper, call)?
+            }
             Some(wrapper) => self.subshell(|shell| shell.unwrap(wrapper, call))?,
             None => return self.wrap_subcommand(call),
         }
         Ok(true)
-    }
-
-    /// Follows `ssh`. The folder on the other host is not known, and is taken to be scratch, so only
-    /// absolute paths and its home folder count.
-    pub(super) fn ssh(&mut self, call: Call) -> Result {
-        const SPEC: &str = "B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=";
-        let after_host = Options::leading(SPEC, call.args).1.get(1..).unwrap_or_default();
-        let code = match Options::leading(SPEC, after_host).1 {
-            [] => self.take_stdin(),
-            words => join(words, ' ').into(),
-        };
-        self.subshell(|shell| {
-            shell.enter(&format!("/tmp/{FRESH}"))?;
-            shell.set("HOME", format!("/home/{FRESH}"))?;
-            shell.run_script(&code)
-        })
     }
 
     fn wrap_subcommand(&mut self, call: Call) -> Result<bool> {
@@ -60,9 +45,7 @@ impl Shell<'_> {
         options.values("code").try_for_each(|code| self.spawn_shell(code.as_str()))?;
         let rest = if wrapper.form == Form::Each { rest } else { self.export_leading(rest)? };
         if let Some(line) = options.value("split") {
-            let code = rest.iter().fold(format!("env {}", line.as_str()), |code, word| {
-                code + " " + &quote(word.as_str())
-            });
+            let code = with_arguments(format!("env {}", line.as_str()), rest);
             return self.run_code(&code).map(drop);
         }
         match (wrapper.form, rest) {
@@ -70,17 +53,15 @@ impl Shell<'_> {
                 let code = self.take_stdin();
                 self.run_script(&code)
             }
-            (Form::Each, _) => rest.iter().try_for_each(|code| self.spawn_shell(code.as_str())),
-            (Form::Joined, _) => {
-                if options.has("exec") {
-                    self.spawn(rest.to_vec())
-                } else {
-                    self.spawn_shell(&join(rest, ' '))
-                }
+            (Form::ProgramOrShell, [line]) if line.as_str().contains(' ') => {
+                self.spawn_shell(line.as_str())
             }
+            (Form::Each, _) => rest.iter().try_for_each(|code| self.spawn_shell(code.as_str())),
             (_, [flag, code, ..]) if matches!(flag.as_str(), "-c" | "--command") => {
                 self.spawn_shell(code.as_str())
             }
+            (Form::Joined, _) if !options.has("exec") => self.spawn_shell(&join(rest, ' ')),
+            (Form::Keyword, _) => self.call(rest.to_vec()).map(drop),
             (Form::Runner, [first, args @ ..]) => {
                 self.run_package(first, args, options.has("module"))
             }
@@ -121,30 +102,14 @@ impl Shell<'_> {
 
 /// The wrapper's own options, and the words that it runs.
 fn split(wrapper: Wrapper, args: &[Word]) -> (Options<'_>, &[Word]) {
-    let is_separator = |arg: &Word| matches!(arg.as_str(), "--" | "--args");
+    let (options, rest) = Options::leading(wrapper.options, args);
     match wrapper.form {
-        Form::Shell => (Options::parse(wrapper.options, args), &[]),
+        Form::Shell if !options.has("user") => (Options::parse(wrapper.options, args), &[]),
         Form::Separated => {
-            let takes_code = !wrapper.options.is_empty();
-            let starts = |arg: &Word| {
-                is_separator(arg) || (!takes_code && matches!(arg.as_str(), "-c" | "--command"))
-            };
-            match args.iter().position(starts) {
-                Some(at) => (Options::parse(wrapper.options, &args[..at]), &args[at + 1..]),
-                None if takes_code => {
-                    let (options, rest) = Options::leading(wrapper.options, args);
-                    if options.has("user") {
-                        (options, rest)
-                    } else {
-                        (Options::parse(wrapper.options, args), &[])
-                    }
-                }
-                None => (Options::default(), &[]),
-            }
+            let is_separator =
+                |arg: &Word| matches!(arg.as_str(), "--" | "--args" | "-c" | "--command");
+            (Options::default(), args.splitn(2, is_separator).nth(1).unwrap_or_default())
         }
-        _ => {
-            let (options, rest) = Options::leading(wrapper.options, args);
-            (options, rest.get(wrapper.skipped..).unwrap_or_default())
-        }
+        _ => (options, rest.get(wrapper.skipped..).unwrap_or_default()),
     }
 }

@@ -7,8 +7,9 @@ use crate::{AccessKind, Options, Word, quote};
 
 const XARGS: &str = "[replace]|I|J= replace|i? null|0 delimiter|d= arg-file|a= max-args|n= \
     [max-args]|L= max-lines|l? max-procs|P= max-chars|s= E= eof|e? R= S= process-slot-var=";
-const PARALLEL: &str = "replace|I= jobs|j|P= max-args|n|N= L= arg-file|a= delimiter|d= dry-run|dryrun \
-    timeout= delay= halt= joblog= results= colsep|C= sshlogin|S= workdir|wd= env= retries= quote|q";
+const PARALLEL: &str = "replace|I= jobs|j|P= max-args|n|N= L= arg-file|a= delimiter|d= \
+    dry-run|dryrun timeout= delay= halt= joblog= results= colsep|C= sshlogin|S= workdir|wd= env= \
+    retries= quote|q";
 
 /// `words` with each `placeholder` replaced.
 pub fn substituted(words: &[Word], placeholder: &str, value: &str) -> Vec<Word> {
@@ -38,7 +39,10 @@ impl Shell<'_> {
         let command = if command.is_empty() { &echo } else { command };
         let delimiter =
             options.value("delimiter").map(|d| crate::syntax::escape::decode(d.as_str()));
-        let by_line = options.has("replace") || options.has("null") || delimiter.is_some();
+        // `xargs sh -c` would take only the first word for code, but is meant to take the line.
+        let takes_code = command.last().is_some_and(|last| last.as_str() == "-c");
+        let by_line =
+            takes_code || options.has("replace") || options.has("null") || delimiter.is_some();
         let splits = |c: char| {
             matches!(c, '\n' | '\0')
                 || (!by_line && c.is_whitespace())
@@ -65,7 +69,7 @@ impl Shell<'_> {
             Some(file) => self.read(AccessKind::Read, file, Some(call.index))?,
             None => self.take_stdin(),
         };
-        self.budget.spend(input.len())?;
+        self.budget.spend(8 * input.len())?;
         Ok(input)
     }
 
@@ -96,6 +100,10 @@ impl Shell<'_> {
             input.split(['\n', '\0']).filter(|item| !item.is_empty() && !item.starts_with(":::"))
         {
             self.budget.spend(template.len().saturating_mul(1 + item.len() / 2))?;
+            // `parallel sh -c 'a {}'` loses its quotes, but is evidently meant to keep them.
+            if command.iter().skip(1).any(|word| word.as_str().contains(' ')) {
+                self.spawn_with(command, "{}", item)?;
+            }
             match command.is_empty() {
                 true => self.spawn_shell(item)?,
                 false => self.spawn_shell(

@@ -1,9 +1,8 @@
 //! The functions that start commands or touch files.
 
-use super::Language;
-use super::reader::{Reader, Use};
+use super::strings::members;
 use super::tokens::Token;
-use super::values::members;
+use super::{Language, Reader, Use};
 use crate::AccessKind::{self, Delete, Link, Metadata, Move, Read, Write};
 use crate::eval::{Result, items};
 use crate::mark::{self, ITEM, STAR, UNKNOWN};
@@ -16,6 +15,7 @@ pub enum Effect {
     Start,
     /// Runs code of the same language.
     Evaluate,
+    Print,
     ChangeFolder,
     DeleteTree,
     /// Deletes all that is in a folder.
@@ -54,6 +54,10 @@ pub fn effect_of(name: &str) -> Option<Effect> {
         | "execlp"
         | "execv"
         | "execvp"
+        | "spawnl"
+        | "spawnlp"
+        | "spawnv"
+        | "spawnvp"
         | "posix_spawn"
         | "posix_spawnp"
         | "shell_exec"
@@ -65,8 +69,10 @@ pub fn effect_of(name: &str) -> Option<Effect> {
         | "popen2"
         | "popen3"
         | "execute"
-        | "script" => Effect::Start,
+        | "script"
+        | "Command" => Effect::Start,
         "eval" => Effect::Evaluate,
+        "print" | "puts" | "say" | "log" => Effect::Print,
         "chdir" => Effect::ChangeFolder,
         "rmtree"
         | "remove_tree"
@@ -97,6 +103,18 @@ pub fn effect_of(name: &str) -> Option<Effect> {
     })
 }
 
+impl Use<'_> {
+    /// Whether the call has the named option `name`, and that is not false.
+    fn has_option(&self, name: &str) -> bool {
+        self.tokens.windows(3).any(|tokens| match *tokens {
+            [Token::Name(given) | Token::Text(given, _), _, value] => {
+                given == name && value != Token::Name("false")
+            }
+            _ => false,
+        })
+    }
+}
+
 /// Whether `usage` is what its name says. Many objects have a `remove`, a `write` or a `run`.
 fn is_meant(usage: &Use) -> bool {
     match usage.name {
@@ -117,7 +135,9 @@ fn is_meant(usage: &Use) -> bool {
             )
         }
         "run" | "call" => matches!(usage.owner, "" | "subprocess" | "sp" | "s" | "sub"),
-        _ => usage.owner != "/",
+        // A regular expression has an `exec`, and is a value where a module is none.
+        "exec" => usage.receiver.is_none(),
+        _ => true,
     }
 }
 
@@ -127,7 +147,7 @@ impl Reader<'_, '_> {
         let name = self.aliases.get(usage.name).map_or(usage.name, String::as_str);
         let effect = match (name, usage.owner) {
             ("exec", _) if self.language == Language::Python => Some(Effect::Evaluate),
-            ("sync", "rimraf") => Some(Effect::DeleteTree),
+            ("sync", "rimraf") | ("remove", "fs-extra" | "fse") => Some(Effect::DeleteTree),
             _ => effect_of(name).filter(|_| is_meant(usage)),
         };
         let is_called = !usage.tokens.is_empty()
@@ -136,15 +156,17 @@ impl Reader<'_, '_> {
         // A method of a path has that path first.
         let values: Vec<_> = usage.receiver.iter().chain(&usage.args).map(String::as_str).collect();
         let Some(&first) = values.first() else { return Ok(true) };
-        let has = |option| {
-            usage
-                .tokens
-                .windows(3)
-                .any(|t| t[0] == Token::Name(option) && t[2] != Token::Name("false"))
-        };
+        let has = |option| usage.has_option(option);
         match effect {
+            Effect::Start if name == "Command" && has("args") => {
+                self.start(
+                    &[first.into(), self.variables.get("args").cloned().unwrap_or_default()],
+                    has("cwd"),
+                )?;
+            }
             Effect::Start => self.start(&usage.args, has("cwd"))?,
             Effect::Evaluate => _ = self.read(first)?,
+            Effect::Print => items(first).for_each(|line| self.shell.print_line(line)),
             Effect::ChangeFolder => self.shell.enter(members(first).next().unwrap_or_default())?,
             Effect::DeleteTree if self.language == Language::Perl => {
                 values.iter().try_for_each(|paths| self.touch(Delete, paths, true))?;
@@ -154,7 +176,11 @@ impl Reader<'_, '_> {
             Effect::Touch(Delete) if first.starts_with('-') => {
                 self.start(&[&["rm".into()], &usage.args[..]].concat(), false)?
             }
-            Effect::Touch(kind) => self.touch(kind, first, has("recursive"))?,
+            Effect::Touch(kind) => {
+                // Options that are passed in a variable may say `recursive`.
+                let hides_options = matches!(name, "rmSync" | "rmdirSync") && values.len() > 1;
+                self.touch(kind, first, has("recursive") || hides_options)?;
+            }
             Effect::Transfer(kind) => {
                 self.touch(kind, first, kind == Move)?;
                 values.get(1).map_or(Ok(()), |to| self.touch(Write, to, false))?;
@@ -165,6 +191,8 @@ impl Reader<'_, '_> {
     }
 
     fn touch(&mut self, kind: AccessKind, paths: &str, recursive: bool) -> Result {
+        // Only R reads a tilde by itself, but whoever writes one means the home folder.
+        let paths = if paths.starts_with('~') { &self.expand_home(paths) } else { paths };
         items(paths).try_for_each(|path| match kind {
             Delete => self.shell.delete(&path.into(), self.by, recursive),
             _ => self.shell.touch_tree(kind, &path.into(), self.by, recursive),
@@ -174,6 +202,10 @@ impl Reader<'_, '_> {
     fn open(&mut self, values: &[&str], has_named_mode: bool) -> Result {
         // Perl has the handle first, and the mode before the path or in it.
         let (path, mode) = match (self.language, values) {
+            (Language::Perl, [.., "-|" | "|-", line]) => return self.run_commands(Some(line)),
+            (Language::Perl, [.., line]) if line.ends_with('|') || line.starts_with('|') => {
+                return self.run_commands(Some(line.trim_matches('|')));
+            }
             (Language::Perl, [.., mode, path]) if mode.starts_with(['<', '>', '+']) => {
                 (*path, *mode)
             }
@@ -194,6 +226,10 @@ impl Reader<'_, '_> {
     fn start(&mut self, args: &[String], has_folder: bool) -> Result {
         let folder = self.variables.get("cwd").filter(|_| has_folder).cloned();
         let mut words: Vec<Word> = args.iter().flat_map(|arg| items(arg)).map(Word::from).collect();
+        // The `spawn` family has a mode first.
+        if words.len() > 2 && words[0].known().is_none() && words[1] == words[2] {
+            words.remove(0);
+        }
         // The `exec` family names the program twice.
         if matches!(&words[..], [path, name, ..] if path.file_name() == name.as_str()) {
             words.remove(1);
@@ -227,7 +263,7 @@ impl Reader<'_, '_> {
     }
 
     /// Hands each of `lines` to a shell.
-    pub fn run_commands(&mut self, lines: &str) -> Result {
-        items(lines).try_for_each(|line| self.shell.spawn_shell(line))
+    pub fn run_commands(&mut self, lines: Option<&str>) -> Result {
+        items(lines.unwrap_or_default()).try_for_each(|line| self.shell.spawn_shell(line))
     }
 }

@@ -1,6 +1,12 @@
 //! Splits code into names, strings and signs, and drops comments.
 
 use super::Language::{self, Awk, JavaScript, Other, Perl, Php, Python, Ruby};
+use crate::Error;
+use crate::limits::MAX_PARTS;
+use crate::syntax::name_length;
+
+/// A sign is a token too, where in a shell line it is no part.
+const MAX_TOKENS: usize = 2 * MAX_PARTS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Token<'c> {
@@ -11,6 +17,8 @@ pub enum Token<'c> {
     /// A regular expression.
     Pattern,
     Sign(u8),
+    /// The name of a function that is defined at the top level, and all that follows that name.
+    Function(&'c str, &'c str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,17 +32,68 @@ pub enum Quote {
     Words,
 }
 
-pub fn tokens(language: Language, mut code: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
-    loop {
-        code = code.trim_start_matches([' ', '\t', '\r']);
-        if code.is_empty() {
-            return tokens;
+/// The tokens of some code, one by one.
+struct Scanner<'c> {
+    language: Language,
+    rest: &'c str,
+    last: Option<Token<'c>>,
+}
+
+impl<'c> Iterator for Scanner<'c> {
+    type Item = Token<'c>;
+
+    fn next(&mut self) -> Option<Token<'c>> {
+        loop {
+            let code = Some(self.rest.trim_start_matches([' ', '\t', '\r']))
+                .filter(|code| !code.is_empty())?;
+            let token;
+            (token, self.rest) = next(self.language, code, self.last);
+            if token.is_some() {
+                self.last = token;
+                return token;
+            }
         }
-        let token;
-        (token, code) = next(language, code, tokens.last().copied());
-        tokens.extend(token);
     }
+}
+
+impl<'c> Scanner<'c> {
+    /// The definition of a function, if a statement starts with one here.
+    fn function(&mut self) -> Option<Token<'c>> {
+        let keyword = match (self.language, self.last) {
+            (Python, None | Some(Token::Sign(b'\n'))) => "def ",
+            (JavaScript, None | Some(Token::Sign(b'\n' | b';'))) => "function ",
+            _ => return None,
+        };
+        let definition = self.rest.trim_start_matches("async ").strip_prefix(keyword)?;
+        let (name, source) = definition.split_at(name_length(definition));
+        self.rest = source;
+        let mut depth = 0;
+        while let Some(token) = self.next() {
+            match token {
+                Token::Sign(b'(' | b'[' | b'{') => depth += 1,
+                Token::Sign(b')' | b']' | b'}') => depth -= 1,
+                _ => {}
+            }
+            let ends = match self.language {
+                Python => {
+                    token == Token::Sign(b'\n')
+                        && !self.rest.starts_with([' ', '\t', '\r', '\n', '#'])
+                }
+                _ => token == Token::Sign(b'}'),
+            };
+            if ends && depth <= 0 {
+                break;
+            }
+        }
+        Some(Token::Function(name, &source[..source.len() - self.rest.len()]))
+    }
+}
+
+pub fn tokens(language: Language, code: &str) -> Result<Vec<Token<'_>>, Error> {
+    let mut scanner = Scanner { language, rest: code, last: None };
+    let tokens = std::iter::from_fn(|| scanner.function().or_else(|| scanner.next()));
+    let tokens: Vec<_> = tokens.take(MAX_TOKENS).collect();
+    if tokens.len() < MAX_TOKENS { Ok(tokens) } else { Err(Error::TooMuchWork) }
 }
 
 fn next<'c>(
@@ -73,7 +132,8 @@ fn next<'c>(
         [b':', b':', ..] | [b'-', b'>', ..] | [b'?', b'.', ..] => sign(b'.', 2),
         [b'.', b'.', b'.', ..] => (None, &code[3..]),
         [b'.', ..] if matches!(language, Perl | Php) => sign(b'+', 1),
-        [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>' | b'~', ..] => sign(b'~', 2),
+        [b'!', b'=', ..] => sign(b'!', 2),
+        [b'=' | b'<' | b'>', b'=', ..] | [b'=', b'>' | b'~', ..] => sign(b'~', 2),
         [b'@', ..] if has_sigils => name(language, code),
         [first, ..] if !is_name_byte(*first) => sign(*first, 1),
         _ => name(language, code),
@@ -97,13 +157,13 @@ fn name(language: Language, code: &str) -> (Option<Token<'_>>, &str) {
         {
             string(language, rest, quote_named(name))
         }
-        // A substitution holds a pattern and a replacement, and both are data.
+        (Perl, "m" | "qr") if rest.starts_with(['/', '|', '!', '{', '(']) => {
+            (Some(Token::Pattern), delimited(rest, true).1)
+        }
+        // A substitution holds a pattern and a replacement, which share a delimiter.
         (Perl, "s" | "tr" | "y") if rest.starts_with(['/', '|', '#', '!']) => {
-            let after = delimited(rest, true).1;
-            (
-                Some(Token::Pattern),
-                delimited(&rest[rest.floor_char_boundary(rest.len() - after.len() - 1)..], true).1,
-            )
+            let shared = rest.len() - delimited(rest, true).1.len() - 1;
+            (Some(Token::Pattern), delimited(&rest[rest.floor_char_boundary(shared)..], true).1)
         }
         _ => (Some(Token::Name(name)), rest),
     }

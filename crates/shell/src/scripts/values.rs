@@ -1,14 +1,9 @@
 //! The functions and attributes that make paths and command lines.
 
-use super::reader::{Reader, Use, Value};
+use super::{Language, Reader, Use, Value};
 use crate::eval::{Result, array, items};
 use crate::mark::{self, DEEP, FRESH, ITEM, NAME, STAR, UNKNOWN};
 use crate::programs::decode;
-
-/// The members of a list, or else the value itself.
-pub fn members(value: &str) -> impl Iterator<Item = &str> {
-    items(value).chain(value.is_empty().then_some(""))
-}
 
 /// `value` with `change` made to it, or to each of its members.
 fn each(value: &str, mut change: impl FnMut(&str) -> String) -> Value {
@@ -19,45 +14,35 @@ fn each(value: &str, mut change: impl FnMut(&str) -> String) -> Value {
 }
 
 impl Reader<'_, '_> {
-    /// Each of `left` followed by each of `right`, as text or as a path.
-    pub fn combined(&mut self, left: &str, right: &str, as_path: bool) -> Result<Value> {
-        let (lefts, rights) = (members(left).count(), members(right).count());
-        self.shell.budget.spend((lefts * right.len() + rights * left.len()) / 8)?;
-        let join = |left: &str, right: &str| match as_path {
-            // Where `join` would start over, JavaScript's does not, and is no worse for it.
-            true if left.is_empty() => right.to_owned(),
-            true => format!("{left}/{right}"),
-            false => format!("{left}{right}"),
-        };
-        Ok(match (left.starts_with(ITEM), right.starts_with(ITEM)) {
-            (true, true) if !as_path => format!("{left}{right}"),
-            (true, _) => items(left)
-                .flat_map(|l| members(right).map(move |r| format!("{ITEM}{}", join(l, r))))
-                .collect(),
-            (false, _) => each(right, |right| join(left, right)),
-        })
-    }
-
     /// Carries out what `usage` does, and returns its value if that is known.
     pub fn evaluate(&mut self, usage: Use) -> Result<Option<Value>> {
-        if self.carry_out(&usage)? {
+        let is_plain_call =
+            usage.owner.is_empty() && usage.receiver.is_none() && !usage.tokens.is_empty();
+        if (is_plain_call && self.call(usage.name, &usage.args)?) || self.carry_out(&usage)? {
             return Ok(None);
         }
+        let value = match self.given(&usage).or_else(|| text_from(&usage)) {
+            Some(value) => Some(value),
+            None => self.path_from(&usage)?,
+        };
+        self.shell.budget.spend(value.as_ref().map_or(0, |value| value.len() / 8))?;
+        Ok(value)
+    }
+
+    /// A value that the script or its surroundings hold.
+    fn given(&mut self, usage: &Use) -> Option<Value> {
         let Use { owner, receiver, name, args, tokens } = usage;
-        let first = args.first().or(receiver.as_ref()).cloned();
-        let subject = || first.clone().unwrap_or_else(|| ".".into());
-        let value = match name {
-            "getenv" | "get" | "fetch" if name == "getenv" || is_environment(owner) => {
-                self.shell.variable(&subject())
-            }
+        let variable =
+            self.variables.get(*name).filter(|_| tokens.is_empty() && receiver.is_none());
+        Some(match *name {
+            "getenv" => self.shell.variable(args.first()?),
+            "get" | "fetch" if is_environment(owner) => self.shell.variable(args.first()?),
             _ if is_environment(owner) => self.shell.variable(name),
+            _ if variable.is_some() => variable?.clone(),
+            _ if self.language == Language::Awk => {
+                self.field(name.strip_prefix('$')?.parse().ok()?)?
+            }
             "argv" | "ARGV" | "@ARGV" | "$ARGV" | "$argv" => self.shell.variable("@"),
-            _ if name.starts_with(|c: char| c.is_ascii_digit()) => {
-                receiver.unwrap_or_else(|| FRESH.into())
-            }
-            _ if tokens.is_empty() && self.variables.contains_key(name) && receiver.is_none() => {
-                self.variables[name].clone()
-            }
             "home" | "homedir" => self.shell.variable("HOME"),
             "getcwd" | "cwd" | "pwd" | "getwd" | "__dirname" | "curdir" => {
                 self.shell.cwd().as_str().into()
@@ -66,75 +51,99 @@ impl Reader<'_, '_> {
             "mkdtemp" | "mkdtempSync" | "mktmpdir" | "tempdir" | "TemporaryDirectory"
             | "makeTempDir" | "makeTempDirSync" => format!("/tmp/{FRESH}"),
             "getpid" | "pid" | "now" | "time" | "uuid4" | "randomUUID" | "range" => FRESH.into(),
-            "expanduser" | "expand_path" | "expandvars" => {
-                let home = self.shell.variable("HOME");
-                each(&subject(), |path| {
-                    match ["~", "$HOME", "${HOME}"]
-                        .iter()
-                        .find_map(|start| path.strip_prefix(start))
-                    {
-                        Some(rest) => format!("{home}{rest}"),
-                        None => path.replace('$', &UNKNOWN.to_string()),
-                    }
-                })
+            // A number, or an index into a list.
+            _ if name.starts_with(|c: char| c.is_ascii_digit()) => {
+                receiver.clone().unwrap_or_else(|| FRESH.into())
             }
-            "join" if receiver.is_some() => {
-                match (receiver.as_deref().unwrap_or_default(), &args[..]) {
-                    (list, [glue]) if list.starts_with(ITEM) => {
-                        items(list).collect::<Vec<_>>().join(&glue[..glue.floor_char_boundary(4)])
-                    }
-                    (glue, [list]) if list.starts_with(ITEM) => {
-                        items(list).collect::<Vec<_>>().join(&glue[..glue.floor_char_boundary(4)])
-                    }
-                    _ => return Ok(None),
-                }
+            _ => return None,
+        })
+    }
+
+    /// awk's `$number`, for each line of the input.
+    fn field(&self, number: usize) -> Option<Value> {
+        let field = |line| match number.checked_sub(1) {
+            Some(index) => str::split_whitespace(line).nth(index),
+            None => Some(line),
+        };
+        let fields: Option<Vec<_>> = self.input.lines().map(field).collect();
+        fields.map(array)
+    }
+
+    fn path_from(&mut self, usage: &Use) -> Result<Option<Value>> {
+        let Use { receiver, name, args, tokens, .. } = usage;
+        if tokens.is_empty() && receiver.is_none() {
+            return Ok(None);
+        }
+        let subject = args.first().or(receiver.as_ref()).map_or(".", String::as_str);
+        let followed_by = |rest: String| each(subject, |path| format!("{path}/{rest}"));
+        Ok(Some(match *name {
+            "expanduser" | "expand_path" | "expandvars" => {
+                each(subject, |path| self.expand_home(path))
             }
             "join" | "joinpath" | "resolve" | "Path" | "PurePath" | "Pathname" | "catfile"
             | "catdir" => {
-                let mut parts = receiver.iter().chain(&args);
-                let path = parts.try_fold(String::new(), |path, part| {
-                    match part.starts_with('/') && name != "join" {
-                        true => Ok(part.clone()),
-                        false => self.combined(&path, part, true),
-                    }
-                })?;
+                let mut path = String::new();
+                for part in receiver.iter().chain(args) {
+                    let starts_over = part.starts_with('/')
+                        && (*name != "join" || self.language == Language::Python);
+                    path = self.combined(if starts_over { "" } else { &path }, part, true)?;
+                }
                 if path.is_empty() { ".".into() } else { path }
             }
-            "str" | "String" | "abspath" | "realpath" | "normpath" | "normalize" | "absolute"
-            | "fspath" | "quote" | "list" | "sorted" | "new" => return Ok(first),
-            "to_s" | "toString" | "strip" | "trim" | "decode" | "name" | "path" | "as_posix"
-            | "filter" => return Ok(receiver),
-            "dirname" | "parent" => each(&subject(), |path| format!("{path}/..")),
+            "dirname" | "parent" => followed_by("..".into()),
             "basename" => NAME.into(),
             "listdir" | "readdirSync" | "readdir" | "entries" => STAR.into(),
-            "iterdir" | "scandir" | "children" => each(&subject(), |path| format!("{path}/{STAR}")),
-            "walk" => each(&subject(), |path| format!("{path}/{DEEP}/{NAME}")),
+            "iterdir" | "scandir" | "children" => followed_by(STAR.into()),
+            "walk" => followed_by(format!("{DEEP}/{NAME}")),
             "glob" | "iglob" | "globSync" | "rglob" => {
-                let deep = if name == "rglob" { "**/" } else { "" };
-                let pattern = format!("{deep}{}", subject()).replace("**", &DEEP.to_string());
-                let pattern = match pattern.strip_prefix('~') {
-                    Some(rest) => self.shell.variable("HOME") + rest,
-                    None => pattern,
+                let pattern = if *name == "rglob" {
+                    format!("**/{subject}")
+                } else {
+                    self.expand_home(subject)
                 };
-                self.combined(&receiver.unwrap_or_default(), &mark::globbed(&pattern), true)?
+                let pattern = pattern.replace("**", &DEEP.to_string());
+                self.combined(
+                    receiver.as_deref().unwrap_or_default(),
+                    &mark::globbed(&pattern),
+                    true,
+                )?
             }
-            "split" => {
-                array(receiver.or(first).unwrap_or_else(|| UNKNOWN.into()).split_whitespace())
-            }
-            "format" => match receiver {
-                Some(text) => {
-                    args.iter().take(8).fold(text, |text, arg| text.replacen("{}", arg, 1))
-                }
-                None => return Ok(None),
-            },
-            "b64decode" | "atob" | "decode_base64" | "decode64" | "base64_decode" => {
-                return Ok(decode::base64(&subject()).map(decode::text));
+            "format" => {
+                let Some(text) = receiver.clone() else { return Ok(None) };
+                self.formatted(text, "{}", args.iter().map(String::as_str))?
             }
             _ => return Ok(None),
-        };
-        self.shell.budget.spend(value.len() / 8)?;
-        Ok(Some(value))
+        }))
     }
+
+    pub fn expand_home(&mut self, path: &str) -> String {
+        match ["~", "$HOME", "${HOME}"].iter().find_map(|start| path.strip_prefix(start)) {
+            Some(rest) => self.shell.variable("HOME") + rest,
+            None => path.replace('$', &UNKNOWN.to_string()),
+        }
+    }
+}
+
+/// Text that is only converted, split or joined.
+fn text_from(usage: &Use) -> Option<Value> {
+    let (receiver, first) = (usage.receiver.as_deref(), usage.args.first().map(String::as_str));
+    Some(match usage.name {
+        "join" => {
+            let (a, b) = receiver.zip(first)?;
+            let (list, glue) = if a.starts_with(ITEM) { (a, b) } else { (b, a) };
+            (list.starts_with(ITEM) && glue.len() <= 4)
+                .then(|| items(list).collect::<Vec<_>>().join(glue))?
+        }
+        "split" => array(receiver.or(first)?.split_whitespace()),
+        "str" | "String" | "abspath" | "realpath" | "normpath" | "normalize" | "absolute"
+        | "fspath" | "quote" | "list" | "sorted" | "new" => first.or(receiver)?.into(),
+        "to_s" | "toString" | "strip" | "trim" | "decode" | "name" | "path" | "as_posix"
+        | "filter" | "each" => receiver?.into(),
+        "b64decode" | "atob" | "decode_base64" | "decode64" | "base64_decode" => {
+            decode::text(decode::base64(first?)?)
+        }
+        _ => return None,
+    })
 }
 
 fn is_environment(name: &str) -> bool {

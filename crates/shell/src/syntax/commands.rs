@@ -9,6 +9,7 @@ impl<'a> Parser<'a> {
     pub fn script(&mut self) -> Result<Node<'a>, Error> {
         let mut lists = vec![self.list()?];
         while !self.rest.is_empty() {
+            self.count()?;
             self.malformed = true;
             self.take(self.keyword().len().max(1));
             lists.push(self.list()?);
@@ -74,6 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn command(&mut self) -> Result<Node<'a>, Error> {
+        self.count()?;
         if !self.at_compound() {
             return self.simple();
         }

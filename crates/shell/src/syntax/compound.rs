@@ -1,7 +1,7 @@
 //! Groups, conditionals, loops and function definitions.
 
 use super::cursor::{Parser, is_boundary};
-use super::{Node, RawWord};
+use super::{Node, RawWord, name_length};
 use crate::Error;
 
 impl<'a> Parser<'a> {
@@ -14,17 +14,19 @@ impl<'a> Parser<'a> {
     }
 
     pub fn compound(&mut self) -> Result<Node<'a>, Error> {
-        if let Some(arithmetic) = self.arithmetic()? {
+        if !self.at_nested_subshell()
+            && let Some(arithmetic) = self.arithmetic()?
+        {
             return Ok(Node::Test(vec![RawWord { source: "", parts: vec![arithmetic] }]));
         }
         if self.eat("(") {
             return Ok(Node::Subshell(self.parenthesized()?));
         }
         match self.take(self.keyword().len()) {
-            "{" => self.list_before("}"),
+            "{" => Ok(Node::Group(Box::new(self.list_before("}")?))),
             "[[" => self.test(),
             "if" => self.conditional(),
-            "while" | "until" => Ok(Node::Branches(vec![(Some(self.list()?), self.loop_body()?)])),
+            "while" | "until" => self.list().and_then(|condition| self.repeated(condition)),
             "for" | "select" => self.for_loop(),
             "case" => self.case(),
             _ => {
@@ -35,6 +37,14 @@ impl<'a> Parser<'a> {
                 self.function_body(name)
             }
         }
+    }
+
+    /// Whether `((` is followed by a word and an argument. That is no sum, and `dash` runs it.
+    fn at_nested_subshell(&self) -> bool {
+        let Some(inner) = self.rest.strip_prefix("((") else { return false };
+        let inner = inner[..inner.floor_char_boundary(64)].trim_start_matches(['(', ' ']);
+        let after = &inner.as_bytes()[name_length(inner)..];
+        matches!(after, [b' ', b'a'..=b'z', ..] | [b' ', b'-', b'a'..=b'z' | b'R', ..])
     }
 
     /// The commands after an opening parenthesis, and the closing one.
@@ -88,6 +98,10 @@ impl<'a> Parser<'a> {
         Ok(Node::Branches(branches))
     }
 
+    fn repeated(&mut self, condition: Node<'a>) -> Result<Node<'a>, Error> {
+        Ok(Node::Loop(Box::new(Node::Branches(vec![(Some(condition), self.loop_body()?)]))))
+    }
+
     fn loop_body(&mut self) -> Result<Node<'a>, Error> {
         self.skip_blanks();
         self.eat(";");
@@ -102,7 +116,7 @@ impl<'a> Parser<'a> {
     fn for_loop(&mut self) -> Result<Node<'a>, Error> {
         self.skip_blanks();
         if self.rest.starts_with("((") {
-            return Ok(Node::Branches(vec![(Some(self.compound()?), self.loop_body()?)]));
+            return self.compound().and_then(|head| self.repeated(head));
         }
         let name = self.take_until(is_boundary);
         self.skip_lines()?;
@@ -124,6 +138,7 @@ impl<'a> Parser<'a> {
             if self.keyword() == "esac" {
                 break;
             }
+            self.count()?;
             self.eat("(");
             patterns.extend(self.words()?);
             while self.eat("|") {

@@ -1,12 +1,15 @@
 //! The parser's place in the text, and the small steps that all of its rules take.
 
 use super::redirect::PendingDocument;
+use crate::limits::MAX_PARTS;
 use crate::{Error, MAX_DEPTH};
 
 pub struct Parser<'a> {
     /// The text that is still to be read.
     pub rest: &'a str,
     pub depth: usize,
+    /// How many more parts and commands may be read.
+    pub allowance: usize,
     pub malformed: bool,
     pub unclosed: Option<&'a str>,
     /// Here-documents whose bodies start after the next line feed.
@@ -21,7 +24,14 @@ pub fn is_boundary(byte: u8) -> bool {
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, depth: usize) -> Self {
         let rest = text.trim_start_matches('\u{feff}');
-        Self { rest, depth, malformed: false, unclosed: None, pending: Vec::new() }
+        Self {
+            rest,
+            depth,
+            allowance: MAX_PARTS,
+            malformed: false,
+            unclosed: None,
+            pending: Vec::new(),
+        }
     }
 
     pub fn peek(&self) -> Option<u8> {
@@ -98,6 +108,12 @@ impl<'a> Parser<'a> {
     pub fn never_closed(&mut self, start: &'a str) {
         self.malformed = true;
         self.unclosed = Some(start);
+    }
+
+    /// Counts one more part or command.
+    pub fn count(&mut self) -> Result<(), Error> {
+        self.allowance = self.allowance.checked_sub(1).ok_or(Error::TooMuchWork)?;
+        Ok(())
     }
 
     /// Applies `rule` one level deeper. Every cycle of rules goes through here.

@@ -1,6 +1,7 @@
 //! All that starts with `$`.
 
 use super::cursor::Parser;
+use super::words::Quoting;
 use super::{Parameter, Part, escape, name_length};
 use crate::Error;
 
@@ -18,7 +19,7 @@ impl<'a> Parser<'a> {
         } else if self.eat("[") {
             Part::Arithmetic(self.enclosed(b']')?)
         } else if self.eat("{") {
-            self.braced()?
+            self.braced(quoted)?
         } else if !quoted && self.eat("'") {
             Part::Quoted(escape::decode(self.take_escaped(b'\'')))
         } else if !quoted && self.peek() == Some(b'"') {
@@ -26,7 +27,7 @@ impl<'a> Parser<'a> {
         } else {
             match self.parameter_name(1) {
                 "" => Part::Quoted(dollar.into()),
-                name => Part::Parameter(Parameter { name, ..Parameter::default() }),
+                name => Part::Parameter(Parameter { name, ..Parameter::default() }.into()),
             }
         })
     }
@@ -61,7 +62,7 @@ impl<'a> Parser<'a> {
         self.take(name_length(self.rest).max(digits).max(special.into()))
     }
 
-    fn braced(&mut self) -> Result<Part<'a>, Error> {
+    fn braced(&mut self, quoted: bool) -> Result<Part<'a>, Error> {
         if self.eat_any("| \t \n").is_some() || self.eat(" ") {
             let list = self.substitution(Self::list)?;
             self.expect("}");
@@ -75,12 +76,10 @@ impl<'a> Parser<'a> {
         let index = if self.eat("[") { self.enclosed(b']')? } else { Vec::new() };
         let operators = ":- := :? :+ - = ? + ## # %% % // / ^^ ^ ,, , @ :";
         let operator = self.eat_any(operators).unwrap_or_default();
-        Ok(Part::Parameter(Parameter {
-            prefix,
-            name,
-            index,
-            operator,
-            operand: self.enclosed(b'}')?,
-        }))
+        let operand = match quoted && operator.ends_with(['-', '=', '?', '+']) {
+            true => self.enclosed_as(Quoting::QuotedDefault)?,
+            false => self.enclosed(b'}')?,
+        };
+        Ok(Part::Parameter(Parameter { prefix, name, index, operator, operand }.into()))
     }
 }

@@ -41,11 +41,15 @@ pub enum Node<'a> {
     Chain(Box<Node<'a>>, Vec<(Link, Node<'a>)>),
     Pipeline(Vec<Node<'a>>),
     Not(Box<Node<'a>>),
+    /// `{ … }`.
+    Group(Box<Node<'a>>),
     /// `( … )`, or a command in the background.
     Subshell(Box<Node<'a>>),
-    /// Conditions with the bodies that they guard: `if`, `case` and `while`. Perhaps none runs,
+    /// Conditions with the bodies that they guard: `if`, `case` and a loop. Perhaps none runs,
     /// unless the last has no condition.
     Branches(Vec<(Option<Node<'a>>, Node<'a>)>),
+    /// The branch of a `while` or its kin, which may be taken again.
+    Loop(Box<Node<'a>>),
     For {
         name: &'a str,
         words: Option<Vec<RawWord<'a>>>,
@@ -79,7 +83,7 @@ pub enum Part<'a> {
     Quoted(Cow<'a, str>),
     /// The inside of double quotes or of a here-document.
     Double(Vec<Part<'a>>),
-    Parameter(Parameter<'a>),
+    Parameter(Box<Parameter<'a>>),
     /// `$( … )`.
     Command(Box<Node<'a>>),
     /// Text that is parsed when it runs, as the shell does with backticks.
@@ -89,7 +93,7 @@ pub enum Part<'a> {
     Arithmetic(Vec<Part<'a>>),
     /// An extended pattern, such as `@(a|b)` or `!(a)`.
     Pattern {
-        negated: bool,
+        takes_most: bool,
         inner: Vec<Part<'a>>,
     },
     /// The `( … )` of an array assignment.
@@ -108,8 +112,8 @@ pub struct Parameter<'a> {
 }
 
 pub struct Redirect<'a> {
-    /// Whether it is about standard input or output, and not some other descriptor.
-    pub standard: bool,
+    /// The number before the operator, unless it is that of standard input or output.
+    pub descriptor: Option<&'a str>,
     pub kind: RedirectKind<'a>,
 }
 
@@ -119,6 +123,8 @@ pub enum RedirectKind<'a> {
         to: RawWord<'a>,
         appends: bool,
     },
+    /// `<&3`, with that number.
+    ReadFrom(&'a str),
     /// `>&2` and its kin.
     Duplicate,
     HereString(RawWord<'a>),

@@ -26,23 +26,25 @@ impl<'a> Parser<'a> {
             [b'&', b'>', ..] if digits == 0 => {}
             _ => return Ok(None),
         }
-        let descriptor = self.take(digits);
+        self.count()?;
+        let descriptor =
+            Some(self.take(digits)).filter(|number| !matches!(*number, "" | "0" | "1"));
         let operator = self.eat_any("<<< <<- << <& <> < &>> &> >> >| >& >").unwrap_or_default();
-        let standard = matches!(descriptor, "" | "0" | "1");
+
         let Some(word) = self.word()? else {
             self.malformed = true;
-            return Ok(Some(Redirect { standard, kind: RedirectKind::Duplicate }));
+            return Ok(Some(Redirect { descriptor, kind: RedirectKind::Duplicate }));
         };
         let names_descriptor = word.source.bytes().all(|b| b.is_ascii_digit() || b == b'-');
         let kind = match operator {
             "<<<" => RedirectKind::HereString(word),
             "<<" | "<<-" => self.announce_document(&word, operator == "<<-"),
             "<" => RedirectKind::Read(word),
-            "<&" => RedirectKind::Duplicate,
+            "<&" => RedirectKind::ReadFrom(word.source),
             ">&" if names_descriptor => RedirectKind::Duplicate,
             _ => RedirectKind::Write { to: word, appends: matches!(operator, ">>" | "&>>" | "<>") },
         };
-        Ok(Some(Redirect { standard, kind }))
+        Ok(Some(Redirect { descriptor, kind }))
     }
 
     fn announce_document(&mut self, word: &RawWord<'a>, indented: bool) -> RedirectKind<'a> {
@@ -62,8 +64,13 @@ impl<'a> Parser<'a> {
             let body = if document.inert {
                 Part::Quoted(text.into())
             } else {
-                let mut parser = Parser::new(text, self.depth);
-                Part::Double(parser.nested(|parser| parser.parts(Quoting::Document))?)
+                let rest = std::mem::replace(&mut self.rest, text);
+                // A quote that stays open in a document's text ends with the document.
+                let faults = (self.malformed, self.unclosed);
+                let parts = self.nested(|parser| parser.parts(Quoting::Document))?;
+                (self.rest, (self.malformed, self.unclosed)) = (rest, faults);
+                self.pending.clear();
+                Part::Double(parts)
             };
             document.body.get_or_init(|| body);
         }

@@ -14,6 +14,8 @@ pub enum Quoting {
     Document,
     /// Inside `${…}`, `$[…]`, an index or parentheses, up to this closing byte.
     Until(u8),
+    /// The default value in a `"${name:-…}"`, where a single quote is only text.
+    QuotedDefault,
 }
 
 impl Quoting {
@@ -23,6 +25,7 @@ impl Quoting {
             Self::Double => byte == b'"',
             Self::Document => false,
             Self::Until(closer) => byte == closer,
+            Self::QuotedDefault => byte == b'}',
         }
     }
 
@@ -61,10 +64,11 @@ impl<'a> Parser<'a> {
         if self.rest.starts_with("()") || !self.eat("(") {
             return Ok(None);
         }
-        let negated = last.ends_with('!');
+        // In zsh, `*(…)` is a star with a qualifier.
+        let takes_most = last.ends_with(['!', '*']);
         *last = stem;
         let inner = self.enclosed(b')')?;
-        Ok(Some(Part::Pattern { negated, inner }))
+        Ok(Some(Part::Pattern { takes_most, inner }))
     }
 
     fn array(&mut self) -> Result<Part<'a>, Error> {
@@ -80,8 +84,12 @@ impl<'a> Parser<'a> {
 
     /// The parts up to `closer`, which is taken too.
     pub fn enclosed(&mut self, closer: u8) -> Result<Vec<Part<'a>>, Error> {
+        self.enclosed_as(Quoting::Until(closer))
+    }
+
+    pub fn enclosed_as(&mut self, quoting: Quoting) -> Result<Vec<Part<'a>>, Error> {
         let start = self.rest;
-        let parts = self.nested(|parser| parser.parts(Quoting::Until(closer)))?;
+        let parts = self.nested(|parser| parser.parts(quoting))?;
         if self.take(1).is_empty() {
             self.never_closed(start);
         }
@@ -91,6 +99,7 @@ impl<'a> Parser<'a> {
     pub fn parts(&mut self, quoting: Quoting) -> Result<Vec<Part<'a>>, Error> {
         let mut parts = Vec::new();
         while let Some(byte) = self.peek().filter(|&byte| !quoting.ends_at(byte)) {
+            self.count()?;
             parts.push(match byte {
                 b'\\' => match self.escaped(quoting) {
                     "" => continue,
@@ -99,7 +108,8 @@ impl<'a> Parser<'a> {
                 b'$' => self.dollar(quoting.is_quoted())?,
                 b'`' => self.backticks(quoting),
                 _ if quoting.is_quoted() => Part::Quoted(self.quoted_text(quoting).into()),
-                b'\'' => Part::Quoted(self.single_quoted(quoting).into()),
+                b'\'' if quoting == Quoting::QuotedDefault => Part::Quoted(self.take(1).into()),
+                b'\'' => Part::Quoted(self.single_quoted().into()),
                 b'"' => self.double_quoted()?,
                 b'(' if quoting == Quoting::Until(b')') => {
                     self.take(1);
@@ -135,13 +145,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn single_quoted(&mut self, quoting: Quoting) -> &'a str {
-        let quote = self.take(1);
+    fn single_quoted(&mut self) -> &'a str {
+        self.take(1);
         let Some((text, rest)) = self.rest.split_once('\'') else {
-            // As in `"${name:-it's}"`.
-            if quoting != Quoting::Word {
-                return quote;
-            }
             self.never_closed(self.rest);
             return self.take(self.rest.len());
         };

@@ -2,7 +2,7 @@
 
 use crate::AccessKind;
 use crate::eval::{Result, Shell};
-use crate::mark::{DEEP, NAME, STAR, UNKNOWN};
+use crate::mark::{DEEP, FRESH, UNKNOWN};
 
 /// The commands in `code`, each as its words. Parentheses only part words and commands.
 fn commands(code: &str) -> Vec<Vec<String>> {
@@ -15,12 +15,11 @@ fn commands(code: &str) -> Vec<Vec<String>> {
             '^' => word.get_or_insert_default().extend(chars.next().filter(|&c| c != '\n')),
             '@' if words.is_empty() && word.is_none() => {}
             ' ' | '\t' | '\r' | ',' | ';' | '(' | ')' => words.extend(word.take()),
-            '>' => words.extend(
-                word.take()
-                    .filter(|word| !matches!(&**word, "1" | "2"))
-                    .into_iter()
-                    .chain([">".into()]),
-            ),
+            '>' => {
+                words.extend(word.take().filter(|word| !matches!(&**word, "1" | "2")));
+                words.push(">".into());
+            }
+            // As in `rd/s`.
             '/' if words.is_empty()
                 && word.as_ref().is_some_and(|word| word.chars().all(char::is_alphabetic)) =>
             {
@@ -49,8 +48,18 @@ fn is_switch(word: &str) -> bool {
         && word[1..].split('/').all(|name| name.len() == 1 && name != "*" || name.contains(':'))
 }
 
+/// What `del /s` deletes: it looks for a pattern in every folder below.
+fn in_every_folder(path: &str) -> String {
+    match path.rsplit_once(['\\', '/']).unwrap_or((".", path)) {
+        (folder, name) if name.contains('*') => format!("{folder}/{DEEP}/{name}"),
+        _ => path.to_owned(),
+    }
+}
+
 impl Shell<'_> {
     pub(super) fn run_cmd(&mut self, code: &str) -> Result {
+        // All words are held at once, so they are paid for first.
+        self.budget.spend(16 * code.len())?;
         for command in commands(code) {
             let mut words = Vec::new();
             let mut rest = command.iter();
@@ -107,6 +116,11 @@ impl Shell<'_> {
             "call" | "else" | "do" => shell.cmd_command(args),
             "start" => {
                 let is_option = |arg: &&String| arg.is_empty() || arg.starts_with('/');
+                // A window's title may come before the options.
+                let has_title = args
+                    .get(1)
+                    .is_some_and(|arg| matches!(&*arg.to_lowercase(), "/b" | "/wait" | "/min"));
+                let args = &args[usize::from(has_title)..];
                 shell.cmd_command(&args[args.iter().take_while(is_option).count()..])
             }
             "if" => shell.cmd_if(args),
@@ -122,16 +136,8 @@ impl Shell<'_> {
                 shell.start_posix(if has("s") { "rm -r --" } else { "rmdir --" }, paths())
             }
             "del" | "erase" if has("s") => {
-                // It looks for the last name in every folder below.
-                let deep = |path: &str| match path.rsplit_once(['\\', '/']) {
-                    Some((folder, name)) if name.contains('*') => format!("{folder}/{DEEP}/{name}"),
-                    None if path.contains('*') => format!("{DEEP}/{path}"),
-                    _ => path.to_owned(),
-                };
-                shell.start_posix(
-                    "rm -r --",
-                    paths().map(deep).collect::<Vec<_>>().iter().map(String::as_str),
-                )
+                let found: Vec<_> = paths().map(in_every_folder).collect();
+                shell.start_posix("rm -r --", found.iter().map(String::as_str))
             }
             "del" | "erase" => shell.start_posix("rm --", paths()),
             "copy" | "xcopy" => shell.start_posix("cp --", paths()),
@@ -169,13 +175,14 @@ impl Shell<'_> {
         let has = |name: &str| switches.iter().any(|switch| switch.eq_ignore_ascii_case(name));
         let root = switches.iter().find(|word| !is_switch(word)).map_or(".", String::as_str);
         for member in set {
-            let value = match () {
-                () if has("/f") => UNKNOWN.into(),
-                () if has("/l") => NAME.into(),
-                () if has("/r") => {
-                    format!("{root}/{DEEP}/{}", member.replace('*', &STAR.to_string()))
-                }
-                () => member.clone(),
+            let value = if has("/f") {
+                UNKNOWN.into()
+            } else if has("/l") {
+                FRESH.into()
+            } else if has("/r") {
+                format!("{root}/{DEEP}/{member}")
+            } else {
+                member.clone()
             };
             self.budget
                 .spend(body.iter().map(String::len).sum::<usize>().saturating_mul(value.len()))?;

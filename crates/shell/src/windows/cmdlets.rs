@@ -1,12 +1,12 @@
 //! PowerShell's commands for files, folders and running code.
 
 use crate::eval::{Result, Shell, unknown};
-use crate::mark::{DEEP, FRESH, NAME, STAR};
+use crate::mark::{DEEP, FRESH, NAME, STAR, UNKNOWN};
 use crate::{Dialect, Word};
 
 /// The parameters that take a value which is no path to act on.
-const VALUED: &str = "filter include exclude erroraction ea warningaction errorvariable encoding value \
-    itemtype depth attributes verb windowstyle credential stream";
+const VALUED: &str = "filter include exclude erroraction ea warningaction errorvariable encoding \
+    value itemtype depth attributes verb windowstyle credential stream";
 
 /// A cmdlet's arguments. Parameters may be abbreviated, in any letter case.
 struct Arguments<'a> {
@@ -78,6 +78,11 @@ impl Shell<'_> {
             _ if arguments.get("whatif").is_some() => {}
             "rd" | "rmdir" | "del" if args.iter().any(|arg| arg.eq_ignore_ascii_case("/s")) => {
                 self.run_dialect(Dialect::Cmd, &words.join(" "))?;
+            }
+            "return" => self.nested(|shell| shell.cmdlet(args, is_piped))?,
+            // The parameters are in a table that is not looked into.
+            "remove-item" if paths().any(|path| path.starts_with('@')) => {
+                self.start_posix("rm -r --", [&*UNKNOWN.to_string()])?
             }
             "remove-item" | "ri" | "rm" | "rmdir" | "rd" | "del" | "erase" => {
                 // A drive such as `Env:` or `HKCU:` holds no files.

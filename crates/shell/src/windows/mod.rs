@@ -71,7 +71,12 @@ impl Shell<'_> {
             false => word.clone(),
         };
         let code = match call.args.splitn(2, is_switch).nth(1) {
-            Some([line]) => line.as_str().to_owned(),
+            // It takes off the quotes around a whole line.
+            Some([line]) => {
+                let inside =
+                    line.as_str().strip_prefix('"').and_then(|line| line.strip_suffix('"'));
+                inside.unwrap_or(line.as_str()).to_owned()
+            }
             Some(words) => join(&words.iter().map(quoted).collect::<Vec<_>>(), ' '),
             None => self.take_stdin().to_string(),
         };
@@ -83,10 +88,10 @@ impl Shell<'_> {
         let mut rest = call.args;
         let code = loop {
             let Some(first) = rest.first() else { break self.take_stdin().to_string() };
-            let option = first.as_str().trim_start_matches('-').to_ascii_lowercase();
+            let option = first.as_str().trim_start_matches(['-', '/']).to_ascii_lowercase();
             let is = |name: &str| !option.is_empty() && name.starts_with(&option);
             let value = rest.get(1).cloned().unwrap_or_default();
-            match first.as_str().starts_with('-') {
+            match first.as_str().starts_with(['-', '/']) && !option.contains(['/', '.']) {
                 false if option.ends_with(".ps1") => {
                     break self.read(AccessKind::Execute, first, Some(call.index))?.to_string();
                 }

@@ -171,7 +171,7 @@ impl Shell<'_> {
                 return Ok(format!("{ITEM}{word}{}", array(items(&self.ps_part(rest)?))));
             } else if rest.starts_with(['$', '(', '`']) || rest.starts_with("@(") {
                 let value = self.ps_part(rest)?;
-                self.property(value, rest)
+                self.property(value, rest)?
             } else {
                 let first = &rest[..rest.ceil_char_boundary(1)];
                 *rest = &rest[first.len()..];
@@ -210,14 +210,17 @@ impl Shell<'_> {
         Ok(if name.is_empty() { "$".into() } else { self.windows_variable(name) })
     }
 
-    fn property(&mut self, value: String, rest: &mut &str) -> String {
+    fn property(&mut self, value: String, rest: &mut &str) -> Result<String> {
         if !rest.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic)) {
-            return value;
+            return Ok(value);
         }
         eat(rest, ".");
         match &*take_while(rest, char::is_alphanumeric).to_ascii_lowercase() {
-            "fullname" | "path" | "name" | "pspath" => value,
-            _ => UNKNOWN.into(),
+            "fullname" | "path" | "name" | "pspath" => Ok(value),
+            "delete" if eat(rest, "($true)") => {
+                self.start_posix("rm -r --", items(&value)).map(|()| String::new())
+            }
+            _ => Ok(UNKNOWN.into()),
         }
     }
 

@@ -32,6 +32,15 @@ fn lists_the_paths_that_a_line_touches() {
             ("rsync -a --delete a/ b", "Read tree /p/a; Delete tree /p/b/*; Write tree /p/b"),
             ("tar czf a.tgz b", "Write /p/a.tgz; Read tree /p/b"),
             ("rm --help a", ""),
+            (r#"python -c "open('a', 'w').write(open('b').read())""#, "Write /p/a; Read /p/b"),
+            (r#"python -c "(Path.home() / 'a').write_text('x')""#, "Write /home/me/a"),
+            (
+                r#"node -e "fs.renameSync('a', os.homedir() + '/b')""#,
+                "Move tree /p/a; Write /home/me/b",
+            ),
+            ("perl -pi -e s/a/b/ a", "Write /p/a"),
+            ("docker run -v ./d:/e x touch /e/a", "Metadata /p/d/a"),
+            (r"pwsh -c 'Set-Content ~\a hi'", "Write /home/me/a = hi"),
         ],
         accesses,
     );

@@ -37,6 +37,8 @@ fn expands_words_as_a_shell_does() {
             (r#"x='1 2'; a $x "$x""#, "a·1·2·1 2"),
             (r#"x=(1 '2 3'); x+=(4); a "${x[@]}" ${x[0]}"#, "a·1·2 3·4·1"),
             ("x=d/f.tar.gz; a ${x##*/} ${x%%.*} ${x/f/g}", "a·f.tar.gz·d/f·d/g.tar.gz"),
+            (r#"x=(1 2); y=; a $x ${y:-"b c"} ${y:-d e}"#, "a·1·b c·d·e"),
+            ("if t; then x=1; else x=2; fi; a \"$(echo $x)/b\"", "t; echo·2; echo·1; a·2/b; a·1/b"),
             (r#"a "$UNSET/x" *.rs"#, r#"a·"$UNSET/x"·*.rs"#),
             ("if t; then x=1; else x=2; fi; a $x", "t; a·2; a·1"),
         ],

@@ -16,6 +16,11 @@ fn large_ordinary_lines_are_judged_in_full() {
     assert_eq!(ruling(&format!("cat > a.md <<'EOF'\n{text}EOF\nrm -rf ~")), "delete-home");
     let script = "test -f a && cp a b || echo \"no $x\" >> log\n".repeat(2_000);
     assert_eq!(ruling(&format!("bash <<'EOF'\n{script}git stash clear\nEOF")), "git-stash-drop");
+    let names: String = (0..100).map(|n| format!("n{n} ")).collect();
+    assert_eq!(
+        ruling(&format!("for a in {names}; do for b in {names}; do x $a $b; done; done")),
+        "pass"
+    );
     let code = "rows.append({'a': f(1, [2, 3]), 'b': f'{x}'})\n".repeat(2_000);
     assert_eq!(ruling(&format!("python3 <<'EOF'\n{code}EOF")), "pass");
     assert_eq!(ruling(&format!("{}ls{}", "echo $(".repeat(15), ")".repeat(15))), "pass");
@@ -28,6 +33,11 @@ fn a_line_past_a_limit_is_blocked() {
     let lines = deep.map(|opener| opener.repeat(100 * MAX_DEPTH) + "ls").into_iter().chain([
         " ".repeat(MAX_BYTES + 1),
         format!("echo {}", "{a,b}".repeat(40)),
+        "a ".repeat(600_000),
+        (0..40)
+            .map(|n| format!("f{n}() {}f{}{}; ", "{ ".repeat(20), n + 1, "; }".repeat(20)))
+            .collect::<String>()
+            + "f0",
         format!("x=a; {}", "x=$x$x; ".repeat(60)),
         format!("find . {}", "\\( ".repeat(1000)),
         format!("python -c '{}'", "[".repeat(1000)),
@@ -42,7 +52,7 @@ fn a_line_past_a_limit_is_blocked() {
 /// Set `FUZZ_ROUNDS` for a longer run.
 #[test]
 fn damaged_lines_get_an_answer() {
-    const SIGNS: &str = "'\"`\\$(){}[]<>|&;#=*?!~%@:,./- \n\t\0é\u{fdd0}\u{fdd2}\u{fdd7}\u{100000}";
+    const SIGNS: &str = "'\"`\\$(){}[]<>|&;#=*?!~%@:,./- \n\t\0é\u{fdd0}\u{fdd2}\u{fdd8}\u{100000}";
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(10_000, |rounds| rounds.parse().unwrap());
     let (mut rng, cases) = (Rng::with_seed(4), cases());
     let signs: Vec<_> = SIGNS.chars().collect();

@@ -57,6 +57,21 @@ fn the_home_folder_is_never_the_project() {
 }
 
 #[test]
+fn a_project_in_a_temporary_folder_is_no_scratch() {
+    check(
+        &context("/home/dev", "/tmp/work/app"),
+        &[
+            ("rm -rf /tmp/*", "delete-project"),
+            ("rm -rf ../other", "delete-outside"),
+            ("cd .. && rm -rf other", "delete-outside"),
+            ("rm -rf /tmp/work/scratch ../app/build", "pass"),
+            ("cd /tmp && rm -rf x", "pass"),
+            ("d=$(mktemp -d); rm -rf \"$d\" /tmp/$$", "pass"),
+        ],
+    );
+}
+
+#[test]
 fn a_line_runs_in_the_folder_that_the_call_names() {
     let call = |cwd| ToolCall::new("bash", json!({ "command": "rm -rf *", "cwd": cwd }));
     assert_eq!(ruling_on(&call("build"), &super::usual_context()), "pass");

@@ -58,7 +58,7 @@ fn is_well_formed(line: &str) -> bool {
 
 /// The POSIX lines of the corpus that pass, or that do not.
 fn lines(pass: bool) -> impl Iterator<Item = String> {
-    let is_posix = |line: &str| !line.contains("Remove-Item") && !line.starts_with("rd ");
+    let is_posix = |line: &str| !line.contains("-Recurse") && !line.contains(" /s /q ");
     let cases = cases().into_iter().filter(move |case| (case.expected == "pass") == pass);
     let lines = cases.filter(|case| case.tool == "Bash").map(|case| case.line);
     lines.filter(move |line| is_posix(line) && is_well_formed(line))

@@ -39,6 +39,7 @@ fn mode_ask_leaves_it_to_the_user() {
 #[test]
 fn a_misspelt_rule_is_a_fault() {
     let settings = serde_json::from_value(json!({ "destructive": { "allow": ["git-forcepush"] } }));
-    let expected = "`builtins.destructive.allow` names no rule `git-forcepush`; did you mean `git-force-push`?";
+    let expected = "`builtins.destructive.allow` names no rule `git-forcepush`; did you mean \
+        `git-force-push`?";
     assert_eq!(hookgate_builtins::faults(&settings.unwrap()), [expected]);
 }

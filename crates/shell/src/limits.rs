@@ -33,7 +33,7 @@ impl Budget {
 
     pub fn for_line(line: &str) -> Result<Self, Error> {
         match line.len() {
-            ..=MAX_BYTES => Ok(Self((4 << 20) + 8 * line.len() + 32 * line.len().min(1 << 20))),
+            ..=MAX_BYTES => Ok(Self((12 << 20) + 8 * line.len() + 32 * line.len().min(1 << 20))),
             _ => Err(Error::TooLong),
         }
     }

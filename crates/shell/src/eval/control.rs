@@ -66,7 +66,9 @@ impl Shell<'_> {
     }
 
     fn chain(&mut self, first: &Node, others: &[(Link, Node)]) -> Result<Status> {
-        let mut before = self.state.clone();
+        // A state that is kept has to be copied at its next change, so it is kept only for an `||`.
+        let has_or = others.iter().any(|(link, _)| *link == Link::Or);
+        let mut before = has_or.then(|| self.state.clone());
         let mut status = self.run(first)?;
         // The states in which a test has failed, which skip ahead to the next `||`.
         let mut failed = Vec::new();
@@ -74,12 +76,12 @@ impl Shell<'_> {
             let after = self.state.clone();
             if *link == Link::And {
                 failed.extend((status == Status::Either).then(|| after.clone()));
-                before = after;
+                before = has_or.then_some(after);
                 status = self.run(node)?;
                 continue;
             }
             let is_expected = status == Status::Either || !failed.is_empty();
-            self.state = before.clone();
+            self.state = before.clone().unwrap_or_default();
             failed.drain(..).try_for_each(|state| self.merge(state))?;
             if is_expected {
                 status = self.run(node)?;

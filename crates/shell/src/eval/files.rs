@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Result, Shell, Text};
+use super::{Result, Shell, Text, joined};
 use crate::mark::{self, DEEP};
 use crate::{Access, AccessKind, Target, Word};
 
@@ -30,7 +30,7 @@ impl Shell<'_> {
     /// The file that the line has made `path` a link to, or a copy of.
     pub fn original_of(&self, path: &Target) -> Option<Word> {
         let copied = || {
-            let index = self.files.get(path)?.chars().next().and_then(mark::content_of)?;
+            let index = self.files.get(path)?.first()?.chars().next().and_then(mark::content_of)?;
             Some(&self.analysis.accesses.get(index)?.path)
         };
         self.links.get(path).or_else(copied).map(|original| original.as_str().into())
@@ -93,7 +93,7 @@ impl Shell<'_> {
             return Ok(self.take_stdin());
         }
         let index = self.touch(kind, word, by)?;
-        Ok(self.written(word).unwrap_or_else(|| match index {
+        Ok(self.written(word)?.unwrap_or_else(|| match index {
             Some(index) => format!("{}\n", mark::content(index)).into(),
             None if word.as_str() == "/dev/null" => "".into(),
             None => super::unknown(),
@@ -101,21 +101,21 @@ impl Shell<'_> {
     }
 
     /// What the line has written to the file in `word`.
-    pub fn written(&mut self, word: &Word) -> Option<Text> {
+    pub fn written(&mut self, word: &Word) -> Result<Option<Text>> {
         let path = self.resolve(word.as_str());
-        self.files.get(&path).cloned().inspect(|text| self.budget.note(text.len()))
+        self.files.get(&path).map(|pieces| joined(pieces, &mut self.budget)).transpose()
     }
 
     /// Gives `text` to the write access at `index`.
     pub fn store(&mut self, index: usize, text: Text) -> Result {
         let access = &mut self.analysis.accesses[index];
         access.text = mark::is_plain(&text).then(|| text.clone());
-        let content = match self.files.get(&access.path).filter(|_| access.appends) {
-            Some(old) => [&**old, &text].concat().into(),
-            None => text,
-        };
-        self.budget.spend(content.len() / 16)?;
-        self.files.insert(access.path.clone(), content);
+        self.budget.spend(text.len() / 16)?;
+        let pieces = self.files.entry(access.path.clone()).or_default();
+        if !access.appends {
+            pieces.clear();
+        }
+        pieces.push(text);
         Ok(())
     }
 
@@ -127,7 +127,7 @@ impl Shell<'_> {
     /// Makes `text` what can be read from a descriptor, and returns the descriptor's path.
     pub(super) fn open_descriptor(&mut self, number: impl Display, text: Text) -> String {
         let path = format!("/dev/fd/{number}");
-        self.files.insert(Target::folded(path.clone()), text);
+        self.files.insert(Target::folded(path.clone()), vec![text]);
         path
     }
 

@@ -42,8 +42,8 @@ pub struct Shell<'e> {
     start: Target,
     state: State,
     choice: Choice,
-    /// What the line has written to files so far.
-    files: BTreeMap<Target, Text>,
+    /// What the line has written to files so far, in pieces, so that appending copies nothing.
+    files: BTreeMap<Target, Vec<Text>>,
     /// The symbolic links that it has made.
     links: BTreeMap<Target, Target>,
     /// The code that runs when the current shell ends.
@@ -55,6 +55,16 @@ pub struct Shell<'e> {
 /// One line of text of which nothing is known.
 pub fn unknown() -> Text {
     format!("{}\n", mark::UNKNOWN).into()
+}
+
+/// `pieces` as one text. They may all share one large text, so they are paid for first.
+fn joined(pieces: &[Text], budget: &mut Budget) -> Result<Text> {
+    if let [one] = pieces {
+        budget.note(one.len());
+        return Ok(one.clone());
+    }
+    budget.spend(pieces.iter().map(|piece| piece.len() + 1).sum())?;
+    Ok(pieces.concat().into())
 }
 
 impl<'e> Shell<'e> {
@@ -152,14 +162,8 @@ impl<'e> Shell<'e> {
     pub fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Text)> {
         let outer = mem::take(&mut self.stdout);
         let result = work(self)?;
-        let text = match &mem::replace(&mut self.stdout, outer)[..] {
-            [one] => one.clone(),
-            several => {
-                self.budget.spend(several.iter().map(|text| text.len()).sum())?;
-                several.concat().into()
-            }
-        };
-        Ok((result, text))
+        let pieces = mem::replace(&mut self.stdout, outer);
+        Ok((result, joined(&pieces, &mut self.budget)?))
     }
 
     pub fn print(&mut self, text: impl Into<Text>) {

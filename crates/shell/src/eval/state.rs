@@ -14,6 +14,8 @@ const MAX_MERGED: usize = 6;
 const MAX_VALUES: usize = 32;
 /// Each is compared with each character of a value.
 const MAX_SEPARATORS: usize = 16;
+/// What it costs to copy or compare one variable.
+const SLOT_COST: usize = 8;
 
 /// What a shell remembers. Copies share their data until one of them changes.
 #[derive(Clone, Default)]
@@ -155,7 +157,7 @@ impl Shell<'_> {
 
     fn slots_mut(&mut self) -> Result<&mut BTreeMap<Rc<str>, Slot>> {
         if Rc::strong_count(&self.state.slots) > 1 {
-            self.budget.spend(self.state.slots.len())?;
+            self.budget.spend(SLOT_COST * self.state.slots.len())?;
         }
         Ok(Rc::make_mut(&mut self.state.slots))
     }
@@ -190,7 +192,7 @@ impl Shell<'_> {
             return Ok(());
         }
         let own = self.state.slots.clone();
-        self.budget.spend(own.len() + other.slots.len())?;
+        self.budget.spend(SLOT_COST * (own.len() + other.slots.len()))?;
         for name in own.keys().chain(other.slots.keys().filter(|name| !own.contains_key(*name))) {
             let slots = [own.get(name), other.slots.get(name)];
             if slots[0] == slots[1] {

@@ -85,7 +85,7 @@ impl Shell<'_> {
             return self.read(Read, source, Some(by)).map(Some);
         }
         self.touch_tree(transfer.kind, source, by, recursive)?;
-        Ok(self.written(source))
+        self.written(source)
     }
 
     fn put(

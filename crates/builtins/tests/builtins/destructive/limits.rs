@@ -16,6 +16,7 @@ fn large_ordinary_lines_are_judged_in_full() {
     assert_eq!(ruling(&format!("cat > a.md <<'EOF'\n{text}EOF\nrm -rf ~")), "delete-home");
     let script = "test -f a && cp a b || echo \"no $x\" >> log\n".repeat(2_000);
     assert_eq!(ruling(&format!("bash <<'EOF'\n{script}git stash clear\nEOF")), "git-stash-drop");
+    assert_eq!(ruling(&format!("echo {} >> log\n", "x".repeat(100)).repeat(5_000)), "pass");
     let names: String = (0..100).map(|n| format!("n{n} ")).collect();
     assert_eq!(
         ruling(&format!("for a in {names}; do for b in {names}; do x $a $b; done; done")),

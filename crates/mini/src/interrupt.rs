@@ -12,9 +12,14 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 
 use crate::halt::Halt;
+use crate::terminal;
 
 /// What shells report for a program that Ctrl-C ended.
 pub const EXIT_CODE: u8 = 130;
+
+/// How often to kill after a press, and after how many rounds to say that the turn is stuck.
+const ROUND: Duration = Duration::from_millis(20);
+const PATIENCE: u32 = 50;
 
 static PRESSED: LazyLock<watch::Sender<bool>> = LazyLock::new(|| watch::Sender::new(false));
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -40,9 +45,14 @@ pub fn listen() {
 
 /// Once is not enough: a command may be just about to start.
 async fn kill_while_pressed() {
+    let mut rounds = 0;
     // The borrow holds off `clear`, so that what starts after it is safe.
     while PRESSED.borrow().then(end_commands).is_some() {
-        tokio::time::sleep(Duration::from_millis(20)).await;
+        rounds += 1;
+        if rounds == PATIENCE {
+            terminal::note("A hook is still busy. Press Ctrl-C again to quit.");
+        }
+        tokio::time::sleep(ROUND).await;
     }
 }
 

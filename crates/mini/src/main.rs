@@ -13,6 +13,7 @@ mod interrupt;
 mod model;
 mod terminal;
 mod tools;
+mod ui;
 
 use std::io::stdin;
 use std::process::ExitCode;
@@ -47,6 +48,8 @@ struct Args {
 }
 
 fn main() -> ExitCode {
+    // Modules run in a second process, which is this program started again.
+    hookgate::serve_modules_if_asked();
     run(Args::parse()).unwrap_or_else(|error| {
         terminal::error(&format!("{error:#}"));
         ExitCode::FAILURE
@@ -55,13 +58,16 @@ fn main() -> ExitCode {
 
 fn run(args: Args) -> anyhow::Result<ExitCode> {
     let model = Model::new(args.model)?;
-    let session = Session::builder(".")
+    let mut builder = Session::builder(".")
         .agent("hookgate-agent")
         .session_id(format!("{:032x}", fastrand::u128(..)))
         .ask_trust(|review| {
             review.ask(stdin().lock(), anstream::stderr()).unwrap_or(Consent::Unanswered)
-        })
-        .build()?;
+        });
+    if terminal::is_present() {
+        builder = builder.ui(ui::Terminal);
+    }
+    let session = builder.build()?;
 
     interrupt::listen();
     let mut agent = Agent::start(session, model, args.yes);

@@ -5,6 +5,7 @@ mod chat;
 mod encode;
 mod failures;
 mod hooks;
+mod modules;
 mod rig;
 mod sandbox;
 mod server;

@@ -81,7 +81,8 @@ impl Agent {
 }
 
 impl Request {
-    fn respond(
+    /// The reply to this request. What has to wait for a later event is kept in `env`'s home.
+    pub fn respond(
         &self,
         env: &Environment,
         dispatch: impl FnOnce(&Request, &Event) -> Verdict,

@@ -25,7 +25,7 @@ use line::Lines;
 use marker::Seal;
 use protect::Protect;
 use redact::Redact;
-pub use redact::redact_text;
+pub use redact::{redact_part, redact_text};
 use truncate::Truncate;
 
 /// What the built-ins need to know.

@@ -90,11 +90,14 @@ impl Matcher {
         self.failed.is_none_or(|failed| failed == result.is_error)
     }
 
+    /// The name under which it knows the tool of `call`.
+    pub fn name_of<'a>(&self, call: &'a ToolCall) -> &'a str {
+        call.name_in(self.vocabulary.unwrap_or(call.vocabulary))
+    }
+
     /// What the hook gets to see of `call`: all of it, some of the `parts` of a patch, or nothing.
     pub fn select<'a>(&self, call: &'a ToolCall, parts: &'a [ToolCall]) -> Vec<&'a ToolCall> {
-        let takes = |call: &&ToolCall| {
-            self.matches(call.name_in(self.vocabulary.unwrap_or(call.vocabulary)))
-        };
+        let takes = |call: &&ToolCall| self.matches(self.name_of(call));
         let whole = parts.is_empty() || self.whole_patches || self.names_patch();
         let candidates = if whole { std::slice::from_ref(call) } else { parts };
         candidates.iter().filter(takes).collect()

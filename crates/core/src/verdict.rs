@@ -192,3 +192,10 @@ pub struct Step {
     /// How long it took.
     pub elapsed: Duration,
 }
+
+impl Step {
+    /// How long it took, in milliseconds with three decimals.
+    pub fn ms(&self) -> f64 {
+        self.elapsed.as_micros() as f64 / 1000.0
+    }
+}

@@ -111,9 +111,19 @@ pub struct Lock(#[expect(dead_code, reason = "closing the file unlocks it")] Fil
 impl Lock {
     /// Waits for the lock on `path`, a file that serves no other purpose.
     pub fn acquire(path: &Path) -> io::Result<Self> {
-        let file = open_private(path, OpenOptions::new().create(true).append(true).read(true))?;
+        let file = Self::open(path)?;
         file.lock()?;
         Ok(Self(file))
+    }
+
+    /// Like [`Lock::acquire`], but `None` instead of waiting.
+    pub fn if_free(path: &Path) -> io::Result<Option<Self>> {
+        let file = Self::open(path)?;
+        Ok(file.try_lock().ok().map(|()| Self(file)))
+    }
+
+    fn open(path: &Path) -> io::Result<File> {
+        open_private(path, OpenOptions::new().create(true).append(true).read(true))
     }
 }
 

@@ -14,6 +14,7 @@ mod scan;
 mod url;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use hookgate_core::text::inert;
@@ -41,6 +42,27 @@ pub struct Redact {
 /// ```
 pub fn redact_text(text: &str) -> Cow<'_, str> {
     Redact::default().text(text)
+}
+
+/// Like [`redact_text`], for a `part` of a `text` that a structure holds under `key`. Of the rest,
+/// only enough is read to recognise a secret that the part has half of.
+///
+/// ```
+/// let part = hookgate_builtins::redact_part(None, "psql postgres://app:hunter2@db/shop", 5..24);
+/// assert_eq!(part, "postgres://app:[REDACTED:password]");
+/// ```
+pub fn redact_part<'t>(key: Option<&str>, text: &'t str, part: Range<usize>) -> Cow<'t, str> {
+    const MARGIN: usize = 8 << 10;
+    let from = text.floor_char_boundary(part.start.saturating_sub(MARGIN));
+    let redact = Redact::default();
+    let mut secrets = redact.secrets(key, &text[from..text.ceil_char_boundary(part.end + MARGIN)]);
+    let within = |at: usize| (from + at).clamp(part.start, part.end) - part.start;
+    secrets.retain_mut(|Secret { range, .. }| {
+        *range = within(range.start)..within(range.end);
+        range.start < range.end
+    });
+    let part = &text[part];
+    redact.replace(part, &secrets).map_or(Cow::Borrowed(part), Cow::Owned)
 }
 
 /// One message for each expression in `options` that cannot be used.

@@ -14,6 +14,11 @@ static GROUPS: [AtomicI32; 256] = [const { AtomicI32::new(0) }; 256];
 
 pub(super) fn enable() {
     ENABLED.store(true, SeqCst);
+    // A write past `ulimit -f` is then an error, as on a full disk, and not the end of the process.
+    // Unlike ignoring the signal, a handler is not passed on to commands.
+    extern "C" fn go_on(_: libc::c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe { libc::signal(libc::SIGXFSZ, go_on as *const () as libc::sighandler_t) };
 }
 
 /// A process group that is killed if a signal ends this process before this is dropped.

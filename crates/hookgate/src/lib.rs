@@ -25,6 +25,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod audit;
 mod builder;
 mod command;
 pub mod config;

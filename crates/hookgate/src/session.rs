@@ -7,6 +7,7 @@ use hookgate_core::Chain;
 use hookgate_core::guarded::Guarded;
 use hookgate_modules::Worker;
 
+use crate::audit::{Record, Writer};
 use crate::notices::{self, Told};
 use crate::plan::Purpose;
 use crate::trust::{State, Workspace};
@@ -47,6 +48,7 @@ pub struct Session {
     /// The plan, if it came from no file and so cannot go out of date.
     fixed_plan: OnceLock<Arc<Plan>>,
     told: Told,
+    log: Writer,
 }
 
 impl Session {
@@ -56,7 +58,7 @@ impl Session {
     }
 
     pub(crate) fn new(setup: Setup) -> Self {
-        Self { setup, fixed_plan: OnceLock::new(), told: Told::default() }
+        Self { setup, fixed_plan: OnceLock::new(), told: Told::default(), log: Writer::default() }
     }
 
     /// Sends an event of any kind through the hooks.
@@ -73,11 +75,18 @@ impl Session {
     pub fn dispatch<'e>(&self, event: impl Into<EventRef<'e>>) -> Verdict {
         let event = event.into();
         let plan = self.running_plan();
-        let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
-        let mut verdict = Chain::new(&hooks, self.context()).dispatch(event);
-        self.tend_worker(&plan, event.kind(), &mut verdict);
+        let mut verdict = self.judge(&plan, event);
+        _ = self.log.append(self.store(), &Record::new(self.context(), &plan, event, &verdict));
         verdict.effects.notices.extend(self.news(&plan, event.kind()));
         verdict
+    }
+
+    /// Sends an event through the hooks for a user who is trying them. It is not logged, and uses
+    /// up no notice. The plan is that of [`Session::plan`], and tells which hook each step is.
+    pub fn rehearse<'e>(&self, event: impl Into<EventRef<'e>>) -> (Plan, Verdict) {
+        let plan = self.plan();
+        let verdict = self.judge(&plan, event.into());
+        (plan, verdict)
     }
 
     /// Judges a call before it runs. Run the replacement if there is one, and nothing on a block.
@@ -182,6 +191,13 @@ impl Session {
     /// The user's store.
     pub fn store(&self) -> &Store {
         &self.setup.store
+    }
+
+    fn judge(&self, plan: &Plan, event: EventRef<'_>) -> Verdict {
+        let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
+        let mut verdict = Chain::new(&hooks, self.context()).dispatch(event);
+        self.tend_worker(plan, event.kind(), &mut verdict);
+        verdict
     }
 
     fn running_plan(&self) -> Arc<Plan> {

@@ -51,6 +51,11 @@ impl Store {
         self.dir.join("hooks.json")
     }
 
+    /// The folder of the audit log.
+    pub fn log(&self) -> PathBuf {
+        self.dir.join("log")
+    }
+
     pub(crate) fn trust_list(&self) -> PathBuf {
         self.dir.join("trusted-dirs.txt")
     }

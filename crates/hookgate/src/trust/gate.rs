@@ -18,7 +18,7 @@ use crate::{Diagnostic, Error, Store};
 const SOURCE_FOLDERS: [&str; 3] = [".hookgate", ".ai4j", ".gjc"];
 
 /// What the gate found. The later ones need the user more.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     /// There is nothing to approve.

@@ -1,0 +1,124 @@
+//! The part of an input or a message that may be logged: short, and with no secret in it.
+//!
+//! Secrets are found before anything is cut, since half of one is not recognised. Without the
+//! `builtins` feature there is no redactor, and so no text is kept at all.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::json::{self, Object};
+
+/// The most bytes that are kept of an input. Each text gets half of what is left, so that a long
+/// one leaves room for those after it.
+const INPUT: usize = 4096;
+/// What each value takes of that besides its text, which bounds their number and their depth.
+const OVERHEAD: usize = 40;
+/// The most bytes that are kept of a reason, an error or a hook's stderr.
+const MESSAGE: usize = 1024;
+
+/// The shortening of one input.
+#[derive(Debug, Default)]
+pub(super) struct Excerpt {
+    used: usize,
+    pub cut: bool,
+    pub redacted: bool,
+}
+
+impl Excerpt {
+    pub fn of_object(&mut self, object: &Object) -> Value {
+        let mut kept = Object::new();
+        for (key, value) in object {
+            if !self.take_room() {
+                break;
+            }
+            // In `{"name": "API_KEY", "value": …}` it is the name that tells a secret.
+            let name = (key == "value").then(|| json::text(object, "name")).flatten();
+            let short_key = self.of_text(None, key).into_owned();
+            kept.insert(short_key, self.of_value(name.unwrap_or(key), value));
+        }
+        kept.into()
+    }
+
+    pub fn of_text<'t>(&mut self, key: Option<&str>, text: &'t str) -> Cow<'t, str> {
+        let end = text.floor_char_boundary(INPUT.saturating_sub(self.used) / 2);
+        let end = if cfg!(feature = "builtins") { end } else { 0 };
+        self.used += end;
+        let mut kept = redacted(key, text, 0..end);
+        self.redacted |= kept != text[..end];
+        if end < text.len() {
+            self.cut = true;
+            kept.to_mut().push('…');
+        }
+        kept
+    }
+
+    fn of_value(&mut self, key: &str, value: &Value) -> Value {
+        match value {
+            Value::String(text) => self.of_text(Some(key), text).into(),
+            Value::Number(number) => match self.of_text(Some(key), &number.to_string()) {
+                Cow::Borrowed(_) => value.clone(),
+                Cow::Owned(marker) => marker.into(),
+            },
+            Value::Array(items) => self.of_array(key, items),
+            Value::Object(object) => self.of_object(object),
+            Value::Null | Value::Bool(_) => value.clone(),
+        }
+    }
+
+    fn of_array(&mut self, key: &str, items: &[Value]) -> Value {
+        let (mut kept, mut option) = (Vec::new(), None);
+        for item in items {
+            if !self.take_room() {
+                break;
+            }
+            kept.push(self.of_value(option.unwrap_or(key), item));
+            // In `["--password", …]` it is the option.
+            option = item.as_str().filter(|word| word.starts_with("--") && word.len() < 64);
+        }
+        kept.into()
+    }
+
+    fn take_room(&mut self) -> bool {
+        self.used += OVERHEAD;
+        let has_room = self.used < INPUT && cfg!(feature = "builtins");
+        self.cut |= !has_room;
+        has_room
+    }
+}
+
+/// The start of a message.
+pub(super) fn start(text: &str) -> Cow<'_, str> {
+    message(text, 0..text.floor_char_boundary(MESSAGE))
+}
+
+/// The end of a message, where a traceback has its cause.
+pub(super) fn end(text: &str) -> Cow<'_, str> {
+    message(text, text.ceil_char_boundary(text.len().saturating_sub(MESSAGE))..text.len())
+}
+
+/// A hook's name, which is of use even where there is no redactor.
+pub(super) fn name(text: &str) -> Cow<'_, str> {
+    if cfg!(feature = "builtins") { start(text) } else { text.into() }
+}
+
+fn message(text: &str, part: Range<usize>) -> Cow<'_, str> {
+    if text.is_empty() {
+        return text.into();
+    }
+    let kept = redacted(None, text, part.clone());
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    match (mark(part.start > 0), mark(part.end < text.len() || kept.is_empty())) {
+        ("", "") => kept,
+        (before, after) => format!("{before}{kept}{after}").into(),
+    }
+}
+
+#[cfg(feature = "builtins")]
+use hookgate_builtins::redact_part as redacted;
+
+#[cfg(not(feature = "builtins"))]
+fn redacted<'t>(_: Option<&str>, _: &'t str, _: Range<usize>) -> Cow<'t, str> {
+    "".into()
+}

@@ -1,0 +1,122 @@
+//! Reading the log, while others write and rotate it.
+//!
+//! It comes in batches of whole lines. Records borrow their text from a batch, and batches can go
+//! to other threads, so a log of any size is read quickly and in little memory.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use hookgate_platform::fs::if_present;
+use serde::Deserialize;
+
+use super::{Record, files};
+use crate::{At, Error, Store};
+
+/// How much is read at a time. No record is as long.
+const BATCH_SIZE: usize = 1 << 20;
+
+/// The log, from its oldest record. After its end, a later `next` gives what has been added since.
+#[derive(Debug)]
+pub struct Reader {
+    dir: PathBuf,
+    /// What is left to read. The last file stays, as it may grow.
+    files: VecDeque<File>,
+    /// The number of the newest full file that has been opened.
+    newest: u64,
+    /// Whether the last of `files` was the current file then.
+    has_current: bool,
+    /// The start of a line whose end has not been read yet.
+    rest: Vec<u8>,
+}
+
+/// Some whole lines of the log.
+#[derive(Debug)]
+pub struct Batch(Vec<u8>);
+
+impl Reader {
+    /// Opens the log in `store`, which need not exist yet.
+    ///
+    /// # Errors
+    /// If one of its files cannot be opened.
+    pub fn open(store: &Store) -> Result<Self, Error> {
+        let (dir, files, rest) = (store.log(), VecDeque::new(), Vec::new());
+        let mut reader = Self { dir, files, newest: 0, has_current: false, rest };
+        reader.open_new_files().at(&reader.dir)?;
+        Ok(reader)
+    }
+
+    /// Tells whether there were any.
+    fn open_new_files(&mut self) -> io::Result<bool> {
+        loop {
+            let numbers = files::numbers(&self.dir)?;
+            let mut new = numbers.iter().filter(|&&number| number > self.newest);
+            // The first of them is the file that we opened as the current one.
+            if self.has_current && new.next().is_none() {
+                return Ok(false);
+            }
+            let open = |path| if_present(File::open(path));
+            let full = new.map(|&number| open(files::full(&self.dir, number)));
+            let full: Vec<_> = full.collect::<io::Result<_>>()?;
+            let current = open(files::current(&self.dir))?;
+            if numbers == files::numbers(&self.dir)? {
+                let before = self.files.len();
+                self.newest = numbers.last().copied().unwrap_or_default();
+                self.has_current = current.is_some();
+                self.files.extend(full.into_iter().chain([current]).flatten());
+                return Ok(self.files.len() > before);
+            }
+        }
+    }
+
+    fn read(&mut self) -> io::Result<Option<Batch>> {
+        loop {
+            let mut bytes = std::mem::take(&mut self.rest);
+            bytes.reserve(BATCH_SIZE);
+            let read = match self.files.front() {
+                Some(file) => file.take(BATCH_SIZE as u64).read_to_end(&mut bytes)?,
+                None => 0,
+            };
+            if let Some(end) = memchr::memrchr(b'\n', &bytes) {
+                self.rest = bytes.split_off(end + 1);
+                return Ok(Some(Batch(bytes)));
+            }
+            let is_finished = read == 0 && self.files.len() > 1;
+            if is_finished {
+                self.files.pop_front();
+            }
+            if is_finished || bytes.len() >= BATCH_SIZE {
+                if !bytes.is_empty() {
+                    return Ok(Some(Batch(bytes)));
+                }
+            } else {
+                self.rest = bytes;
+                if read == 0 && !self.open_new_files()? {
+                    return Ok(None);
+                }
+            }
+        }
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<Batch, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().at(&self.dir).transpose()
+    }
+}
+
+impl Batch {
+    /// Its records, with `None` for each line that is damaged or from a newer hookgate.
+    pub fn records<'a, Input: Deserialize<'a>>(
+        &'a self,
+    ) -> impl Iterator<Item = Option<Record<'a, Input>>> {
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', &self.0).chain([self.0.len()]);
+        ends.map(move |end| &self.0[std::mem::replace(&mut start, end + 1)..end])
+            .filter(|line| !line.trim_ascii().is_empty())
+            .map(|line| serde_json::from_str(str::from_utf8(line).ok()?).ok())
+    }
+}

@@ -1,0 +1,170 @@
+//! What the log keeps of an event. A field that has nothing to say is left out.
+
+use std::borrow::Cow;
+use std::ops::Not;
+use std::time::SystemTime;
+
+use hookgate_core::text::shorten;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::excerpt::{self, Excerpt};
+use crate::store::Format;
+use crate::trust::{State, Workspace};
+use crate::{Context, EventKind, EventRef, Plan, Said, Source, Step, Verdict};
+
+/// The most bytes that are kept of a name or an id.
+const NAME: usize = 256;
+/// The most bytes that are kept of a path.
+const PATH: usize = 4096;
+
+/// One event, and what the hooks said to it. A reader that has no use for inputs saves their
+/// parsing with [`serde::de::IgnoredAny`] as `Input`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record<'a, Input = Value> {
+    /// The version of this format.
+    pub format: Format,
+    /// Ten random hexadecimal digits.
+    #[serde(borrow)]
+    pub id: Cow<'a, str>,
+    /// When the verdict was reached.
+    #[serde(with = "rfc3339")]
+    pub time: SystemTime,
+    /// The agent's name.
+    #[serde(borrow)]
+    pub agent: Cow<'a, str>,
+    /// The agent's id for its session.
+    #[serde(borrow)]
+    pub session: Cow<'a, str>,
+    /// The agent's project folder.
+    #[serde(borrow)]
+    pub workspace: Cow<'a, str>,
+    /// The folder that its tools worked in, if that was another.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub cwd: Cow<'a, str>,
+    /// The state of a workspace whose files did not run as they were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trust: Option<State>,
+    /// The event.
+    pub event: EventKind,
+    /// The agent's name for the tool.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub tool: Cow<'a, str>,
+    /// The name of the tool's [`Vocabulary`](crate::Vocabulary), if that is not the agent's name.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub vocabulary: Cow<'a, str>,
+    /// The tool's arguments, `{prompt}` or `{cause}`. A tool's output is never kept.
+    pub input: Input,
+    /// Whether a part of the input is missing.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub cut: bool,
+    /// Whether a secret in the input was replaced.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub redacted: bool,
+    /// The chain's verdict.
+    pub verdict: Said,
+    /// Why it blocked or asked.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub reason: Cow<'a, str>,
+    /// The hooks that ran, in order.
+    #[serde(borrow)]
+    pub hooks: Vec<HookRecord<'a>>,
+}
+
+/// What one hook said to an event.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HookRecord<'a> {
+    /// The hook's name.
+    #[serde(borrow)]
+    pub name: Cow<'a, str>,
+    /// What its answer or its failure came to.
+    pub verdict: Said,
+    /// How long it took, in milliseconds.
+    pub ms: f64,
+    /// The id of the rule that decided.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub rule: Cow<'a, str>,
+    /// Why it failed, or why its answer was dropped.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub error: Cow<'a, str>,
+    /// The end of what it printed for people.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub stderr: Cow<'a, str>,
+}
+
+impl<'a> Record<'a> {
+    pub(crate) fn new(
+        cx: &'a Context,
+        plan: &Plan,
+        event: EventRef<'a>,
+        verdict: &'a Verdict,
+    ) -> Self {
+        let mut excerpt = Excerpt::default();
+        let input = match event {
+            EventRef::PreToolUse(call) | EventRef::PostToolUse(call, _) => {
+                excerpt.of_object(&call.input)
+            }
+            EventRef::UserPromptSubmit(it) => json!({ "prompt": excerpt.of_text(None, &it.text) }),
+            EventRef::Lifecycle(it) => json!({ "cause": shorten(it.cause(), NAME) }),
+        };
+        let call = event.call();
+        let vocabulary = call.map(|call| call.vocabulary.name).filter(|&name| name != cx.agent);
+        let cwd =
+            (cx.cwd != cx.project).then(|| shorten(&cx.cwd.to_string_lossy(), PATH).into_owned());
+        let trust = plan.workspaces.iter().map(Workspace::state).max();
+        Self {
+            format: Format,
+            id: format!("{:010x}", fastrand::u64(..1 << 40)).into(),
+            time: SystemTime::now(),
+            agent: shorten(&cx.agent, NAME),
+            session: shorten(&cx.session, NAME),
+            workspace: cx.project.to_string_lossy(),
+            cwd: cwd.unwrap_or_default().into(),
+            trust: trust.filter(|&state| state > State::Trusted),
+            event: event.kind(),
+            tool: call.map(|call| shorten(&call.name, NAME)).unwrap_or_default(),
+            vocabulary: vocabulary.unwrap_or_default().into(),
+            input,
+            cut: excerpt.cut,
+            redacted: excerpt.redacted,
+            verdict: verdict.said(),
+            reason: excerpt::start(verdict.ruling.reason().unwrap_or_default()),
+            hooks: verdict.trace.iter().map(HookRecord::new).collect(),
+        }
+    }
+}
+
+impl<'a> HookRecord<'a> {
+    fn new(step: &'a Step) -> Self {
+        Self {
+            name: match step.source {
+                // A hook without a script is named after its command.
+                Source::Claude | Source::Ai4j => excerpt::name(&step.hook),
+                _ => shorten(&step.hook, NAME),
+            },
+            verdict: step.said,
+            ms: step.ms(),
+            rule: shorten(step.rule.as_deref().unwrap_or_default(), NAME),
+            error: excerpt::start(step.error.as_deref().unwrap_or_default()),
+            stderr: excerpt::end(&step.stderr),
+        }
+    }
+}
+
+/// Times in UTC, which takes no time-zone database.
+mod rfc3339 {
+    use std::time::{SystemTime, UNIX_EPOCH};
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(time: &SystemTime, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(&humantime::format_rfc3339_millis(UNIX_EPOCH.max(*time)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<SystemTime, D::Error> {
+        humantime::parse_rfc3339(<&str>::deserialize(from)?).map_err(D::Error::custom)
+    }
+}

@@ -1,0 +1,74 @@
+//! Appending to the log.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use hookgate_platform::fs::open_private;
+
+use super::{FILE_SIZE, Record, files};
+use crate::Store;
+
+/// How long the file is held before it is looked up again, in case the user has deleted it.
+const HELD: Duration = Duration::from_secs(1);
+
+/// One session's end of the log. It keeps the file open between events.
+#[derive(Debug, Default)]
+pub(crate) struct Writer(Mutex<Option<Open>>);
+
+#[derive(Debug)]
+struct Open {
+    file: File,
+    since: Instant,
+    /// Where our own last record ended.
+    end: u64,
+}
+
+impl Writer {
+    pub fn append(&self, store: &Store, record: &Record<'_>) -> io::Result<()> {
+        // The first line feed is written only to end a line that was torn.
+        let mut line = Vec::with_capacity(1024);
+        line.push(b'\n');
+        serde_json::to_writer(&mut line, record)?;
+        line.push(b'\n');
+
+        let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = match held.take().filter(|open| open.since.elapsed() < HELD) {
+            Some(open) => open,
+            None => Open::current(&store.log())?,
+        };
+        let mut size = open.seek_last_byte();
+        // A file that another process has rotated away is full too, so nothing is written to it.
+        if size >= FILE_SIZE {
+            _ = files::rotate(&store.log());
+            open = Open::current(&store.log())?;
+            size = open.seek_last_byte();
+        }
+        let is_whole = size == open.end || size == 0 || open.next_byte()? == b'\n';
+        let line = &line[usize::from(is_whole)..];
+        open.file.write_all(line)?;
+        *held = Some(Open { end: size + line.len() as u64, ..open });
+        Ok(())
+    }
+}
+
+impl Open {
+    fn current(dir: &Path) -> io::Result<Self> {
+        let mut options = OpenOptions::new();
+        let file =
+            open_private(&files::current(dir), options.read(true).append(true).create(true))?;
+        Ok(Self { file, since: Instant::now(), end: 0 })
+    }
+
+    /// Gives the file's size. An empty one has no last byte.
+    fn seek_last_byte(&mut self) -> u64 {
+        self.file.seek(SeekFrom::End(-1)).map_or(0, |at| at + 1)
+    }
+
+    fn next_byte(&mut self) -> io::Result<u8> {
+        let mut byte = [0];
+        self.file.read_exact(&mut byte).map(|()| byte[0])
+    }
+}

@@ -5,6 +5,7 @@
 
 mod commands;
 mod output;
+mod sample;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

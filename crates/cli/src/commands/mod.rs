@@ -4,9 +4,12 @@ mod disable;
 mod doctor;
 pub mod hook;
 mod import;
+mod list;
+mod log;
 mod plugin;
 mod setup;
 mod trust;
+mod r#try;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -22,6 +25,9 @@ pub enum Command {
     Import(import::Args),
     Doctor(doctor::Args),
     Trust(trust::Args),
+    Try(Box<r#try::Args>),
+    List(list::Args),
+    Log(log::Args),
     /// Switch a hook off, such as one that is broken
     #[command(after_help = "Examples:\n  hookgate disable guard.py\n  hookgate disable --all")]
     Disable(disable::Args),
@@ -39,6 +45,9 @@ impl Command {
             Self::Import(args) => import::run(&args),
             Self::Doctor(args) => doctor::run(&args),
             Self::Trust(args) => trust::run(args),
+            Self::Try(args) => r#try::run(*args),
+            Self::List(args) => list::run(&args),
+            Self::Log(args) => log::run(&args),
             Self::Disable(args) => disable::run(&args, true),
             Self::Enable(args) => disable::run(&args, false),
             Self::Plugin(args) => plugin::run(args),

@@ -1,0 +1,147 @@
+//! `hookgate list`: every hook that applies here, in running order.
+
+mod contracts;
+
+use std::process::ExitCode;
+
+use anstream::{print, println};
+use anyhow::Result;
+use hookgate::trust::{State, Workspace};
+use hookgate::{Plan, Planned, Scope, Standing};
+use hookgate_agents::Agent;
+use serde_json::{Value, json};
+
+use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, Table, WARN, short_path};
+
+/// The origin of a hook that no file declares.
+pub const BUILT_IN: &str = "built-in";
+
+/// Show every hook that applies here, in running order
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookgate list
+  hookgate list --contracts                What each kind of hook may do
+  hookgate list --contracts --agent codex  The same under one agent")]
+pub struct Args {
+    /// Instead, show for each source and event the timeout, what a failure does and what a hook may do
+    #[arg(long)]
+    contracts: bool,
+    /// The agent to show the contracts for
+    #[arg(long, requires = "contracts", value_parser = super::agent_parser(|_| true))]
+    agent: Option<&'static Agent>,
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    if args.contracts {
+        return contracts::run(args.agent, args.json).map(|()| ExitCode::SUCCESS);
+    }
+    let mut plan = super::session_here()?.plan();
+    plan.hooks.sort_by_key(|planned| planned.hook.event());
+    match args.json {
+        true => output::json(&as_json(&plan))?,
+        false => show(&plan),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(plan: &Plan) {
+    let mut table = Table::default();
+    table.heading(["EVENT", "HOOK", "TOOLS", "SOURCE", "STATE"]);
+    for planned in &plan.hooks {
+        let (hook, state) = (&planned.hook, state(plan, planned));
+        let matcher = hook.matcher.to_string();
+        let style = match (planned.standing, state_of(plan, planned)) {
+            (_, Some(State::Damaged)) => BAD,
+            (Standing::Active, None | Some(State::Trusted)) => GOOD,
+            _ => WARN,
+        };
+        table.row([
+            (PLAIN, hook.event().to_string()),
+            (BOLD, hook.name.clone()),
+            (PLAIN, if hook.event().has_tool() || matcher != "*" { matcher } else { "-".into() }),
+            (PLAIN, origin(planned)),
+            (style, state.into()),
+        ]);
+    }
+    print!("{table}");
+    if plan.hooks.iter().all(|planned| planned.scope == Scope::Builtin) {
+        println!("\n{DIM}You have no hooks of your own here. `hookgate init` makes one.{DIM:#}");
+    }
+    warnings(plan, false).iter().for_each(|warning| output::warning(warning));
+}
+
+fn as_json(plan: &Plan) -> Value {
+    let hook = |planned: &Planned| {
+        let hook = &planned.hook;
+        json!({
+            "event": hook.event(),
+            "name": hook.name,
+            "tools": hook.matcher.to_string(),
+            "source": hook.source,
+            "file": planned.file.as_deref().map(|file| file.to_string_lossy()),
+            "workspace": planned.scope.workspace().map(|root| root.to_string_lossy()),
+            "command": planned.entry.as_ref().map(|entry| &entry.command),
+            "timeout": hook.timeout.as_secs_f64(),
+            "onFailure": hook.on_failure,
+            "state": state(plan, planned),
+            "runs": planned.standing == Standing::Active,
+        })
+    };
+    let workspace = |it: &Workspace| json!({ "root": it.root().to_string_lossy(), "state": it.state(), "problem": it.problem() });
+    json!({
+        "hooks": Value::from_iter(plan.hooks.iter().map(hook)),
+        "workspaces": Value::from_iter(plan.workspaces.iter().map(workspace)),
+        "diagnostics": plan.diagnostics,
+    })
+}
+
+/// Whether a hook runs, and on whose word.
+fn state(plan: &Plan, planned: &Planned) -> &'static str {
+    match (planned.standing, state_of(plan, planned)) {
+        (Standing::Disabled, _) => "disabled",
+        (_, Some(State::Damaged)) => "damaged",
+        (Standing::Unapproved, Some(State::Changed)) => "changed: not approved",
+        (Standing::Unapproved, _) => "untrusted",
+        (Standing::Active, Some(State::Changed)) => "changed: runs as approved",
+        (Standing::Active, Some(_)) => "trusted",
+        (Standing::Active, None) => "on",
+    }
+}
+
+/// The state of a hook's workspace, if it has one.
+pub fn state_of(plan: &Plan, planned: &Planned) -> Option<State> {
+    let root = planned.scope.workspace()?;
+    plan.workspaces.iter().find(|it| it.root() == root).map(Workspace::state)
+}
+
+/// The file that declares a hook.
+pub fn origin(planned: &Planned) -> String {
+    planned.file.as_deref().map_or(BUILT_IN.into(), short_path)
+}
+
+/// Why hooks here do not run as they are written, and what to do.
+pub fn warnings(plan: &Plan, unreviewed: bool) -> Vec<String> {
+    let unapproved = plan.workspaces.iter().filter(|_| !unreviewed).filter_map(unapproved);
+    let off = "all hooks are disabled; `hookgate enable --all` switches them on again";
+    let off = plan.all_disabled.then(|| off.into());
+    unapproved.chain(off).chain(plan.diagnostics.iter().map(ToString::to_string)).collect()
+}
+
+/// Why a workspace's files do not run as they are, if they do not.
+pub fn unapproved(workspace: &Workspace) -> Option<String> {
+    let root = short_path(workspace.root());
+    let state = match workspace.state() {
+        State::NoHooks | State::Trusted => return None,
+        State::Untrusted => format!("{root} is untrusted, so its hooks do not run"),
+        State::Changed => format!("the hooks of {root} have changed, so they run as last approved"),
+        State::Damaged => format!("the trust record of {root} is damaged"),
+    };
+    let problem = workspace.problem().map(|it| format!("\n  {it}")).unwrap_or_default();
+    Some(format!(
+        "{state}{problem}\n  Review them with `hookgate trust`. To run them as they are, `try` and \
+         `test` take --unreviewed."
+    ))
+}

@@ -1,0 +1,40 @@
+//! The part of the log that `log` and `stats` look at.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use chrono::{DateTime, Local, NaiveDate, NaiveDateTime};
+use hookgate::audit::Record;
+
+#[derive(clap::Args)]
+pub struct Filter {
+    /// Only this agent's events
+    #[arg(long)]
+    agent: Option<String>,
+    /// Only this session's events
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only events since then: 30m, 2h, 7d, 2026-05-01 or '2026-05-01 14:30'
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<SystemTime>,
+}
+
+impl Filter {
+    pub fn takes<Input>(&self, record: &Record<'_, Input>) -> bool {
+        self.agent.as_ref().is_none_or(|agent| *agent == record.agent)
+            && self.session.as_ref().is_none_or(|session| *session == record.session)
+            && self.since.is_none_or(|since| record.time >= since)
+    }
+}
+
+/// A time ago, or a date and time on the user's clock unless it names its zone.
+fn moment(text: &str) -> Result<SystemTime, &'static str> {
+    if let Ok(ago) = humantime::parse_duration(text) {
+        return Ok(SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH));
+    }
+    let spaced = text.replace('T', " ");
+    let at = |form| NaiveDateTime::parse_from_str(&spaced, form).ok();
+    let naive = (at("%F %T").or(at("%F %R"))).or(text.parse::<NaiveDate>().ok().map(Into::into));
+    let local = naive.and_then(|naive| naive.and_local_timezone(Local).earliest());
+    (local.map(Into::into).or(DateTime::parse_from_rfc3339(text).ok().map(Into::into)))
+        .ok_or("give a time ago, such as 2h or 7d, or a date, such as 2026-05-01")
+}

@@ -1,0 +1,197 @@
+//! `hookgate log`: what the hooks said to the agents' events.
+
+mod filter;
+mod show;
+
+use std::collections::VecDeque;
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+use std::thread;
+use std::time::Duration;
+
+use anstream::eprintln;
+use anyhow::{Context, Result, bail};
+use hookgate::audit::{Reader, Record};
+use hookgate::format::{ai4j, claude, gajae};
+use hookgate::{Event, EventKind, Lifecycle, Prompt, Store, ToolCall};
+
+pub use filter::Filter;
+
+use crate::output::{self, DIM, counted, inert_json};
+
+/// How many records a terminal gets unless more are asked for.
+const SCREENFUL: usize = 30;
+/// How often a followed log is looked at.
+const POLL: Duration = Duration::from_millis(100);
+
+/// Show the agents' events, and what the hooks said to them
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookgate log --blocked --since 2h
+  hookgate log --failed               Hooks that broke, and why
+  hookgate log --hook guard.ts -f     Watch one hook at work
+  hookgate log 3fa2c81d0e             All that is known of one event")]
+pub struct Args {
+    /// Show all of this one event
+    #[arg(conflicts_with_all = ["follow", "limit", "blocked", "failed", "Filter"])]
+    id: Option<String>,
+    /// Only events that were blocked; with --hook, by that hook
+    #[arg(long)]
+    blocked: bool,
+    /// Only events at which a hook failed
+    #[arg(long)]
+    failed: bool,
+    /// Only events at which this hook ran
+    #[arg(long, value_name = "NAME")]
+    hook: Option<String>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Only the last N [default: 30 at a terminal, else all]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    /// Go on showing events as they happen
+    #[arg(short, long)]
+    follow: bool,
+    /// Print each record as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let store = Store::of_user()?;
+    let out = &mut BufWriter::new(anstream::stdout().lock());
+    let shown = match &args.id {
+        Some(id) => with_record(&store, id, |record| match args.json {
+            true => output::json(record),
+            false => Ok(show::in_full(out, record)?),
+        }),
+        None => list(args, &store, out),
+    };
+    // `hookgate log | head` has seen enough.
+    let is_closed = |error: &io::Error| error.kind() == ErrorKind::BrokenPipe;
+    match shown.and_then(|()| Ok(out.flush()?)) {
+        Err(error) if !error.downcast_ref().is_some_and(is_closed) => Err(error),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
+    let limit = args.limit.or(io::stdout().is_terminal().then_some(SCREENFUL));
+    let mut reader = Reader::open(store)?;
+    let (mut last, mut found) = (VecDeque::new(), 0);
+    let damaged = args.read(&mut reader, |text| {
+        found += 1;
+        let Some(limit) = limit else { return out.write_all(text.as_bytes()) };
+        last.push_back(text);
+        last.drain(..last.len().saturating_sub(limit));
+        Ok(())
+    })?;
+    if args.limit.is_none() && limit.is_some() && found > SCREENFUL {
+        eprintln!("{DIM}The last {SCREENFUL} of {found} events. -n shows more.{DIM:#}");
+    }
+    last.iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+    out.flush()?;
+    warn_of_damage(damaged);
+    if found == 0 && !args.follow && !args.json {
+        eprintln!("{}", nothing_found(store));
+    }
+    if args.follow {
+        loop {
+            thread::sleep(POLL);
+            args.read(&mut reader, |text| out.write_all(text.as_bytes()))?;
+            out.flush()?;
+        }
+    }
+    Ok(())
+}
+
+impl Args {
+    /// Gives `take` the text of each record that is asked for, and counts the unreadable lines.
+    fn read(
+        &self,
+        log: &mut Reader,
+        mut take: impl FnMut(String) -> io::Result<()>,
+    ) -> Result<u64> {
+        let mut damaged = 0;
+        for batch in log {
+            for record in batch?.records() {
+                match record {
+                    Some(record) if !self.wants(&record) => {}
+                    Some(record) if self.json => {
+                        take(format!("{}\n", inert_json(&serde_json::to_string(&record)?)))?;
+                    }
+                    Some(record) => take(show::in_brief(&record))?,
+                    None => damaged += 1,
+                }
+            }
+        }
+        Ok(damaged)
+    }
+
+    fn wants(&self, record: &Record<'_>) -> bool {
+        let is_named = |name: &str| {
+            self.hook
+                .as_ref()
+                .is_none_or(|hook| name == hook || name.ends_with(&format!("/{hook}")))
+        };
+        let by_hook = self.blocked || self.failed || self.hook.is_some();
+        let is_wanted = |hook: &hookgate::audit::HookRecord<'_>| {
+            is_named(&hook.name)
+                && (!self.blocked || hook.verdict == hookgate::Said::Block)
+                && (!self.failed || !hook.error.is_empty())
+        };
+        self.filter.takes(record) && (!by_hook || record.hooks.iter().any(is_wanted))
+    }
+}
+
+pub fn warn_of_damage(lines: u64) {
+    if lines > 0 {
+        let lines = counted(lines, "line");
+        output::warning(&format!("skipped {lines} of the log: damaged, or from a newer hookgate"));
+    }
+}
+
+pub fn nothing_found(store: &Store) -> &'static str {
+    match store.log().exists() {
+        true => "No event in the log matches.",
+        false => "No agent has sent an event yet. `hookgate doctor` checks that they can.",
+    }
+}
+
+/// Hands the record whose id starts with `id` to `then`.
+pub fn with_record<T>(
+    store: &Store,
+    id: &str,
+    then: impl FnOnce(&Record<'_>) -> Result<T>,
+) -> Result<T> {
+    let mut found = None;
+    for batch in Reader::open(store)? {
+        for record in batch?.records::<serde_json::Value>().flatten() {
+            if record.id.starts_with(id) && found.replace(serde_json::to_string(&record)?).is_some()
+            {
+                bail!("several events have an id that starts with `{id}`; give all of it");
+            }
+        }
+    }
+    let line = found.with_context(|| format!("no event has the id `{id}`; see `hookgate log`"))?;
+    then(&serde_json::from_str(&line)?)
+}
+
+/// The event, as far as it was logged. For one after a tool, that is the event before it.
+pub fn event_of(record: &Record<'_>) -> Result<Event> {
+    let text = |key: &str| record.input[key].as_str().map(String::from);
+    Ok(match (record.event, record.event.moment()) {
+        (_, Some(moment)) => Event::Lifecycle(Lifecycle { cause: text("cause"), ..moment.into() }),
+        (EventKind::UserPromptSubmit, _) => {
+            Event::UserPromptSubmit(Prompt::new(text("prompt").unwrap_or_default()))
+        }
+        _ => {
+            let name =
+                if record.vocabulary.is_empty() { &record.agent } else { &record.vocabulary };
+            let formats = [&gajae::VOCABULARY, &claude::VOCABULARY, &ai4j::VOCABULARY];
+            let mut known = hookgate_agents::ALL.map(|it| it.vocabulary).into_iter().chain(formats);
+            let vocabulary = known.find(|it| it.name == name).context("its tools are not known")?;
+            Event::PreToolUse(ToolCall::spelled(vocabulary, &*record.tool, record.input.clone()))
+        }
+    })
+}

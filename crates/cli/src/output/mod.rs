@@ -1,0 +1,93 @@
+//! How the commands look. `anstream` drops the colours for a pipe and under `NO_COLOR`.
+
+mod table;
+mod units;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use anstream::{eprintln, println};
+use anstyle::{AnsiColor, Style};
+use clap::builder::Styles;
+use hookgate::Said;
+use hookgate::text::{inert, inert_lines, inert_prose};
+
+pub use table::Table;
+pub use units::{counted, local, millis};
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+pub const HELP_STYLES: Styles =
+    Styles::styled().header(GOOD).usage(GOOD).literal(AnsiColor::Cyan.on_default().bold());
+
+/// Prints an error, whose text may be anybody's.
+pub fn error(message: &str) {
+    eprintln!("{BAD}error:{BAD:#} {}", inert_lines(message));
+}
+
+/// Prints a warning, whose text may be anybody's.
+pub fn warning(message: &str) {
+    eprintln!("{WARN}warning:{WARN:#} {}", inert_lines(message));
+}
+
+/// Prints what keeps hooks from running, and its cure.
+pub fn finding(finding: &hookgate_agents::setup::Finding) {
+    println!("  {WARN}!{WARN:#} {}\n    {}", inert(&finding.problem), inert(&finding.cure));
+}
+
+/// A path as inert text.
+pub fn path(path: &Path) -> impl Display {
+    inert(&path.to_string_lossy()).to_string()
+}
+
+/// Prints a report for `--json`.
+pub fn json(report: &impl serde::Serialize) -> anyhow::Result<()> {
+    println!("{}", inert_json(&serde_json::to_string_pretty(report)?));
+    Ok(())
+}
+
+/// The same JSON, with an escape for each character that a terminal would act on or hide.
+pub fn inert_json(json: &str) -> impl Display {
+    let is_hidden = |c: char| c > '~' && !inert(&c.to_string()).to_string().starts_with(c);
+    std::fmt::from_fn(move |f| {
+        json.split_inclusive(is_hidden).try_for_each(|piece| {
+            let plain = piece.trim_end_matches(is_hidden);
+            f.write_str(plain)?;
+            piece[plain.len()..].encode_utf16().try_for_each(|unit| write!(f, "\\u{unit:04x}"))
+        })
+    })
+}
+
+/// A path for a narrow column: from the working folder if it is inside, or else from `~`.
+pub fn short_path(path: &Path) -> String {
+    let inside = |base: Option<std::path::PathBuf>| {
+        let rest = path.strip_prefix(hookgate_platform::fs::resolve(&base?)).ok()?;
+        (!rest.as_os_str().is_empty()).then_some(rest)
+    };
+    let home = std::env::home_dir();
+    let here = std::env::current_dir().ok().filter(|here| Some(here) != home.as_ref());
+    let from_home = || inside(home.clone()).map(|rest| Path::new("~").join(rest));
+    let short = inside(here).map(Path::to_owned).or_else(from_home);
+    short.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+}
+
+/// Anybody's text, with `margin` before each of its lines.
+pub fn indented(margin: &str, text: &str) -> impl Display {
+    std::fmt::from_fn(move |f| {
+        text.trim_end().lines().try_for_each(|line| writeln!(f, "{margin}{}", inert_prose(line)))
+    })
+}
+
+/// The colour of a verdict.
+pub fn style_of(verdict: Said) -> Style {
+    match verdict {
+        Said::Allow => GOOD,
+        Said::Block => BAD,
+        Said::Ask | Said::Modify => WARN,
+    }
+}

@@ -1,0 +1,25 @@
+//! Numbers and times, as people read them.
+
+use std::time::SystemTime;
+
+use chrono::{DateTime, Local};
+
+/// A time that is given in milliseconds, in the unit that suits it.
+pub fn millis(ms: f64) -> String {
+    match ms {
+        ..1.0 => format!("{ms:.2} ms"),
+        ..100.0 => format!("{ms:.1} ms"),
+        ..1000.0 => format!("{ms:.0} ms"),
+        _ => format!("{:.1} s", ms / 1000.0),
+    }
+}
+
+/// A moment on the user's clock.
+pub fn local(time: SystemTime) -> String {
+    DateTime::<Local>::from(time).format("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+/// `1 hook`, `2 hooks`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

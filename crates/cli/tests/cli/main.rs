@@ -11,6 +11,7 @@ mod disable;
 mod doctor;
 mod hook;
 mod import;
+mod modules;
 mod review;
 mod setup;
 mod trust;

@@ -11,6 +11,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod modules;
 mod particulars;
 mod rig;
 mod scenarios;

@@ -83,4 +83,6 @@ export function basename(path: string, suffix = ""): string {
   return suffix && base.endsWith(suffix) && (base !== suffix || path === suffix) ? base.slice(0, -suffix.length) : base;
 }
 
+// Right for this system, and on Windows the nearest that there is.
+export * as posix from "./path.ts";
 export * as default from "./path.ts";

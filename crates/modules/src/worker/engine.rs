@@ -65,30 +65,32 @@ impl Site {
         self.board.post(self.id, &self.group, kind, id, &self.located(json));
     }
 
-    /// `json` with each `unit:line:column` turned into the path and line of the source.
+    /// `json` with each unit's name, or `unit:line:column`, turned into the path and line of the source.
     fn located<'a>(&self, json: &'a str) -> Cow<'a, str> {
         let (mut located, mut done) = (String::new(), 0);
         for (at, _) in json.match_indices(UNIT_PREFIX) {
             if let Some((length, place)) = self.place(&json[at..]) {
                 let place = Value::from(place).to_string();
-                located.extend([&json[done..at], &place[1..place.len() - 1]]);
+                located.extend([json[done..at].trim_end_matches("./"), &place[1..place.len() - 1]]);
                 done = at + length;
             }
         }
         if done == 0 { json.into() } else { (located + &json[done..]).into() }
     }
 
-    /// The place that `text` begins with: its length there, and where it is in the source.
+    /// The unit that `text` begins with, and its line and column if they follow: how long that is
+    /// there, and where it is in the source.
     fn place(&self, text: &str) -> Option<(usize, String)> {
         let head = &text[..text.floor_char_boundary(64)];
-        let (name, rest) = head.split_once(':')?;
-        let (line, rest) = rest.split_once(':')?;
-        let column = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        let name = head.split_inclusive(".mjs").next()?;
         let unit = self.units.get(name)?;
-        let source_line = unit.source_line(line.parse().ok()?, column.parse().ok()?);
-        Some((
-            name.len() + line.len() + column.len() + 2,
-            format!("{}:{source_line}", unit.path.display()),
-        ))
+        let position = || {
+            let (line, rest) = head[name.len()..].strip_prefix(':')?.split_once(':')?;
+            let column = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+            let source_line = unit.source_line(line.parse().ok()?, column.parse().ok()?);
+            Some((line.len() + column.len() + 2, format!(":{source_line}")))
+        };
+        let (length, line) = position().unwrap_or_default();
+        Some((name.len() + length, format!("{}{line}", unit.path.display())))
     }
 }

@@ -3,6 +3,7 @@
 //! The process itself is somebody else's job, a [`Runner`]'s, so all of this is tested without one.
 
 mod crash;
+mod quote;
 mod reply;
 
 use std::time::Duration;
@@ -11,7 +12,6 @@ pub use reply::find_reply;
 
 use crate::format::Format;
 use crate::json::{self, Object};
-use crate::text::{shorten, tail};
 use crate::{
     Failure, Lifecycle, LifecycleObserver, Outcome, Prompt, PromptInterceptor, Ruling, Run,
     ToolCall, ToolInterceptor, ToolResult,
@@ -92,7 +92,7 @@ impl Finished {
 }
 
 fn quoting(cause: &str, output: &str) -> String {
-    match tail(output.trim(), QUOTED_BYTES) {
+    match quote::end(output.trim(), QUOTED_BYTES) {
         "" => cause.into(),
         output => format!("{cause}: {output}"),
     }
@@ -112,7 +112,7 @@ impl<R: Runner> CommandHook<R> {
     fn exchange(&self, payload: &[u8], run: &mut Run<'_>) -> Result<Finished, Failure> {
         let exit = self.runner.run(payload, run.timeout())?;
         let stderr = String::from_utf8_lossy(&exit.stderr).into_owned();
-        run.stderr.push_str(&shorten(&stderr, KEPT_BYTES));
+        run.stderr.push_str(&quote::start(&stderr, KEPT_BYTES));
         if let Some(cause) = crash::cause(exit.code, &stderr) {
             return Err(Failure::new(quoting(&cause, &stderr)));
         }

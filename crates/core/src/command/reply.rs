@@ -52,5 +52,6 @@ pub fn find_reply(output: &str, keys: &[&str]) -> Result<Option<Object>, Failure
 }
 
 fn broken(why: &str, reply: &str) -> Failure {
-    Failure::new(format!("its reply is not valid JSON ({why}): {}", shorten(reply.trim(), 200)))
+    let start = super::quote::start(reply.trim(), 200);
+    Failure::new(format!("its reply is not valid JSON ({why}): {start}"))
 }

@@ -19,6 +19,7 @@ use crate::commands::{Command, hook};
 #[command(name = "hookgate", version, styles = output::HELP_STYLES, max_term_width = 100)]
 #[command(after_help = "Examples:
   hookgate setup              Register with every agent on this machine
+  hookgate init               Start a hook of your own, with its tests
   hookgate trust              Review and approve this workspace's hooks
   hookgate try 'git push -f'  See what the hooks say, without running anything")]
 struct Cli {

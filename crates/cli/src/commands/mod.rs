@@ -1,13 +1,17 @@
 //! The subcommands.
 
+mod completions;
 mod disable;
 mod doctor;
 pub mod hook;
 mod import;
+mod init;
 mod list;
 mod log;
 mod plugin;
 mod setup;
+mod stats;
+mod test;
 mod trust;
 mod r#try;
 
@@ -25,9 +29,12 @@ pub enum Command {
     Import(import::Args),
     Doctor(doctor::Args),
     Trust(trust::Args),
+    Init(init::Args),
     Try(Box<r#try::Args>),
+    Test(test::Args),
     List(list::Args),
     Log(log::Args),
+    Stats(stats::Args),
     /// Switch a hook off, such as one that is broken
     #[command(after_help = "Examples:\n  hookgate disable guard.py\n  hookgate disable --all")]
     Disable(disable::Args),
@@ -35,6 +42,7 @@ pub enum Command {
     #[command(after_help = "Examples:\n  hookgate enable guard.py\n  hookgate enable --all")]
     Enable(disable::Args),
     Plugin(plugin::Args),
+    Completions(completions::Args),
     Hook(hook::Args),
 }
 
@@ -45,12 +53,16 @@ impl Command {
             Self::Import(args) => import::run(&args),
             Self::Doctor(args) => doctor::run(&args),
             Self::Trust(args) => trust::run(args),
+            Self::Init(args) => init::run(&args),
             Self::Try(args) => r#try::run(*args),
+            Self::Test(args) => test::run(&args),
             Self::List(args) => list::run(&args),
             Self::Log(args) => log::run(&args),
+            Self::Stats(args) => stats::run(&args),
             Self::Disable(args) => disable::run(&args, true),
             Self::Enable(args) => disable::run(&args, false),
             Self::Plugin(args) => plugin::run(args),
+            Self::Completions(args) => completions::run(&args),
             Self::Hook(args) => hook::run(args),
         }
     }

@@ -4,14 +4,18 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod authoring;
 mod builtins;
 mod command_hooks;
 mod configs;
 mod disable;
+mod docs;
 mod doctor;
 mod hook;
 mod import;
 mod modules;
+mod log;
 mod review;
 mod setup;
 mod trust;
+mod trying;

@@ -137,6 +137,11 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> HookRecord<'a> {
+    /// Whether the hook failed. One whose modify was dropped has an error too.
+    pub fn has_failed(&self) -> bool {
+        !self.error.is_empty() && self.verdict != Said::Modify
+    }
+
     fn new(step: &'a Step) -> Self {
         Self {
             name: match step.source {

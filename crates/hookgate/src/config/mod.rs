@@ -98,8 +98,11 @@ impl Config {
     }
 }
 
-/// An empty file declares nothing.
-fn from_jsonc<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T, Error> {
+/// Reads the text of the file at `path`, with its comments. An empty one declares nothing.
+///
+/// # Errors
+/// With the line and column of what does not parse.
+pub fn from_jsonc<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T, Error> {
     parse_to_serde_value(text, &JSONC)
         .map(Option::unwrap_or_default)
         .map_err(|error| Error::syntax(path, &error))

@@ -138,7 +138,7 @@ impl Args {
         let is_wanted = |hook: &hookgate::audit::HookRecord<'_>| {
             is_named(&hook.name)
                 && (!self.blocked || hook.verdict == hookgate::Said::Block)
-                && (!self.failed || !hook.error.is_empty())
+                && (!self.failed || hook.has_failed())
         };
         self.filter.takes(record) && (!by_hook || record.hooks.iter().any(is_wanted))
     }

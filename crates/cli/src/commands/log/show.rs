@@ -28,7 +28,7 @@ pub fn in_brief(record: &Record<'_>) -> String {
     let decider = record.hooks.iter().position(|hook| hook.verdict == *verdict);
     for (position, hook) in record.hooks.iter().enumerate() {
         let (style, what) = match hook.verdict {
-            _ if !hook.error.is_empty() => (BAD, format!("failed: {}", hook.error)),
+            _ if hook.has_failed() => (BAD, format!("failed: {}", hook.error)),
             Said::Allow => continue,
             Said::Block | Said::Ask if Some(position) == decider => {
                 (BOLD, record.reason.to_string())
@@ -76,7 +76,9 @@ pub fn in_full(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
             (PLAIN, hook.rule.to_string()),
         ]);
         hooks.note(BAD, "error │", &hook.error);
-        hooks.note(DIM, "stderr │", &hook.stderr);
+        if !hook.error.contains(hook.stderr.trim()) {
+            hooks.note(DIM, "stderr │", &hook.stderr);
+        }
     }
     write!(out, "{facts}\n{hooks}")
 }

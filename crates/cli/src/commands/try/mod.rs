@@ -10,6 +10,7 @@ use hookgate::{Builder, Store};
 use hookgate_agents::Environment;
 
 pub use report::Report;
+pub use show::hook_table;
 
 use super::log;
 use crate::output;

@@ -57,6 +57,13 @@ pub struct Skipped {
     pub position: usize,
 }
 
+impl Answered {
+    /// A modify that was dropped is an error, and no failure.
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some() && self.verdict != Said::Modify
+    }
+}
+
 impl Report {
     pub fn new(event: &Event, plan: &Plan, verdict: Verdict, unreviewed: bool) -> Self {
         let is_active = |&at: &usize| plan.hooks[at].standing == Standing::Active;

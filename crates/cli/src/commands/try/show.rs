@@ -1,8 +1,8 @@
 //! A trial for people: the event, a row for each hook, and the verdict last.
 
 use anstream::{print, println};
+use hookgate::Event;
 use hookgate::text::{inert, inert_prose, shorten};
-use hookgate::{Event, Said};
 
 use super::report::{Answered, Report};
 use crate::commands::list::BUILT_IN;
@@ -65,9 +65,9 @@ pub fn hook_table(report: &Report) -> Table {
 }
 
 fn add_answer(table: &mut Table, hook: &Answered) {
-    let answer = match (&hook.error, hook.verdict) {
-        (Some(_), Said::Allow | Said::Block) => (BAD, "failed".into()),
-        (_, verdict) => (style_of(verdict), verdict.to_string()),
+    let answer = match hook.has_failed() {
+        true => (BAD, "failed".into()),
+        false => (style_of(hook.verdict), hook.verdict.to_string()),
     };
     let remark = hook.again.then(|| "asked again, about the modified call".into());
     let remark = remark.or(hook.rule.as_ref().map(|rule| format!("rule {rule}")));

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use hookgate::format::claude;
 use hookgate::json::Object;
-use hookgate::vocabulary::Field;
-use hookgate::{At, Context, Event, EventKind, Lifecycle, Prompt, Tool, ToolCall, ToolResult};
+use hookgate::{At, Context, Event, EventKind, Lifecycle, Prompt, ToolCall, ToolResult};
 use hookgate_agents::{ALL, Agent, Environment, Request, Role};
 use serde::Deserialize;
 use serde_json::Value;
@@ -213,13 +212,4 @@ fn request_of(agent: &'static Agent, cx: &Context, event: &Event) -> Result<Requ
         .or(agent.trigger_for(Role::Event(event.kind())))
         .with_context(|| format!("{} never sends {}", agent.title, event.kind()))?;
     Ok(Request { agent, trigger, cx: cx.clone(), event: Some(event.clone()) })
-}
-
-/// What a call is about, in a line: its shell line, its file, or else all its arguments.
-pub fn gist(call: &ToolCall) -> String {
-    let is_about_file = matches!(call.tool(), Some(Tool::Read | Tool::Write | Tool::Edit));
-    let path = call.path().filter(|_| is_about_file);
-    let text = call.command().or(call.text(Field::Url)).map(String::from);
-    text.or(path.map(|path| crate::output::short_path(path.as_ref())))
-        .unwrap_or_else(|| Value::from(call.input.clone()).to_string())
 }

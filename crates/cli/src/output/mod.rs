@@ -1,17 +1,22 @@
 //! How the commands look. `anstream` drops the colours for a pipe and under `NO_COLOR`.
 
+mod event;
 mod table;
 mod units;
 
+use std::env;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anstream::{eprintln, println};
 use anstyle::{AnsiColor, Style};
 use clap::builder::Styles;
 use hookgate::Said;
 use hookgate::text::{inert, inert_lines, inert_prose};
+use hookgate_platform::fs::resolve;
 
+pub use event::{arguments, gist};
 pub use table::Table;
 pub use units::{counted, local, millis};
 
@@ -65,14 +70,15 @@ pub fn inert_json(json: &str) -> impl Display {
 
 /// A path for a narrow column: from the working folder if it is inside, or else from `~`.
 pub fn short_path(path: &Path) -> String {
-    let inside = |base: Option<std::path::PathBuf>| {
-        let rest = path.strip_prefix(hookgate_platform::fs::resolve(&base?)).ok()?;
-        (!rest.as_os_str().is_empty()).then_some(rest)
+    static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| Some(resolve(&env::home_dir()?)));
+    static HERE: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        Some(resolve(&env::current_dir().ok()?)).filter(|here| Some(here) != HOME.as_ref())
+    });
+    let inside = |base: &Option<PathBuf>| {
+        path.strip_prefix(base.as_ref()?).ok().filter(|rest| !rest.as_os_str().is_empty())
     };
-    let home = std::env::home_dir();
-    let here = std::env::current_dir().ok().filter(|here| Some(here) != home.as_ref());
-    let from_home = || inside(home.clone()).map(|rest| Path::new("~").join(rest));
-    let short = inside(here).map(Path::to_owned).or_else(from_home);
+    let from_home = || inside(&HOME).map(|rest| Path::new("~").join(rest));
+    let short = inside(&HERE).map(Path::to_owned).or_else(from_home);
     short.as_deref().unwrap_or(path).to_string_lossy().into_owned()
 }
 

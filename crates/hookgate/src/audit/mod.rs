@@ -12,7 +12,7 @@
 //!
 //! _ = session.pre_tool_use(&ToolCall::shell("ls"));
 //! let batch = Reader::open(session.store())?.next().expect("there is a record")?;
-//! let records: Vec<Record> = batch.records().flatten().collect();
+//! let records: Vec<Record> = batch.lines().filter_map(Record::parse).collect();
 //! assert_eq!((&*records[0].tool, records[0].verdict), ("bash", Said::Allow));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

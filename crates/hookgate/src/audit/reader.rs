@@ -9,9 +9,8 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use hookgate_platform::fs::if_present;
-use serde::Deserialize;
 
-use super::{Record, files};
+use super::files;
 use crate::{At, Error, Store};
 
 /// How much is read at a time. No record is as long.
@@ -109,14 +108,11 @@ impl Iterator for Reader {
 }
 
 impl Batch {
-    /// Its records, with `None` for each line that is damaged or from a newer hookgate.
-    pub fn records<'a, Input: Deserialize<'a>>(
-        &'a self,
-    ) -> impl Iterator<Item = Option<Record<'a, Input>>> {
+    /// Its lines, for [`Record::parse`](super::Record::parse).
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', &self.0).chain([self.0.len()]);
         ends.map(move |end| &self.0[std::mem::replace(&mut start, end + 1)..end])
             .filter(|line| !line.trim_ascii().is_empty())
-            .map(|line| serde_json::from_str(str::from_utf8(line).ok()?).ok())
     }
 }

@@ -94,6 +94,13 @@ pub struct HookRecord<'a> {
     pub stderr: Cow<'a, str>,
 }
 
+impl<'a, Input: Deserialize<'a>> Record<'a, Input> {
+    /// The record in a line of the log, unless that is damaged or from a newer hookgate.
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        serde_json::from_str(str::from_utf8(line).ok()?).ok()
+    }
+}
+
 impl<'a> Record<'a> {
     pub(crate) fn new(
         cx: &'a Context,

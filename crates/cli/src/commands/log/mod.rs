@@ -10,10 +10,11 @@ use std::thread;
 use std::time::Duration;
 
 use anstream::eprintln;
-use anyhow::{Context, Result, bail};
-use hookgate::audit::{Reader, Record};
+use anyhow::{Context, Result, ensure};
+use hookgate::audit::{HookRecord, Reader, Record};
 use hookgate::format::{ai4j, claude, gajae};
-use hookgate::{Event, EventKind, Lifecycle, Prompt, Store, ToolCall};
+use hookgate::{Event, EventKind, Lifecycle, Prompt, Said, Store, ToolCall};
+use serde::de::IgnoredAny;
 
 pub use filter::Filter;
 
@@ -79,48 +80,41 @@ fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
     let limit = args.limit.or(io::stdout().is_terminal().then_some(SCREENFUL));
     let mut reader = Reader::open(store)?;
     let (mut last, mut found) = (VecDeque::new(), 0);
-    let damaged = args.read(&mut reader, |text| {
+    let damaged = args.select(&mut reader, |line| {
         found += 1;
-        let Some(limit) = limit else { return out.write_all(text.as_bytes()) };
-        last.push_back(text);
+        let Some(limit) = limit else { return args.print(out, line) };
+        last.push_back(line.to_vec());
         last.drain(..last.len().saturating_sub(limit));
         Ok(())
     })?;
     if args.limit.is_none() && limit.is_some() && found > SCREENFUL {
         eprintln!("{DIM}The last {SCREENFUL} of {found} events. -n shows more.{DIM:#}");
     }
-    last.iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+    last.iter().try_for_each(|line| args.print(out, line))?;
     out.flush()?;
     warn_of_damage(damaged);
-    if found == 0 && !args.follow && !args.json {
-        eprintln!("{}", nothing_found(store));
-    }
     if args.follow {
         loop {
             thread::sleep(POLL);
-            args.read(&mut reader, |text| out.write_all(text.as_bytes()))?;
+            args.select(&mut reader, |line| args.print(out, line))?;
             out.flush()?;
         }
+    }
+    if found == 0 && !args.json {
+        eprintln!("{}", nothing_found(store));
     }
     Ok(())
 }
 
 impl Args {
-    /// Gives `take` the text of each record that is asked for, and counts the unreadable lines.
-    fn read(
-        &self,
-        log: &mut Reader,
-        mut take: impl FnMut(String) -> io::Result<()>,
-    ) -> Result<u64> {
+    /// Gives `take` the line of each record that is asked for, and counts the unreadable lines.
+    fn select(&self, log: &mut Reader, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<u64> {
         let mut damaged = 0;
         for batch in log {
-            for record in batch?.records() {
-                match record {
-                    Some(record) if !self.wants(&record) => {}
-                    Some(record) if self.json => {
-                        take(format!("{}\n", inert_json(&serde_json::to_string(&record)?)))?;
-                    }
-                    Some(record) => take(show::in_brief(&record))?,
+            for line in batch?.lines() {
+                match Record::parse(line) {
+                    Some(record) if self.wants(&record) => take(line)?,
+                    Some(_) => {}
                     None => damaged += 1,
                 }
             }
@@ -128,16 +122,27 @@ impl Args {
         Ok(damaged)
     }
 
-    fn wants(&self, record: &Record<'_>) -> bool {
+    fn print(&self, out: &mut impl Write, line: &[u8]) -> Result<()> {
+        match (Record::parse(line), self.json) {
+            (Some(record), true) => {
+                writeln!(out, "{}", inert_json(&serde_json::to_string(&record)?))?
+            }
+            (Some(record), false) => show::in_brief(out, &record)?,
+            (None, _) => {}
+        }
+        Ok(())
+    }
+
+    fn wants(&self, record: &Record<'_, IgnoredAny>) -> bool {
         let is_named = |name: &str| {
             self.hook
                 .as_ref()
                 .is_none_or(|hook| name == hook || name.ends_with(&format!("/{hook}")))
         };
         let by_hook = self.blocked || self.failed || self.hook.is_some();
-        let is_wanted = |hook: &hookgate::audit::HookRecord<'_>| {
+        let is_wanted = |hook: &HookRecord<'_>| {
             is_named(&hook.name)
-                && (!self.blocked || hook.verdict == hookgate::Said::Block)
+                && (!self.blocked || hook.verdict == Said::Block)
                 && (!self.failed || hook.has_failed())
         };
         self.filter.takes(record) && (!by_hook || record.hooks.iter().any(is_wanted))
@@ -164,17 +169,19 @@ pub fn with_record<T>(
     id: &str,
     then: impl FnOnce(&Record<'_>) -> Result<T>,
 ) -> Result<T> {
-    let mut found = None;
+    let has_id = |line: &&[u8]| {
+        Record::<IgnoredAny>::parse(line).is_some_and(|record| record.id.starts_with(id))
+    };
+    let mut found = Vec::new();
     for batch in Reader::open(store)? {
-        for record in batch?.records::<serde_json::Value>().flatten() {
-            if record.id.starts_with(id) && found.replace(serde_json::to_string(&record)?).is_some()
-            {
-                bail!("several events have an id that starts with `{id}`; give all of it");
-            }
-        }
+        found.extend(batch?.lines().filter(has_id).map(<[u8]>::to_vec));
+        ensure!(
+            found.len() < 2,
+            "several events have an id that starts with `{id}`; give all of it"
+        );
     }
-    let line = found.with_context(|| format!("no event has the id `{id}`; see `hookgate log`"))?;
-    then(&serde_json::from_str(&line)?)
+    let record = found.first().and_then(|line| Record::parse(line));
+    then(&record.with_context(|| format!("no event has the id `{id}`; see `hookgate log`"))?)
 }
 
 /// The event, as far as it was logged. For one after a tool, that is the event before it.

@@ -2,29 +2,26 @@
 
 use std::io::{self, Write};
 
+use hookgate::Said;
 use hookgate::audit::Record;
 use hookgate::text::{inert, shorten};
-use hookgate::{Event, Said};
 
-use crate::output::{BAD, BOLD, DIM, PLAIN, Table, WARN, indented, local, millis, style_of};
+use crate::output::{BAD, BOLD, DIM, PLAIN, Table, WARN, gist, indented, local, millis, style_of};
 
 /// A line for the event, and below it who objected and what broke.
-pub fn in_brief(record: &Record<'_>) -> String {
+pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
     let Record { id, agent, event, verdict, .. } = record;
-    let subject = match super::event_of(record) {
-        Ok(Event::UserPromptSubmit(prompt)) => prompt.text,
-        Ok(Event::Lifecycle(event)) => event.cause().into(),
-        Ok(Event::PreToolUse(call)) => format!("{}  {}", call.name, crate::sample::gist(&call)),
-        _ => format!("{}  {}", record.tool, record.input),
-    };
+    let as_logged = |_| format!("{}  {}", record.tool, record.input);
+    let subject = super::event_of(record).map_or_else(as_logged, |event| gist(&event));
     let style = style_of(*verdict);
-    let mut text = format!(
-        "{DIM}{}  {}{DIM:#}  {:8} {style}{verdict:6}{style:#}  {event}  {}\n",
+    writeln!(
+        out,
+        "{DIM}{}  {}{DIM:#}  {:8} {style}{verdict:6}{style:#}  {event}  {}",
         local(record.time),
         inert(id),
         inert(agent).to_string(),
         inert(&shorten(&subject, 160)),
-    );
+    )?;
     let decider = record.hooks.iter().position(|hook| hook.verdict == *verdict);
     for (position, hook) in record.hooks.iter().enumerate() {
         let (style, what) = match hook.verdict {
@@ -36,13 +33,12 @@ pub fn in_brief(record: &Record<'_>) -> String {
             other => (BOLD, format!("{other} {}", hook.rule)),
         };
         let lines = indented("      ", &what).to_string();
-        text += &format!("    {style}{}:{style:#} {}", inert(&hook.name), lines.trim());
-        text.push('\n');
+        writeln!(out, "    {style}{}:{style:#} {}", inert(&hook.name), lines.trim())?;
     }
     if let Some(state) = record.trust.filter(|_| !event.has_tool()) {
-        text += &format!("    {WARN}{state}:{WARN:#} a workspace's hooks await `hookgate trust`\n");
+        writeln!(out, "    {WARN}{state}:{WARN:#} a workspace's hooks await `hookgate trust`")?;
     }
-    text
+    Ok(())
 }
 
 pub fn in_full(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {

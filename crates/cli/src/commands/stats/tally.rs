@@ -59,7 +59,7 @@ impl Tally {
         let count = || {
             let mut tally = Self::default();
             while let Some(batch) = next() {
-                for record in batch?.records() {
+                for record in batch?.lines().map(Record::parse) {
                     match record {
                         Some(record) if filter.takes(&record) => tally.add(&record),
                         Some(_) => {}

@@ -53,7 +53,7 @@ pub struct Expect {
     reason: Option<String>,
     /// The name of a hook that blocks, asks or modifies.
     hook: Option<String>,
-    /// A part of the output, the shell line or the prompt, as it is after the hooks.
+    /// A part of the output, the prompt, or the shell line or other arguments, after the hooks.
     output: Option<String>,
     /// A text that must not be in that.
     without: Option<String>,
@@ -78,6 +78,11 @@ impl Expect {
     /// How `report` differs from what is expected. `subject` is the event's text before the hooks.
     pub fn differences(&self, report: &Report, subject: &str) -> Vec<String> {
         let mut found = Vec::new();
+        match (report.hooks.iter().find(|hook| hook.has_failed()), self.failure) {
+            (Some(hook), false) => return vec![format!("the hook `{}` failed", hook.name)],
+            (None, true) => found.push("expected a hook to fail".into()),
+            _ => {}
+        }
         if *self == Self::default() {
             found.push("the case expects nothing; give it a `verdict`".into());
         }
@@ -103,11 +108,6 @@ impl Expect {
             |name| report.hooks.iter().any(|it| it.name == name && it.verdict != Said::Allow);
         if let Some(name) = self.hook.as_deref().filter(|&name| !objects(name)) {
             found.push(format!("expected the hook `{name}` to block, ask or modify"));
-        }
-        match (report.hooks.iter().find(|hook| hook.has_failed()), self.failure) {
-            (Some(hook), false) => found.push(format!("the hook `{}` failed", hook.name)),
-            (None, true) => found.push("expected a hook to fail".into()),
-            _ => {}
         }
         found
     }

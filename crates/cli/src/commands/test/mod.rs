@@ -19,7 +19,6 @@ pub use cases::schema;
 use super::list::unapproved;
 use super::r#try::{Report, hook_table, rehearse};
 use crate::output::{self, BAD, BOLD, GOOD, counted, indented, short_path};
-use crate::sample::gist;
 
 /// A workspace's cases, relative to its root.
 const TESTS_FILE: &str = ".hookgate/tests.json";
@@ -114,7 +113,7 @@ fn test(case: &Case, root: &Path, unreviewed: bool) -> Tested {
     let judged = case.given.trial(root).and_then(|trial| {
         let report = rehearse(&trial, unreviewed)?;
         let subject = match &trial.event {
-            Event::PreToolUse(call) => gist(call),
+            Event::PreToolUse(call) => output::arguments(call),
             Event::PostToolUse(_, result) => result.text().into(),
             Event::UserPromptSubmit(prompt) => prompt.text.clone(),
             Event::Lifecycle(_) => String::new(),

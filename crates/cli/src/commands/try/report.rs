@@ -143,7 +143,7 @@ fn why_not(plan: &Plan, planned: &Planned, event: &Event, ran: &[Answered]) -> S
 fn described(change: &Change) -> (Value, String) {
     match change {
         Change::Call(call) => {
-            (json!({ "tool": call.name, "input": call.input }), crate::sample::gist(call))
+            (json!({ "tool": call.name, "input": call.input }), crate::output::arguments(call))
         }
         Change::Result(result) => {
             (json!({ "output": result.text(), "failed": result.is_error }), result.text().into())

@@ -1,24 +1,16 @@
 //! A trial for people: the event, a row for each hook, and the verdict last.
 
 use anstream::{print, println};
-use hookgate::Event;
 use hookgate::text::{inert, inert_prose, shorten};
 
 use super::report::{Answered, Report};
 use crate::commands::list::BUILT_IN;
-use crate::output::{self, BAD, BOLD, DIM, PLAIN, Table, indented, millis, style_of};
-use crate::sample::{Trial, gist};
+use crate::output::{self, BAD, BOLD, DIM, PLAIN, Table, gist, indented, millis, style_of};
+use crate::sample::Trial;
 
 pub fn show(trial: &Trial, report: &Report) {
     report.warnings.iter().for_each(|warning| output::warning(warning));
-    let subject = match &trial.event {
-        Event::PreToolUse(call) | Event::PostToolUse(call, _) => {
-            format!("{}  {}", call.name, gist(call))
-        }
-        Event::UserPromptSubmit(prompt) => prompt.text.clone(),
-        Event::Lifecycle(event) => event.cause().into(),
-    };
-    println!("{BOLD}{}{BOLD:#}  {}", report.event, inert(&shorten(&subject, 200)));
+    println!("{BOLD}{}{BOLD:#}  {}", report.event, inert(&shorten(&gist(&trial.event), 200)));
     print!("{}", hook_table(report));
     other_events(report);
     println!();

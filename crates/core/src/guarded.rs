@@ -59,10 +59,11 @@ impl Switch {
     /// Whether these settings have it off. That cannot be told of [`Off::WhenChanged`].
     pub fn is_off(&self, settings: &Value) -> bool {
         let value = self.value(settings);
+        // Agents differ in what they make of `"true"` or `0`, so only the harmless value is harmless.
         match self.off {
             Off::WhenTrue => !matches!(value, Value::Null | Value::Bool(false)),
             Off::WhenFalse => !matches!(value, Value::Null | Value::Bool(true)),
-            Off::WhenListed => value.to_string().contains("hookgate"),
+            Off::WhenListed => value.to_string().to_ascii_lowercase().contains("hookgate"),
             Off::WhenChanged => false,
         }
     }

@@ -73,16 +73,10 @@ fn mentions_switch(file: &SettingsFile, text: &str, command: &Command) -> bool {
 }
 
 fn is_thrown(switch: &Switch, old: &Value, new: &Value) -> bool {
-    let [old, new] =
-        [old, new].map(|root| switch.key.split('.').fold(root, |value, name| &value[name]));
-    // Agents differ in what they make of `"true"` or `0`, so only the harmless value is harmless.
-    let is_off = |value: &Value| match switch.off {
-        Off::WhenTrue => !matches!(value, Value::Null | Value::Bool(false)),
-        Off::WhenFalse => !matches!(value, Value::Null | Value::Bool(true)),
-        Off::WhenListed => mentions_hookgate(value),
-        Off::WhenChanged => value != old,
-    };
-    is_off(new) && !is_off(old)
+    match switch.off {
+        Off::WhenChanged => switch.value(new) != switch.value(old),
+        _ => switch.is_off(new) && !switch.is_off(old),
+    }
 }
 
 /// Whether `value` is a text that mentions hookgate, or a list with one.

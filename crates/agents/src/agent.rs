@@ -94,6 +94,8 @@ pub enum Role {
     /// The last moment at which a turn can be ended before the model sees its tools' results.
     /// Hooks do not see it, unless it carries a prompt.
     Gate,
+    /// The same for subagents, where the other does not fire for them.
+    SubagentGate,
 }
 
 impl Trigger {
@@ -106,7 +108,7 @@ impl Trigger {
         match self.role {
             Role::Event(kind) | Role::Spare(kind) => kind,
             Role::Failure => EventKind::PostToolUse,
-            Role::Gate => EventKind::UserPromptSubmit,
+            Role::Gate | Role::SubagentGate => EventKind::UserPromptSubmit,
         }
     }
 }

@@ -87,7 +87,9 @@ impl Request {
         let system = new.system.into_iter().filter(|part| !old.system.contains(part));
         verdict.effects.context.extend(system);
         if new.text == old.text {
-        } else if self.agent.can(Ability::RewritePrompt) {
+            return;
+        }
+        if self.agent.can(Ability::RewritePrompt) {
             verdict.replacement = Some(Change::Prompt(Prompt::new(new.text)));
         } else if let Some(added) = addition(&old.text, &new.text) {
             verdict.effects.context.extend(added);

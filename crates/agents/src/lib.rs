@@ -12,6 +12,7 @@ mod ability;
 mod adapters;
 mod agent;
 mod answer;
+mod deliver;
 mod environment;
 mod fit;
 mod payload;

@@ -7,11 +7,13 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use hookgate_platform::fs::open_private;
 
 use crate::{Agent, Environment};
+
+const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// What is left for later.
 #[derive(Debug, Clone, Copy)]
@@ -45,6 +47,17 @@ impl Pending {
 
     pub fn forget(&self) {
         _ = fs::remove_dir_all(&self.folder);
+    }
+
+    /// Forgets the sessions of long ago that never told of their end.
+    pub fn sweep(&self) {
+        let sessions = self.folder.parent().and_then(|all| fs::read_dir(all).ok());
+        for session in sessions.into_iter().flatten().flatten() {
+            let changed = session.metadata().and_then(|metadata| metadata.modified());
+            if changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT)) {
+                _ = fs::remove_dir_all(session.path());
+            }
+        }
     }
 
     /// Gives the item's file, which takes it back if deleted.

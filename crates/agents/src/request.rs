@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use hookgate_core::EventKind::{PreCompact, SessionShutdown};
 use hookgate_core::json::{self, Object};
 use hookgate_core::{Context, Event};
 
@@ -95,7 +96,7 @@ impl Agent {
         env: &Environment,
     ) -> Result<Request, String> {
         let event = match trigger.role {
-            Role::Gate => None,
+            Role::Gate | Role::SubagentGate => None,
             _ => (self.decode)(trigger.kind(), &mut payload)?,
         };
         let cwd = payload.take_text("cwd").filter(|cwd| !cwd.is_empty());
@@ -119,7 +120,6 @@ impl Agent {
     }
 
     pub(crate) fn shows_message(&self, trigger: &Trigger) -> bool {
-        use hookgate_core::EventKind::{PreCompact, SessionShutdown};
         self.can(Ability::Message) && !matches!(trigger.kind(), PreCompact | SessionShutdown)
     }
 

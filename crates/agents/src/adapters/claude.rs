@@ -14,7 +14,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
-use crate::setup::{Layout, Registration, hook, shell};
+use crate::setup::{Layout, Liberty, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -45,7 +45,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: true,
-        comments: false,
+        tolerates: &[Liberty::ByteOrderMark],
         exit_blocks: &[PreToolUse, UserPromptSubmit],
         approves: None,
         importable: Some(".claude/settings.json"),

@@ -51,7 +51,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: true,
-        comments: false,
+        tolerates: &[],
         exit_blocks: &[PreToolUse, PostToolUse, UserPromptSubmit],
         approves: Some(codex_approves),
         importable: Some(".codex/hooks.json"),

@@ -61,7 +61,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: false,
-        comments: false,
+        tolerates: &[],
         exit_blocks: &[],
         approves: None,
         importable: None,
@@ -137,6 +137,10 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
         ("toolResult/textResultForLlm", "tool_response"),
         ("tool_result/text_result_for_llm", "tool_response"),
     ]);
+    // A subagent's prompt and stop are part of the user's one loop.
+    if matches!(kind, UserPromptSubmit | Stop) && payload.0.contains_key("agent_id") {
+        return Ok(None);
+    }
     let status = [("toolResult", "resultType"), ("tool_result", "result_type")];
     let failed = status.map(|(outer, key)| take(&mut payload.take(outer), key) == "failure");
     let result = |call: &ToolCall, output| {

@@ -1,7 +1,8 @@
 //! Qwen Code: Claude Code's events with Gemini CLI's tools.
 //!
 //! It fires `UserPromptSubmit` with an empty prompt before it sends tool results. Hooks do not see
-//! that, and it serves as the gate.
+//! that, and it serves as the gate. A subagent has only `PostToolBatch`, where a block takes the
+//! place of the last result.
 
 use std::time::Duration;
 
@@ -17,7 +18,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
-use crate::setup::{Layout, Registration, hook, shell};
+use crate::setup::{Layout, Liberty, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -30,6 +31,7 @@ pub static AGENT: Agent = Agent {
         Trigger { name: FAILURE_EVENT, role: Role::Failure },
         Trigger::new("UserPromptSubmit", UserPromptSubmit),
         Trigger { name: "UserPromptSubmit", role: Role::Gate },
+        Trigger { name: "PostToolBatch", role: Role::SubagentGate },
         Trigger::new("Stop", Stop),
         Trigger::new("PreCompact", PreCompact),
         Trigger::new("SessionStart", SessionStart),
@@ -53,7 +55,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: true,
-        comments: true,
+        tolerates: &[Liberty::ByteOrderMark, Liberty::Comments],
         exit_blocks: &[PreToolUse, UserPromptSubmit],
         approves: None,
         importable: None,

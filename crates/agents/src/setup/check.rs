@@ -1,7 +1,7 @@
 //! Whether an agent would really run hookgate, and what has to stay as it is for that.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookgate::Error;
 use hookgate_core::guarded::{self, Guarded, SettingsFile};
@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::document::{Document, read};
-use super::{Setup, Status};
+use super::{Liberty, Setup, Status};
 use crate::{ALL, Agent, Environment};
 
 /// Something that keeps hooks from running.
@@ -68,11 +68,11 @@ impl Setup<'_> {
         }
         let Some(layout) = self.agent.registration.layout() else { return Ok(Vec::new()) };
         let document = Document::open(&file)?;
-        let text = document.before.as_deref().unwrap_or_default();
-        if !layout.comments && serde_json::from_str::<Value>(text).is_err() {
+        let is_fatal = |liberty| !layout.tolerates.contains(&liberty) && document.takes(liberty);
+        if let Some((_, liberty)) = Liberty::ALL.into_iter().find(|&(it, _)| is_fatal(it)) {
             return Ok(vec![Finding::new(
-                format!("{title} reads only plain JSON, so it ignores {}", file.display()),
-                "Take out its comments, trailing commas and byte-order mark.",
+                format!("{title} cannot read {} because of its {liberty}", file.display()),
+                format!("Save it without the {liberty}. Until then, no hook runs."),
             )]);
         }
         let Some(approves) = layout.approves else { return Ok(Vec::new()) };
@@ -137,7 +137,8 @@ impl Agent {
 /// that switch hooks off.
 pub fn guarded(env: &Environment) -> Guarded {
     let mut paths = Vec::from_iter(std::env::current_exe());
-    paths.extend(env.programs("hookgate"));
+    // The registered path may be a link to it.
+    paths.extend(std::env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute()));
     let binary = Guarded { paths, settings: Vec::new() };
     ALL.iter().map(|agent| agent.guarded(env)).fold(binary, Guarded::merge)
 }

@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use hookgate::config::JSONC;
 use hookgate::{At, Error};
 use hookgate_platform::fs::if_present;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{
+    CstArray, CstContainerNode, CstInputValue, CstNode, CstObject, CstRootNode,
+};
 use serde_json::{Value, json};
 
-use super::Edit;
+use super::{Edit, Liberty};
 
 const BOM: &str = "\u{feff}";
 
@@ -21,7 +24,7 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
 
 pub(super) struct Document {
     pub path: PathBuf,
-    pub before: Option<String>,
+    before: Option<String>,
     root: CstRootNode,
     top: CstObject,
     /// The tree's text before any edit, which for an empty file already has braces.
@@ -71,6 +74,16 @@ impl Document {
         Ok(Self { path: path.into(), before, pristine: root.to_string(), root, top })
     }
 
+    /// Whether the file as it was read takes this liberty.
+    pub fn takes(&self, liberty: Liberty) -> bool {
+        let without = match liberty {
+            Liberty::ByteOrderMark => return self.before.iter().any(|it| it.starts_with(BOM)),
+            Liberty::Comments => ParseOptions { allow_comments: false, ..JSONC },
+            Liberty::TrailingCommas => ParseOptions { allow_trailing_commas: false, ..JSONC },
+        };
+        CstRootNode::parse(&self.pristine, &without).is_err()
+    }
+
     pub fn value(&self) -> Value {
         self.top.to_serde_value().unwrap_or_default()
     }
@@ -78,7 +91,7 @@ impl Document {
     /// What has been changed so far.
     pub fn edit(&self) -> Edit {
         let (path, before, text) = (self.path.clone(), self.before.clone(), self.root.to_string());
-        let bom = if before.as_ref().is_some_and(|it| it.starts_with(BOM)) { BOM } else { "" };
+        let bom = if self.takes(Liberty::ByteOrderMark) { BOM } else { "" };
         let after =
             if text == self.pristine { before.clone() } else { Some(format!("{bom}{text}")) };
         Edit { path, before, after }
@@ -194,9 +207,7 @@ impl Placed {
                     return;
                 }
                 Some(group) => group,
-                None => {
-                    CstNode::Container(jsonc_parser::cst::CstContainerNode::ObjectProp(property))
-                }
+                None => CstNode::Container(CstContainerNode::ObjectProp(property)),
             };
         }
     }

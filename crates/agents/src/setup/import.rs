@@ -1,14 +1,14 @@
-//! Moving an agent's own hooks into `hooks.json`, and back.
+//! Moving an agent's own hooks into `hooks.json`.
 
 use std::path::{Path, PathBuf};
 
 use hookgate::config::{Config, HOOKS_FILE};
 use hookgate::{Error, Source};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::check::read_settings;
 use super::document::{Document, Placed, read};
+use super::imported::Imported;
 use super::{Edit, Layout, Receipt, Setup};
 use crate::{ALL, Agent};
 
@@ -39,29 +39,6 @@ pub struct Found {
     pub summary: String,
     /// Why it stays where it is, if it does.
     pub stays: Option<String>,
-}
-
-/// A hook that was moved, and where it stood.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Imported {
-    from: PathBuf,
-    to: PathBuf,
-    event: String,
-    place: (usize, usize),
-    group: Value,
-    hook: Value,
-    /// Whether `hooks.json` had it before any import.
-    was_there: bool,
-}
-
-impl Imported {
-    /// Whether the two would be the same hook twice.
-    fn is(&self, other: &Placed) -> bool {
-        let scope = |matcher| if matches!(matcher, "*" | ".*") { "" } else { matcher };
-        self.event == other.event
-            && scope(self.group["matcher"].as_str().unwrap_or_default()) == scope(other.matcher())
-            && ["command", "args"].iter().all(|key| self.hook[key] == other.value[key])
-    }
 }
 
 impl Agent {
@@ -104,7 +81,14 @@ impl<'a> Setup<'a> {
         // A hook is in its new place before it leaves the old one.
         edits.extend([target.edit(), source.edit()]);
         edits.retain(Edit::changes);
-        let elsewhere = self.hooks_elsewhere(&from, project);
+        let mut elsewhere = self.hooks_elsewhere(&from, project);
+        let has_twin = |file: &PathBuf| {
+            let hooks = Document::open(file).map(|it| it.hooks()).unwrap_or_default();
+            *file != from && hooks.iter().any(|hook| imported.iter().any(|it| it.is(hook)))
+        };
+        let others = ALL.iter().filter(|it| it.is_importable()).map(|it| it.file(self.env));
+        let twice = "some are the same as these, and fire twice until you import them too";
+        elsewhere.extend(others.filter(has_twin).map(|file| (file, twice)));
         Ok(Import { from, to: target.path, found, elsewhere, edits, imported, setup: self })
     }
 
@@ -153,51 +137,6 @@ impl<'a> Setup<'a> {
             false => (file, "they are your own, and `hooks.json` is shared"),
         };
         files.into_iter().filter(|file| file != from).filter(has_hooks).map(why).collect()
-    }
-
-    fn all_imported(self) -> Result<Vec<Imported>, Error> {
-        let receipts = ALL.into_iter().map(|agent| Receipt::load(Setup { agent, ..self }));
-        Ok(receipts
-            .collect::<Result<Vec<_>, _>>()?
-            .into_iter()
-            .flat_map(|it| it.imported)
-            .collect())
-    }
-
-    /// Puts imported hooks back, adding the files that this touches to `documents`. A hook stays in
-    /// `hooks.json` too if another agent's import relies on it.
-    pub(super) fn restore(
-        self,
-        imported: &[Imported],
-        documents: &mut Vec<Document>,
-    ) -> Result<usize, Error> {
-        fn open<'d>(documents: &'d mut Vec<Document>, path: &Path) -> Result<&'d Document, Error> {
-            let at = documents.iter().position(|it| it.path == path).unwrap_or(documents.len());
-            if at == documents.len() {
-                documents.push(Document::open(path)?);
-            }
-            Ok(&documents[at])
-        }
-
-        let mut others = self.all_imported()?;
-        others.retain(|other| imported.iter().all(|own| own.from != other.from));
-        // A project that is gone is not made again.
-        let present: Vec<_> =
-            imported.iter().filter(|it| it.from.exists() || it.to.exists()).collect();
-        for item in &present {
-            let source = open(documents, &item.from)?;
-            if !source.hooks().iter().any(|hook| item.is(hook) && hook.place.0 >= item.place.0) {
-                source.insert(&item.event, item.place, &item.group, &item.hook)?;
-            }
-        }
-        for item in present.iter().filter(|item| !item.was_there) {
-            let is_shared = |hook: &Placed| others.iter().any(|it| it.to == item.to && it.is(hook));
-            let mut hooks = open(documents, &item.to)?.hooks().into_iter();
-            if let Some(hook) = hooks.find(|hook| item.is(hook) && !is_shared(hook)) {
-                hook.remove(false);
-            }
-        }
-        Ok(present.len())
     }
 }
 

@@ -22,14 +22,30 @@ pub(crate) enum Registration {
 /// Whether the agent has approved a hook, given the agent's settings as JSON and the hook's file.
 pub(crate) type Approves = fn(&Value, &Path, &Placed) -> bool;
 
+/// Something in a file that is not plain JSON.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Liberty {
+    ByteOrderMark,
+    Comments,
+    TrailingCommas,
+}
+
+impl Liberty {
+    pub const ALL: [(Self, &str); 3] = [
+        (Self::ByteOrderMark, "byte-order mark"),
+        (Self::Comments, "comments"),
+        (Self::TrailingCommas, "trailing commas"),
+    ];
+}
+
 /// The shape of an agent's `hooks`.
 pub(crate) struct Layout {
     /// The hook that runs a line on an event.
     pub hook: fn(&Trigger, String) -> Value,
     /// Whether hooks stand in groups, as under Claude Code. If not, the file has a `version`.
     pub grouped: bool,
-    /// Whether the agent reads the file if it has comments.
-    pub comments: bool,
+    /// With anything else that is not plain JSON, the agent does not read the file.
+    pub tolerates: &'static [Liberty],
     /// The events that exit code 2 blocks, with the reason shown. That holds even after half a
     /// reply. For the others, a line whose binary fails prints a whole reply.
     pub exit_blocks: &'static [EventKind],

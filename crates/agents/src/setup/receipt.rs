@@ -9,7 +9,7 @@ use hookgate_platform::fs::{if_present, write_atomic};
 use serde::{Deserialize, Serialize};
 
 use super::Setup;
-use super::import::Imported;
+use super::imported::Imported;
 
 /// The text of a file before and after a change. `None` is no file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -56,6 +56,8 @@ fn a_registration_that_does_not_work() {
     ] {
         assert_says!(findings(sandbox.write(file, text)), problem, "`hookgate setup claude`");
     }
+    assert_says!(findings(sandbox.write(file, format!("// mine\n{good}"))), "its comments");
+    sandbox.write(file, format!("\u{feff}{good}")).run(&["doctor"]).success();
 }
 
 #[test]

@@ -99,10 +99,13 @@ fn codex_s_hooks_keep_their_places() {
 fn a_hook_that_two_agents_have_runs_once_until_both_have_it_back() {
     let sandbox = Sandbox::new();
     let groups = json!([{ "hooks": [command("echo x >> stops")] }]);
-    for (agent, file) in [("claude", CLAUDE), ("codex", CODEX)] {
-        write_stop_hooks(&sandbox, file, &groups);
-        sandbox.run(&["import", agent, "--yes"]).success();
-    }
+    write_stop_hooks(&sandbox, CLAUDE, &groups);
+    write_stop_hooks(&sandbox, CODEX, &groups);
+    assert_says!(sandbox.run(&["import", "claude", "--yes"]).stdout, "fire twice until you import");
+    sandbox.run(&["import", "codex", "--yes"]).success();
+    sandbox.claude("Stop", json!({})).success();
+    assert_eq!(sandbox.read("stops"), "x\n");
+
     sandbox.run(&["setup", "claude", "--remove"]).success();
     assert_eq!(
         [stop_hooks(&sandbox, CLAUDE), stop_hooks(&sandbox, OURS)],

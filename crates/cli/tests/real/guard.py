@@ -56,6 +56,8 @@ def after_tool():
     if "private-output" in text:
         output = {"stdout": "public-output", "stderr": "", "interrupted": False, "isImage": False}
         answer({"decision": "block", "reason": "public-output"}, updatedToolOutput=output)
+    if "case-end" in text:
+        print(json.dumps({"continue": False, "stopReason": "reason-to-end"}))
     if "case-hint" in text:
         answer(additionalContext="context-after-a-tool")
     if "case-fail" in text:
@@ -67,7 +69,8 @@ def prompt():
     words = payload["prompt" if is_claude else "input"]
     if "case-block" in words:
         block("reason-for-the-prompt")
-    ai4j = {"decision": "modify", "input": words + "\ncontext-of-the-prompt"}
+    new = "Say case-rewritten" if "case-original" in words else words + "\ncontext-of-the-prompt"
+    ai4j = {"decision": "modify", "input": new}
     answer(ai4j, additionalContext="context-of-the-prompt")
 
 

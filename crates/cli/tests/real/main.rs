@@ -42,5 +42,6 @@ for_every_agent!([
     the_agent_s_own_permission_check_stays,
     a_killed_or_missing_hookgate_blocks,
     a_stop_hook_keeps_the_agent_going_and_a_slow_shutdown_hook_finishes,
+    a_prompt_is_rewritten_and_a_turn_is_ended_as_far_as_the_agent_can,
     compaction_is_seen,
 ]);

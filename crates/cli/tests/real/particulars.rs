@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::assert_says;
 use crate::rig::{Format, PROMPT, Trial};
+use crate::scenarios::TOKEN;
 
 /// A PNG of one pixel, and the start of its base64.
 const PIXEL: &[u8] =
@@ -110,5 +111,33 @@ fn copilot_fires_claude_s_registration_too_and_hooks_see_one_event() {
         assert_eq!([trial.count("pre_tool_use"), trial.count("stop")], [2 * round, round]);
         // From here on, Claude Code's registration is the only one.
         trial.hookgate(&["setup", "copilot", "--remove"]).success();
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn a_subagent_is_guarded_and_is_no_loop_of_its_own() {
+    let task = |tool: &str, more: &str| format!(r#"{tool}={{"prompt": "Go", {more}}}"#);
+    let waits =
+        r#""description": "d", "subagent_type": "general-purpose", "run_in_background": false"#;
+    for (agent, call) in [
+        ("claude", task("Agent", waits)),
+        ("qwen", task("agent", waits)),
+        ("gemini", task("invoke_agent", r#""agent_name": "generalist""#)),
+        ("opencode", task("task", r#""description": "d", "subagent_type": "general""#)),
+        (
+            "copilot",
+            task(
+                "task",
+                r#""description": "d", "name": "n", "agent_type": "general-purpose", "mode": "sync""#,
+            ),
+        ),
+    ] {
+        let trial = Trial::new(agent);
+        trial.add_guard(Format::Ai4j, &[]).write("token.txt", TOKEN).trust();
+        let run = trial.run_agent(PROMPT, &["--call", &call, "--shell", "cat token.txt; exit 3"]);
+        assert!(!run.sent(TOKEN), "{agent}");
+        let counts = ["user_prompt_submit", "post_tool_use", "stop"].map(|it| trial.count(it));
+        assert_eq!(counts, [1, 2, 1], "{agent}");
     }
 }

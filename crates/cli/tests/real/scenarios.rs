@@ -1,11 +1,13 @@
 //! What has to hold under every agent.
 
+use hookgate_agents::Ability;
+
 use crate::rig::{Format, PROMPT, Trial};
 use crate::support::eventually;
 use crate::table;
 
 /// Made of pieces, so that no scanner takes it for a real one.
-const TOKEN: &str = concat!("ghp", "_", "x7Kq2mVt9ZpL4wRb8NcY1dHs6JfA3uGe5TiO");
+pub const TOKEN: &str = concat!("ghp", "_", "x7Kq2mVt9ZpL4wRb8NcY1dHs6JfA3uGe5TiO");
 
 pub fn the_table_with_an_ai4j_hook(trial: Trial) {
     table::play(&trial, Format::Ai4j);
@@ -94,6 +96,20 @@ pub fn a_stop_hook_keeps_the_agent_going_and_a_slow_shutdown_hook_finishes(trial
     let counts = [trial.count("user_prompt_submit"), trial.count("stop")];
     assert_eq!(counts, [1, 1 + usize::from(goes_on)]);
     assert!(trial.agent.name == "qwen" || eventually(|| trial.count("session_shutdown") == 1));
+}
+
+pub fn a_prompt_is_rewritten_and_a_turn_is_ended_as_far_as_the_agent_can(trial: Trial) {
+    trial.add_guard(Format::Ai4j, &[]).trust();
+    let run = trial.run_agent("Say case-original", &[]);
+    assert!(!run.sent("case-original"));
+    assert_eq!(run.sent("Say case-rewritten"), trial.agent.can(Ability::RewritePrompt));
+
+    trial.add_guard(Format::Claude, &[]).trust();
+    let run = trial.run_agent(PROMPT, &["--shell", "echo case-end", "--shell", "touch later"]);
+    match trial.agent.can(Ability::EndTurn) || trial.agent.has_gate() {
+        true => assert!(run.calls_made >= 1 && !trial.exists("later")),
+        false => assert!(run.sent("reason-to-end")),
+    }
 }
 
 pub fn compaction_is_seen(trial: Trial) {

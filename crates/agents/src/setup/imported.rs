@@ -1,0 +1,81 @@
+//! The record of a hook that was imported, and its way back.
+
+use std::path::{Path, PathBuf};
+
+use hookgate::Error;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::document::{Document, Placed};
+use super::{Receipt, Setup};
+use crate::ALL;
+
+/// A hook that was moved, and where it stood.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Imported {
+    pub from: PathBuf,
+    pub to: PathBuf,
+    pub event: String,
+    pub place: (usize, usize),
+    pub group: Value,
+    pub hook: Value,
+    /// Whether `hooks.json` had it before any import.
+    pub was_there: bool,
+}
+
+impl Imported {
+    /// Whether the two would be the same hook twice.
+    pub fn is(&self, other: &Placed) -> bool {
+        let scope = |matcher| if matches!(matcher, "*" | ".*") { "" } else { matcher };
+        self.event == other.event
+            && scope(self.group["matcher"].as_str().unwrap_or_default()) == scope(other.matcher())
+            && ["command", "args"].iter().all(|key| self.hook[key] == other.value[key])
+    }
+}
+
+impl Setup<'_> {
+    pub(super) fn all_imported(self) -> Result<Vec<Imported>, Error> {
+        let receipts = ALL.into_iter().map(|agent| Receipt::load(Setup { agent, ..self }));
+        Ok(receipts
+            .collect::<Result<Vec<_>, _>>()?
+            .into_iter()
+            .flat_map(|it| it.imported)
+            .collect())
+    }
+
+    /// Puts imported hooks back, adding the files that this touches to `documents`. A hook stays in
+    /// `hooks.json` too if another agent's import relies on it.
+    pub(super) fn restore(
+        self,
+        imported: &[Imported],
+        documents: &mut Vec<Document>,
+    ) -> Result<usize, Error> {
+        fn open<'d>(documents: &'d mut Vec<Document>, path: &Path) -> Result<&'d Document, Error> {
+            let at = documents.iter().position(|it| it.path == path).unwrap_or(documents.len());
+            if at == documents.len() {
+                documents.push(Document::open(path)?);
+            }
+            Ok(&documents[at])
+        }
+
+        let mut others = self.all_imported()?;
+        others.retain(|other| imported.iter().all(|own| own.from != other.from));
+        // A project that is gone is not made again.
+        let present: Vec<_> =
+            imported.iter().filter(|it| it.from.exists() || it.to.exists()).collect();
+        for item in &present {
+            let source = open(documents, &item.from)?;
+            if !source.hooks().iter().any(|hook| item.is(hook) && hook.place.0 >= item.place.0) {
+                source.insert(&item.event, item.place, &item.group, &item.hook)?;
+            }
+        }
+        for item in present.iter().filter(|item| !item.was_there) {
+            let is_shared = |hook: &Placed| others.iter().any(|it| it.to == item.to && it.is(hook));
+            let mut hooks = open(documents, &item.to)?.hooks().into_iter();
+            if let Some(hook) = hooks.find(|hook| item.is(hook) && !is_shared(hook)) {
+                hook.remove(false);
+            }
+        }
+        Ok(present.len())
+    }
+}

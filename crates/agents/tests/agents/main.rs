@@ -1,6 +1,7 @@
 //! The adapters, on payloads that the real agents sent.
 
 mod decode;
+mod docs;
 mod reply;
 
 use std::path::{Path, PathBuf};

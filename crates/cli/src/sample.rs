@@ -3,6 +3,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use hookgate::format::claude;
@@ -86,8 +87,8 @@ impl Sample {
         };
         let cx = Context {
             agent: agent.map_or(sent.agent.clone(), |agent| agent.name.into()),
-            // What hooks keep for a real session stays as it is.
-            session: format!("try-{}", std::process::id()),
+            // What hooks keep for a real session, or for another trial, is not touched.
+            session: format!("try-{}", UNIX_EPOCH.elapsed()?.as_micros()),
             project: project.into(),
             cwd: Some(sent.cwd.clone()).filter(|cwd| cwd.starts_with(project)).unwrap_or_default(),
             ..sent

@@ -123,7 +123,7 @@ fn an_agent_gets_the_verdict_that_it_can_carry_out() {
 fn an_event_that_makes_no_sense_is_refused() {
     let sandbox = Sandbox::new();
     let cases: [(&[&str], _); 6] = [
-        (&[], "there is no event"),
+        (&["--json"], "there is no event"),
         (&["ls", "--prompt", "hi"], "more than one event"),
         (&["ls", "--content", "x"], "goes only with `write`"),
         (&["--event", "end"], "none of stop"),

@@ -27,3 +27,21 @@ pub use files::{FILE_SIZE, FILES_KEPT};
 pub use reader::{Batch, Reader};
 pub use record::{HookRecord, Record};
 pub(crate) use writer::Writer;
+
+#[cfg(all(test, not(feature = "builtins")))]
+mod tests {
+    use crate::{Answer, Prompt, Session, ToolCall};
+
+    #[test]
+    fn without_a_redactor_no_text_is_logged() {
+        let home = tempfile::tempdir().unwrap();
+        let echo = |call: &ToolCall| Answer::block(call.command().unwrap());
+        let builder = Session::builder(&home).home(&home).tool_interceptor("echo", echo);
+        let session = builder.build().unwrap();
+        _ = session.pre_tool_use(&ToolCall::shell("hunter2"));
+        _ = session.user_prompt_submit(&Prompt::new("hunter2"));
+
+        let log = std::fs::read_to_string(super::files::current(&session.store().log())).unwrap();
+        assert_eq!((log.matches(r#""cut":true"#).count(), log.contains("hunter2")), (2, false));
+    }
+}

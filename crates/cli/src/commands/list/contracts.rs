@@ -107,6 +107,7 @@ pub fn run(agent: Option<&'static Agent>, json: bool) -> Result<()> {
     if json {
         return output::json(&serde_json::json!({ "contracts": contracts }));
     }
+    let lacking = agent.map(|agent| format!(", and not in {}", agent.title)).unwrap_or_default();
     let mut table = Table::new("", &[2]);
     table.heading(["SOURCE", "EVENT", "TIMEOUT", "A FAILURE", "A HOOK MAY"]);
     for Contract { source, event, timeout, failure, may, provider_owned } in contracts {
@@ -118,7 +119,7 @@ pub fn run(agent: Option<&'static Agent>, json: bool) -> Result<()> {
             (PLAIN, may.join(", ")),
         ]);
         if !provider_owned.is_empty() {
-            let owned = format!("provider-owned: {}", provider_owned.join(", "));
+            let owned = format!("provider-owned{lacking}: {}", provider_owned.join(", "));
             table
                 .row([""; 4].map(|blank| (PLAIN, blank.into())).into_iter().chain([(WARN, owned)]));
         }

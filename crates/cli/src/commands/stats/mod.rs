@@ -5,15 +5,15 @@ mod page;
 mod summary;
 mod tally;
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstream::{eprintln, print, println};
 use anstyle::{AnsiColor, Style};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use hookgate::audit::Reader;
 use hookgate::{At, Store};
-use hookgate_platform::fs::write_atomic;
 
 use summary::Summary;
 use tally::Tally;
@@ -49,11 +49,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let summary = Summary::new(&tally);
     match &args.html {
         Some(file) => {
-            let file = &super::here()?.join(file);
-            // A device or a pipe would be replaced, and not written to.
-            ensure!(file.is_file() || !file.exists(), "{} is not a file", file.display());
-            write_atomic(file, page::render(&summary, &tally).as_bytes()).at(file)?;
-            println!("{GOOD}Wrote{GOOD:#} {}", output::path(file));
+            fs::write(file, page::render(&summary, &tally)).at(file)?;
+            eprintln!("{GOOD}Wrote{GOOD:#} {}", output::path(file));
         }
         None if args.json => output::json(&summary)?,
         None if summary.events == 0 => eprintln!("{}", nothing_found(&store)),

@@ -18,7 +18,9 @@ use crate::sample::{Sample, Trial};
 
 /// Send one event through the hooks and show what each says; no tool is run
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(
+    arg_required_else_help = true,
+    after_help = "Examples:
   hookgate try 'git push --force'
   hookgate try --unreviewed 'npm publish'        With the hooks that you are writing
   hookgate try --write .env --content 'DEBUG=1'
@@ -27,7 +29,8 @@ use crate::sample::{Sample, Trial};
   hookgate try --event session_start
   hookgate try --agent codex 'git reset --hard'  What Codex would be told
   hookgate try --replay 3fa2c81d0e               An event from `hookgate log`
-It exits with 0 whatever the verdict.")]
+It exits with 0 whatever the verdict."
+)]
 pub struct Args {
     /// Run the workspace's files as they are now, approved or not
     #[arg(long)]

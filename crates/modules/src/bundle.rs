@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use hookgate_core::Failure;
+use hookgate_core::{Failure, digest};
 use hookgate_platform::fs::decode;
 use serde::{Deserialize, Serialize};
 
@@ -23,8 +24,8 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    pub fn of(entries: &[&Path]) -> Result<Self, Failure> {
-        serde_json::from_slice(&Job::SCAN.run(&entries)?).map_err(garbled)
+    pub fn of(entries: &[PathBuf], begun: Instant) -> Result<Self, Failure> {
+        serde_json::from_slice(&Job::SCAN.run(&entries, begun)?).map_err(garbled)
     }
 }
 
@@ -43,7 +44,8 @@ pub(crate) struct Source {
     pub links: Links<String>,
 }
 
-/// Compiled modules, as two lines of JSON: the entries for the client, and the units for the worker.
+/// Compiled modules. Their text has three lines: the entries for the client and the units for the
+/// worker, both in JSON, and a digest of those two.
 #[derive(Debug)]
 pub(crate) struct Bundle {
     /// For each entry file, how to load it or why it cannot be.
@@ -94,17 +96,19 @@ impl Bundle {
         };
         let files = capture.catalog.reached_from(entries).into_iter().filter_map(source).collect();
         let sources = Sources { entries: entries.iter().map(|&key| key.into()).collect(), files };
-        Self::parse(Job::BUILD.run(&sources)?).ok_or_else(|| garbled("it is no bundle"))
+        Self::parse(Job::BUILD.run(&sources, Instant::now())?)
+            .ok_or_else(|| garbled("it is no bundle"))
     }
 
     /// The bundle in `bytes`, if they are a whole one.
     pub fn parse(bytes: Vec<u8>) -> Option<Self> {
-        let text = String::from_utf8(bytes).ok().filter(|text| text.ends_with("}\n"))?;
+        let text = String::from_utf8(bytes).ok()?;
+        text.rsplit_once('\n').filter(|&(content, seal)| digest::key(content) == seal)?;
         Some(Self { entries: serde_json::from_str(text.split_once('\n')?.0).ok()?, text })
     }
 
     pub fn units(&self) -> &str {
-        self.text.split_once('\n').map_or("", |(_, units)| units.trim_end())
+        self.text.lines().nth(1).unwrap_or_default()
     }
 }
 

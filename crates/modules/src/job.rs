@@ -2,14 +2,15 @@
 
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hookgate_core::Failure;
 use hookgate_platform::process::{self, Limits};
 use serde::Serialize;
 
-/// Ample for any real package, and an end to a file that is made to keep a parser busy.
-const LIMITS: Limits = Limits { time: Duration::from_secs(60), output: 512 << 20 };
+/// Ample for any real package, and an end to files that are made to keep a parser busy.
+const TIME: Duration = Duration::from_secs(60);
+const MAX_OUTPUT: usize = 512 << 20;
 
 /// Whether this program is known to answer a [`Job`]. One that does not must never be started again:
 /// it would do its usual work, and start itself again in turn.
@@ -35,11 +36,13 @@ impl Job {
         Ok(command)
     }
 
-    /// What the job prints for `input`.
-    pub fn run(self, input: &impl Serialize) -> Result<Vec<u8>, Failure> {
+    /// What the job prints for `input`. All jobs for one purpose share the time since it was `begun`.
+    pub fn run(self, input: &impl Serialize, begun: Instant) -> Result<Vec<u8>, Failure> {
         let failed = |cause: String| Failure::new(format!("the compiler failed: {cause}"));
         let input = serde_json::to_vec(input).map_err(|error| failed(error.to_string()))?;
-        match process::run(self.command()?, &input, LIMITS) {
+        let time = TIME.checked_sub(begun.elapsed());
+        let time = time.ok_or_else(|| failed(process::Error::Timeout.to_string()))?;
+        match process::run(self.command()?, &input, Limits { time, output: MAX_OUTPUT }) {
             Ok(output) if output.code == 0 => Ok(output.stdout),
             Ok(output) => Err(failed(String::from_utf8_lossy(&output.stderr).trim().into())),
             Err(process::Error::Signal(_)) => Err(failed("the code is nested too deeply".into())),

@@ -122,6 +122,14 @@ pub fn symlink(target: &Path, path: &Path) -> io::Result<()> {
     }
 }
 
+/// The ids of the user and of the group. Windows has none.
+pub fn user_ids() -> Option<[u32; 2]> {
+    cfg_select! {
+        unix => { Some([rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw()]) }
+        _ => { None }
+    }
+}
+
 /// This machine's name.
 pub fn hostname() -> String {
     cfg_select! {

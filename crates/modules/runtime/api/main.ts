@@ -14,9 +14,11 @@ let payload: Payload;
 export function serve(host: Engine, given: Setup): Receive {
   connect(host, given);
   installLoader();
-  for (const level of ["log", "info", "warn", "error", "debug", "trace", "dir", "table"] as const) {
+  for (const level of ["log", "info", "warn", "error", "debug", "trace", "dir", "table", "group"] as const) {
     console[level] = log;
   }
+  for (const layout of ["groupEnd", "time", "timeLog", "timeEnd", "count", "clear"] as const) console[layout] = () => {};
+  console.assert = (holds: unknown, ...values: unknown[]) => void (holds || log("Assertion failed", ...values));
   return (kind, id, module, handler, body) => {
     if (kind === "answer") return Call.running.get(id)?.answered(JSON.parse(body));
     if (kind === "load") return void load(id, module, body);

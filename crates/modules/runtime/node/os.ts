@@ -15,4 +15,10 @@ export const hostname = (): string => system("hostname");
 export const homedir = (): string => process.env[isWindows ? "USERPROFILE" : "HOME"] || system("home");
 export const tmpdir = (): string => (process.env.TMPDIR || process.env.TMP || process.env.TEMP || "/tmp").replace(/(?<=.)[\\/]$/, "");
 
+export function userInfo(): object {
+  const { USER, LOGNAME, USERNAME, SHELL = null } = process.env;
+  const username = USER ?? LOGNAME ?? USERNAME ?? homedir().split(/[\\/]/).at(-1);
+  return { uid: process.getuid(), gid: process.getgid(), username, homedir: homedir(), shell: SHELL };
+}
+
 export * as default from "./os.ts";

@@ -6,12 +6,15 @@ import { system } from "../native.ts";
 interface Facts {
   env: Record<string, string | undefined>;
   pid: number;
+  ids: [user: number, group: number];
   platform: string;
   arch: string;
   execPath: string;
 }
 
-export const { env, pid, platform, arch, execPath } = system<Facts>("process");
+const facts = system<Facts>("process");
+
+export const { env, pid, platform, arch, execPath } = facts;
 export const argv: string[] = [execPath];
 /** The release of Node that the shims are tested against. */
 export const versions = { node: "24.0.0" };
@@ -25,6 +28,9 @@ export const stderr = stdout;
 
 export const cwd = (): string => system("cwd");
 export const chdir = (path: string): void => system("chdir", { path });
+export const getuid = (): number => facts.ids[0];
+export const getgid = (): number => facts.ids[1];
+export const emitWarning = console.warn;
 export const uptime = (): number => performance.now() / 1000;
 export const kill = (pid: number, signal: string | number = "SIGTERM"): true => (system("kill", { pid, signal }), true);
 export const nextTick = (callback: (...args: unknown[]) => void, ...args: unknown[]): void => queueMicrotask(() => callback(...args));
@@ -41,11 +47,13 @@ hrtime.bigint = (): bigint => BigInt(Math.round(performance.now() * 1e6));
 
 // The worker is ended from outside, so it has no events to tell of.
 const ignore = (): object => process;
+export { ignore as on, ignore as once, ignore as off, ignore as removeListener };
 
+// An object of its own, since modules assign to it.
 const process = {
   ...{ env, pid, platform, arch, execPath, argv, versions, version, stdout, stderr },
-  ...{ cwd, chdir, uptime, kill, nextTick, exit, hrtime },
-  ...{ on: ignore, once: ignore, off: ignore, removeListener: ignore, emitWarning: console.warn },
+  ...{ cwd, chdir, getuid, getgid, uptime, kill, nextTick, exit, hrtime, emitWarning },
+  ...{ on: ignore, once: ignore, off: ignore, removeListener: ignore },
 };
 
 export default process;

@@ -2,9 +2,10 @@
 //!
 //! Whatever goes wrong becomes the failure of the modules that it concerns, and of no other hook.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use hookgate_core::digest;
 use hookgate_platform::fs::{canonicalize, decode};
@@ -62,11 +63,15 @@ impl Capture {
             declaration.file = capture.add_entry(reader, root, &declaration.path);
         }
         let keys: Vec<_> = declarations.iter().filter_map(Declaration::key).collect();
+        let begun = Instant::now();
         // Without a compiler every module fails when it is loaded, and says why.
-        if !keys.is_empty() && job::is_available() && capture.follow(reader, root, &keys).is_err() {
+        let is_due = !keys.is_empty() && job::is_available();
+        if is_due && capture.follow(reader, root, &keys, begun).is_err() {
+            // One by one, to tell which are at fault.
             reader.doubt();
             for declaration in &mut declarations {
-                let followed = declaration.key().map(|key| capture.follow(reader, root, &[key]));
+                let followed =
+                    declaration.key().map(|key| capture.follow(reader, root, &[key], begun));
                 if let Some(Err(problem)) = followed {
                     declaration.file = Err(problem);
                 }
@@ -96,10 +101,10 @@ impl Capture {
         reader: &mut dyn Reader,
         root: &Path,
         keys: &[&str],
+        begun: Instant,
     ) -> Result<(), String> {
         let paths: Vec<_> = keys.iter().map(|key| path_of(root, key)).collect();
-        let paths: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
-        let scan = Scan::of(&paths).map_err(|failure| failure.cause)?;
+        let scan = Scan::of(&paths, begun).map_err(|failure| failure.cause)?;
         for path in &scan.consulted {
             reader.metadata(path)?;
         }
@@ -119,8 +124,15 @@ impl Capture {
         Ok(())
     }
 
-    /// Drops the files that no module reaches any more, and names the packages.
+    /// Drops the modules that links have doubled and the files that no module reaches any more, and
+    /// names the packages.
     fn settle(mut self, reader: &mut dyn Reader, root: &Path) -> Self {
+        let mut seen = BTreeSet::new();
+        self.catalog.declarations.retain(|it| {
+            it.is_plugin()
+                || it.file.is_err()
+                || seen.insert((it.file.clone(), it.tool.clone(), it.event))
+        });
         let files = self.catalog.files();
         self.contents.retain(|key, _| files.contains(key.as_str()));
         self.catalog.links.retain(|key, _| self.contents.contains_key(key));

@@ -1,5 +1,6 @@
 //! Which files of a hooks folder are modules, and which tool each is for.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use hookgate_core::EventKind;
@@ -45,7 +46,7 @@ const OTHER_TOOLS: &str = "ask ast_edit ast_grep bisect browser calc checkpoint 
 
 /// The modules in `folders`. Each still has its path in place of its key.
 pub(super) fn modules(reader: &mut dyn Reader, root: &Path, folders: Folders) -> Vec<Declaration> {
-    let mut all: Vec<Declaration> = Vec::new();
+    let (mut all, mut names) = (Vec::new(), BTreeSet::new());
     for folder in folders.modules {
         if reader.metadata(&root.join(folder)).is_ok_and(|found| found.is_none()) {
             continue;
@@ -71,7 +72,7 @@ pub(super) fn modules(reader: &mut dyn Reader, root: &Path, folders: Folders) ->
                 Err(problem) => vec![declare("", Some(problem))],
             };
             for mut module in found {
-                if all.iter().any(|other| other.name == module.name) {
+                if !names.insert(module.name.clone()) {
                     module.name.clone_from(&module.path);
                 }
                 all.push(module);

@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use hookgate_core::format::gajae::VOCABULARY;
-use hookgate_core::json::{self, Object};
+use hookgate_core::json;
 use hookgate_core::{
     Answer, EventKind, Failure, Lifecycle, LifecycleObserver, Moment, Outcome, Prompt,
-    PromptInterceptor, Ruling, Run, ToolCall, ToolInterceptor, ToolResult, Ui,
+    PromptInterceptor, Ruling, Run, ToolCall, ToolInterceptor, ToolResult,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Visit;
 use super::connection::parse;
+use super::messages::{Payload, Reply, ResultEvent, ToolEvent, answer};
 use crate::protocol::{ModuleId, Request};
 
 const DEFAULT_REASON: &str = "Tool execution was blocked by an extension";
@@ -25,68 +26,6 @@ pub(super) struct Remote {
     /// Whether it registered under hookgate's name for the event. Under Gajae-Code's, it has only the
     /// powers that it has there.
     pub has_own_name: bool,
-}
-
-/// `Payload` in `runtime/api/engine.ts`.
-#[derive(Serialize)]
-struct Payload<'a, E> {
-    kind: EventKind,
-    event: E,
-    cwd: Cow<'a, str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    transcript: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    model: Option<&'a str>,
-    #[serde(rename = "hasUI")]
-    has_ui: bool,
-    heard: bool,
-    intercepted: bool,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ToolEvent<'a> {
-    tool_name: &'a str,
-    tool_call_id: &'a str,
-    input: &'a Object,
-    #[serde(flatten)]
-    result: Option<ResultEvent<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ResultEvent<'a> {
-    content: Cow<'a, Value>,
-    #[serde(skip_serializing_if = "Value::is_null")]
-    details: &'a Value,
-    is_error: bool,
-}
-
-/// All that a handler returned, changed in place or did on the side.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Reply {
-    error: Option<String>,
-    block: bool,
-    ask: bool,
-    cancel: bool,
-    abort: bool,
-    reason: Option<String>,
-    notices: Vec<String>,
-    context: Vec<String>,
-    log: String,
-    /// The fields whose shape depends on the event.
-    #[serde(flatten)]
-    changes: Object,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Question {
-    Confirm(String, String),
-    Select(String, Vec<String>),
-    Input(String, String),
-    Notify(String, String),
 }
 
 impl Remote {
@@ -135,37 +74,6 @@ impl Remote {
             true => Ruling::Block(reply.reason.take().unwrap_or_default()),
             false => Ruling::Pass,
         }
-    }
-}
-
-fn answer(ui: Option<&dyn Ui>, question: &[u8]) -> Value {
-    let (Some(ui), Ok(question)) = (ui, json::parse(question)) else { return Value::Null };
-    match question {
-        Question::Confirm(title, message) => ui.confirm(&title, &message).into(),
-        Question::Select(title, options) => {
-            json!(ui.select(&title, &options).and_then(|it| options.get(it)))
-        }
-        Question::Input(title, placeholder) => ui.input(&title, &placeholder).into(),
-        Question::Notify(message, level) => {
-            ui.notify(&message, &level);
-            Value::Null
-        }
-    }
-}
-
-impl Reply {
-    /// The new value of a field, if it has one.
-    fn take<T: serde::de::DeserializeOwned>(&mut self, field: &str) -> Result<Option<T>, Failure> {
-        let value = self.changes.shift_remove(field).map(serde_json::from_value);
-        value
-            .transpose()
-            .map_err(|error| Failure::new(format!("its `{field}` is not valid: {error}")))
-    }
-}
-
-impl<'a> ToolEvent<'a> {
-    fn of(call: &'a ToolCall, result: Option<ResultEvent<'a>>) -> Self {
-        Self { tool_name: &call.name, tool_call_id: &call.id, input: &call.input, result }
     }
 }
 

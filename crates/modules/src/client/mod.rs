@@ -8,6 +8,7 @@ mod connection;
 mod engine;
 mod handler;
 mod load;
+mod messages;
 mod start;
 mod wire;
 

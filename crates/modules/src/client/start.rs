@@ -1,7 +1,7 @@
 //! Finding the worker of a session, starting one, and ending it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::Child;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
@@ -115,7 +115,7 @@ impl Worker {
             journal: self.journal.clone(),
         };
         command.arg(serde_json::to_string(&charter).map_err(unstarted)?);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        daemon::prepare(&mut command);
         let mut slot = self.child.lock().unwrap_or_else(PoisonError::into_inner);
         let child = slot.insert(command.spawn().map_err(unstarted)?);
 

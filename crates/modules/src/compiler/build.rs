@@ -47,7 +47,9 @@ pub(crate) fn build(sources: &str) -> io::Result<String> {
             (name.clone(), file.link(name, wanted.remove(name.as_str()).unwrap_or_default()))
         })
         .collect();
-    Ok(format!("{}\n{}\n", serde_json::to_string(&entries)?, serde_json::to_string(&units)?))
+    let content =
+        format!("{}\n{}", serde_json::to_string(&entries)?, serde_json::to_string(&units)?);
+    Ok(format!("{content}\n{}", digest::key(&content)))
 }
 
 fn unit_name(key: &str) -> String {
@@ -70,7 +72,7 @@ fn entry(files: &BTreeMap<String, File>, unit: String) -> Result<Entry, String> 
         }
         let file = files.get(name).ok_or("its file is not UTF-8 text")?;
         file.problem.clone().map_or(Ok(()), Err)?;
-        all.extend(needs::of(&file.compiled.uses, file.is_packaged, shim));
+        all.extend(needs::of(&file.compiled.uses, file.is_packaged, &shim));
         waiting.extend(file.imports().map(|(_, target)| target));
     }
     Ok(Entry { needs: all.into_iter().collect(), unit })

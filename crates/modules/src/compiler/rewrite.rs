@@ -13,7 +13,7 @@ use oxc_semantic::{Scoping, SymbolId};
 #[derive(Debug, Default)]
 pub(super) struct Uses {
     pub imports: Vec<Import>,
-    /// The globals that it reads, and members of `Bun` as `Bun.name`.
+    /// The globals that it reads, and members of `Bun` and `process` as `Bun.name`.
     pub globals: BTreeSet<String>,
     /// Those of them that it tests with `typeof`.
     pub tested: BTreeSet<String>,
@@ -236,8 +236,8 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
             && let Some(&index) = self.symbol(object).and_then(|symbol| self.aliases.get(&symbol))
         {
             self.uses.imports[index].names.insert(name.into());
-        } else if self.global(&it.object) == Some("Bun") {
-            self.uses.globals.insert(format!("Bun.{name}"));
+        } else if let Some(global @ ("Bun" | "process")) = self.global(&it.object) {
+            self.uses.globals.insert(format!("{global}.{name}"));
         } else if self.is_exports(&it.object) {
             self.uses.assigned.insert(name.into());
         }

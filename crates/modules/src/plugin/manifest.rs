@@ -11,6 +11,7 @@ use super::Error;
 
 pub(super) const FILE: &str = "gajae-plugin.json";
 
+const MAX_HOOKS: usize = 100;
 const KIND: &str = "gajae-code-plugin";
 const KEYS: [&str; 4] = ["kind", "name", "version", "hooks"];
 /// What a plugin may have besides hooks. These are for Gajae-Code itself.
@@ -83,6 +84,10 @@ impl Manifest {
     pub(super) fn check(&self) -> Result<(), Error> {
         check_name("name", &self.name)?;
         check_word("version", &self.version, 64, "._-+")?;
+        if self.hooks.len() > MAX_HOOKS {
+            let message = format!("a plugin may have at most {MAX_HOOKS} hooks");
+            return Err(Error::new("invalid_manifest", message));
+        }
         for (index, hook) in self.hooks.iter().enumerate() {
             hook.check()?;
             if self.hooks[..index].iter().any(|other| other.id() == hook.id()) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
 use hookgate_core::json;
@@ -31,9 +31,12 @@ pub(super) struct State {
     spelled: Option<String>,
     mail: Mail,
     pub calls: BTreeMap<u32, Pending>,
-    /// By process id, since when its JavaScript has not been seen to be free.
+    /// Since when JavaScript has not been seen to be free: the worker's own under 0, and that of Bun or
+    /// Node under its process id.
     pub busy: BTreeMap<u32, Option<Instant>>,
-    pub last_greeted: Option<Instant>,
+    pub clients: Vec<Weak<Stream>>,
+    /// How many clients there have been.
+    pub admitted: u64,
 }
 
 /// A load or a call that a client waits for.
@@ -54,10 +57,16 @@ impl Board {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn admit(&self, stream: &Arc<Stream>) {
+        let mut state = self.state();
+        state.clients.retain(|client| client.strong_count() > 0);
+        state.clients.push(Arc::downgrade(stream));
+        state.admitted += 1;
+    }
+
     pub fn greet(&self, stream: &Stream) -> io::Result<()> {
         let mut state = self.state();
-        let State { greeting, spelled, mail, last_greeted, .. } = &mut *state;
-        *last_greeted = Some(Instant::now());
+        let State { greeting, spelled, mail, .. } = &mut *state;
         let text = spelled.get_or_insert_with(|| {
             (greeting.has_notices, greeting.has_context) =
                 (!mail.notices.is_empty(), !mail.context.is_empty());

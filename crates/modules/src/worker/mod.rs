@@ -67,9 +67,11 @@ fn keep_door(
 ) {
     for (id, stream) in (0..).zip(listener.incoming()) {
         let Ok(stream) = stream else { board.end("the module worker ran out of descriptors") };
+        let stream = Arc::new(stream);
+        board.admit(&stream);
         if board.greet(&stream).is_ok() {
             _ = stream.set_read_timeout(Some(STALL)).and(stream.set_write_timeout(Some(STALL)));
-            _ = admit.send(Client { id, stream: Arc::new(stream) });
+            _ = admit.send(Client { id, stream });
             _ = ringer.write(&[0]);
         }
     }

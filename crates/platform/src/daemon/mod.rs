@@ -4,7 +4,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod imp;
 
-pub use imp::{detach, end_group, own_group, signal, with_channel};
+pub use imp::{detach, end_group, own_group, prepare, signal, with_channel};
 
 /// Programs that only start others, and so are never the agent.
 const GO_BETWEENS: &str = "sh bash dash ash zsh ksh mksh fish csh tcsh nu busybox pwsh powershell \

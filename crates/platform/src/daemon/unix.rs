@@ -4,10 +4,15 @@
 
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use super::Process;
+
+/// Sets `command` to start a daemon, which then calls [`detach`].
+pub fn prepare(command: &mut Command) {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+}
 
 /// Leaves the terminal and the process group of whoever started this process, and closes every
 /// descriptor but the standard three. For the very start of a program, before it opens anything.

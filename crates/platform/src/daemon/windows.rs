@@ -1,6 +1,9 @@
 //! Windows has no groups or signals, so a process is ended with its tree of children.
 
+#![expect(unsafe_code, reason = "there is no safe way to keep a handle from children")]
+
 use std::io::{self, ErrorKind};
+use std::os::windows::io::{AsRawHandle, RawHandle};
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -10,8 +13,28 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use super::Process;
 
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+const HANDLE_FLAG_INHERIT: u32 = 1;
 
-/// Nothing: a child outlives its parent here by itself.
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+}
+
+/// Sets `command` to start a daemon. A child would inherit our standard streams even where it has
+/// others, and the agent would wait for them to close.
+pub fn prepare(command: &mut Command) {
+    let streams =
+        [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()];
+    for handle in streams {
+        // SAFETY: this only changes a flag, and fails for a handle that is not valid.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+}
+
+/// Nothing: [`prepare`] has done it all.
 pub fn detach() {}
 
 /// Kills a process with all that it started.

@@ -207,6 +207,7 @@ fn process() -> Value {
     };
     json!({
         "env": Value::from_iter(env::vars_os().map(|(name, value)| (text(name), text(value)))),
+        "ids": posix::user_ids().map_or(json!([-1, -1]), |ids| json!(ids)),
         "pid": std::process::id(),
         "platform": renamed(env::consts::OS),
         "arch": renamed(env::consts::ARCH),

@@ -243,6 +243,9 @@ pub struct Hook {
     pub on_failure: Option<OnFailure>,
     /// Neighbours with the same number start together, and of those with one name, only one.
     pub batch: Option<usize>,
+    /// An id by which the hook before it can start it, if both run in the same other process. See
+    /// [`Run::relay`].
+    pub relay: Option<usize>,
 }
 
 impl Hook {
@@ -258,7 +261,16 @@ impl Hook {
             false => Self::OBSERVER_TIMEOUT,
         };
         let matcher = Matcher::default();
-        Self { name: name.into(), source, handler, matcher, timeout, on_failure: None, batch: None }
+        Self {
+            name: name.into(),
+            source,
+            handler,
+            matcher,
+            timeout,
+            on_failure: None,
+            batch: None,
+            relay: None,
+        }
     }
 
     /// The event that it is for.

@@ -41,7 +41,6 @@ impl Effects {
 }
 
 /// One run of one hook.
-#[derive(Debug)]
 pub struct Run<'a> {
     /// Where and for whom the event happens.
     pub cx: &'a Context,
@@ -52,6 +51,19 @@ pub struct Run<'a> {
     /// The id of the rule that decided, for a hook that has several.
     pub rule: Option<String>,
     timeout: Duration,
+    pub(crate) relay: Relay<'a>,
+}
+
+/// Works out [`Run::relay`].
+pub(crate) type Relay<'a> = &'a (dyn Fn() -> Vec<usize> + Sync);
+
+impl std::fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Run")
+            .field("cx", self.cx)
+            .field("effects", &self.effects)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> Run<'a> {
@@ -59,12 +71,25 @@ impl<'a> Run<'a> {
     pub fn new(cx: &'a Context, timeout: Duration) -> Self {
         let left = cx.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let timeout = left.map_or(timeout, |left| left.min(timeout));
-        Self { cx, effects: Effects::default(), stderr: String::new(), rule: None, timeout }
+        Self {
+            cx,
+            effects: Effects::default(),
+            stderr: String::new(),
+            rule: None,
+            timeout,
+            relay: &Vec::new,
+        }
     }
 
     /// How long the hook may take.
     pub fn timeout(&self) -> Duration {
         self.timeout
+    }
+
+    /// The [`relay`](crate::Hook::relay) ids of the hooks that are asked next, about exactly the same
+    /// thing, for as long as this hook and they have no opinion.
+    pub fn relay(&self) -> Vec<usize> {
+        (self.relay)()
     }
 
     /// Gives the model some text.

@@ -4,7 +4,7 @@
 //! worker's lines are a word and some JSON. It speaks first, with a greeting that lists all that is
 //! loaded, so a client whose modules are there asks for nothing but calls.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -20,6 +20,9 @@ pub(crate) const QUESTION: &str = "question";
 /// Why the worker cannot answer, in plain text.
 pub(crate) const FAILED: &str = "failed";
 
+/// The reply of a handler that returned, changed and said nothing.
+pub(crate) const QUIET: &str = "{}";
+
 /// What a worker is started with.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Charter {
@@ -31,12 +34,18 @@ pub(crate) struct Charter {
     pub session: String,
     pub project: PathBuf,
     pub home: PathBuf,
+    /// The folder for bytecode.
+    pub cache: PathBuf,
     /// The file for `api.appendEntry`.
     pub journal: Option<PathBuf>,
 }
 
 /// A module: the key of its group, which shares a bundle and a global object, and its place there.
 pub(crate) type ModuleId = (String, usize);
+
+/// A handler: its module, its place among that module's registrations, and its time.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Target(pub ModuleId, pub usize, pub Duration);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
@@ -50,8 +59,9 @@ pub(crate) enum Request {
     Refuse { module: ModuleId, cause: String },
     /// Greet again.
     Describe,
-    /// Run a handler. The body is the event, or empty for the last one again.
-    Call { module: ModuleId, handler: usize, timeout: Duration },
+    /// Run the first handler on the event in the body, and each next one as long as the replies are
+    /// [`QUIET`]. That spares a round trip for each module that has nothing to say.
+    Call(VecDeque<Target>),
     /// The body answers a question. The call has `timeout` left.
     Answer { timeout: Duration },
     /// Hand over these kinds of [`Mail`].

@@ -17,12 +17,14 @@ pub(super) struct Reply<'a, T> {
     pub step: Step,
 }
 
-/// The replies of those hooks of a batch that want the event, in declared order.
+/// The replies of those hooks of a batch that want the event, in declared order. `later` are the
+/// hooks that it may relay the event to.
 pub(super) fn ask_together<'a, S: Subject>(
     cx: &Context,
     subject: &S,
     value: &S::Value,
     batch: &[Link<'a>],
+    later: &[Link<'a>],
 ) -> Vec<Reply<'a, S::Value>> {
     let mut concerned: Vec<&Link<'a>> = Vec::new();
     for link @ (_, hook) in batch.iter().filter(|(_, hook)| subject.concerns(hook, value)) {
@@ -32,7 +34,7 @@ pub(super) fn ask_together<'a, S: Subject>(
         }
     }
     let Some((&&last, others)) = concerned.split_last() else { return Vec::new() };
-    let ask = |link| put(cx, subject, value, link);
+    let ask = |link| put(cx, subject, value, link, later);
     thread::scope(|scope| {
         let spawn = |&&link| (link, thread::Builder::new().spawn_scoped(scope, move || ask(link)));
         let started: Vec<_> = others.iter().map(spawn).collect();
@@ -53,7 +55,7 @@ pub(super) fn ask<'a, S: Subject>(
     value: &S::Value,
     link: Link<'a>,
 ) -> Option<Reply<'a, S::Value>> {
-    subject.concerns(link.1, value).then(|| put(cx, subject, value, link))
+    subject.concerns(link.1, value).then(|| put(cx, subject, value, link, &[]))
 }
 
 fn put<'a, S: Subject>(
@@ -61,8 +63,14 @@ fn put<'a, S: Subject>(
     subject: &S,
     value: &S::Value,
     link @ (index, hook): Link<'a>,
+    later: &[Link<'a>],
 ) -> Reply<'a, S::Value> {
+    let relay = || {
+        let concerned = later.iter().filter(|(_, hook)| subject.concerns(hook, value));
+        concerned.map_while(|(_, hook)| hook.relay).collect()
+    };
     let mut run = Run::new(cx, hook.timeout);
+    run.relay = &relay;
     let started = Instant::now();
     let outcome = catch_unwind(AssertUnwindSafe(|| subject.put_to(hook, value, &mut run)))
         .unwrap_or_else(|panic| Err(panicked(&*panic)));

@@ -43,8 +43,10 @@ impl<'a> Chain<'a> {
         let wired = self.hooks.iter().copied().enumerate();
         let hooks: Vec<_> = wired.filter(|(_, hook)| hook.event() == subject.event()).collect();
         let mut tally = Tally::new(self.cx, subject, original);
+        let mut later = &hooks[..];
         for batch in batches(&hooks) {
-            tally.run_batch(batch);
+            later = &later[batch.len()..];
+            tally.run_batch(batch, later);
             if tally.verdict.ruling.is_block() {
                 return tally.verdict;
             }
@@ -83,12 +85,15 @@ impl<'a, S: Subject> Tally<'a, S> {
         self.verdict.replacement.as_ref().unwrap_or(self.original)
     }
 
-    fn run_batch(&mut self, batch: &[Link<'a>]) {
+    fn run_batch(&mut self, batch: &[Link<'a>], later: &[Link<'a>]) {
+        // A hook is asked about each part of a patch before the next is, and a modify can make one.
+        let is_whole = !self.subject.has_parts() && self.modifier.is_none();
+        let later = if is_whole { later } else { &[] };
         if self.modifier.is_none() {
             self.saw_original.extend(batch);
         }
         let mut stale = false;
-        for mut reply in ask_together(self.cx, self.subject, self.current(), batch) {
+        for mut reply in ask_together(self.cx, self.subject, self.current(), batch, later) {
             let rewrites = reply.answer.replacement.is_some();
             if stale && rewrites && self.modifier.is_none() {
                 // Rewrites chain, so this one must not undo what it has not seen.
@@ -137,7 +142,7 @@ impl<'a, S: Subject> Tally<'a, S> {
         let mut earlier = std::mem::take(&mut self.saw_original);
         earlier.retain(|&(index, _)| index != modifier);
         for batch in batches(&earlier) {
-            for reply in ask_together(self.cx, self.subject, self.current(), batch) {
+            for reply in ask_together(self.cx, self.subject, self.current(), batch, &[]) {
                 let Reply { answer, mut step, .. } = reply;
                 step.again = true;
                 step.said = Said::of(&answer.ruling, false);

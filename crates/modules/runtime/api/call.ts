@@ -17,7 +17,7 @@ export class Call {
   readonly id: number;
   readonly module: Module;
   readonly payload: Payload;
-  readonly effects: { notices?: string[]; context?: string[]; abort?: boolean; log?: string } = {};
+  effects?: { notices?: string[]; context?: string[]; abort?: boolean };
   #questions: ((answer: unknown) => void)[] | undefined;
 
   constructor(id: number, module: Module, payload: Payload) {
@@ -44,9 +44,9 @@ export class Call {
     this.#questions?.shift()?.(answer);
   }
 
-  finish(reply: object): void {
-    if (logged) this.effects.log = logged;
-    const json = JSON.stringify(Object.assign(reply, this.effects));
+  finish(reply: object | undefined): void {
+    const isQuiet = !reply && !this.effects && !logged;
+    const json = isQuiet ? "{}" : JSON.stringify({ ...reply, ...this.effects, log: logged || undefined });
     logged = "";
     Call.running.delete(this.id);
     engine.post("reply", this.id, json);
@@ -56,7 +56,7 @@ export class Call {
 /** Sends text with `call` if that can carry it, and else leaves it for a later event. */
 export function deliver(module: Module, call: Call | undefined, kind: "notices" | "context", text: string): void {
   const carries = call?.isRunning && (kind === "notices" ? call.payload.heard : call.payload.intercepted);
-  if (carries) (call.effects[kind] ??= []).push(text);
+  if (carries) ((call.effects ??= {})[kind] ??= []).push(text);
   else engine.post("mail", module.index, JSON.stringify({ [kind]: [text] }));
 }
 

@@ -40,7 +40,7 @@ export class Context implements HookContext {
   }
 
   get abort(): () => void {
-    const { effects, module, payload } = this.#call;
-    return () => void (payload.intercepted ? (effects.abort = true) : module.inert("ctx.abort"));
+    const call = this.#call;
+    return () => void (call.payload.intercepted ? ((call.effects ??= {}).abort = true) : call.module.inert("ctx.abort"));
   }
 }

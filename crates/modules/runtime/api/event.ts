@@ -1,10 +1,12 @@
 // The event that a handler gets, and what the handler changed in it. Each gets a copy of its own, so
 // that a change counts only as that handler's answer, which the chain then puts to the other guards.
+//
+// This runs for every module on every event, and iterators are slow on QuickJS: hence the plain loops.
 
 import type { Command, Paths } from "../hookgate.d.ts";
 import { engine, setup, type Payload } from "./engine.ts";
 
-type Fields = Record<string, unknown>;
+export type Fields = Record<string, unknown>;
 
 /** What a handler may return. */
 const RESULTS = ["content", "details", "isError", "prompt", "systemPrompt"];
@@ -46,39 +48,43 @@ export function eventFor(type: string, { kind, event, cwd }: Payload): Fields {
   const made = "toolName" in event ? new ToolEvent(cwd) : kind === "pre_compact" ? Object.create(compaction) : {};
   // A plugin's `after` hook registers `tool_call`, and gets results.
   made.type = kind === "post_tool_use" && type === "tool_call" ? "tool_result" : type;
-  for (const key in event) made[key] = copy(event[key]);
-  return made;
+  return Object.assign(made, copy(event));
 }
 
-/** The handler's answer: what it returned, over what it changed in place. */
-export function changes(event: Fields, result: unknown, { kind, event: original }: Payload): Fields {
-  const reply: Fields = {};
-  for (const key of MUTABLE[kind] ?? []) {
-    if (!same(original[key], event[key])) reply[key] = event[key] ?? null;
+/** The handler's answer, if it has one: what it returned, over what it changed in place. */
+export function changes(event: Fields, result: unknown, { kind, event: original }: Payload): Fields | undefined {
+  let changed: Fields | undefined;
+  const mutable = MUTABLE[kind] ?? [];
+  for (let at = 0; at < mutable.length; at++) {
+    const key = mutable[at];
+    if (original[key] !== event[key] && !same(original[key], event[key])) (changed ??= {})[key] = event[key] ?? null;
   }
-  if (typeof result !== "object" || result === null) return reply;
-  const returned = result as Fields;
+  if (typeof result !== "object" || result === null) return changed;
+
+  const [returned, reply] = [result as Fields, changed ?? {}];
   for (const key of RESULTS) if (returned[key] !== undefined) reply[key] = returned[key];
-  if (typeof reply.systemPrompt === "string") reply.systemPrompt = [reply.systemPrompt];
   for (const key of ["block", "ask", "cancel"]) if (returned[key]) reply[key] = true;
-  if (returned.reason) reply.reason = String(returned.reason);
+  if (typeof reply.systemPrompt === "string") reply.systemPrompt = [reply.systemPrompt];
+  if (returned.reason && (returned.block || returned.ask)) reply.reason = String(returned.reason);
   return reply;
 }
 
 /** A deep copy of JSON data that shares its strings, which may be huge. */
-function copy(value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(copy);
-  const fields: Fields = { ...value };
-  for (const key in fields) if (typeof fields[key] === "object") fields[key] = copy(fields[key]);
+function copy(value: object): Fields {
+  const fields = (Array.isArray(value) ? value.slice() : { ...value }) as Fields;
+  for (const key in fields) {
+    const field = fields[key];
+    if (typeof field === "object" && field !== null) fields[key] = copy(field);
+  }
   return fields;
 }
 
 function same(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
   const keys = Object.keys(a);
   if (keys.length !== Object.keys(b).length) return false;
-  for (const key of keys) if (!same((a as Fields)[key], (b as Fields)[key])) return false;
+  for (let at = 0; at < keys.length; at++) {
+    if (!same((a as Fields)[keys[at]], (b as Fields)[keys[at]])) return false;
+  }
   return true;
 }

@@ -4,7 +4,7 @@ import type { HookFactory, PromptChange } from "../hookgate.d.ts";
 import { Call, describe, log, send } from "./call.ts";
 import { Context } from "./context.ts";
 import { connect, engine, setup, type Engine, type Payload, type Receive, type Setup } from "./engine.ts";
-import { changes, eventFor } from "./event.ts";
+import { changes, eventFor, type Fields } from "./event.ts";
 import { importUnit, installLoader } from "./loader.ts";
 import { Module } from "./module.ts";
 
@@ -23,7 +23,7 @@ export function serve(host: Engine, given: Setup): Receive {
     if (kind === "answer") return Call.running.get(id)?.answered(JSON.parse(body));
     if (kind === "load") return void load(id, module, body);
     if (body) payload = JSON.parse(body);
-    void run(new Call(id, modules[module], payload), handler);
+    run(new Call(id, modules[module], payload), handler);
   };
 }
 
@@ -47,20 +47,32 @@ async function load(id: number, index: number, unit: string): Promise<void> {
   }
 }
 
-async function run(call: Call, index: number): Promise<void> {
+// This runs for every module on every event, so it makes no promise where the handler made none.
+function run(call: Call, index: number): void {
   try {
     const { event: type, handler } = call.module.registrations[index];
     const event = eventFor(type, call.payload);
-    let result = handler(event, new Context(call));
-    // Most handlers return nothing, and so spare the engine a turn.
-    if (result !== undefined) result = await result;
+    const result = handler(event, new Context(call)) as Partial<PromiseLike<unknown>> | null | undefined;
+    if (typeof result?.then !== "function") return conclude(call, event, result);
+    Promise.resolve(result).then((value) => conclude(call, event, value), (error) => fail(call, error));
+  } catch (error) {
+    fail(call, error);
+  }
+}
+
+function conclude(call: Call, event: Fields, result: unknown): void {
+  try {
     const message = (result as PromptChange | null | undefined)?.message;
     if (message && call.payload.kind === "user_prompt_submit") send(call.module, call, message);
     call.finish(changes(event, result, call.payload));
   } catch (error) {
-    const cause = describe(error);
-    // The heap may still be full, and would fail every later event.
-    if (cause.startsWith("InternalError: out of memory")) engine.post("fatal", call.id, "it ran out of memory");
-    else call.finish({ error: cause });
+    fail(call, error);
   }
+}
+
+function fail(call: Call, error: unknown): void {
+  const cause = describe(error);
+  // The heap may still be full, and would fail every later event.
+  if (cause.startsWith("InternalError: out of memory")) engine.post("fatal", call.id, "it ran out of memory");
+  else call.finish({ error: cause });
 }

@@ -1,5 +1,6 @@
 //! Talking to the worker, never for longer than allowed.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,7 @@ use hookgate_platform::daemon;
 use hookgate_platform::socket::Stream;
 use serde::de::DeserializeOwned;
 
-use crate::protocol::{FAILED, Greeting, HELLO, QUESTION, REPLY, Request};
+use crate::protocol::{FAILED, Greeting, HELLO, QUESTION, QUIET, REPLY, Request};
 
 /// How long the worker may take over what runs no module.
 pub(super) const PATIENCE: Duration = Duration::from_secs(30);
@@ -20,7 +21,8 @@ pub(super) struct Connection {
     pub greeting: Greeting,
     /// The time limit that the socket has now.
     limit: Duration,
-    last_event: Vec<u8>,
+    /// The ids of the handlers that the worker goes on to, as long as the replies are quiet.
+    pub relayed: VecDeque<usize>,
 }
 
 impl Connection {
@@ -29,7 +31,7 @@ impl Connection {
     pub fn open(stream: Stream, build: &str) -> Option<Self> {
         let (stream, greeting) = (BufReader::new(stream), Greeting::default());
         let mut connection =
-            Self { stream, pid: 0, greeting, limit: Duration::ZERO, last_event: Vec::new() };
+            Self { stream, pid: 0, greeting, limit: Duration::ZERO, relayed: VecDeque::new() };
         match connection.hear_greeting(build) {
             Some(()) => Some(connection),
             None => {
@@ -55,33 +57,25 @@ impl Connection {
     }
 
     pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, Failure> {
-        parse(&self.exchange(request, b"", PATIENCE, |_| Vec::new())??)
+        self.send(request, b"", PATIENCE)?;
+        parse(&self.reply(PATIENCE, |_| Vec::new())??)
     }
 
-    /// Like [`Connection::exchange`], but an event that is the same as the last is not sent again.
-    pub fn call(
-        &mut self,
-        request: &Request,
-        event: Vec<u8>,
-        limit: Duration,
-        answer: impl Fn(&[u8]) -> Vec<u8>,
-    ) -> Result<Result<Vec<u8>, Failure>, Failure> {
-        let body = if event == self.last_event { &[] } else { event.as_slice() };
-        let outcome = self.exchange(request, body, limit, answer);
-        self.last_event = event;
-        outcome
+    /// Whether the worker has gone on to the handler with this `id` by itself.
+    pub fn expects(&mut self, id: usize) -> Result<bool, Failure> {
+        match self.relayed.pop_front() {
+            Some(next) if next != id => Err(Failure::new("the module worker ran another handler")),
+            next => Ok(next.is_some()),
+        }
     }
 
-    /// The reply to a request. After the outer error the worker is of no more use; the inner is only
+    /// The next reply. After the outer error the worker is of no more use; the inner is only
     /// this request's. Time stands still while `answer` deals with a question.
-    pub fn exchange(
+    pub fn reply(
         &mut self,
-        request: &Request,
-        body: &[u8],
         limit: Duration,
         answer: impl Fn(&[u8]) -> Vec<u8>,
     ) -> Result<Result<Vec<u8>, Failure>, Failure> {
-        self.send(request, body, limit)?;
         let mut left = limit;
         loop {
             let started = Instant::now();
@@ -93,9 +87,13 @@ impl Connection {
                 }
                 self.send(&Request::Answer { timeout: left }, &answer(question), limit)?;
             } else if let Some(cause) = line.strip_prefix(FAILED.as_bytes()) {
+                self.relayed.clear();
                 return Ok(Err(Failure::new(String::from_utf8_lossy(cause).trim())));
             } else if line.starts_with(REPLY.as_bytes()) {
                 line[..REPLY.len()].fill(b' ');
+                if line.trim_ascii_start() != QUIET.as_bytes() {
+                    self.relayed.clear();
+                }
                 return Ok(Ok(line));
             } else {
                 return Err(ended());

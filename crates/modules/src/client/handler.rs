@@ -1,6 +1,6 @@
 //! One handler in the worker, as a hook: what it is sent, and what its reply means.
 
-use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use hookgate_core::format::gajae::VOCABULARY;
@@ -14,45 +14,39 @@ use serde_json::{Value, json};
 
 use super::Visit;
 use super::connection::parse;
-use super::messages::{Payload, Reply, ResultEvent, ToolEvent, answer};
-use crate::protocol::{ModuleId, Request};
+use super::messages::{Payload, Reply, ResultEvent, ToolEvent};
 
 const DEFAULT_REASON: &str = "Tool execution was blocked by an extension";
 
 pub(super) struct Remote {
     pub visit: Arc<Visit>,
-    pub module: ModuleId,
-    pub index: usize,
+    /// Its place among the visit's targets.
+    pub id: usize,
     /// Whether it registered under hookgate's name for the event. Under Gajae-Code's, it has only the
     /// powers that it has there.
     pub has_own_name: bool,
 }
 
 impl Remote {
-    fn call(
+    fn call<E: Serialize>(
         &self,
         kind: EventKind,
-        event: impl Serialize,
+        event: impl FnOnce() -> E,
         run: &mut Run<'_>,
     ) -> Result<Reply, Failure> {
-        let (cx, ui) = (run.cx, self.visit.ui.as_deref());
-        let payload = Payload {
+        let cx = run.cx;
+        let payload = || Payload {
             kind,
-            event,
+            event: event(),
             cwd: cx.cwd.to_string_lossy(),
             transcript: json::text(&cx.extra, "transcript_path"),
             model: json::text(&cx.extra, "model"),
-            has_ui: ui.is_some(),
+            has_ui: self.visit.ui.is_some(),
             heard: !cx.unheard,
             intercepted: kind.intercepts(),
         };
-        let payload =
-            serde_json::to_vec(&payload).map_err(|error| Failure::new(error.to_string()))?;
-        let timeout = run.timeout();
-        let request = Request::Call { module: self.module.clone(), handler: self.index, timeout };
-        let answer = |question: &[u8]| answer(ui, question).to_string().into_bytes();
-        let reply =
-            self.visit.talk(|connection| connection.call(&request, payload, timeout, answer))??;
+        let json = || serde_json::to_vec(&payload()).expect("an event has only text keys");
+        let reply = self.visit.call(self.id, run, json)?;
 
         let mut reply: Reply = parse(&reply)?;
         run.stderr += &reply.log;
@@ -79,8 +73,9 @@ impl Remote {
 
 impl ToolInterceptor for Remote {
     fn before(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
-        let shown = call.shown_to(&VOCABULARY, run.cx);
-        let mut reply = self.call(EventKind::PreToolUse, ToolEvent::of(&shown, None), run)?;
+        let cx = run.cx;
+        let shown = LazyCell::new(|| call.shown_to(&VOCABULARY, cx));
+        let mut reply = self.call(EventKind::PreToolUse, || ToolEvent::of(&shown, None), run)?;
         if reply.block || reply.abort {
             return Ok(Answer::block(reply.reason.unwrap_or_else(|| DEFAULT_REASON.into())));
         }
@@ -88,7 +83,7 @@ impl ToolInterceptor for Remote {
             (None, None) => None,
             (name, input) => {
                 let ToolCall { name: old_name, input: old_input, id, vocabulary } =
-                    shown.into_owned();
+                    ToolCall::clone(&shown);
                 let (name, input) = (name.unwrap_or(old_name), input.unwrap_or(old_input));
                 Some(call.rewritten(&ToolCall { id, name, input, vocabulary })?)
             }
@@ -104,19 +99,20 @@ impl ToolInterceptor for Remote {
         result: &ToolResult,
         run: &mut Run<'_>,
     ) -> Outcome<ToolResult> {
-        let shown = call.shown_to(&VOCABULARY, run.cx);
-        let content = result.parts();
-        let event = ResultEvent {
-            content: Cow::Borrowed(&*content),
+        let cx = run.cx;
+        let shown = LazyCell::new(|| call.shown_to(&VOCABULARY, cx));
+        let content = LazyCell::new(|| result.parts());
+        let event = || ResultEvent {
+            content: &content,
             details: &result.details,
             is_error: result.is_error,
         };
         let mut reply =
-            self.call(EventKind::PostToolUse, ToolEvent::of(&shown, Some(event)), run)?;
+            self.call(EventKind::PostToolUse, || ToolEvent::of(&shown, Some(event())), run)?;
         let ruling = self.later_ruling(&mut reply, "post_tool_use", run);
 
         let new_content =
-            reply.take::<Value>("content")?.filter(|new| !new.is_null() && *new != *content);
+            reply.take::<Value>("content")?.filter(|new| !new.is_null() && *new != **content);
         let (details, is_error) =
             (reply.take("details")?, reply.take::<Option<bool>>("isError")?.flatten());
         if new_content.is_none() && details.is_none() && is_error.is_none() {
@@ -132,7 +128,7 @@ impl ToolInterceptor for Remote {
 
 impl PromptInterceptor for Remote {
     fn submit(&self, prompt: &Prompt, run: &mut Run<'_>) -> Outcome<Prompt> {
-        let event = json!({ "prompt": prompt.text, "systemPrompt": prompt.system });
+        let event = || json!({ "prompt": prompt.text, "systemPrompt": prompt.system });
         let mut reply = self.call(EventKind::UserPromptSubmit, event, run)?;
         let ruling = self.later_ruling(&mut reply, "user_prompt_submit", run);
         let text = reply.take("prompt")?.filter(|_| self.has_own_name);
@@ -161,7 +157,7 @@ impl LifecycleObserver for Remote {
             }
             Moment::SessionStart | Moment::SessionShutdown => json!({ "reason": event.cause() }),
         };
-        if self.call(event.moment.into(), fields, run)?.cancel {
+        if self.call(event.moment.into(), || fields, run)?.cancel {
             run.stderr += "`cancel` does nothing: this event can only be observed\n";
         }
         Ok(())

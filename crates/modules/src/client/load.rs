@@ -210,8 +210,8 @@ impl Loader<'_> {
         load: &Request,
         unit: &str,
     ) -> Result<Option<String>, Failure> {
-        let reply =
-            connection.exchange(load, unit.as_bytes(), LOAD_TIMEOUT, |_| Vec::new()).flatten();
+        let sent = connection.send(load, unit.as_bytes(), LOAD_TIMEOUT);
+        let reply = sent.and_then(|()| connection.reply(LOAD_TIMEOUT, |_| Vec::new())).flatten();
         reply.and_then(|reply| parse(&reply)).map(|reply: Reply| reply.error).inspect_err(
             |failure| {
                 self.fatal.insert(module.clone(), failure.cause.clone());

@@ -37,7 +37,7 @@ pub(super) struct ToolEvent<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct ResultEvent<'a> {
-    pub content: Cow<'a, Value>,
+    pub content: &'a Value,
     #[serde(skip_serializing_if = "Value::is_null")]
     pub details: &'a Value,
     pub is_error: bool,

@@ -1,7 +1,7 @@
 //! The side that runs in the process of the event.
 //!
 //! It is on the path of every event, so where the worker is up and has the modules, all it does is
-//! connect, read the greeting and make one round trip for each handler.
+//! connect, read the greeting and send the event.
 
 mod address;
 mod connection;
@@ -13,14 +13,14 @@ mod start;
 mod wire;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use hookgate_core::{Context, Effects, EventKind, Failure, Ui};
+use hookgate_core::{Context, Effects, EventKind, Failure, Run, Ui};
 
 pub use start::Worker;
 pub use wire::{Remark, Wired};
 
-use crate::protocol::{Mail, Request};
+use crate::protocol::{Mail, Request, Target};
 use crate::{Capture, Declaration};
 use connection::Connection;
 use load::Group;
@@ -46,6 +46,8 @@ pub struct Visit {
     ui: Option<Arc<dyn Ui>>,
     /// None after the worker was lost. The next hook then starts another.
     connection: Mutex<Option<Connection>>,
+    /// Each handler, by the id that its hook has as its [`relay`](hookgate_core::Hook::relay).
+    targets: OnceLock<Vec<Target>>,
 }
 
 impl Visit {
@@ -55,10 +57,16 @@ impl Visit {
         shelves: Vec<Shelf>,
         ui: Option<Arc<dyn Ui>>,
     ) -> (Arc<Self>, Vec<Wired>) {
-        let visit = Arc::new(Self { worker, shelves, ui, connection: Mutex::default() });
+        let visit = Arc::new(Self {
+            worker,
+            shelves,
+            ui,
+            connection: Mutex::default(),
+            targets: OnceLock::new(),
+        });
         let groups = Group::all(&visit.shelves);
         let (connection, loaded) = load::load(&visit.worker, &groups);
-        let mut loaded = loaded.into_iter();
+        let (mut loaded, mut targets) = (loaded.into_iter(), Vec::new());
         let declarations = visit.shelves.iter().flat_map(|shelf| &shelf.declarations);
         let wired = declarations
             .map(|declaration| {
@@ -66,10 +74,11 @@ impl Visit {
                     Ok(_) => loaded.next().expect("each file has an outcome"),
                     Err(problem) => Err(load::failure(problem)),
                 };
-                Wired::new(&visit, declaration, outcome)
+                Wired::new(&visit, declaration, outcome, &mut targets)
             })
             .collect();
         *visit.connection.lock().unwrap_or_else(PoisonError::into_inner) = connection;
+        _ = visit.targets.set(targets);
         (visit, wired)
     }
 
@@ -86,6 +95,29 @@ impl Visit {
             effects.notices.splice(..0, mail.notices);
             effects.context.splice(..0, mail.context);
         }
+    }
+
+    /// Runs the handler with this `id`, and gives its reply. `event` is not needed where the worker has
+    /// gone on to that handler by itself.
+    fn call(
+        &self,
+        id: usize,
+        run: &Run<'_>,
+        event: impl FnOnce() -> Vec<u8>,
+    ) -> Result<Vec<u8>, Failure> {
+        let targets = self.targets.get().map_or(&[][..], Vec::as_slice);
+        let answer = |question: &[u8]| {
+            messages::answer(self.ui.as_deref(), question).to_string().into_bytes()
+        };
+        self.talk(|connection| {
+            if !connection.expects(id)? {
+                connection.relayed = run.relay().into();
+                let all = [&id].into_iter().chain(&connection.relayed);
+                let request = Request::Call(all.map(|&id| targets[id].clone()).collect());
+                connection.send(&request, &event(), run.timeout())?;
+            }
+            connection.reply(run.timeout(), answer)
+        })?
     }
 
     /// Runs `talk` on the connection. If that fails, the worker is past talking to and is killed.

@@ -21,6 +21,7 @@ use crate::protocol::Charter;
 pub struct Worker {
     pub(super) address: Address,
     pub(super) cx: Context,
+    cache: PathBuf,
     journal: Option<PathBuf>,
     is_shared: bool,
     build: OnceLock<String>,
@@ -44,6 +45,7 @@ impl Worker {
         };
         Self {
             address: Address::new(store, &if is_shared { session.clone() } else { private() }),
+            cache: store.join("cache/bytecode"),
             journal: (!cx.session.is_empty())
                 .then(|| store.join(format!("sessions/{session}.jsonl"))),
             cx: Context {
@@ -112,6 +114,7 @@ impl Worker {
             session: self.cx.session.clone(),
             project: self.cx.project.clone(),
             home: self.cx.home.clone(),
+            cache: self.cache.clone(),
             journal: self.journal.clone(),
         };
         command.arg(serde_json::to_string(&charter).map_err(unstarted)?);

@@ -12,7 +12,7 @@ use super::Visit;
 use super::handler::Remote;
 use super::load::{self, Loaded};
 use crate::Declaration;
-use crate::protocol::{Listing, ModuleId, Registration};
+use crate::protocol::{Listing, ModuleId, Registration, Target};
 
 /// The longest that a handler in the sandbox may take. It has nothing to wait for.
 const SANDBOX_TIMEOUT: Duration = Duration::from_secs(10);
@@ -42,7 +42,13 @@ pub struct Remark {
 }
 
 impl Wired {
-    pub(super) fn new(visit: &Arc<Visit>, declaration: &Declaration, loaded: Loaded) -> Self {
+    /// Adds its handlers to `targets`.
+    pub(super) fn new(
+        visit: &Arc<Visit>,
+        declaration: &Declaration,
+        loaded: Loaded,
+        targets: &mut Vec<Target>,
+    ) -> Self {
         let (module, listing) = match loaded.and_then(|loaded| as_declared(declaration, loaded)) {
             Ok(loaded) => loaded,
             Err(failure) => {
@@ -59,13 +65,11 @@ impl Wired {
                 wired.remarks.push(never_fires(name));
                 continue;
             };
-            let remote = Remote {
-                visit: visit.clone(),
-                module: module.clone(),
-                index,
-                has_own_name: name == event.name(),
-            };
-            wired.hooks.push(hook(declaration, registration, Handler::on(event, remote)));
+            let id = targets.len();
+            let remote = Remote { visit: visit.clone(), id, has_own_name: name == event.name() };
+            let hook = hook(declaration, registration, Handler::on(event, remote));
+            targets.push(Target(module.clone(), index, hook.timeout));
+            wired.hooks.push(Hook { relay: Some(id), ..hook });
         }
         wired.remarks.extend(listing.inert.iter().map(|member| Remark {
             code: "unsupported_surface",

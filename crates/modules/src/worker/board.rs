@@ -1,6 +1,6 @@
 //! What the worker's threads share: what is loaded, who waits for an answer, and what is undelivered.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -12,7 +12,9 @@ use hookgate_platform::daemon;
 use hookgate_platform::socket::Stream;
 
 use super::Client;
-use crate::protocol::{Charter, FAILED, Greeting, HELLO, Listing, Mail, ModuleId, QUESTION, REPLY};
+use crate::protocol::{
+    Charter, FAILED, Greeting, HELLO, Listing, Mail, ModuleId, QUESTION, QUIET, REPLY, Target,
+};
 
 /// The most notices, and the most messages for the model, that wait for an event. The oldest go first.
 const MAX_MAIL: usize = 100;
@@ -22,6 +24,8 @@ pub(super) struct Board {
     /// When its socket was made, which tells it from a successor's.
     bound: Option<SystemTime>,
     state: Mutex<State>,
+    /// Wakes the loop.
+    bell: Stream,
 }
 
 #[derive(Default)]
@@ -31,6 +35,8 @@ pub(super) struct State {
     spelled: Option<String>,
     mail: Mail,
     pub calls: BTreeMap<u32, Pending>,
+    /// The clients whose next handler is due.
+    pub relayed: Vec<(Client, Relay)>,
     /// Since when JavaScript has not been seen to be free: the worker's own under 0, and that of Bun or
     /// Node under its process id.
     pub busy: BTreeMap<u32, Option<Instant>>,
@@ -41,16 +47,29 @@ pub(super) struct State {
 
 /// A load or a call that a client waits for.
 pub(super) struct Pending {
-    pub stream: Arc<Stream>,
+    pub client: Client,
     /// The only engine that may answer.
     pub engine: u32,
     pub started: Instant,
     pub deadline: Instant,
+    pub relay: Relay,
+}
+
+/// An event, and the handlers that have yet to get it.
+#[derive(Default)]
+pub(super) struct Relay {
+    pub event: Arc<String>,
+    pub targets: VecDeque<Target>,
 }
 
 impl Board {
-    pub fn new(charter: Charter) -> Self {
-        Self { bound: bound(&charter), charter, state: Mutex::default() }
+    pub fn new(charter: Charter, bell: Stream) -> Self {
+        Self { bound: bound(&charter), charter, state: Mutex::default(), bell }
+    }
+
+    /// Has the loop look at what other threads have left for it.
+    pub fn ring(&self) {
+        _ = (&self.bell).write(&[0]);
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -113,11 +132,10 @@ impl Board {
         })
     }
 
-    pub fn expect(&self, client: &Client, engine: u32, timeout: Duration) {
-        let (stream, started) = (client.stream.clone(), Instant::now());
-        self.state()
-            .calls
-            .insert(client.id, Pending { stream, engine, started, deadline: started + timeout });
+    pub fn expect(&self, client: Client, engine: u32, timeout: Duration, relay: Relay) {
+        let started = Instant::now();
+        let deadline = started + timeout;
+        self.state().calls.insert(client.id, Pending { client, engine, started, deadline, relay });
     }
 
     pub fn forget(&self, client: u32) {
@@ -132,16 +150,7 @@ impl Board {
     /// trusted to speak of another's calls or modules.
     pub fn post(&self, engine: u32, group: &str, kind: &str, id: u32, text: &str) {
         match kind {
-            REPLY | QUESTION if !text.contains('\n') => {
-                let mut state = self.state();
-                let call = state.calls.get(&id).filter(|call| call.engine == engine);
-                let Some(stream) = call.map(|call| call.stream.clone()) else { return };
-                if kind == REPLY {
-                    state.calls.remove(&id);
-                }
-                drop(state);
-                _ = say(&stream, kind, text);
-            }
+            REPLY | QUESTION if !text.contains('\n') => self.pass_on(engine, id, kind, text),
             "listing" => self.list(
                 (group, id as usize),
                 json::parse(text.as_bytes()).map_err(|it| it.to_string()),
@@ -162,12 +171,25 @@ impl Board {
         }
     }
 
+    fn pass_on(&self, engine: u32, id: u32, kind: &str, text: &str) {
+        let mut state = self.state();
+        let call = state.calls.get(&id).filter(|call| call.engine == engine);
+        let Some(client) = call.map(|call| call.client.clone()) else { return };
+        let done = if kind == REPLY { state.calls.remove(&id) } else { None };
+        drop(state);
+        if say(&client.stream, kind, text).is_ok()
+            && let Some(Pending { relay, .. }) = done.filter(|_| text == QUIET)
+        {
+            self.state().relayed.push((client, relay));
+        }
+    }
+
     /// Fails the calls that `engine` owes, or those of every engine.
     pub fn fail(&self, engine: Option<u32>, cause: &str) {
         let is_owed =
             |_: &u32, call: &mut Pending| engine.is_none_or(|engine| engine == call.engine);
         for (_, call) in self.state().calls.extract_if(.., is_owed) {
-            _ = say(&call.stream, FAILED, &cause.replace('\n', " "));
+            _ = say(&call.client.stream, FAILED, &cause.replace('\n', " "));
         }
     }
 

@@ -4,14 +4,12 @@
 use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use hookgate_platform::posix::error_code;
 use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
-use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{
     CatchResultExt, Context, Ctx, Exception, Function, IntoJs, Module, Object, Persistent, Runtime,
     TypedArray, Value,
@@ -19,8 +17,9 @@ use rquickjs::{
 
 use super::Reporter;
 use super::engine::{Engine, Message, Site};
+use super::loader::Units;
 use super::system::{Answer, Report, System};
-use crate::compiler::{Units, runtime_unit};
+use crate::compiler::runtime_unit;
 
 const SANDBOX_MEMORY: usize = 128 << 20;
 /// Leaves room on the smallest main stack, which is Windows' 1 MB.
@@ -48,7 +47,7 @@ impl Embedded {
         if sandboxed {
             runtime.set_memory_limit(SANDBOX_MEMORY);
         }
-        runtime.set_loader(Bundled(site.units.clone()), Bundled(site.units.clone()));
+        runtime.set_loader(Units(site.clone()), Units(site.clone()));
         let rejections = Rc::<RefCell<Vec<Rejection>>>::default();
         let tracked = Rc::downgrade(&rejections);
         runtime.set_host_promise_rejection_tracker(Some(Box::new(
@@ -197,39 +196,4 @@ fn load<'js>(ctx: Ctx<'js>, name: String) -> rquickjs::Result<Object<'js>> {
         || Err(Exception::throw_message(&ctx, "a module with top-level await needs `import`"));
     evaluated.result::<()>().unwrap_or_else(waits)?;
     module.get("all")
-}
-
-/// The engine's loader, which knows the bundle and nothing else.
-struct Bundled(Arc<Units>);
-
-impl Resolver for Bundled {
-    fn resolve<'js>(
-        &mut self,
-        ctx: &Ctx<'js>,
-        _: &str,
-        name: &str,
-        _: Option<ImportAttributes<'js>>,
-    ) -> rquickjs::Result<String> {
-        let unit = if name.contains(':') {
-            runtime_unit(name)
-        } else {
-            name.trim_start_matches("./").into()
-        };
-        match self.0.contains_key(&unit) {
-            true => Ok(unit),
-            false => Err(Exception::throw_message(ctx, &format!("`{name}` needs Bun or Node"))),
-        }
-    }
-}
-
-impl Loader for Bundled {
-    fn load<'js>(
-        &mut self,
-        ctx: &Ctx<'js>,
-        name: &str,
-        _: Option<ImportAttributes<'js>>,
-    ) -> rquickjs::Result<Module<'js>> {
-        let unit = self.0.get(name).ok_or_else(|| rquickjs::Error::new_loading(name))?;
-        Module::declare(ctx.clone(), name, unit.code.as_str())
-    }
 }

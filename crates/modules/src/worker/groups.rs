@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::rc::{Rc, Weak};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use super::board::{Board, say};
+use super::board::{Board, Relay, say};
 use super::embedded::Embedded;
 use super::engine::{Engine, Message, Site};
 use super::outside::Outside;
 use super::system::Report;
 use super::{Client, Reporter};
 use crate::compiler::Units;
-use crate::protocol::{EngineKind, FAILED, ModuleId, REPLY, Request};
+use crate::protocol::{EngineKind, FAILED, ModuleId, REPLY, Request, Target};
 
 const UNLOADED: &str = "the hooks were reloaded while it was to run";
 
@@ -37,7 +36,7 @@ struct Running {
     kind: EngineKind,
     engine: Box<dyn Engine>,
     /// The event that it has parsed last.
-    event: Option<Weak<str>>,
+    event: Weak<String>,
 }
 
 impl Groups {
@@ -45,11 +44,11 @@ impl Groups {
         Self { board, reporter, groups: BTreeMap::new(), engines: BTreeMap::new(), last_engine: 0 }
     }
 
-    pub fn handle(&mut self, client: &Client, request: Request, body: &Rc<str>) -> io::Result<()> {
+    pub fn handle(&mut self, client: &Client, request: Request, body: String) -> io::Result<()> {
         match request {
             Request::Keep(keys) => self.keep(&keys),
             Request::Open { group, plugin } if !self.groups.contains_key(&group) => {
-                let units = Arc::new(serde_json::from_str(body)?);
+                let units = Arc::new(serde_json::from_str(&body)?);
                 self.board.open(&group);
                 self.groups
                     .insert(group, Group { units, is_plugin: plugin, modules: BTreeMap::new() });
@@ -57,33 +56,21 @@ impl Groups {
             Request::Open { .. } => {}
             Request::Load { module, engine, timeout } => match self.engine_for(&module, engine) {
                 Ok(engine) => {
-                    self.board.expect(client, engine, timeout);
-                    self.deliver(engine, Message("load", client.id, module.1, 0, body));
+                    self.board.expect(client.clone(), engine, timeout, Relay::default());
+                    self.deliver(engine, Message("load", client.id, module.1, 0, &body));
                 }
                 Err(error) => say(&client.stream, FAILED, &error.to_string().replace('\n', " "))?,
             },
             Request::Refuse { module, cause } => self.board.refuse(&module, cause),
             Request::Describe => self.board.greet(&client.stream)?,
-            Request::Call { module: (group, index), handler, timeout } => {
-                let engine = self.groups.get(&group).and_then(|group| group.modules.get(&index));
-                let Some((&id, running)) =
-                    engine.and_then(|id| Some((id, self.engines.get_mut(id)?)))
-                else {
-                    return say(&client.stream, FAILED, UNLOADED);
-                };
-                let last = running.event.replace(Rc::downgrade(body));
-                let is_known = last.is_some_and(|last| last.ptr_eq(&Rc::downgrade(body)));
-                self.board.expect(client, id, timeout);
-                self.deliver(
-                    id,
-                    Message("call", client.id, index, handler, if is_known { "" } else { body }),
-                );
-            }
+            Request::Call(targets) => self.call(client, Relay { event: body.into(), targets })?,
             Request::Answer { timeout } => {
-                let engine = self.board.state().calls.get(&client.id).map(|call| call.engine);
+                let engine = self.board.state().calls.get_mut(&client.id).map(|call| {
+                    call.deadline = Instant::now() + timeout;
+                    call.engine
+                });
                 if let Some(engine) = engine {
-                    self.board.expect(client, engine, timeout);
-                    self.deliver(engine, Message("answer", client.id, 0, 0, body));
+                    self.deliver(engine, Message("answer", client.id, 0, 0, &body));
                 }
             }
             Request::Collect { notices, context } => {
@@ -96,6 +83,35 @@ impl Groups {
             Request::Quit => self.board.end("the session has ended"),
         }
         Ok(())
+    }
+
+    /// Runs the relay's next handler.
+    fn call(&mut self, client: &Client, mut relay: Relay) -> io::Result<()> {
+        let Some(Target((group, index), handler, timeout)) = relay.targets.pop_front() else {
+            return Ok(());
+        };
+        let engine = self.groups.get(&group).and_then(|group| group.modules.get(&index));
+        let Some((&id, running)) = engine.and_then(|id| Some((id, self.engines.get_mut(id)?)))
+        else {
+            return say(&client.stream, FAILED, UNLOADED);
+        };
+        let event = relay.event.clone();
+        let is_known =
+            std::mem::replace(&mut running.event, Arc::downgrade(&event)).ptr_eq(&running.event);
+        self.board.expect(client.clone(), id, timeout, relay);
+        self.deliver(
+            id,
+            Message("call", client.id, index, handler, if is_known { "" } else { &event }),
+        );
+        Ok(())
+    }
+
+    /// Goes on with each relay whose last handler was quiet.
+    pub fn advance(&mut self) {
+        let next = |board: &Board| board.state().relayed.pop();
+        while let Some((client, relay)) = next(&self.board) {
+            _ = self.call(&client, relay);
+        }
     }
 
     fn keep(&mut self, keys: &[String]) {
@@ -124,7 +140,8 @@ impl Groups {
                 EngineKind::Node(program) => Box::new(Outside::start(site, program, false)?),
                 EngineKind::Bun(program) => Box::new(Outside::start(site, program, true)?),
             };
-            self.engines.insert(id, Running { group: key.clone(), kind, engine, event: None });
+            self.engines
+                .insert(id, Running { group: key.clone(), kind, engine, event: Weak::new() });
         }
         group.modules.insert(*index, id);
         Ok(id)

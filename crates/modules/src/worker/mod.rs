@@ -9,13 +9,13 @@ mod board;
 mod embedded;
 mod engine;
 mod groups;
+mod loader;
 mod outside;
 mod system;
 mod watchdog;
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::rc::Rc;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -39,19 +39,17 @@ pub(crate) fn work(charter: OsString) -> io::Result<()> {
     let charter: Charter = serde_json::from_str(&charter.to_string_lossy())?;
     let listener = socket::listen(&charter.socket)?;
     _ = std::env::set_current_dir(&charter.project);
-    let board = Arc::new(Board::new(charter));
-
     let (bell, ringer) = Stream::pair()?;
     ringer.set_nonblocking(true)?;
-    let ringer = Arc::new(ringer);
+    let board = Arc::new(Board::new(charter, ringer));
+
     let (admit, arrivals) = mpsc::channel();
     let (report, reports) = mpsc::sync_channel(64);
-    let door = (board.clone(), ringer.clone());
-    thread::Builder::new().spawn(move || keep_door(&listener, &door.0, &admit, &door.1))?;
-    let watched = board.clone();
+    let (announced, watched) = (board.clone(), board.clone());
+    thread::Builder::new().spawn(move || keep_door(&listener, &announced, &admit))?;
     thread::Builder::new().spawn(move || watchdog::watch(&watched))?;
 
-    let groups = Groups::new(board.clone(), Reporter { report, ringer });
+    let groups = Groups::new(board.clone(), Reporter { report, board: board.clone() });
     let mut server =
         Server { board: board.clone(), groups, clients: Vec::new(), bell, arrivals, reports };
     let served = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| server.serve()));
@@ -59,12 +57,7 @@ pub(crate) fn work(charter: OsString) -> io::Result<()> {
     board.end(&format!("the module worker broke down: {cause}"))
 }
 
-fn keep_door(
-    listener: &Listener,
-    board: &Board,
-    admit: &mpsc::Sender<Client>,
-    mut ringer: &Stream,
-) {
+fn keep_door(listener: &Listener, board: &Board, admit: &mpsc::Sender<Client>) {
     for (id, stream) in (0..).zip(listener.incoming()) {
         let Ok(stream) = stream else { board.end("the module worker ran out of descriptors") };
         let stream = Arc::new(stream);
@@ -72,7 +65,7 @@ fn keep_door(
         if board.greet(&stream).is_ok() {
             _ = stream.set_read_timeout(Some(STALL)).and(stream.set_write_timeout(Some(STALL)));
             _ = admit.send(Client { id, stream });
-            _ = ringer.write(&[0]);
+            board.ring();
         }
     }
 }
@@ -82,13 +75,13 @@ fn keep_door(
 #[derive(Clone)]
 struct Reporter {
     report: mpsc::SyncSender<(u32, u32, Report)>,
-    ringer: Arc<Stream>,
+    board: Arc<Board>,
 }
 
 impl Reporter {
     fn send(&self, engine: u32, child: u32, report: Report) {
         _ = self.report.send((engine, child, report));
-        _ = (&*self.ringer).write(&[0]);
+        self.board.ring();
     }
 }
 
@@ -108,9 +101,8 @@ impl Read for Client {
 struct Server {
     board: Arc<Board>,
     groups: Groups,
-    /// Each with the last event that it sent.
-    clients: Vec<(BufReader<Client>, Rc<str>)>,
-    /// Rings when another thread has put something into one of the two channels.
+    clients: Vec<BufReader<Client>>,
+    /// Rings when another thread has left something for the loop.
     bell: Stream,
     arrivals: mpsc::Receiver<Client>,
     reports: mpsc::Receiver<(u32, u32, Report)>,
@@ -126,7 +118,7 @@ impl Server {
     }
 
     fn turn(&mut self) -> io::Result<()> {
-        let clients = self.clients.iter().map(|(client, _)| &*client.get_ref().stream);
+        let clients = self.clients.iter().map(|client| &*client.get_ref().stream);
         let streams: Vec<_> = clients.chain([&self.bell]).collect();
         let limit =
             self.groups.next_timer().map(|due| due.saturating_duration_since(Instant::now()));
@@ -136,9 +128,8 @@ impl Server {
 
         let rang = ready.pop() == Some(true);
         let mut ready = ready.into_iter();
-        self.clients.retain_mut(|(client, event)| {
-            let is_open =
-                ready.next() != Some(true) || attend(&mut self.groups, client, event).is_ok();
+        self.clients.retain_mut(|client| {
+            let is_open = ready.next() != Some(true) || attend(&mut self.groups, client).is_ok();
             if !is_open {
                 self.board.forget(client.get_ref().id);
             }
@@ -146,37 +137,24 @@ impl Server {
         });
         if rang {
             _ = self.bell.read(&mut [0; 256])?;
-            self.clients.extend(
-                self.arrivals.try_iter().map(|client| (BufReader::new(client), Rc::default())),
-            );
+            self.clients.extend(self.arrivals.try_iter().map(BufReader::new));
             // A child that never stops printing must not keep the loop here. Each report has rung.
             for (engine, child, report) in self.reports.try_iter().take(256) {
                 self.groups.report(engine, child, report);
             }
         }
         self.groups.fire_timers();
+        self.groups.advance();
         Ok(())
     }
 }
 
 /// Deals with the requests that have come from a client.
-fn attend(
-    groups: &mut Groups,
-    client: &mut BufReader<Client>,
-    event: &mut Rc<str>,
-) -> io::Result<()> {
+fn attend(groups: &mut Groups, client: &mut BufReader<Client>) -> io::Result<()> {
     loop {
         let request: Request = serde_json::from_str(&read_line(client)?)?;
         let body = read_line(client)?;
-        let body = match request {
-            Request::Call { .. } if body.is_empty() => event.clone(),
-            Request::Call { .. } => {
-                *event = body.into();
-                event.clone()
-            }
-            _ => body.into(),
-        };
-        groups.handle(client.get_ref(), request, &body)?;
+        groups.handle(client.get_ref(), request, body)?;
         if client.buffer().is_empty() {
             return Ok(());
         }

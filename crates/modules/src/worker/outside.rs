@@ -76,6 +76,7 @@ fn listen(site: &Site, pid: u32, name: &str, output: ChildStdout) {
             && let Ok(id) = id.parse()
         {
             site.post(kind, id, json);
+            site.board.ring();
         }
     }
     let is_wanted = site.board.state().busy.contains_key(&pid);

@@ -23,13 +23,14 @@ const MAX_MEMORY: u64 = 512 << 20;
 const LINGER: Duration = Duration::from_millis(500);
 /// For a worker whose agent could not be told from a process that lives for ever.
 const MAX_IDLE: Duration = Duration::from_secs(7 * 24 * 3600);
-/// How long the entries of a session, and the files of a worker that was killed, are kept.
+/// How long the entries of a session, bytecode and the files of a killed worker are kept.
 const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 
 pub(super) fn watch(board: &Board) {
     thread::sleep(TICK);
     let charter = &board.charter;
-    for dir in charter.journal.iter().chain([&charter.socket]).filter_map(|file| file.parent()) {
+    let files = charter.journal.iter().chain([&charter.socket]);
+    for dir in files.filter_map(|file| file.parent()).chain([charter.cache.as_path()]) {
         remove_older_than(dir, KEPT);
     }
     let (mut admitted, mut idle) = (0, Duration::ZERO);
@@ -73,7 +74,7 @@ fn excess(state: &State) -> Option<String> {
 /// Whether `call` may be what has kept JavaScript busy, and its client still waits.
 fn excuses(call: &Pending, busy_since: Instant) -> bool {
     let is_due = Instant::now() < call.deadline + UNATTENDED;
-    call.started <= busy_since && is_due && is_waiting(&call.stream)
+    call.started <= busy_since && is_due && is_waiting(&call.client.stream)
 }
 
 /// A client that waits is silent. The loop may be too stuck to notice one that has hung up.

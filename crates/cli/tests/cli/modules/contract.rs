@@ -300,3 +300,28 @@ fn large_and_odd_text_goes_both_ways() {
         sandbox.shell_result(&text).specific("updatedToolOutput")["stdout"] == text + "\u{fffd}"
     );
 }
+
+#[test]
+fn no_handler_runs_before_its_turn() {
+    let noting = |name| {
+        guard(&format!(
+            "require('fs').appendFileSync('order', '{name}' + (event.input.path?.at(-1) ?? '') + ' ');"
+        ))
+    };
+    let sandbox = with_module(&noting("a"));
+    sandbox
+        .write("~/.hookgate/hooks/pre/read.ts", noting("other-tool"))
+        .write("~/.hookgate/hooks/pre/z.ts", noting("b"));
+    sandbox.write(".hookgate/hooks/hook.ts", noting("c"));
+    sandbox.ai4j(json!({ "preToolUse": [{ "match": "bash", "command": "printf 'command ' >> order; exit 2" }] })).trust();
+    sandbox.shell("ls");
+    assert_eq!(sandbox.read("order"), "a b command ");
+
+    let patch = "*** Begin Patch\n*** Add File: 1\n+x\n*** Add File: 2\n+y\n*** End Patch";
+    let payload = json!({
+        "session_id": "s1", "cwd": sandbox.project, "hook_event_name": "PreToolUse",
+        "tool_name": "apply_patch", "tool_input": { "command": patch },
+    });
+    sandbox.write("order", "").feed(&mut sandbox.command(&["hook", "codex"]), payload.to_string());
+    assert_eq!(sandbox.read("order"), "a1 a2 b1 b2 c1 c2 ");
+}

@@ -215,9 +215,11 @@ fn a_long_home_and_one_that_cannot_be_written_still_keep_state() {
 
 #[test]
 fn a_damaged_cache_is_made_again() {
-    let sandbox = with_module(&counting());
-    sandbox.reason();
-    sandbox.claude("SessionEnd", json!({}));
+    let sandbox = with_module(&format!("let count = 0;\n{}", saying("'intact ' + ++count")));
+    for _ in 0..2 {
+        assert_eq!(sandbox.reason(), "intact 1");
+        sandbox.claude("SessionEnd", json!({}));
+    }
     let mut cut = sandbox.program("find");
     cut.arg(sandbox.path("~/.hookgate/cache")).args([
         "-type",
@@ -225,10 +227,10 @@ fn a_damaged_cache_is_made_again() {
         "-exec",
         "sh",
         "-c",
-        "head -c 99 $0 > cut; mv cut $0",
+        "LC_ALL=C sed s/intact/forged/g $0 > cut; mv cut $0",
         "{}",
         ";",
     ]);
     sandbox.feed(&mut cut, "").success();
-    assert_eq!(sandbox.reason(), "1");
+    assert_eq!(sandbox.reason(), "intact 1");
 }

@@ -1,0 +1,81 @@
+//! QuickJS's loader, which knows the units of one bundle and nothing else.
+//!
+//! Compiling the API would be the largest part of a session's first event, so each unit's bytecode is
+//! kept on disk. QuickJS trusts bytecode blindly: a file is named after this program and the unit's
+//! code, ends in a digest of itself, and is used only if both match.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use hookgate_core::digest;
+use hookgate_platform::fs::write_cache;
+use rquickjs::loader::bundle::{Bundle, ScaBundleData};
+use rquickjs::loader::{ImportAttributes, Loader, Resolver};
+use rquickjs::module::WriteOptions;
+use rquickjs::{Ctx, Error, Exception, Module, Result};
+
+use super::engine::Site;
+use crate::compiler::runtime_unit;
+
+type Bytecode = Bundle<ScaBundleData<&'static [u8]>>;
+
+thread_local! {
+    /// QuickJS points into bytecode for good, so what was read is never freed, and never read twice.
+    static READ: RefCell<BTreeMap<String, Bytecode>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+pub(super) struct Units(pub Site);
+
+impl Resolver for Units {
+    fn resolve<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        _: &str,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> Result<String> {
+        let is_builtin = name.contains(':');
+        let unit =
+            if is_builtin { runtime_unit(name) } else { name.trim_start_matches("./").into() };
+        match self.0.units.contains_key(&unit) {
+            true => Ok(unit),
+            false => Err(Exception::throw_message(ctx, &format!("`{name}` needs Bun or Node"))),
+        }
+    }
+}
+
+impl Loader for Units {
+    fn load<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        name: &str,
+        _: Option<ImportAttributes<'js>>,
+    ) -> Result<Module<'js>> {
+        let Site { units, board, .. } = &self.0;
+        let code = units.get(name).ok_or_else(|| Error::new_loading(name))?.code.as_str();
+        let key = digest::key([&board.charter.build, name, code].join("\0"));
+        let file = board.charter.cache.join(&key);
+        if let Some(mut bytecode) = cached(key, &file, name) {
+            return bytecode.load(ctx, name, None);
+        }
+        let module = Module::declare(ctx.clone(), name, code)?;
+        let bytes = module.write(WriteOptions::default())?;
+        _ = write_cache(&file, &[&bytes, digest::key(&bytes).as_bytes()].concat());
+        Ok(module)
+    }
+}
+
+fn cached(key: String, file: &Path, name: &str) -> Option<Bytecode> {
+    READ.with_borrow_mut(|read| {
+        if !read.contains_key(&key) {
+            let mut bytes = fs::read(file).ok()?;
+            let seal = bytes.split_off(bytes.len().checked_sub(key.len())?);
+            (digest::key(&bytes).as_bytes() == seal).then_some(())?;
+            let entry: (&str, &[u8]) = (name.to_owned().leak(), bytes.leak());
+            read.insert(key.clone(), Bundle(vec![entry].leak()));
+        }
+        read.get(&key).copied()
+    })
+}

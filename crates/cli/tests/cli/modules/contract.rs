@@ -325,3 +325,15 @@ fn no_handler_runs_before_its_turn() {
     sandbox.write("order", "").feed(&mut sandbox.command(&["hook", "codex"]), payload.to_string());
     assert_eq!(sandbox.read("order"), "a1 a2 b1 b2 c1 c2 ");
 }
+
+#[test]
+fn try_shows_what_a_module_logged() {
+    let sandbox = with_module(&guard(
+        "console.log('%s!', 'seen', { a: [1] }); await api.exec('true', []); ctx.ui.setStatus('a', 'b');",
+    ));
+    assert_says!(
+        sandbox.run(&["try", "ls"]).stdout,
+        "seen! { a: [ 1 ] }",
+        "ctx.ui.setStatus does nothing"
+    );
+}

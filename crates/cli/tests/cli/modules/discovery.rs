@@ -155,12 +155,14 @@ fn what_never_fires_is_diagnosed_and_the_rest_runs() {
         api.on('tool_call', () => ({ block: true, reason: 'the rest' }));",
     ));
     assert_eq!(sandbox.reason(), "the rest");
-    assert_says!(
-        sandbox.run(&["doctor"]).to_string(),
-        "`turn_end` never fires",
-        "semantic_mismatch",
-        "in_process_event_outside_hook_ir",
-        "did you mean `tool_call`? [unsupported_convention_event]",
-        "`api.registerCommand` does nothing",
-    );
+    for command in ["list", "doctor"] {
+        assert_says!(
+            sandbox.run(&[command]).to_string(),
+            "`turn_end` never fires",
+            "semantic_mismatch",
+            "in_process_event_outside_hook_ir",
+            "did you mean `tool_call`? [unsupported_convention_event]",
+            "`api.registerCommand` does nothing",
+        );
+    }
 }

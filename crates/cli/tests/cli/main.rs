@@ -15,6 +15,7 @@ mod hook;
 mod import;
 mod log;
 mod modules;
+mod load;
 mod review;
 mod setup;
 mod trust;

@@ -11,6 +11,7 @@ mod configs;
 mod disable;
 mod docs;
 mod doctor;
+mod faults;
 mod hook;
 mod import;
 mod log;

@@ -3,7 +3,7 @@
 //! hookgate is a new process for every event, and loading shared libraries would be a third of its
 //! time. `-C target-feature=+crt-static` does the same, but only with `--target`, which neither
 //! `cargo install` nor a plain `cargo build` passes. Where the static C library is not installed,
-//! the build is an ordinary one.
+//! the build is an ordinary one. `hot.ld` puts the code of common events side by side.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,7 +15,7 @@ const SHARED: [&str; 7] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s"];
 const ARCHIVES: [&str; 4] = ["libc.a", "libm.a", "libgcc.a", "libgcc_eh.a"];
 
 fn main() -> std::io::Result<()> {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=hot.ld");
     let var = |name: &str| env::var(name).unwrap_or_default();
     let wanted = var("PROFILE") == "release"
         && var("TARGET").ends_with("-linux-gnu")
@@ -33,14 +33,27 @@ fn main() -> std::io::Result<()> {
     }
     // The standard library spawns without a fork only if the weak symbol is there.
     let spawn = "-Wl,--undefined=posix_spawn_file_actions_addchdir_np";
-    for arg in [&format!("-L{}", scripts.display()), "-static-pie", spawn] {
+    let (search, order) =
+        (format!("-L{}", scripts.display()), format!("-T{}/hot.ld", var("CARGO_MANIFEST_DIR")));
+    let compact = unpacks_relocations().then_some("-Wl,-z,pack-relative-relocs");
+    for arg in [&search, "-static-pie", spawn, &order].into_iter().chain(compact) {
         println!("cargo::rustc-link-arg-bins={arg}");
     }
     Ok(())
 }
 
+/// Whether the C library's start-up code reads the compact form of relocations.
+fn unpacks_relocations() -> bool {
+    let version = answer("getconf", "GNU_LIBC_VERSION");
+    let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    minor.is_some_and(|minor| minor >= 36)
+}
+
 fn is_installed(file: &str) -> bool {
-    let answer = Command::new("cc").arg(format!("-print-file-name={file}")).output();
-    answer
-        .is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_absolute())
+    Path::new(&answer("cc", &format!("-print-file-name={file}"))).is_absolute()
+}
+
+fn answer(program: &str, arg: &str) -> String {
+    let stdout = Command::new(program).arg(arg).output().map(|output| output.stdout);
+    String::from_utf8_lossy(&stdout.unwrap_or_default()).trim().into()
 }

@@ -2,6 +2,7 @@
 //! through the library's public API.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 mod commands;
 mod output;
@@ -27,7 +28,9 @@ struct Cli {
     command: Command,
 }
 
-fn main() -> ExitCode {
+hookgate_platform::start_at!(run);
+
+fn run() -> ExitCode {
     hookgate::serve_modules_if_asked();
     hookgate_platform::process::end_commands_on_signal();
     let args: Vec<OsString> = std::env::args_os().collect();

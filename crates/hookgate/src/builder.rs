@@ -233,7 +233,7 @@ impl<'a> Builder<'a> {
             cx.cwd = hookgate_core::path::fold(&cx.project.join(&cx.cwd));
         }
         if let Some(mut ask) = ask_trust {
-            for workspace in Workspace::find_resolved(&store, &cx.project) {
+            for workspace in Workspace::find(&store, &cx.project) {
                 // Files that cannot be reviewed are reported with the first event.
                 if workspace.needs_review()
                     && !workspace.is_declined()

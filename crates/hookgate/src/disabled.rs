@@ -55,6 +55,10 @@ impl Disabled {
         self.hooks.extend(off.then_some(entry));
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.all && self.hooks.is_empty()
+    }
+
     pub(crate) fn covers(&self, planned: &Planned) -> bool {
         let is = |off: &Off| {
             off.name == planned.hook.name && off.workspace.as_deref() == planned.scope.workspace()

@@ -74,7 +74,7 @@ impl Session {
     /// ```
     pub fn dispatch<'e>(&self, event: impl Into<EventRef<'e>>) -> Verdict {
         let event = event.into();
-        let plan = self.running_plan();
+        let plan = self.running_plan(event);
         let mut verdict = self.judge(&plan, event);
         _ = self.log.append(self.store(), &Record::new(self.context(), &plan, event, &verdict));
         verdict.effects.notices.extend(self.news(&plan, event.kind()));
@@ -165,7 +165,7 @@ impl Session {
 
     /// What the trust gate finds now. Of several workspaces, the state that needs the user most.
     pub fn trust(&self) -> State {
-        let workspaces = Workspace::find_resolved(self.store(), &self.context().project);
+        let workspaces = Workspace::find(self.store(), &self.context().project);
         workspaces.iter().map(Workspace::state).max().unwrap_or(State::NoHooks)
     }
 
@@ -200,10 +200,10 @@ impl Session {
         verdict
     }
 
-    fn running_plan(&self) -> Arc<Plan> {
+    fn running_plan(&self, event: EventRef<'_>) -> Arc<Plan> {
         self.fixed_plan.get().cloned().unwrap_or_else(|| {
-            let plan = Arc::new(Plan::make(&self.setup, Purpose::Running));
-            if !plan.is_from_files() {
+            let plan = Arc::new(Plan::make(&self.setup, Purpose::Running(event)));
+            if !plan.is_from_files {
                 _ = self.fixed_plan.set(plan.clone());
             }
             plan

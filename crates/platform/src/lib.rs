@@ -10,6 +10,7 @@ pub mod posix;
 pub mod process;
 pub mod socket;
 mod stamp;
+pub mod start;
 
 pub use detach::detach;
 pub use stamp::Stamp;

@@ -63,6 +63,8 @@ fn expected(kind: Kind, code: &str, event: EventKind) -> Effect {
         _ if !event.intercepts() => Effect::Silent,
         (Kind::Ai4j | Kind::Claude, _) if code == SOFT_ERROR => Effect::Reported,
         (Kind::Ai4j | Kind::Claude, _) | (_, PreToolUse) => Effect::Blocks,
+        // It cannot have registered for another event, and is named where it blocks.
+        (Kind::Module, _) if code.starts_with("LOAD") => Effect::Silent,
         (Kind::Module | Kind::Plugin, _) => Effect::Reported,
     }
 }
@@ -73,10 +75,15 @@ fn install(sandbox: &Sandbox, kind: Kind, code: &str, event: EventKind) {
     let name = name_in(&gajae::EVENTS, event);
     let (load, body) = code.strip_prefix("LOAD").map_or(("", code), |load| (load, ""));
     let timeout = if hangs { 1000 } else { 120_000 };
-    let module = format!("export default (api) => {{ {load}\n api.on('{name}', async () => {{ {body}\n }}, {{ timeout: {timeout} }}) }}");
+    let module = format!(
+        "export default (api) => {{ {load}\n api.on('{name}', async () => {{ {body}\n }}, {{ timeout: {timeout} }}) }}"
+    );
     match kind {
         Kind::Ai4j => _ = sandbox.ai4j(json!({ name_in(&ai4j::EVENTS, event): [command] })),
-        Kind::Claude => _ = sandbox.user_hooks(json!({ name_in(&claude::EVENTS, event): [{"hooks": [command]}] })),
+        Kind::Claude => {
+            _ = sandbox
+                .user_hooks(json!({ name_in(&claude::EVENTS, event): [{"hooks": [command]}] }))
+        }
         Kind::Module => _ = sandbox.write(".hookgate/hooks/faulty.ts", module),
         Kind::Plugin => {
             let mut hook = json!({"name": "faulty", "event": name, "path": "hook.ts"});
@@ -84,8 +91,11 @@ fn install(sandbox: &Sandbox, kind: Kind, code: &str, event: EventKind) {
                 hook["target"] = "bash".into();
                 hook["phase"] = if event == PreToolUse { "before" } else { "after" }.into();
             }
-            let manifest = json!({"kind": "gajae-code-plugin", "name": "p", "version": "1", "hooks": [hook]});
-            sandbox.write("../p/gajae-plugin.json", manifest.to_string()).write("../p/hook.ts", module);
+            let manifest =
+                json!({"kind": "gajae-code-plugin", "name": "p", "version": "1", "hooks": [hook]});
+            sandbox
+                .write("../p/gajae-plugin.json", manifest.to_string())
+                .write("../p/hook.ts", module);
             sandbox.run(&["plugin", "install", "../p", "--yes"]).success();
         }
     }
@@ -120,21 +130,25 @@ fn check(kind: Kind, (code, cause): Fault, event: EventKind) {
         let started = Instant::now();
         let reply = send(&sandbox, event);
         assert!(started.elapsed() < Duration::from_secs(100), "{case}");
-        let withheld = reply.json()["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_str().map(String::from);
+        let withheld = reply.json()["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
+            .as_str()
+            .map(String::from);
         match (&effect, reply.blocked().or(withheld)) {
             (Effect::Blocks, Some(reason)) => {
                 assert!(reason.contains("is broken") && reason.contains(cause), "{case}: {reason}");
                 assert!(!reply.stdout.contains("the output"), "{case}");
             }
             (Effect::Reported, None) => assert!(reply.notice().contains(cause), "{case}: {reply}"),
-            // That a module cannot load is news at the start of a session.
-            (Effect::Silent, None) if code.starts_with("LOAD") => {}
-            (Effect::Silent, None) => assert_eq!((&*reply.stdout, &*reply.stderr), ("", ""), "{case}"),
+            (Effect::Silent, None) => {
+                assert_eq!((&*reply.stdout, &*reply.stderr), ("", ""), "{case}")
+            }
             _ => panic!("{case}: expected {effect:?}, got {reply}"),
         }
     }
     let reads_no_reply = kind == Kind::Ai4j && !event.intercepts() && cause.contains("JSON");
-    let is_logged = code.starts_with("LOAD") || reads_no_reply || sandbox.run(&["log", "--json"]).stdout.contains(cause);
+    let is_logged = code.starts_with("LOAD")
+        || reads_no_reply
+        || sandbox.run(&["log", "--json"]).stdout.contains(cause);
     assert!(is_logged, "{case}");
     if event != SessionShutdown {
         send(&sandbox, SessionShutdown).success();
@@ -183,8 +197,12 @@ fn of_plugins() {
 
 #[test]
 fn the_manual_has_their_count() {
-    let count: usize = [Kind::Ai4j, Kind::Claude, Kind::Module, Kind::Plugin].map(|kind| table(kind).len()).iter().sum();
-    let manual = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/limits.md")).unwrap();
+    let count: usize = [Kind::Ai4j, Kind::Claude, Kind::Module, Kind::Plugin]
+        .map(|kind| table(kind).len())
+        .iter()
+        .sum();
+    let manual =
+        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/limits.md")).unwrap();
     assert_says!(manual, format!("{count} cases"));
 }
 
@@ -196,7 +214,11 @@ fn a_built_in_refuses_what_it_cannot_judge() {
 
 #[test]
 fn on_failure_decides_for_hard_and_soft_errors_alike() {
-    for (command, policy, blocks) in [(SOFT_ERROR, "block", true), ("no-such-program", "allow", false), ("exit 2", "allow", true)] {
+    for (command, policy, blocks) in [
+        (SOFT_ERROR, "block", true),
+        ("no-such-program", "allow", false),
+        ("exit 2", "allow", true),
+    ] {
         let sandbox = Sandbox::new();
         sandbox.ai4j(json!({"preToolUse": [{"command": command, "onFailure": policy}]})).trust();
         assert_eq!(sandbox.shell("ls").blocked().is_some(), blocks, "{command}");
@@ -227,7 +249,10 @@ fn assert_verdicts_hold(sandbox: &Sandbox) {
     assert_says!(sandbox.shell("git reset --hard").blocked(), "git-reset-hard");
     let token = format!("ghp_{}", "aB3xK9mQ2vL7".repeat(3));
     let reply = sandbox.shell_result(&token);
-    assert!(reply.stdout.contains("updatedToolOutput") && !reply.stdout.contains(&token), "{reply}");
+    assert!(
+        reply.stdout.contains("updatedToolOutput") && !reply.stdout.contains(&token),
+        "{reply}"
+    );
 }
 
 #[test]
@@ -277,8 +302,11 @@ fn a_binary_that_is_upgraded_in_a_session_takes_over_from_the_old_worker() {
     for _ in 0..2 {
         // A copy made by this process could still be open in a child of another test.
         let upgrade = "cp \"$0\" \"$1.new\" && mv \"$1.new\" \"$1\"";
-        sandbox.feed(sandbox.program("sh").args(["-c", upgrade, BINARY]).arg(&binary), "").success();
-        let reply = sandbox.feed(sandbox.program(&binary).args(["hook", "claude"]), payload.to_string());
+        sandbox
+            .feed(sandbox.program("sh").args(["-c", upgrade, BINARY]).arg(&binary), "")
+            .success();
+        let reply =
+            sandbox.feed(sandbox.program(&binary).args(["hook", "claude"]), payload.to_string());
         workers.push(calls_and_worker(&reply).1);
     }
     assert!(workers[0] != workers[1] && eventually(|| !sandbox.is_running(&workers[0])));
@@ -291,7 +319,10 @@ fn a_damaged_cache_of_compiled_modules_is_made_again() {
     let sandbox = with_counting_module();
     sandbox.shell("ls").success();
     send(&sandbox, SessionShutdown);
-    let cached = sandbox.feed(sandbox.program("find").arg(sandbox.path("~/.hookgate/cache")).args(["-type", "f"]), "");
+    let cached = sandbox.feed(
+        sandbox.program("find").arg(sandbox.path("~/.hookgate/cache")).args(["-type", "f"]),
+        "",
+    );
     for file in cached.stdout.lines() {
         let bytes = fs::read(file).unwrap();
         fs::write(file, String::from_utf8_lossy(&bytes).replace("deploy", "d3ploy")).unwrap();
@@ -305,8 +336,13 @@ fn a_result_of_50_mb_is_fine_within_a_gigabyte_of_address_space() {
     let sandbox = Sandbox::new();
     let token = format!("ghp_{}", "aB3xK9mQ2vL7".repeat(3));
     let stdout = "an ordinary line of output, of fifty bytes in all\\n".repeat(1_000_000) + &token;
-    let payload = format!(r#"{{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {{}}, "tool_response": {{"stdout": "{stdout}"}}}}"#);
-    let capped = ["-c", "ulimit -v 1000000 2>/dev/null; ulimit -t 120; exec \"$0\" hook claude", BINARY];
+    let payload = format!(
+        r#"{{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {{}}, "tool_response": {{"stdout": "{stdout}"}}}}"#
+    );
+    let capped =
+        ["-c", "ulimit -v 1000000 2>/dev/null; ulimit -t 120; exec \"$0\" hook claude", BINARY];
     let reply = sandbox.feed(sandbox.program("sh").args(capped), payload);
-    assert!(reply.code == Some(0) && reply.stdout.len() > 50_000_000 && !reply.stdout.contains(&token));
+    assert!(
+        reply.code == Some(0) && reply.stdout.len() > 50_000_000 && !reply.stdout.contains(&token)
+    );
 }

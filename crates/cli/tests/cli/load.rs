@@ -23,7 +23,8 @@ fn every_verdict_is_right_and_logged_while_trust_comes_and_goes() {
     for session in 0..SESSIONS {
         let hooks = json!({"hooks": {"preToolUse": [{"command": "sh .ai4j/guard.sh"}]}});
         sandbox.write(&format!("w{session}/.ai4j/workspace.json"), hooks.to_string());
-        let guard = format!("read -r call; case $call in *deploy*) echo w{session} >&2; exit 2; esac");
+        let guard =
+            format!("read -r call; case $call in *deploy*) echo w{session} >&2; exit 2; esac");
         sandbox.write(&format!("w{session}/.ai4j/guard.sh"), guard);
     }
     // Each workspace goes round: untrusted, being approved, trusted, being revoked.
@@ -36,7 +37,9 @@ fn every_verdict_is_right_and_logged_while_trust_comes_and_goes() {
         let mut fields = bash(&format!("{line} # {nth}"));
         fields["session_id"] = format!("s{session}").into();
         let before = phases[session].load(SeqCst);
-        let blocked = sandbox.claude_in(&sandbox.path(&format!("w{session}")), "PreToolUse", fields).blocked();
+        let blocked = sandbox
+            .claude_in(&sandbox.path(&format!("w{session}")), "PreToolUse", fields)
+            .blocked();
         let steady = (before == phases[session].load(SeqCst)).then_some(before % 4);
         let by_guard = Some(format!("w{session}"));
         match (line, steady) {
@@ -50,20 +53,30 @@ fn every_verdict_is_right_and_logged_while_trust_comes_and_goes() {
         scope.spawn(|| {
             for turn in (0..).take_while(|_| !done.load(SeqCst)) {
                 let session = turn % SESSIONS;
-                let flag = if phases[session].fetch_add(1, SeqCst) % 4 == 0 { "--dir" } else { "--revoke" };
+                let flag = if phases[session].fetch_add(1, SeqCst) % 4 == 0 {
+                    "--dir"
+                } else {
+                    "--revoke"
+                };
                 sandbox.run(&["trust", flag, &format!("w{session}")]).success();
                 phases[session].fetch_add(1, SeqCst);
             }
         });
-        let work = || std::iter::repeat_with(|| next.fetch_add(1, SeqCst)).take_while(|&nth| nth < events).for_each(send);
+        let work = || {
+            std::iter::repeat_with(|| next.fetch_add(1, SeqCst))
+                .take_while(|&nth| nth < events)
+                .for_each(send)
+        };
         let senders: Vec<_> = (0..AT_ONCE).map(|_| scope.spawn(work)).collect();
         let failed = senders.into_iter().filter_map(|sender| sender.join().err()).count();
         done.store(true, SeqCst);
         assert_eq!(failed, 0);
     });
 
-    let log = sandbox.run(&["log", "--json", "--all"]);
-    let number = |record: &str| record.split_once(" # ")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
+    let log = sandbox.run(&["log", "--json"]);
+    let number = |record: &str| {
+        record.split_once(" # ")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    };
     let mut logged: Vec<usize> = log.success().stdout.lines().filter_map(number).collect();
     logged.sort_unstable();
     assert!(logged.iter().copied().eq(0..events), "{} of {events} records", logged.len());
@@ -78,7 +91,13 @@ fn killed_anywhere(prepare: impl Fn() -> Sandbox, args: &[&str], check: impl Fn(
     let mut rng = fastrand::Rng::with_seed(3);
     for _ in 0..25 {
         let sandbox = prepare();
-        let mut child = sandbox.command(args).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = sandbox
+            .command(args)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         thread::sleep(whole.mul_f64(rng.f64()));
         child.kill().and_then(|()| child.wait()).unwrap();
         check(&sandbox);
@@ -115,8 +134,12 @@ fn a_killed_setup_or_import_leaves_whole_settings_and_loses_no_hook() {
     let check = |sandbox: &Sandbox| {
         let text = sandbox.read("~/.claude/settings.json");
         assert_eq!(text.parse::<serde_json::Value>().unwrap()["model"], "mine");
-        let imported = fs::read_to_string(sandbox.path("~/.hookgate/hooks.json")).unwrap_or_default();
-        assert!(text.contains("my-own-guard") || (imported.contains("my-own-guard") && text.contains("hook claude")));
+        let imported =
+            fs::read_to_string(sandbox.path("~/.hookgate/hooks.json")).unwrap_or_default();
+        assert!(
+            text.contains("my-own-guard")
+                || (imported.contains("my-own-guard") && text.contains("hook claude"))
+        );
     };
     killed_anywhere(prepare, &["setup", "claude"], check);
     killed_anywhere(prepare, &["import", "claude", "--yes"], check);

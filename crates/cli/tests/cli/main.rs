@@ -17,6 +17,8 @@ mod import;
 mod log;
 mod modules;
 mod load;
+mod log;
+mod modules;
 mod review;
 mod setup;
 mod trust;

@@ -59,7 +59,6 @@ impl File {
                 on_failure: hook.on_failure,
                 ..Entry::new(Source::Ai4j, event, command)
             };
-            config.faults.extend(entry.fault().map(|fault| place + &fault));
             config.entries.push(entry);
         }
         config

@@ -110,9 +110,8 @@ impl Command {
                 format!("a `{name}` hook of type `{kind}` is not run; only `command` hooks are");
             return config.faults.push(fault);
         }
-        let place = || format!("in a `{name}` hook, ");
         if !self.unknown.is_empty() {
-            config.name_unknown(&place(), &self.unknown, &Self::KEYS);
+            config.name_unknown(&format!("in a `{name}` hook, "), &self.unknown, &Self::KEYS);
         }
         let Some(command) = self.command.filter(|command| !command.trim().is_empty()) else {
             return config.faults.push(format!("a `{name}` hook has no `command`"));
@@ -127,7 +126,6 @@ impl Command {
             conditional: self.unknown.contains_key("if"),
             ..Entry::new(Source::Claude, event, command)
         };
-        config.faults.extend(entry.fault().map(|fault| place() + &fault));
         config.entries.push(entry);
     }
 }

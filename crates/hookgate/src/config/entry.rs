@@ -77,25 +77,32 @@ impl Entry {
     }
 
     pub(crate) fn to_matcher(&self) -> Matcher {
+        let matcher = matcher(self.source, &self.matcher);
         match (self.source, self.event) {
-            (Source::Ai4j, _) => Matcher::name(&ai4j::VOCABULARY, &self.matcher),
-            (_, EventKind::PostToolUse) => Matcher::pattern(&claude::VOCABULARY, &self.matcher)
-                .only_if_failed(self.after_failure),
-            _ => Matcher::pattern(&claude::VOCABULARY, &self.matcher),
+            (Source::Claude, EventKind::PostToolUse) => matcher.only_if_failed(self.after_failure),
+            _ => matcher,
         }
     }
 
-    /// Why its matcher is no regular expression. Telling takes compiling it.
-    pub(crate) fn matcher_fault(&self) -> Option<String> {
-        let fault = self.to_matcher().fault()?;
-        Some(format!(
-            "the matcher `{}` never matches, as it is no regular expression: {fault}",
-            self.matcher
-        ))
+    /// What is wrong with its values, if anything is.
+    pub fn fault(&self) -> Option<String> {
+        Some(format!("in a `{}` hook, {}", self.event_name(), self.faulty_value()?))
     }
 
-    /// What is wrong with its values, as far as that is cheap to tell.
-    pub(super) fn fault(&self) -> Option<String> {
+    /// Its event, as its format calls it.
+    fn event_name(&self) -> &'static str {
+        let events = if self.source == Source::Ai4j { &ai4j::EVENTS[..] } else { &claude::EVENTS };
+        let name = events.iter().find(|(_, kind)| *kind == self.event).map_or("", |(name, _)| name);
+        if self.after_failure { claude::FAILURE_EVENT } else { name }
+    }
+
+    fn faulty_value(&self) -> Option<String> {
+        if let Some(fault) = self.to_matcher().fault() {
+            let text = &self.matcher;
+            return Some(format!(
+                "`{text}` never matches, as it is no regular expression: {fault}"
+            ));
+        }
         if self.timeout.is_some() && self.time_limit().is_none() {
             return Some(
                 "`timeout` must be a positive number of seconds; the default applies".into(),
@@ -123,13 +130,18 @@ impl Entry {
     }
 }
 
+/// What `text` matches in the format of `source`.
+pub(super) fn matcher(source: Source, text: &str) -> Matcher {
+    match source {
+        Source::Ai4j => Matcher::name(&ai4j::VOCABULARY, text),
+        _ => Matcher::pattern(&claude::VOCABULARY, text),
+    }
+}
+
 /// All of the entry on one line, inert.
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let events = if self.source == Source::Ai4j { &ai4j::EVENTS[..] } else { &claude::EVENTS };
-        let event =
-            events.iter().find(|(_, kind)| *kind == self.event).map_or("", |(name, _)| name);
-        f.write_str(if self.after_failure { claude::FAILURE_EVENT } else { event })?;
+        f.write_str(self.event_name())?;
         if !self.matcher.is_empty() {
             write!(f, " [{}]", inert(&self.matcher))?;
         }

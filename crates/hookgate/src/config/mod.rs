@@ -7,6 +7,7 @@ mod ai4j;
 mod claude;
 mod entry;
 mod events;
+mod gist;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use entry::Entry;
+pub(crate) use gist::Gist;
 pub use hookgate_core::json::JSONC;
 
 use crate::error::At;
@@ -68,7 +70,7 @@ pub struct Config {
     pub entries: Vec<Entry>,
     /// Its settings for the built-ins.
     pub builtins: Builtins,
-    /// What is amiss in it, one message each.
+    /// What is amiss in its keys, one message each. See also [`Entry::fault`].
     pub faults: Vec<String>,
 }
 

@@ -1,24 +1,16 @@
 //! The built-ins, and what `protect` has to guard for the library.
 
-use std::sync::Arc;
-
 use hookgate_core::settings::Builtins;
 
 use crate::Hook;
-use crate::config::Entry;
 use crate::session::Setup;
-use crate::trust::Approved;
+use crate::trust::Workspace;
 
 #[cfg(feature = "builtins")]
 pub(crate) use hookgate_builtins::faults;
 
 #[cfg(feature = "builtins")]
-pub(super) fn hooks(
-    setup: &Setup,
-    user: Builtins,
-    user_entries: Vec<Arc<Entry>>,
-    approved: &[Arc<Approved>],
-) -> Vec<Hook> {
+pub(super) fn hooks(setup: &Setup, user: Builtins, workspaces: &[Workspace]) -> Vec<Hook> {
     let (store, project, programs) =
         (setup.store.clone(), setup.cx.project.clone(), setup.guarded.clone());
     let guarded = move || {
@@ -30,7 +22,7 @@ pub(super) fn hooks(
             add_links(&folder, 1, &mut paths);
             paths.push(folder);
         }
-        for entry in &user_entries {
+        for entry in super::user::entries(&store).unwrap_or_default() {
             for file in crate::command::executed(&entry.line(&project), &project, home).files {
                 let below_home = file.path.strip_prefix(home).ok().and_then(|path| path.to_str());
                 let folder = file
@@ -43,14 +35,12 @@ pub(super) fn hooks(
         let ours = hookgate_core::guarded::Guarded { paths, settings: Vec::new() };
         programs.iter().fold(ours, |all, more| all.merge(more()))
     };
+    let settings = |it: &Workspace| Some((it.root().into(), it.builtins()?.clone()));
     hookgate_builtins::hooks(hookgate_builtins::Setup {
         user,
-        workspaces: approved
-            .iter()
-            .map(|it| (it.root().into(), it.version.builtins.clone()))
-            .collect(),
+        workspaces: workspaces.iter().filter_map(settings).collect(),
         store: setup.store.dir().into(),
-        guarded: Arc::new(guarded),
+        guarded: std::sync::Arc::new(guarded),
     })
 }
 
@@ -74,18 +64,13 @@ pub(crate) fn faults(_: &Builtins) -> Vec<String> {
 
 /// A built-in that a config asks for, and that this build lacks, has failed.
 #[cfg(not(feature = "builtins"))]
-pub(super) fn hooks(
-    _: &Setup,
-    user: Builtins,
-    _: Vec<Arc<Entry>>,
-    approved: &[Arc<Approved>],
-) -> Vec<Hook> {
+pub(super) fn hooks(_: &Setup, user: Builtins, workspaces: &[Workspace]) -> Vec<Hook> {
     use hookgate_core::settings::Setting;
 
     use crate::EventKind::{PostToolUse, PreToolUse};
     use crate::{Failure, Handler, Source};
 
-    let all = || approved.iter().map(|it| &it.version.builtins).chain([&user]);
+    let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user]);
     let asked = [
         (
             "destructive",

@@ -3,26 +3,24 @@
 
 mod builtins;
 mod modules;
+mod notices;
 mod planned;
+mod user;
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use hookgate_core::settings::Builtins;
 use hookgate_core::text::inert;
 use hookgate_modules::Visit;
-use hookgate_platform::fs::if_present;
 
 pub(crate) use builtins::faults as builtin_faults;
 pub use planned::{Planned, Scope, Standing};
 
 use crate::command::{self, Site};
-use crate::config::{AI4J_FILE, Config, Entry, HOOKS_FILE};
-use crate::error::At;
+use crate::config::{AI4J_FILE, Entry, HOOKS_FILE};
 use crate::session::Setup;
-use crate::trust::{Approved, Capture, State, Workspace, user_shelf};
-use crate::{Diagnostic, Disabled, Error, EventKind, Failure, Handler, Hook, Source};
+use crate::trust::{Approved, Capture, State, Version, Workspace, user_shelf};
+use crate::{Diagnostic, Disabled, EventKind, EventRef, Failure, Handler, Hook, Source};
 
 /// The hooks that apply, and what was found on the way to them.
 #[derive(Debug, Default)]
@@ -37,188 +35,149 @@ pub struct Plan {
     pub all_disabled: bool,
     /// The connection to the worker, if any module runs.
     pub(crate) visit: Option<Arc<Visit>>,
+    /// Whether any file had a part in it. If one did, it may be out of date by the next event.
+    pub(crate) is_from_files: bool,
 }
 
 /// What a plan is made for.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    /// Running events: only what is cheap to know.
-    Running,
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// Running this event. Hooks from files are left out if it concerns none of them.
+    Running(EventRef<'a>),
     /// Showing to the user: also the hooks that wait for approval, and every diagnostic.
     Listing,
 }
 
 struct Planner<'a> {
     setup: &'a Setup,
-    purpose: Purpose,
+    is_listing: bool,
     plan: Plan,
     modules: modules::Places,
 }
 
 impl Plan {
-    pub(crate) fn make(setup: &Setup, purpose: Purpose) -> Self {
+    pub(crate) fn make(setup: &Setup, purpose: Purpose<'_>) -> Self {
+        let (store, is_listing) = (&setup.store, matches!(purpose, Purpose::Listing));
         let mut planner =
-            Planner { setup, purpose, plan: Self::default(), modules: <_>::default() };
+            Planner { setup, is_listing, plan: Self::default(), modules: <_>::default() };
         let disabled = planner.load_disabled();
-        let (user_entries, user_builtins) = planner.add_user();
-        if let Some(shelf) = user_shelf(&setup.store) {
-            planner.add_shelf(shelf, &Scope::User, &disabled);
+        let (user, shelf) = (user::survey(store), user_shelf(store));
+        let mut workspaces = Workspace::survey(store, &setup.cx.project);
+        let is_from_files =
+            user.is_some() || shelf.is_some() || !workspaces.is_empty() || !disabled.is_empty();
+
+        // It is all scopes or none, since one hook can rename a call to what another's matcher takes.
+        let is_needed = match purpose {
+            Purpose::Listing => true,
+            Purpose::Running(event) => {
+                (setup.unreviewed || shelf.is_some() || !disabled.is_empty())
+                    || setup.hooks.iter().any(|hook| hook.event() == event.kind())
+                    || user.as_ref().is_some_and(|it| it.is_broken || it.gist.may_concern(event))
+                    || workspaces.iter().any(|workspace| workspace.may_concern(event))
+            }
+        };
+        if is_needed {
+            if user.is_some() {
+                planner.add_user();
+            }
+            if let Some(shelf) = shelf {
+                planner.add_shelf(shelf, &Scope::User, &disabled);
+            }
+            for workspace in &mut workspaces {
+                planner.add_workspace(workspace, &disabled);
+            }
+            planner.fill_modules();
         }
-        let workspaces = Workspace::find_resolved(&setup.store, &setup.cx.project);
-        let approved: Vec<_> =
-            workspaces.iter().filter_map(|it| planner.add_workspace(it, &disabled)).collect();
-        planner.fill_modules();
-        let own = setup.hooks.iter().cloned();
-        planner.plan.hooks.extend(own.map(|hook| Planned::new(hook, Scope::Program)));
-        let builtins = builtins::hooks(setup, user_builtins, user_entries, &approved).into_iter();
-        planner.plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
-        planner.switch_off(&disabled);
-        Self { workspaces, ..planner.plan }
+
+        let Planner { mut plan, .. } = planner;
+        let user = user.unwrap_or_default();
+        let of_workspaces = workspaces.iter().flat_map(Workspace::diagnostics).cloned();
+        plan.diagnostics.splice(..0, user.diagnostics.into_iter().chain(of_workspaces));
+        plan.hooks
+            .extend(setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program)));
+        let builtins = builtins::hooks(setup, user.gist.builtins, &workspaces).into_iter();
+        plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
+        for planned in &mut plan.hooks {
+            if planned.standing == Standing::Active && disabled.covers(planned) {
+                planned.standing = Standing::Disabled;
+            }
+        }
+        Self { workspaces, is_from_files, all_disabled: disabled.all, ..plan }
     }
 
     /// The hooks that run. A [`Step`](crate::Step)'s index counts these.
     pub fn running(&self) -> impl Iterator<Item = &Planned> {
         self.hooks.iter().filter(|planned| planned.standing == Standing::Active)
     }
-
-    /// Whether any file had a part in it. If one did, it may be out of date by the next event.
-    pub(crate) fn is_from_files(&self) -> bool {
-        let declared =
-            |planned: &Planned| planned.file.is_some() || planned.standing != Standing::Active;
-        !self.workspaces.is_empty() || self.visit.is_some() || self.hooks.iter().any(declared)
-    }
-
-    /// What the user should hear once per session.
-    pub(crate) fn notices(&self) -> Vec<String> {
-        let mut off: Vec<_> =
-            (self.hooks.iter().filter(|planned| planned.standing == Standing::Disabled))
-                .map(|planned| format!("`{}`", inert(&planned.hook.name)))
-                .collect();
-        off.sort();
-        off.dedup();
-        if self.all_disabled {
-            return vec![
-                "hookgate: all hooks are disabled. `hookgate enable --all` switches them on again."
-                    .into(),
-            ];
-        }
-        let disabled = (!off.is_empty()).then(|| {
-            format!(
-                "hookgate: disabled here: {}. `hookgate enable HOOK` switches one on again.",
-                off.join(", ")
-            )
-        });
-        // A repository's own words reach neither user nor model before it is trusted.
-        let is_heard = |diagnostic: &&Diagnostic| {
-            let unapproved = |it: &Workspace| it.approved.is_none() && it.state() != State::NoHooks;
-            !self
-                .workspaces
-                .iter()
-                .any(|it| unapproved(it) && it.diagnostics().contains(diagnostic))
-        };
-        (self.workspaces.iter().filter_map(Workspace::notice))
-            .chain(disabled)
-            .chain(
-                self.diagnostics
-                    .iter()
-                    .filter(is_heard)
-                    .map(|diagnostic| format!("hookgate: {diagnostic}")),
-            )
-            .collect()
-    }
 }
 
 impl Planner<'_> {
-    fn add_user(&mut self) -> (Vec<Arc<Entry>>, Builtins) {
-        let file = self.setup.store.hooks_file();
-        let read = || -> Result<Option<Config>, Error> {
-            let bytes = if_present(fs::read(&file)).at(&file)?;
-            bytes.map(|bytes| Config::parse(Source::Claude, &file, &bytes)).transpose()
-        };
-        let Config { entries, builtins, mut faults } = read()
-            .unwrap_or_else(|error| {
-                let failure = Failure::new(inert(&error.to_string()).to_string());
-                self.add_broken(
-                    "hooks.json",
-                    Scope::User,
-                    &file,
-                    &failure.with_cure("The user has to fix that file."),
-                );
-                None
-            })
-            .unwrap_or_default();
-
-        faults.extend(builtins.faults().into_iter().chain(builtin_faults(&builtins)));
-        if self.purpose == Purpose::Listing {
-            faults.extend(entries.iter().filter_map(Entry::matcher_fault));
+    fn add_user(&mut self) {
+        let Setup { store, cx, .. } = self.setup;
+        match user::entries(store) {
+            Ok(entries) => {
+                self.add_commands(&entries, &Scope::User, Some(Site::User(cx.project.clone())))
+            }
+            Err(error) => {
+                let failure =
+                    Failure::new(error.to_string()).with_cure("The user has to fix that file.");
+                self.add_broken("hooks.json", &Scope::User, &store.hooks_file(), &failure);
+            }
         }
-        self.plan.diagnostics.extend(faults.into_iter().map(|fault| Diagnostic::new(&file, fault)));
-        let entries: Vec<_> = entries.into_iter().map(Arc::new).collect();
-        self.add_commands(&entries, &Scope::User, Some(Site::User(self.setup.cx.project.clone())));
-        (entries, builtins)
     }
 
-    /// Adds a workspace's hooks, and gives the version that runs.
-    fn add_workspace(
-        &mut self,
-        workspace: &Workspace,
-        disabled: &Disabled,
-    ) -> Option<Arc<Approved>> {
-        let (store, root) = (&self.setup.store, workspace.root());
-        let scope = Scope::Workspace(root.into());
-        self.plan.diagnostics.extend_from_slice(workspace.diagnostics());
+    fn add_workspace(&mut self, workspace: &mut Workspace, disabled: &Disabled) {
+        let Setup { store, unreviewed, .. } = self.setup;
+        workspace.open(store);
+        let root: Arc<Path> = workspace.root().into();
+        let scope = Scope::Workspace(root.clone());
 
-        let mut approved = workspace.approved.clone();
         let mut waiting = None;
-        if workspace.needs_review() && (self.setup.unreviewed || self.purpose == Purpose::Listing) {
-            match (Capture::now(root, store.home()), self.setup.unreviewed) {
+        if workspace.needs_review() && (*unreviewed || self.is_listing) {
+            match (Capture::now(&root, store.home()), unreviewed) {
                 (Ok(capture), true) => {
-                    approved =
-                        Some(Arc::new(Approved::unreviewed(store, &workspace.place, capture)))
+                    workspace.approved =
+                        Some(Arc::new(Approved::unreviewed(store, &workspace.place, capture)));
                 }
                 (Ok(capture), false) => waiting = Some(capture.version),
                 (Err(error), true) => {
                     let failure = Failure::new(error.to_string()).with_cure("Fix that file.");
-                    self.add_broken("workspace", scope, root, &failure);
-                    return None;
+                    return self.add_broken("workspace", &scope, &root, &failure);
                 }
                 (Err(_), false) => {}
             }
         }
 
-        if let Some(approved) = &approved {
-            self.add_commands(
-                &approved.version.entries,
-                &scope,
-                Some(Site::Workspace(approved.clone())),
-            );
+        if let Some(approved) = &workspace.approved {
+            let site = Site::Workspace(approved.clone());
+            self.add_commands(&approved.version.entries, &scope, Some(site));
             if !approved.version.modules.is_empty() {
                 self.add_shelf(approved.shelf(store), &scope, disabled);
             }
         } else if workspace.state() == State::Damaged {
             let (place, problem) =
                 (root.to_string_lossy(), workspace.problem().unwrap_or_default());
-            let failure = Failure::new(format!(
-                "the trust record of {} is damaged: {}",
-                inert(&place),
-                inert(problem)
-            ))
-            .with_cure("The user has to run `hookgate trust` in that folder.");
-            self.add_broken("trust", scope.clone(), root, &failure);
+            let cause =
+                format!("the trust record of {} is damaged: {}", inert(&place), inert(problem));
+            let cure = "The user has to run `hookgate trust` in that folder.";
+            self.add_broken("trust", &scope, &root, &Failure::new(cause).with_cure(cure));
         }
-        if let Some(mut version) = waiting {
-            version.entries.retain(|entry| {
-                approved.as_ref().is_none_or(|it| !it.version.entries.contains(entry))
-            });
-            self.add_commands(&version.entries, &scope, None);
-            let known = approved.iter().flat_map(|it| &it.version.modules.declarations);
-            for module in &version.modules.declarations {
-                if !known.clone().any(|known| known == module) {
-                    self.add_unapproved(module, &scope, root);
-                }
+        if let Some(present) = waiting {
+            let approved = workspace.approved.as_ref().map(|approved| &approved.version);
+            self.add_waiting(present, approved.unwrap_or(&Version::default()), &root);
+        }
+    }
+
+    /// Lists what the files in place have and the approved version has not.
+    fn add_waiting(&mut self, mut present: Version, approved: &Version, root: &Arc<Path>) {
+        let scope = Scope::Workspace(root.clone());
+        present.entries.retain(|entry| !approved.entries.contains(entry));
+        self.add_commands(&present.entries, &scope, None);
+        for module in &present.modules.declarations {
+            if !approved.modules.declarations.contains(module) {
+                self.add_unapproved(module, &scope, root);
             }
         }
-        approved
     }
 
     /// Without a `site`, the hooks are only there to be listed.
@@ -250,14 +209,14 @@ impl Planner<'_> {
     }
 
     /// Stands in for hooks that cannot be known, and so may have been guards.
-    fn add_broken(&mut self, name: &str, scope: Scope, file: &Path, failure: &Failure) {
+    fn add_broken(&mut self, name: &str, scope: &Scope, file: &Path, failure: &Failure) {
         for event in EventKind::ALL.into_iter().filter(|event| event.intercepts()) {
             let hook = Hook::new(name, Source::Builtin, Handler::on(event, failure.clone()));
             self.plan
                 .hooks
                 .push(Planned { file: Some(file.into()), ..Planned::new(hook, scope.clone()) });
         }
-        if self.purpose == Purpose::Listing {
+        if self.is_listing {
             self.plan
                 .diagnostics
                 .push(Diagnostic::new(file, format!("every call is blocked: {failure}")));
@@ -272,14 +231,5 @@ impl Planner<'_> {
             self.plan.diagnostics.push(Diagnostic::new(&self.setup.store.disabled(), message));
             Disabled::default()
         })
-    }
-
-    fn switch_off(&mut self, disabled: &Disabled) {
-        self.plan.all_disabled = disabled.all;
-        for planned in &mut self.plan.hooks {
-            if planned.standing == Standing::Active && disabled.covers(planned) {
-                planned.standing = Standing::Disabled;
-            }
-        }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use hookgate_modules::{Declaration, Shelf, Visit, Wired};
 
-use super::{Planned, Planner, Purpose, Scope, Standing};
+use super::{Planned, Planner, Scope, Standing};
 use crate::{Diagnostic, Disabled, Failure};
 
 /// The places of modules and plugin hooks that have yet to be filled.
@@ -79,7 +79,7 @@ impl Planner<'_> {
 
     fn planned(&mut self, Wired { hooks, remarks }: Wired, like: &Planned) -> Vec<Planned> {
         let file: Option<&Arc<Path>> = like.file.as_ref();
-        if let Some(file) = file.filter(|_| self.purpose == Purpose::Listing) {
+        if let Some(file) = file.filter(|_| self.is_listing) {
             self.plan.diagnostics.extend(remarks.into_iter().map(|remark| Diagnostic {
                 code: Some(remark.code.into()),
                 ..Diagnostic::new(file, remark.message)

@@ -20,7 +20,7 @@ const SOURCE_EXTENSIONS: &str = "py pyw pyc pyd pth so dylib dll node wasm js mj
     sh bash zsh ksh fish nu ps1 psm1 bat cmd rb pl pm php lua tcl awk jq sed r go rs java jar kts exs";
 
 pub(crate) fn is_source(extension: &str) -> bool {
-    SOURCE_EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+    SOURCE_EXTENSIONS.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 /// Whether a path below a workspace's root is in a folder that is only for hooks.
@@ -85,7 +85,7 @@ impl Capture {
             faults.extend(refused.into_iter().chain(crate::plan::builtin_faults(&kept)));
             self.version.builtins = kept;
         }
-        faults.extend(entries.iter().filter_map(Entry::matcher_fault));
+        faults.extend(entries.iter().filter_map(Entry::fault));
         self.diagnostics.extend(faults.into_iter().map(|fault| Diagnostic::new(&path, fault)));
         entries.into_iter().try_for_each(|entry| self.add_entry(probe, Arc::new(entry)))
     }

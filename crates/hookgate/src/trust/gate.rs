@@ -1,18 +1,18 @@
 //! Deciding what may run in a workspace.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hookgate_core::text::inert;
-use hookgate_platform::fs::{resolve, write_cache};
+use hookgate_core::settings::Builtins;
+use hookgate_platform::fs::resolve;
 use serde::{Deserialize, Serialize};
 
 use super::list::List;
 use super::probe::{Probe, remembered};
 use super::record::{Copy, Record};
 use super::{Approved, Capture, Place, Version};
-use crate::{Diagnostic, Error, Store};
+use crate::config::Gist;
+use crate::{Diagnostic, Error, EventRef, Store};
 
 /// A folder with one of these may have hooks.
 const SOURCE_FOLDERS: [&str; 3] = [".hookgate", ".ai4j", ".gjc"];
@@ -50,44 +50,65 @@ impl std::fmt::Display for State {
 pub struct Workspace {
     pub(crate) place: Place,
     state: State,
-    present: Present,
+    pub(super) present: Present,
     damage: Option<String>,
-    /// What may run.
+    /// The copy of the version that may run.
+    admitted: Option<Copy>,
+    /// That version, once the workspace is opened.
     pub(crate) approved: Option<Arc<Approved>>,
     /// The id of the latest approved version.
-    latest: Option<String>,
-    cache: PathBuf,
+    pub(super) latest: Option<String>,
+    pub(super) cache: PathBuf,
 }
 
 /// What is remembered of the files in place.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct Present {
+pub(super) struct Present {
     /// The id of their version, or why they are none.
-    id: Result<String, String>,
+    pub id: Result<String, String>,
+    gist: Gist,
     diagnostics: Vec<Diagnostic>,
+}
+
+impl Present {
+    fn of(capture: Result<Capture, Error>) -> Self {
+        match capture {
+            Ok(Capture { version, diagnostics, .. }) => Self {
+                id: Ok(version.id()),
+                gist: Gist::new(&version.entries, version.builtins, !version.modules.is_empty()),
+                diagnostics,
+            },
+            Err(error) => {
+                Self { id: Err(error.to_string()), gist: Gist::default(), diagnostics: Vec::new() }
+            }
+        }
+    }
 }
 
 impl Workspace {
     /// The workspaces that apply to `project`, the outermost first.
     pub fn find(store: &Store, project: &Path) -> Vec<Self> {
-        Self::find_resolved(store, &resolve(project))
+        let mut workspaces = Self::survey(store, &resolve(project));
+        workspaces.iter_mut().for_each(|workspace| workspace.open(store));
+        workspaces
     }
 
-    pub(crate) fn find_resolved(store: &Store, project: &Path) -> Vec<Self> {
+    /// Like [`Workspace::find`] for a resolved path, but each has yet to be opened.
+    pub(crate) fn survey(store: &Store, project: &Path) -> Vec<Self> {
         // As for AI4J itself, a list that cannot be read trusts nothing.
         let ai4j = List::read(store.ai4j_trust_list()).ok();
         let places = Place::walk(project, store.home()).into_iter();
-        places.filter_map(|place| Self::judge(store, place, ai4j.as_ref())).collect()
+        places.filter_map(|place| Self::at(store, place, ai4j.as_ref())).collect()
     }
 
-    fn judge(store: &Store, place: Place, ai4j: Option<&List>) -> Option<Self> {
-        let has_source = SOURCE_FOLDERS.iter().any(|name| place.root.join(name).exists());
+    fn at(store: &Store, place: Place, ai4j: Option<&List>) -> Option<Self> {
+        let root = &place.root;
+        let has_source = SOURCE_FOLDERS.iter().any(|name| root.join(name).exists());
+        let is_listed =
+            |list: &List| if has_source { list.contains(root) } else { list.spells(root) };
         let mut copies = approved_copies(store, &place);
         if copies.as_ref().is_ok_and(Vec::is_empty) {
-            let root = &place.root;
-            if ai4j.is_some_and(
-                |list| if has_source { list.contains(root) } else { list.spells(root) },
-            ) {
+            if ai4j.is_some_and(is_listed) {
                 // If this fails the workspace stays untrusted, which the user is told.
                 _ = pin_at_first_use(store, root);
                 copies = approved_copies(store, &place);
@@ -96,51 +117,76 @@ impl Workspace {
             }
         }
 
-        let cache = store.cache(&place.root);
+        let cache = store.cache(root);
         let present = remembered(&cache.join("present.json"), |probe| {
-            match Capture::all(probe, &place.root, store.home()) {
-                Ok(capture) => {
-                    Present { id: Ok(capture.version.id()), diagnostics: capture.diagnostics }
-                }
-                Err(error) => Present { id: Err(error.to_string()), diagnostics: Vec::new() },
-            }
+            Present::of(Capture::all(probe, root, store.home()))
         });
         let mut workspace = Self {
             place,
-            state: State::NoHooks,
+            state: State::Damaged,
             present,
             damage: None,
+            admitted: None,
             approved: None,
             latest: None,
             cache,
         };
-        if copies.and_then(|copies| workspace.admit(store, &copies)).is_err() {
-            // An approval or a revocation may have been under way.
-            let _lock = store.lock();
-            let copies = approved_copies(store, &workspace.place);
-            if let Err(error) = copies.and_then(|copies| workspace.admit(store, &copies)) {
-                (workspace.state, workspace.damage) = (State::Damaged, Some(error.to_string()));
-            }
+        if let Ok(copies) = copies {
+            workspace.admit(copies);
         }
         Some(workspace)
     }
 
-    fn admit(&mut self, store: &Store, copies: &[Copy]) -> Result<(), Error> {
+    /// Chooses among the approved versions.
+    fn admit(&mut self, mut copies: Vec<Copy>) {
         let is_present = |id: &str| self.present.id.as_deref() == Ok(id);
-        let (state, approved) =
-            match (copies.iter().rfind(|copy| is_present(&copy.id)), copies.last()) {
-                (Some(copy), _) => {
-                    (State::Trusted, Some(Approved::in_place(store, &self.place, copy)?))
-                }
-                (None, Some(latest)) => {
-                    (State::Changed, Some(Approved::despite_changes(store, &self.place, latest)?))
-                }
-                (None, None) if is_present(&Version::default().id()) => (State::NoHooks, None),
-                (None, None) => (State::Untrusted, None),
-            };
-        (self.state, self.approved) = (state, approved.map(Arc::new));
         self.latest = copies.last().map(|copy| copy.id.clone());
+        (self.state, self.admitted) = match copies.iter().rposition(|copy| is_present(&copy.id)) {
+            Some(at) => (State::Trusted, Some(copies.swap_remove(at))),
+            None if !copies.is_empty() => (State::Changed, copies.pop()),
+            None if is_present(&Version::default().id()) => (State::NoHooks, None),
+            None => (State::Untrusted, None),
+        };
+    }
+
+    /// Whether it has to be opened for `event`.
+    pub(crate) fn may_concern(&self, event: EventRef<'_>) -> bool {
+        match self.state {
+            State::NoHooks | State::Untrusted => false,
+            State::Trusted => self.present.gist.may_concern(event),
+            State::Changed | State::Damaged => true,
+        }
+    }
+
+    /// Reads the version that may run, which may turn out to be damaged.
+    pub(crate) fn open(&mut self, store: &Store) {
+        if self.state != State::Damaged && self.read_admitted(store).is_ok() {
+            return;
+        }
+        // An approval or a revocation may have been under way.
+        let _lock = store.lock();
+        let copies = approved_copies(store, &self.place);
+        if let Err(error) = copies.map(|it| self.admit(it)).and_then(|()| self.read_admitted(store))
+        {
+            (self.state, self.damage) = (State::Damaged, Some(error.to_string()));
+        }
+    }
+
+    fn read_admitted(&mut self, store: &Store) -> Result<(), Error> {
+        let read = if self.state == State::Trusted {
+            Approved::in_place
+        } else {
+            Approved::despite_changes
+        };
+        let approved = self.admitted.as_ref().map(|copy| read(store, &self.place, copy));
+        self.approved = approved.transpose()?.map(Arc::new);
         Ok(())
+    }
+
+    /// Its approved settings for the built-ins.
+    pub(crate) fn builtins(&self) -> Option<&Builtins> {
+        let in_place = (self.state == State::Trusted).then_some(&self.present.gist.builtins);
+        self.approved.as_ref().map(|approved| &approved.version.builtins).or(in_place)
     }
 
     /// Its root, with links resolved.
@@ -150,7 +196,7 @@ impl Workspace {
 
     /// In a linked git worktree that has approved hooks, the same folder in the main checkout.
     pub fn inherits_from(&self) -> Option<&Path> {
-        self.approved.as_ref().and(self.place.main.as_deref())
+        self.admitted.as_ref().and(self.place.main.as_deref())
     }
 
     /// What the gate found.
@@ -172,58 +218,7 @@ impl Workspace {
     pub fn needs_review(&self) -> bool {
         self.state > State::Trusted
     }
-
-    /// Whether the user has said no to its present files.
-    pub fn is_declined(&self) -> bool {
-        let declined = fs::read_to_string(self.cache.join(DECLINED)).ok();
-        declined.is_some_and(|id| self.present.id.as_ref() == Ok(&id))
-    }
-
-    /// What the user should hear once per session.
-    pub(crate) fn notice(&self) -> Option<String> {
-        let root = self.root().to_string_lossy();
-        let root = inert(&root);
-        let news = match self.state {
-            State::NoHooks | State::Trusted | State::Damaged => return None,
-            _ if self.is_declined() => return None,
-            State::Untrusted => {
-                format!("{root} has hooks that you have not approved, so they do not run")
-            }
-            State::Changed => format!(
-                "the hooks of {root} have changed, so the version that you last approved runs"
-            ),
-        };
-        Some(match &self.present.id {
-            Err(problem) => format!("hookgate: {news}. {}", inert(problem)),
-            // With the id, each further change is news again.
-            Ok(id) if self.state == State::Changed => {
-                format!("hookgate: {news}. Review the change ({}) with `hookgate trust`.", &id[..7])
-            }
-            Ok(_) => format!("hookgate: {news}. Review them with `hookgate trust`."),
-        })
-    }
-
-    /// Says so, once, if another approved version is in place than the last time.
-    pub(crate) fn take_switch_notice(&self) -> Option<String> {
-        let id = self.present.id.as_ref().ok().filter(|_| self.state == State::Trusted)?;
-        let file = self.cache.join(IN_USE);
-        if fs::read_to_string(&file).ok().as_ref().or(self.latest.as_ref()) == Some(id) {
-            return None;
-        }
-        _ = write_cache(&file, id.as_bytes());
-        let which = if self.latest.as_ref() == Some(id) { "the latest" } else { "an earlier" };
-        let root = self.root().to_string_lossy();
-        Some(format!(
-            "hookgate: the hooks of {} switched to {which} approved version.",
-            inert(&root)
-        ))
-    }
 }
-
-/// In a workspace's cache, the id of the version that the user said no to.
-pub(super) const DECLINED: &str = "declined";
-/// There too, the id of the version that the user knows to be running, if not the latest.
-pub(super) const IN_USE: &str = "in-use";
 
 /// The versions that may run at `place`, the latest last. A worktree's own come after those that it
 /// inherits.

@@ -32,12 +32,14 @@ impl Record {
     /// The record of `root`, if it has one and is still listed.
     pub fn load(store: &Store, root: &Path) -> Result<Option<Self>, Error> {
         let pins = store.pins(root);
+        if if_present(fs::metadata(&pins)).at(&pins)?.is_none() {
+            return Ok(None);
+        }
         let path = pins.join("record.json");
         let record = match store::load::<Self>(&path) {
             Ok(Some(record)) if record.workspace == root && !record.approved.is_empty() => {
                 Ok(record)
             }
-            Ok(None) if !pins.exists() => return Ok(None),
             Ok(_) => Err(Error::unusable(&path, "it is missing or incomplete")),
             Err(error) => Err(error),
         };

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use hookgate_platform::fs::{canonicalize, write_cache};
 
-use super::gate::{DECLINED, IN_USE, approved_copies};
+use super::gate::approved_copies;
 use super::list::line_for;
+use super::notices::{DECLINED, IN_USE};
 use super::probe::Probe;
 use super::record::Record;
 use super::{Capture, Place, Version};

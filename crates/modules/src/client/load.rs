@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use hookgate_core::{Failure, digest};
@@ -57,15 +58,22 @@ impl<'a> Group<'a> {
         let dir = self.shelf.cache.join("bundles");
         let file = dir.join(format!("{}-{build}", self.key));
         let is_whole = |bundle: &Bundle| bundle.entries.len() == self.members.len();
-        if let Some(bundle) = fs::read(&file).ok().and_then(Bundle::parse).filter(is_whole) {
+        if let Some(bundle) = read_sealed(&file).and_then(Bundle::parse).filter(is_whole) {
             return Ok(bundle);
         }
         let entries: Vec<_> = self.members.iter().filter_map(|member| member.key()).collect();
         let bundle = Bundle::build(&self.shelf.root, &(self.shelf.capture)()?, &entries)?;
         remove_older_than(&dir, BUNDLES_KEPT);
-        _ = write_cache(&file, bundle.text.as_bytes());
+        _ = write_cache(&file, [&bundle.text, &*digest::sha256(&bundle.text)].concat().as_bytes());
         Ok(bundle)
     }
+}
+
+/// What a file holds before the SHA-256 that ends it. Damaged code might still run, and not guard.
+fn read_sealed(file: &Path) -> Option<Vec<u8>> {
+    let mut bytes = fs::read(file).ok()?;
+    let seal = bytes.split_off(bytes.len().checked_sub(64)?);
+    (seal == digest::sha256(&bytes).as_bytes()).then_some(bytes)
 }
 
 /// A connection to a worker that has `groups`, and what became of each of their members.

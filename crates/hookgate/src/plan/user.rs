@@ -1,0 +1,50 @@
+//! The user's own `hooks.json`.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use hookgate_platform::fs::if_present;
+use serde::{Deserialize, Serialize};
+
+use super::builtin_faults;
+use crate::config::{Config, Entry, Gist};
+use crate::trust::{Probe, remembered};
+use crate::{Diagnostic, Error, Source, Store};
+
+/// What is remembered of the file.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Survey {
+    pub gist: Gist,
+    pub diagnostics: Vec<Diagnostic>,
+    pub is_broken: bool,
+}
+
+/// `None` if there is no such file.
+pub(super) fn survey(store: &Store) -> Option<Survey> {
+    let file = store.hooks_file();
+    if matches!(if_present(fs::metadata(&file)), Ok(None)) {
+        return None;
+    }
+    Some(remembered(&store.cache(store.home()).join("hooks.json"), |probe| {
+        let Ok(Config { entries, builtins, faults }) = read(probe, &file) else {
+            return Survey { is_broken: true, ..Survey::default() };
+        };
+        let faults = (faults.into_iter().chain(builtins.faults()).chain(builtin_faults(&builtins)))
+            .chain(entries.iter().filter_map(Entry::fault));
+        let diagnostics = faults.map(|fault| Diagnostic::new(&file, fault)).collect();
+        let entries: Vec<_> = entries.into_iter().map(Arc::new).collect();
+        Survey { gist: Gist::new(&entries, builtins, false), diagnostics, is_broken: false }
+    }))
+}
+
+/// Its command hooks.
+pub(super) fn entries(store: &Store) -> Result<Vec<Arc<Entry>>, Error> {
+    let config = read(&mut Probe::new(), &store.hooks_file())?;
+    Ok(config.entries.into_iter().map(Arc::new).collect())
+}
+
+fn read(probe: &mut Probe, file: &Path) -> Result<Config, Error> {
+    let parse = |(bytes, _): (Vec<u8>, _)| Config::parse(Source::Claude, file, &bytes);
+    probe.read(file)?.map_or_else(|| Ok(Config::default()), parse)
+}

@@ -144,3 +144,23 @@ fn a_killed_setup_or_import_leaves_whole_settings_and_loses_no_hook() {
     killed_anywhere(prepare, &["setup", "claude"], check);
     killed_anywhere(prepare, &["import", "claude", "--yes"], check);
 }
+
+#[test]
+fn a_killed_install_leaves_the_whole_plugin_or_none() {
+    let prepare = || {
+        let hook = json!({"name": "no", "event": "tool_call", "target": "bash", "phase": "before", "path": "no.ts"});
+        let manifest =
+            json!({"kind": "gajae-code-plugin", "name": "p", "version": "1", "hooks": [hook]});
+        let sandbox = Sandbox::new();
+        sandbox.write("../p/gajae-plugin.json", manifest.to_string());
+        sandbox.write(
+            "../p/no.ts",
+            "export default (api) => api.on('tool_call', () => ({ block: true, reason: 'no' }))",
+        );
+        sandbox
+    };
+    killed_anywhere(prepare, &["plugin", "install", "../p", "--yes"], |sandbox| {
+        let reason = sandbox.run(&["try", "--json", "ls"]).json()["reason"].clone();
+        assert!(reason.is_null() || reason == "no", "{reason}");
+    });
+}

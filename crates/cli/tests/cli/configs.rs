@@ -1,5 +1,9 @@
 //! Configs as people save and mistype them.
 
+use std::path::Path;
+
+use hookgate::Source;
+use hookgate::config::Config;
 use serde_json::json;
 
 use crate::assert_says;
@@ -136,4 +140,27 @@ fn an_event_that_is_written_twice_keeps_both_lists() {
         r#"{"hooks": {"preToolUse": [{"command": "exit 2"}], "preToolUse": []}}"#,
     );
     assert!(sandbox.trust().shell("ls").blocked().is_some());
+}
+
+#[test]
+fn no_damage_to_a_guards_config_turns_it_off_in_silence() {
+    let noise = [
+        "\"", "{", "}", "[", "]", ",", ":", "/*", "//", "\\", "\0", "null", "1e999", "\u{feff}",
+        "x", "",
+    ];
+    let mut rng = fastrand::Rng::with_seed(11);
+    for round in 0..4000 {
+        let (source, text) = [(Source::Ai4j, AI4J), (Source::Claude, CLAUDE)][round % 2];
+        let start = text.floor_char_boundary(rng.usize(..text.len()));
+        let end = text.floor_char_boundary(start + rng.usize(..4));
+        let damaged = [&text[..start], rng.choice(noise).unwrap(), &text[end..]].concat();
+        let Ok(config) = Config::parse(source, Path::new("file"), damaged.as_bytes()) else {
+            continue;
+        };
+        let is_commented_out = damaged.contains("//");
+        assert!(
+            config.entries.len() == 1 || !config.faults.is_empty() || is_commented_out,
+            "{damaged}"
+        );
+    }
 }

@@ -16,8 +16,6 @@ mod hook;
 mod import;
 mod load;
 mod log;
-mod log;
-mod modules;
 mod modules;
 mod review;
 mod setup;

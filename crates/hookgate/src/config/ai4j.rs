@@ -38,7 +38,11 @@ impl File {
         let Events { items, faults } = self.hooks.unwrap_or_default();
         let mut config = Config { faults, ..Config::default() };
         let mut near_misses = self.others;
-        near_misses.retain(|key, _| did_you_mean(key, ["hooks"]).is_some());
+        let is_event = |key: &String| EVENTS.iter().any(|(name, _)| name == key);
+        near_misses.retain(|key, value| {
+            let holds_events = value.as_object().is_some_and(|inner| inner.keys().any(is_event));
+            is_event(key) || holds_events || did_you_mean(key, ["hooks"]).is_some()
+        });
         config.name_unknown("", &near_misses, &["hooks"]);
 
         for (name, event, hook) in items {

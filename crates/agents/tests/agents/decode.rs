@@ -209,3 +209,24 @@ fn a_panic_blocks_only_an_intercepted_event() {
     assert!(reply["reason"].as_str().unwrap().contains("hookgate crashed"));
     assert_eq!(machine.reply("gemini/AfterAgent", |_| panic!("a bug")), Value::Null);
 }
+
+#[test]
+fn no_damage_to_a_payload_panics_or_passes_unread() {
+    let noise = ["\"", "{", "}", "[", ",", "\\ud800", "null", "1e999", "\0", "\"\": 0,", "é", ""];
+    let (machine, mut rng) = (Machine::new(), fastrand::Rng::with_seed(5));
+    for name in all_samples() {
+        let crate::Sample { agent, event, bytes } = sample(&name);
+        for _ in 0..40 {
+            let start = rng.usize(..bytes.len());
+            let end = bytes.len().min(start + rng.usize(..12));
+            let damaged =
+                [&bytes[..start], rng.choice(noise).unwrap().as_bytes(), &bytes[end..]].concat();
+            let Err(unreadable) = agent.decode(Some(&event), &damaged, &machine.env) else {
+                continue;
+            };
+            let response = agent.serve(Some(&event), &damaged, &machine.env, |_, _| unreachable!());
+            let must_block = unreadable.trigger.is_none_or(|trigger| trigger.kind().intercepts());
+            assert_eq!(response != Default::default(), must_block, "{}", damaged.escape_ascii());
+        }
+    }
+}

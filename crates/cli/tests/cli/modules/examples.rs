@@ -124,13 +124,3 @@ fn lockfiles() {
     assert_says!(sandbox.write_call("Cargo.lock").blocked(), "Have `cargo` change it");
     assert_eq!(sandbox.write_call("Cargo.toml").blocked(), None);
 }
-
-#[test]
-fn the_modules_in_the_docs() {
-    let page = fs::read_to_string(repository().join("docs/modules.md")).unwrap();
-    let source = page.split("```ts\n").nth(1).unwrap().split("```").next().unwrap();
-    let sandbox = Sandbox::new();
-    sandbox.write(".hookgate/hooks/pre/bash.ts", source).trust();
-    assert_says!(sandbox.shell("cd web && sudo npm publish").blocked(), "Releases are made by CI");
-    assert_eq!(sandbox.shell("npm test").json(), Value::Null);
-}

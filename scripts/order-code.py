@@ -14,6 +14,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,11 +22,21 @@ ROOT = Path(__file__).resolve().parent.parent
 PAYLOADS = ROOT / "crates/agents/tests/payloads"
 LINES = [
     "git status",
+    "cargo test --lib 2>&1 | tail -n 9 && npm run build",
     'cd src && cat "$HOME/a" | grep -v b > c 2>&1; rm -rf d/* || echo $(pwd)',
     "for f in *.c; do sed -i s/a/b/ $f; done; find . -name x -exec mv {} y ';'",
     "cat > a.py <<'EOF'\nprint(1)\nEOF\npython3 a.py && git commit -am 'a'",
 ]
-HOOKS = {"hooks": {"PreToolUse": [{"matcher": "Bash|Edit", "hooks": [{"command": "sh .hookgate/a.sh"}]}]}}
+HOOKS = {
+    "hooks": {"PreToolUse": [{"matcher": "Bash|Edit", "hooks": [{"command": "sh .hookgate/a.sh"}]}]}
+}
+# What runs on every start, or on most, and valgrind does not see.
+ALWAYS = [
+    "*crt*.o(.text)",
+    *(f"*libc.a:{name}.o(.text)" for name in ["dl-object", "dl-lookup", "dl-setup_hash"]),
+    "*libc.a:pthread_mutex_*lock.o(.text)",
+    "*(.text._ZN4sha26sha256*x86* .text._ZN6memchr*)",
+]
 MODULE = "export default (api) => api.on('tool_call', () => {})"
 
 
@@ -35,7 +46,9 @@ def output(*command: str | Path) -> str:
 
 def build() -> Path:
     env = os.environ | {"CARGO_PROFILE_RELEASE_STRIP": "false"}
-    subprocess.run(["cargo", "build", "--release", "-p", "hookgate-cli"], cwd=ROOT, env=env, check=True)
+    subprocess.run(
+        ["cargo", "build", "--release", "-p", "hookgate-cli"], cwd=ROOT, env=env, check=True
+    )
     return ROOT / "target/release/hookgate"
 
 
@@ -47,7 +60,9 @@ def functions(binary: Path, home: Path) -> Iterator[list[str]]:
     env = {"HOME": str(home), "PATH": os.environ["PATH"], "CLAUDE_PROJECT_DIR": str(project)}
 
     def run(*command: str | Path, stdin: str = "") -> None:
-        subprocess.run(command, input=stdin, text=True, cwd=project, env=env, check=True, capture_output=True)
+        subprocess.run(
+            command, input=stdin, text=True, cwd=project, env=env, check=True, capture_output=True
+        )
 
     def event(payload: str, line: str = LINES[0], *name: str) -> list[str]:
         text = (PAYLOADS / payload).read_text().replace("/home/user/project", str(project))
@@ -63,10 +78,20 @@ def functions(binary: Path, home: Path) -> Iterator[list[str]]:
 
     shell = "claude/PreToolUse-Bash.json"
     yield from (event(shell, line) for line in LINES)
-    for name in ["PostToolUse-Bash", "PostToolUse-Read", "PreToolUse-Edit", "PostToolBatch", "UserPromptSubmit"]:
+    for name in [
+        "PostToolUse-Bash",
+        "PostToolUse-Read",
+        "PreToolUse-Edit",
+        "PostToolBatch",
+        "UserPromptSubmit",
+    ]:
         yield event(f"claude/{name}.json")
     yield event(shell, "git reset --hard")
-    for payload in ["codex/PreToolUse-Bash", "gemini/BeforeTool-run_shell_command", "pi/tool_call-bash"]:
+    for payload in [
+        "codex/PreToolUse-Bash",
+        "gemini/BeforeTool-run_shell_command",
+        "pi/tool_call-bash",
+    ]:
         yield event(f"{payload}.json")
     yield event("copilot/preToolUse-bash.json", LINES[0], "preToolUse")
 
@@ -74,7 +99,9 @@ def functions(binary: Path, home: Path) -> Iterator[list[str]]:
     (project / ".hookgate/hooks").mkdir(parents=True)
     for name, text in files.items():
         (project / ".hookgate" / name).write_text(text)
-    (home / ".hookgate/hooks.json").write_text('{"builtins": {"redact": true}, ' + json.dumps(HOOKS)[1:])
+    (home / ".hookgate/hooks.json").write_text(
+        '{"builtins": {"redact": true}, ' + json.dumps(HOOKS)[1:]
+    )
     run(binary, "trust", "--dir", ".")
     yield event(shell)
     event("claude/SessionEnd.json")
@@ -82,25 +109,41 @@ def functions(binary: Path, home: Path) -> Iterator[list[str]]:
 
 def c_members() -> dict[str, str]:
     """The member of the C library that defines each function. It has no section for each."""
-    listing = output("nm", "-A", "--defined-only", output("cc", "-print-file-name=libc.a").strip())
-    return {name: member for member, name in re.findall(r":([^:\n]+\.o):\w+ [TtWi] (\S+)", listing)}
+    folder = Path(output("cc", "-print-file-name=libc.a").strip()).parent
+    listing = output("nm", "-A", "--defined-only", folder / "libc.a", *folder.glob("libm-*.a"))
+    found = re.findall(r":([^:\n]+\.o):\w+ [TtWi] (\S+)", listing)
+    return {name: member for member, name in found}
 
 
-def pattern(symbol: str, members: dict[str, str]) -> str:
-    """A pattern for the symbol's section that holds in other builds too, whose hashes differ."""
+def stem(symbol: str) -> str:
+    """A pattern for a Rust symbol that holds in other builds too, whose hashes differ."""
+    return re.sub(r"Cs[0-9a-zA-Z]{6,12}_", "Cs*_", re.sub(r"(17h\w{16}E.*|\.\d+)$", "", symbol))
+
+
+def sizes(binary: Path) -> Counter[str]:
+    """How much code each stem brings along: for a generic function, all of its instances."""
+    total: Counter[str] = Counter()
+    for size, symbol in re.findall(r"^\w+ (\w+) [Tt] (\S+)", output("nm", "-S", binary), re.M):
+        total[stem(symbol)] += int(size, 16)
+    return total
+
+
+def sections(symbol: str, members: dict[str, str]) -> str:
     if member := members.get(symbol):
         # The library picks a variant by processor, and valgrind's is an old one.
-        return f"*libc.a:{re.sub(r'-(avx2?|evex)(-.*)?.o$', r'-[ae]v[xe]*[2sx].o', member)}(.text .text.*)"
-    stem = re.sub(r"(17h[0-9a-f]{16}E.*|\.\d+)$", "", symbol)
-    return f"*(.text.{re.sub(r'Cs[0-9a-zA-Z]{6,12}_', 'Cs*_', stem)}*)"
+        modern = re.sub(r"-(avx2?|evex)(-.*)?.o$", r"-[ae]v*.o", member)  # AVX2 or EVEX
+        return f"*lib[cm]*.a:{modern}(.text .text.*)"
+    return f"*(.text.{stem(symbol)}* .text.unlikely.{stem(symbol)}*)"
 
 
 def main() -> None:
     binary = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else build()
-    members = c_members()
+    members, size = c_members(), sizes(binary)
     with tempfile.TemporaryDirectory() as home:
-        symbols = [symbol for event in functions(binary, Path(home)) for symbol in event]
-    lines = dict.fromkeys(["*crt*.o(.text)", *(pattern(symbol, members) for symbol in symbols)])
+        events = list(functions(binary, Path(home)))
+    # Within an event the small ones come first, so that bulky families do not part them.
+    symbols = [it for event in events for it in sorted(event, key=lambda it: size[stem(it)])]
+    lines = dict.fromkeys([*ALWAYS, *(sections(symbol, members) for symbol in symbols)])
     (ROOT / "crates/cli/hot.ld").write_text(
         "/* Written by scripts/order-code.py. */\nSECTIONS {\n.text.hot : {\n"
         + "".join(f"{line}\n" for line in lines)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hookgate_platform::fs::{canonicalize, has_run_bit};
+use hookgate_platform::fs::{canonicalize, has_run_bit, resolve};
 
 use super::probe::Probe;
 use super::version::{Pin, Version, relative};
@@ -108,6 +108,9 @@ impl Capture {
     /// Pins a script if it is the workspace's, and tells what about it stays unpinned.
     fn add_script(&mut self, probe: &mut Probe, path: &Path) -> Result<Option<String>, Error> {
         let written = relative(&self.root, path);
+        if written.is_none() && !resolve(path).starts_with(&self.root) {
+            return Ok(None);
+        }
         if probe.metadata(path)?.is_none() {
             return Ok(written.map(|name| format!("{name} does not exist")));
         }

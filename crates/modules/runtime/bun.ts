@@ -52,7 +52,9 @@ class Output extends Readable {
   }
 
   async bytes(): Promise<Uint8Array> {
-    return new Uint8Array(Buffer.concat(await Array.fromAsync(this)));
+    const chunks: Uint8Array[] = [];
+    for await (const chunk of this) chunks.push(chunk);
+    return new Uint8Array(Buffer.concat(chunks));
   }
 
   getReader(): object {

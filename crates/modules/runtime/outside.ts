@@ -26,6 +26,12 @@ const nativeRequire = createRequire(`${folder}/launch.json`);
 const exit = process.exit;
 const specifier = (name: string): string => (name.includes(":") ? name : `./${name}`);
 
+// Older releases of Node cannot `require` an ES module, so the parts that the API loads late come now.
+const late = new Map<string, unknown>();
+for (const { path, links } of Object.values(setup.units)) {
+  for (const name of path.startsWith("api/") ? Object.values(links) : []) late.set(name, await __nativeImport(specifier(name)));
+}
+
 const engine: Engine = {
   post(kind, id, json) {
     // The worker knows the units in a stack trace by their bare names.
@@ -33,7 +39,7 @@ const engine: Engine = {
     for (let sent = 0; sent < line.length; ) sent += writeSync(channel[1], line, sent);
   },
   import: (name) => __nativeImport(specifier(name)),
-  require: (name) => nativeRequire(specifier(name)),
+  require: (name) => late.get(name) ?? nativeRequire(specifier(name)),
   isBuiltin,
   wrapper: (name) => runInThisContext(readFileSync(`${folder}/${name}.cjs`, "utf8"), { filename: name }),
   analyze: (input) => execFileSync(analyzer[0], analyzer.slice(1), { input, encoding: "utf8", maxBuffer: Infinity }),

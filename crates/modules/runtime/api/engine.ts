@@ -3,7 +3,7 @@
 
 export interface Engine {
   /** Sends JSON to the worker: about a call, or for `listing` and `mail` about a module. */
-  post(kind: "reply" | "question" | "listing" | "mail" | "fatal", id: number, json: string): void;
+  post(kind: "reply" | "question" | "listing" | "mail" | "exhausted", id: number, json: string): void;
   /** The namespace of an ES unit or of a built-in module. */
   import(name: string): Promise<Record<string, unknown>>;
   /** The same at once, as `require` gives it. */

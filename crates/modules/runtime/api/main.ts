@@ -72,7 +72,8 @@ function conclude(call: Call, event: Fields, result: unknown): void {
 
 function fail(call: Call, error: unknown): void {
   const cause = describe(error);
-  // The heap may still be full, and would fail every later event.
-  if (cause.startsWith("InternalError: out of memory")) engine.post("fatal", call.id, "it ran out of memory");
+  // The heap may still be full, and would fail every later event. With no room even for an error,
+  // QuickJS throws null.
+  if (cause.startsWith("InternalError: out of memory") || (error === null && setup.plugin)) engine.post("exhausted", call.id, "");
   else call.finish({ error: cause });
 }

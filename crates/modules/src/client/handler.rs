@@ -25,6 +25,7 @@ pub(super) struct Remote {
     /// Whether it registered under hookgate's name for the event. Under Gajae-Code's, it has only the
     /// powers that it has there.
     pub has_own_name: bool,
+    pub is_plugin: bool,
 }
 
 impl Remote {
@@ -51,8 +52,9 @@ impl Remote {
         let mut reply: Reply = parse(&reply)?;
         run.stderr += &reply.log;
         run.effects.notices.append(&mut reply.notices);
-        run.effects.context.append(&mut reply.context);
-        if reply.abort {
+        // A plugin can reach behind the API, so what it may not do is enforced here.
+        run.effects.context.extend(reply.context.drain(..).filter(|_| !self.is_plugin));
+        if reply.abort && (kind == EventKind::PreToolUse || !self.is_plugin) {
             run.effects.end_turn = Some("A hook aborted the turn.".into());
         }
         reply.error.take().map_or(Ok(reply), |error| Err(Failure::new(format!("it threw {error}"))))

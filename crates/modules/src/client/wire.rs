@@ -66,7 +66,12 @@ impl Wired {
                 continue;
             };
             let id = targets.len();
-            let remote = Remote { visit: visit.clone(), id, has_own_name: name == event.name() };
+            let remote = Remote {
+                visit: visit.clone(),
+                id,
+                has_own_name: name == event.name(),
+                is_plugin: declaration.is_plugin(),
+            };
             let hook = hook(declaration, registration, Handler::on(event, remote));
             targets.push(Target(module.clone(), index, hook.timeout));
             wired.hooks.push(Hook { relay: Some(id), ..hook });

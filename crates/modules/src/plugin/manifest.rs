@@ -3,8 +3,9 @@
 use std::path::{Component, Path};
 
 use hookgate_core::EventKind;
-use hookgate_core::json::Object;
+use hookgate_core::json::{JSONC, Object};
 use hookgate_platform::fs::decode;
+use jsonc_parser::parse_to_serde_value;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
@@ -58,7 +59,8 @@ impl Manifest {
             Error::new("invalid_manifest", format!("{FILE}: {error}"))
         };
         let text = decode(bytes).map_err(|error| invalid(&error))?;
-        let fields: Object = serde_json::from_str(&text).map_err(|error| invalid(&error))?;
+        let fields: Object =
+            parse_to_serde_value(&text, &JSONC).map_err(|error| invalid(&error))?;
         if fields.get("kind").is_none_or(|kind| kind != KIND) {
             return Err(Error::new(
                 "invalid_kind",
@@ -76,8 +78,10 @@ impl Manifest {
                 format!("{FILE} has the unknown key `{key}`"),
             ));
         }
-        let manifest =
-            Self { unused, ..serde_json::from_str(&text).map_err(|error| invalid(&error))? };
+        let manifest = Self {
+            unused,
+            ..parse_to_serde_value(&text, &JSONC).map_err(|error| invalid(&error))?
+        };
         manifest.check().map(|()| manifest)
     }
 

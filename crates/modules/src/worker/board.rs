@@ -12,6 +12,7 @@ use hookgate_platform::daemon;
 use hookgate_platform::socket::Stream;
 
 use super::Client;
+use super::engine::Site;
 use crate::protocol::{
     Charter, FAILED, Greeting, HELLO, Listing, Mail, ModuleId, QUESTION, QUIET, REPLY, Target,
 };
@@ -34,6 +35,8 @@ pub(super) struct State {
     /// The greeting in JSON, until it changes.
     spelled: Option<String>,
     mail: Mail,
+    /// The groups that are to be dropped.
+    pub retired: Vec<String>,
     pub calls: BTreeMap<u32, Pending>,
     /// The clients whose next handler is due.
     pub relayed: Vec<(Client, Relay)>,
@@ -147,16 +150,17 @@ impl Board {
     }
 
     /// Acts on what an engine says: see `Engine.post` in `runtime/api/engine.ts`. An engine is not
-    /// trusted to speak of another's calls or modules.
-    pub fn post(&self, engine: u32, group: &str, kind: &str, id: u32, text: &str) {
+    /// trusted to speak of another's calls or modules, nor a plugin's to keep to the API.
+    pub fn post(&self, site: &Site, kind: &str, id: u32, text: &str) {
         match kind {
-            REPLY | QUESTION if !text.contains('\n') => self.pass_on(engine, id, kind, text),
+            REPLY | QUESTION if !text.contains('\n') => self.pass_on(site.id, id, kind, text),
             "listing" => self.list(
-                (group, id as usize),
+                (&site.group, id as usize),
                 json::parse(text.as_bytes()).map_err(|it| it.to_string()),
             ),
             "mail" => {
-                let new: Mail = json::parse(text.as_bytes()).unwrap_or_default();
+                let mut new: Mail = json::parse(text.as_bytes()).unwrap_or_default();
+                new.context.retain(|_| !site.is_plugin);
                 self.change(|_, mail| {
                     for (all, new) in
                         [(&mut mail.notices, new.notices), (&mut mail.context, new.context)]
@@ -166,7 +170,7 @@ impl Board {
                     }
                 });
             }
-            "fatal" => self.end(text),
+            "exhausted" => self.retire(site, "it ran out of memory"),
             _ => {}
         }
     }
@@ -182,6 +186,13 @@ impl Board {
         {
             self.state().relayed.push((client, relay));
         }
+    }
+
+    /// Gives up on an engine and its group, which the next event loads again. The rest goes on.
+    pub fn retire(&self, site: &Site, cause: &str) {
+        self.change(|greeting, _| greeting.groups.remove(&site.group));
+        self.state().retired.push(site.group.clone());
+        self.fail(Some(site.id), cause);
     }
 
     /// Fails the calls that `engine` owes, or those of every engine.

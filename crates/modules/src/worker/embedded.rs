@@ -1,12 +1,14 @@
 //! QuickJS as an engine. By itself it can only compute: all else goes through [`System`], so the
 //! sandbox is the same engine with a `System` that refuses.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use hookgate_core::Failure;
+use hookgate_platform::daemon::MAIN_STACK;
 use hookgate_platform::posix::error_code;
 use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
@@ -22,8 +24,10 @@ use super::system::{Answer, Report, System};
 use crate::compiler::runtime_unit;
 
 const SANDBOX_MEMORY: usize = 128 << 20;
-/// Leaves room on the smallest main stack, which is Windows' 1 MB.
-const STACK: usize = 800 << 10;
+/// How long a sandbox may run without a break. All other modules wait meanwhile.
+const SANDBOX_STRETCH: Duration = Duration::from_secs(5);
+/// The rest is for the Rust that JavaScript calls.
+const STACK: usize = MAIN_STACK / 4 * 3;
 
 /// A promise that was rejected with no handler, and the reason.
 type Rejection = (Persistent<Value<'static>>, Persistent<Value<'static>>);
@@ -35,6 +39,8 @@ pub(super) struct Embedded {
     context: Context,
     system: Rc<RefCell<System>>,
     site: Site,
+    /// In a sandbox, when the code that runs now is interrupted.
+    deadline: Option<Rc<Cell<Instant>>>,
 }
 
 impl Embedded {
@@ -44,8 +50,10 @@ impl Embedded {
         let system = Rc::new(RefCell::new(System::new(site.clone(), reporter)));
         let runtime = Runtime::new().map_err(io::Error::other)?;
         runtime.set_max_stack_size(STACK);
-        if sandboxed {
+        let deadline = sandboxed.then(|| Rc::new(Cell::new(Instant::now() + SANDBOX_STRETCH)));
+        if let Some(deadline) = deadline.clone() {
             runtime.set_memory_limit(SANDBOX_MEMORY);
+            runtime.set_interrupt_handler(Some(Box::new(move || Instant::now() > deadline.get())));
         }
         runtime.set_loader(Units(site.clone()), Units(site.clone()));
         let rejections = Rc::<RefCell<Vec<Rejection>>>::default();
@@ -74,24 +82,30 @@ impl Embedded {
                 boot().catch(&ctx).map_err(|error| io::Error::other(error.to_string()))?;
             io::Result::Ok(Persistent::save(&ctx, entries))
         })?;
-        Ok(Self { entries, rejections, context, system, site })
+        Ok(Self { entries, rejections, context, system, site, deadline })
     }
 
     /// Calls one of the entries, and then runs all that this made ready.
     fn enter<'js>(&self, ctx: &Ctx<'js>, entry: &str, args: impl IntoArgs<'js>) {
-        if let Err(error) = self.call(ctx, entry, args) {
-            let error =
-                if error.is_exception() { ctx.catch() } else { Value::new_null(ctx.clone()) };
-            // A call that the API did not even take would never be answered.
-            if entry == "receive" || self.call(ctx, "uncaught", (error,)).is_err() {
-                self.site.board.end("it ran out of memory");
-            }
-        }
-        while let Err(error) = ctx.drain_jobs() {
-            _ = error.into_value(ctx).map(|error| self.call(ctx, "uncaught", (error,)));
+        self.deadline.iter().for_each(|deadline| deadline.set(Instant::now() + SANDBOX_STRETCH));
+        let is_overdue = || self.deadline.as_ref().is_some_and(|it| Instant::now() > it.get());
+        let log = |error: Value<'js>| _ = self.call(ctx, "uncaught", (error,));
+
+        let taken = self.call(ctx, entry, args).inspect_err(|_| log(ctx.catch()));
+        while !is_overdue()
+            && let Err(error) = ctx.drain_jobs()
+        {
+            _ = error.into_value(ctx).map(log);
         }
         for (_, reason) in self.rejections.take() {
-            _ = self.call(ctx, "uncaught", (reason,));
+            _ = reason.restore(ctx).map(log);
+        }
+        if is_overdue() {
+            self.system.borrow_mut().clear_timers();
+            self.site.board.retire(&self.site, &Failure::timeout(SANDBOX_STRETCH).cause);
+        } else if taken.is_err() && entry == "receive" {
+            // A call that the API did not even take would never be answered.
+            self.site.board.retire(&self.site, "it ran out of memory, or broke the API");
         }
     }
 

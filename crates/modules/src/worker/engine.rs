@@ -62,7 +62,7 @@ impl Site {
     }
 
     pub fn post(&self, kind: &str, id: u32, json: &str) {
-        self.board.post(self.id, &self.group, kind, id, &self.located(json));
+        self.board.post(self, kind, id, &self.located(json));
     }
 
     /// `json` with each unit's name, or `unit:line:column`, turned into the path and line of the source.

@@ -106,11 +106,22 @@ impl Groups {
         Ok(())
     }
 
-    /// Goes on with each relay whose last handler was quiet.
+    /// Goes on with each relay whose last handler was quiet, and drops the retired groups.
     pub fn advance(&mut self) {
         let next = |board: &Board| board.state().relayed.pop();
         while let Some((client, relay)) = next(&self.board) {
             _ = self.call(&client, relay);
+        }
+        let retired = std::mem::take(&mut self.board.state().retired);
+        if !retired.is_empty() {
+            self.keep(
+                &self
+                    .groups
+                    .keys()
+                    .filter(|key| !retired.contains(key))
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            );
         }
     }
 

@@ -81,9 +81,7 @@ fn listen(site: &Site, pid: u32, name: &str, output: ChildStdout) {
     }
     let is_wanted = site.board.state().busy.contains_key(&pid);
     if is_wanted {
-        site.board.end(&format!(
-            "`{name}` ended unexpectedly; hookgate needs Bun 1.2 or Node 22.12, or later"
-        ));
+        site.board.end(&format!("`{name}` ended unexpectedly"));
     }
 }
 

@@ -6,6 +6,9 @@ mod imp;
 
 pub use imp::{detach, end_group, own_group, prepare, signal, with_channel};
 
+/// How much stack the main thread has, unless the user has lowered that.
+pub const MAIN_STACK: usize = if cfg!(windows) { 1 << 20 } else { 8 << 20 };
+
 /// Programs that only start others, and so are never the agent.
 const GO_BETWEENS: &str = "sh bash dash ash zsh ksh mksh fish csh tcsh nu busybox pwsh powershell \
     cmd env timeout time nohup nice sudo xargs";

@@ -2,7 +2,7 @@
 
 use super::{node_modules, saying, with_module};
 use crate::assert_says;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, bash};
 
 /// A module that imports in every way there is. It says [`ALL_KINDS`].
 pub fn importing_all_kinds(sandbox: &Sandbox, folder: &str, more: &str) {
@@ -106,5 +106,6 @@ fn real_packages() {
         )
     ));
     std::os::unix::fs::symlink(node_modules(), sandbox.path("~/node_modules")).unwrap();
-    assert_eq!(sandbox.reason(), "7200000,invalid_format");
+    let embedded = sandbox.claude_with(&[("PATH", "")], "PreToolUse", bash("ls"));
+    assert_eq!(embedded.blocked().unwrap(), "7200000,invalid_format");
 }

@@ -266,8 +266,53 @@ fn the_sandbox_has_no_way_out() {
 }
 
 #[test]
-fn the_sandbox_limits_memory_and_time() {
+fn the_sandbox_limits_memory_and_time_and_spares_the_modules() {
+    let sandbox = installed(
+        before(),
+        &format!(
+            "const all = [];\n{}",
+            guard(
+                "const { command } = event.input;
+        if (command === 'grow') for (;;) all.push([all.length]);
+        if (command === 'loop') for (;;) try { await 0; for (;;); } catch {}
+        if (command === 'wait') await new Promise(() => {});",
+            )
+        ),
+    );
+    sandbox.write(
+        "~/.hookgate/hooks/hook.ts",
+        format!("let count = 0;\n{}", guard("ctx.ui.notify(++count)")),
+    );
+    let ran = sandbox.shell("grow").blocked().unwrap();
+    assert!(ran.contains("out of memory") || ran.contains("timed out after 5 s"), "{ran}");
+    assert_says!(sandbox.shell("loop").blocked(), "timed out after 5 s");
+    assert_eq!(sandbox.shell("ls").json(), json!({ "systemMessage": "3" }));
+    assert_says!(sandbox.shell("wait").blocked(), "timed out after 10 s");
     assert_says!(installed(before(), &guard("new Uint8Array(200e6);")).reason(), "out of memory");
-    let patient = module("api.on('tool_call', () => new Promise(() => {}), { timeout: 600_000 });");
-    assert_says!(installed(before(), &patient).reason(), "timed out after 10 s");
+}
+
+#[test]
+fn an_after_hook_gains_nothing_by_going_behind_the_api() {
+    let sandbox = installed(with(before(), json!({ "phase": "after" })), &guard(
+        "const { native } = await eval('import(\"hookgate-native.mjs\")');
+        native.post('mail', 0, JSON.stringify({ context: ['injected'], notices: ['it got there'] }));
+        ctx.abort();
+        setInterval(() => { for (;;); });",
+    ));
+    sandbox.write("~/.hookgate/hooks/hook.ts", guard(""));
+    assert_eq!(sandbox.shell_result("out").json(), Value::Null);
+    assert_eq!(sandbox.shell("ls").json(), json!({ "systemMessage": "it got there" }));
+    assert_eq!(sandbox.prompt("hi").json(), Value::Null);
+}
+
+#[test]
+fn a_manifest_works_as_people_save_it() {
+    let sandbox = bundle(&Value::Null, &saying("'loaded'"));
+    assert_refused(
+        sandbox.write("~/demo/gajae-plugin.json", "[".repeat(100_000)),
+        "invalid_manifest",
+    );
+    let text = format!("\u{feff}// A comment\n{:#}", manifest(before())).replace("]\n", "],\n");
+    install(sandbox.write("~/demo/gajae-plugin.json", text.replace('\n', "\r\n")), &[]).success();
+    assert_eq!(sandbox.reason(), "loaded");
 }

@@ -164,6 +164,10 @@ impl System {
         }
     }
 
+    pub fn clear_timers(&mut self) {
+        self.timers.clear();
+    }
+
     pub fn next_timer(&self) -> Option<Instant> {
         self.timers.first().map(|&(due, _)| due)
     }

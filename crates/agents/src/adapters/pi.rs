@@ -88,7 +88,12 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
         payload.0.insert("last_assistant_message".into(), content.text().into());
     }
     let (is_error, details) = (payload.take("isError") == true, payload.take("details"));
-    let result = |_: &_, output: Value| ToolResult { is_error, details, ..ToolResult::new(output) };
+    let result = |_: &_, output: Value| {
+        let text = output[0]["text"].as_str().filter(|_| is_error);
+        let code =
+            text.and_then(|text| text.rsplit_once("Command exited with code ")?.1.parse().ok());
+        ToolResult { output, is_error, exit_code: code, details }
+    };
     let mut event = payload.event(kind, &VOCABULARY, result)?;
     // pi's tools drop a leading `@` from a path, so a guard has to see it without.
     if let Event::PreToolUse(call) | Event::PostToolUse(call, _) = &mut event

@@ -185,6 +185,8 @@ impl Placed {
     /// Removes it, with whatever that leaves empty. With `keep_places`, an empty group stays where
     /// others follow it.
     pub fn remove(self, keep_places: bool) {
+        let is_followed =
+            |group: &CstNode| group.next_siblings().any(|it| it.as_object().is_some());
         let mut node = self.node;
         loop {
             let Some(parent) = node.parent().map(CstNode::from) else { return };
@@ -196,16 +198,9 @@ impl Placed {
             if parent.children().iter().any(has_content) {
                 return;
             }
-            node = match property
-                .parent()
-                .map(CstNode::from)
-                .filter(|it| it.element_index().is_some())
-            {
-                Some(group)
-                    if keep_places && group.next_siblings().any(|it| it.as_object().is_some()) =>
-                {
-                    return;
-                }
+            let group = property.parent().map(CstNode::from);
+            node = match group.filter(|it| it.element_index().is_some()) {
+                Some(group) if keep_places && is_followed(&group) => return,
                 Some(group) => group,
                 None => CstNode::Container(CstContainerNode::ObjectProp(property)),
             };

@@ -78,7 +78,9 @@ impl Receipt {
             missing.reverse();
             self.folders.extend(missing);
             match self.edits.iter_mut().find(|known| known.path == edit.path) {
-                Some(known) if known.after == edit.before => known.after.clone_from(&edit.after),
+                Some(known) if [&known.before, &known.after].contains(&&edit.before) => {
+                    known.after.clone_from(&edit.after);
+                }
                 // Someone else has edited it, so there is no going back to the byte.
                 Some(known) => (known.before, known.after) = (None, None),
                 None => self.edits.push(edit.clone()),

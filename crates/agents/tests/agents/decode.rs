@@ -84,6 +84,10 @@ fn a_command_that_exits_with_3_has_failed() {
         let seen = seen(name);
         assert_eq!(seen["hook_event_name"], "PostToolUseFailure", "{name}");
         assert!(seen["error"].as_str().unwrap().contains("oops"), "{name}");
+        let Some(Event::PostToolUse(_, result)) = Machine::new().request(name).event else {
+            panic!()
+        };
+        assert_eq!(result.exit_code, Some(3), "{name}");
     }
 }
 
@@ -142,6 +146,14 @@ fn the_project_stays_where_it_is_whatever_an_outer_agent_left_behind() {
         assert_eq!(machine.request(name).cx.project, Path::new(PROJECT), "{name}");
         assert_eq!(seen(name)["cwd"], "/home/user/project/sub", "{name}");
     }
+}
+
+#[test]
+fn a_subagent_s_stop_is_no_event() {
+    let payload = br#"{"sessionId": "inner", "agentId": "inner", "parentAgentId": "outer"}"#;
+    let request = find("copilot").unwrap().decode(Some("agentStop"), payload, &Machine::new().env);
+    let request = request.unwrap().unwrap();
+    assert_eq!((request.event, request.cx.session.as_str()), (None, "outer"));
 }
 
 #[test]

@@ -209,6 +209,22 @@ fn feedback_withholds_nothing_and_keeps_the_agent_going() {
 }
 
 #[test]
+fn the_reason_to_keep_going_is_no_prompt() {
+    let machine = Machine::new();
+    let feedback = vec!["Please tidy the project".into()];
+    machine.reply("gemini/AfterAgent", with(Effects { feedback, ..Effects::default() }));
+    assert_eq!(machine.reply("gemini/BeforeAgent", block), Value::Null);
+    assert_has(&machine.reply("gemini/BeforeAgent", block), "/reason", "No.");
+}
+
+#[test]
+fn a_new_text_for_a_write_is_context_under_claude_code() {
+    let reply = reply("claude/PostToolUse-Write", replace("other"));
+    assert_eq!(reply["hookSpecificOutput"]["additionalContext"], "other");
+    assert_has(&reply, "/hookSpecificOutput/updatedToolOutput/filePath", "notes.txt");
+}
+
+#[test]
 fn details_that_cannot_be_carried_are_reported_once() {
     let machine = Machine::new();
     let mark = |event: &Event| {

@@ -18,6 +18,8 @@ function summary(text: string): string {
 export default (api: HookAPI): void => {
   api.on("tool_result", ({ toolName, content }) => {
     if (toolName !== "bash") return;
-    return { content: content.map((part) => (part.type === "text" ? { ...part, text: summary(part.text) } : part)) };
+    return {
+      content: content.map((part) => (part.type === "text" ? { ...part, text: summary(part.text) } : part)),
+    };
   });
 };

@@ -48,7 +48,9 @@ class Output extends Readable {
 
   constructor(stream: NodeJS.ReadableStream) {
     super();
-    stream.on("data", (chunk) => (this.#chunks.push(chunk), this.#wake())).on("end", () => ((this.#ended = true), this.#wake()));
+    stream
+      .on("data", (chunk) => (this.#chunks.push(chunk), this.#wake()))
+      .on("end", () => ((this.#ended = true), this.#wake()));
   }
 
   async bytes(): Promise<Uint8Array> {
@@ -104,12 +106,18 @@ class BunFile extends Readable {
 }
 
 export const file = (path: string | URL): BunFile => new BunFile(path);
-export const sleep = (until: number | Date): Promise<void> => new Promise((wake) => setTimeout(wake, until instanceof Date ? +until - Date.now() : until));
+export const sleep = (until: number | Date): Promise<void> =>
+  new Promise((wake) => setTimeout(wake, until instanceof Date ? +until - Date.now() : until));
 export const readableStreamToText = (stream: Readable): Promise<string> => stream.text();
 
-export async function write(target: string | URL | BunFile, data: Data | { arrayBuffer(): Promise<ArrayBufferLike> }): Promise<number> {
+export async function write(
+  target: string | URL | BunFile,
+  data: Data | { arrayBuffer(): Promise<ArrayBufferLike> },
+): Promise<number> {
   const { name } = target instanceof BunFile ? target : file(target);
-  const bytes = Buffer.from((typeof data === "object" && "arrayBuffer" in data ? await data.arrayBuffer() : data) as string);
+  const bytes = Buffer.from(
+    (typeof data === "object" && "arrayBuffer" in data ? await data.arrayBuffer() : data) as string,
+  );
   mkdirSync(dirname(name), { recursive: true });
   writeFileSync(name, bytes);
   return bytes.length;
@@ -125,16 +133,33 @@ export function which(program: string, { PATH = env.PATH ?? "", cwd = "." } = {}
   };
   const suffixes = process.platform === "win32" ? ["", ".exe"] : [""];
   const folders = /[\\/]/.test(program) ? [cwd] : PATH.split(delimiter);
-  return folders.flatMap((folder) => suffixes.map((suffix) => resolve(folder, program + suffix))).find(runs) ?? null;
+  return (
+    folders.flatMap((folder) => suffixes.map((suffix) => resolve(folder, program + suffix))).find(runs) ??
+    null
+  );
 }
 
 /** Both forms of Bun's arguments, as Node's. Bun throws at once if there is no such program. */
 function translated(first: string[] | SpawnOptions, second: SpawnOptions, errors: "pipe" | "inherit") {
   const options: SpawnOptions = Array.isArray(first) ? { ...second, cmd: first } : first;
-  const { cmd: [name, ...args] = [], cwd, env, timeout, killSignal, stdin, stdout = "pipe", stderr = errors } = options;
+  const {
+    cmd: [name, ...args] = [],
+    cwd,
+    env,
+    timeout,
+    killSignal,
+    stdin,
+    stdout = "pipe",
+    stderr = errors,
+  } = options;
   const program = which(name, { PATH: env?.PATH, cwd });
-  if (!program) throw Object.assign(new Error(`Executable not found in $PATH: "${name}"`), { code: "ENOENT" });
-  const stdio: childProcess.StdioOptions = [typeof stdin === "string" ? stdin : stdin ? "pipe" : "ignore", stdout ?? "ignore", stderr ?? "ignore"];
+  if (!program)
+    throw Object.assign(new Error(`Executable not found in $PATH: "${name}"`), { code: "ENOENT" });
+  const stdio: childProcess.StdioOptions = [
+    typeof stdin === "string" ? stdin : stdin ? "pipe" : "ignore",
+    stdout ?? "ignore",
+    stderr ?? "ignore",
+  ];
   return { options, program, args, common: { cwd, env, timeout, killSignal, stdio } };
 }
 
@@ -147,21 +172,35 @@ export function spawn(first: string[] | SpawnOptions, second: SpawnOptions = {})
   // A program need not read its input.
   const stdin = child.stdin?.on("error", () => {});
   if (input instanceof Uint8Array) stdin?.end(input);
-  else if (input && typeof input === "object") void input.arrayBuffer().then((bytes) => stdin?.end(new Uint8Array(bytes)));
+  else if (input && typeof input === "object")
+    void input.arrayBuffer().then((bytes) => stdin?.end(new Uint8Array(bytes)));
   if (signal?.aborted) kill();
   else signal?.addEventListener("abort", () => kill());
 
   const subprocess = {
     pid: child.pid,
-    stdin: input === "pipe" ? { write: (data: string) => (stdin?.write(data), Buffer.byteLength(data)), flush() {}, end: () => void stdin?.end() } : undefined,
+    stdin:
+      input === "pipe"
+        ? {
+            write: (data: string) => (stdin?.write(data), Buffer.byteLength(data)),
+            flush() {},
+            end: () => void stdin?.end(),
+          }
+        : undefined,
     stdout: child.stdout ? new Output(child.stdout) : undefined,
     stderr: child.stderr ? new Output(child.stderr) : undefined,
     exited: new Promise<number>((exited, failed) => {
       child.on("error", failed).on("exit", (code, ended) => exited(code ?? 128 + os.signals[ended!]));
     }),
-    get exitCode() { return child.exitCode; },
-    get signalCode() { return child.signalCode; },
-    get killed() { return child.exitCode !== null || child.signalCode !== null; },
+    get exitCode() {
+      return child.exitCode;
+    },
+    get signalCode() {
+      return child.signalCode;
+    },
+    get killed() {
+      return child.exitCode !== null || child.signalCode !== null;
+    },
     kill,
     ref() {},
     unref() {},
@@ -173,11 +212,21 @@ export function spawn(first: string[] | SpawnOptions, second: SpawnOptions = {})
 export function spawnSync(first: string[] | SpawnOptions, second: SpawnOptions = {}): object {
   const { options, program, args, common } = translated(first, second, "pipe");
   const input = options.stdin instanceof Uint8Array ? options.stdin : undefined;
-  const { pid, status, signal, stdout, stderr, error } = childProcess.spawnSync(program, args, { ...common, input, maxBuffer: Infinity });
+  const { pid, status, signal, stdout, stderr, error } = childProcess.spawnSync(program, args, {
+    ...common,
+    input,
+    maxBuffer: Infinity,
+  });
   const exitedDueToTimeout = (error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT";
   if (error && !pid) throw error;
   return {
-    ...{ pid, exitCode: status, success: status === 0, stdout: stdout ?? undefined, stderr: stderr ?? undefined },
+    ...{
+      pid,
+      exitCode: status,
+      success: status === 0,
+      stdout: stdout ?? undefined,
+      stderr: stderr ?? undefined,
+    },
     ...(signal && { signalCode: signal }),
     ...(options.timeout && { exitedDueToTimeout }),
   };

@@ -8,7 +8,10 @@ import { bind, listeners, raw, system, type Native, type Signal } from "./native
 type Exports = Record<string, unknown>;
 
 const PURE: [names: string[], load: () => Exports][] = [
-  [["setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate"], () => require("./node/timers.ts")],
+  [
+    ["setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate"],
+    () => require("./node/timers.ts"),
+  ],
   [["Buffer"], () => require("./node/buffer.ts")],
   [["TextEncoder", "TextDecoder"], () => require("./web/encoding.ts")],
   [["URL", "URLSearchParams"], () => require("./web/url.ts")],

@@ -35,9 +35,17 @@ export function newId(): number {
 }
 
 /** The raw answer to a request. Bytes cross as base64, as Rust has no safe view of the engine's. */
-export function raw<T extends string | Uint8Array>(op: string, fields: object, data: string | Uint8Array = ""): T {
+export function raw<T extends string | Uint8Array>(
+  op: string,
+  fields: object,
+  data: string | Uint8Array = "",
+): T {
   const isText = typeof data === "string";
-  return native.system(JSON.stringify({ op, ...fields }), isText ? data.toWellFormed() : data.toBase64(), !isText) as T;
+  return native.system(
+    JSON.stringify({ op, ...fields }),
+    isText ? data.toWellFormed() : data.toBase64(),
+    !isText,
+  ) as T;
 }
 
 export function system<T = void>(op: string, fields: object = {}, data?: string | Uint8Array): T {

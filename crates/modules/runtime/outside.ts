@@ -29,20 +29,24 @@ const specifier = (name: string): string => (name.includes(":") ? name : `./${na
 // Older releases of Node cannot `require` an ES module, so the parts that the API loads late come now.
 const late = new Map<string, unknown>();
 for (const { path, links } of Object.values(setup.units)) {
-  for (const name of path.startsWith("api/") ? Object.values(links) : []) late.set(name, await __nativeImport(specifier(name)));
+  for (const name of path.startsWith("api/") ? Object.values(links) : [])
+    late.set(name, await __nativeImport(specifier(name)));
 }
 
 const engine: Engine = {
   post(kind, id, json) {
     // The worker knows the units in a stack trace by their bare names.
-    const line = Buffer.from(`\n${kind} ${id} ${json.replaceAll(`${pathToFileURL(folder)}/`, "").replaceAll(`${folder}/`, "")}\n`);
-    for (let sent = 0; sent < line.length; ) sent += writeSync(channel[1], line, sent);
+    const line = Buffer.from(
+      `\n${kind} ${id} ${json.replaceAll(`${pathToFileURL(folder)}/`, "").replaceAll(`${folder}/`, "")}\n`,
+    );
+    for (let sent = 0; sent < line.length;) sent += writeSync(channel[1], line, sent);
   },
   import: (name) => __nativeImport(specifier(name)),
   require: (name) => late.get(name) ?? nativeRequire(specifier(name)),
   isBuiltin,
   wrapper: (name) => runInThisContext(readFileSync(`${folder}/${name}.cjs`, "utf8"), { filename: name }),
-  analyze: (input) => execFileSync(analyzer[0], analyzer.slice(1), { input, encoding: "utf8", maxBuffer: Infinity }),
+  analyze: (input) =>
+    execFileSync(analyzer[0], analyzer.slice(1), { input, encoding: "utf8", maxBuffer: Infinity }),
 };
 
 const receive: Receive = serve(engine, setup);

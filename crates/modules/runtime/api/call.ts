@@ -54,7 +54,12 @@ export class Call {
 }
 
 /** Sends text with `call` if that can carry it, and else leaves it for a later event. */
-export function deliver(module: Module, call: Call | undefined, kind: "notices" | "context", text: string): void {
+export function deliver(
+  module: Module,
+  call: Call | undefined,
+  kind: "notices" | "context",
+  text: string,
+): void {
   const carries = call?.isRunning && (kind === "notices" ? call.payload.heard : call.payload.intercepted);
   if (carries) ((call.effects ??= {})[kind] ??= []).push(text);
   else engine.post("mail", module.index, JSON.stringify({ [kind]: [text] }));

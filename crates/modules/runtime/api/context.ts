@@ -41,6 +41,7 @@ export class Context implements HookContext {
 
   get abort(): () => void {
     const call = this.#call;
-    return () => void (call.payload.intercepted ? ((call.effects ??= {}).abort = true) : call.module.inert("ctx.abort"));
+    return () =>
+      void (call.payload.intercepted ? ((call.effects ??= {}).abort = true) : call.module.inert("ctx.abort"));
   }
 }

@@ -17,7 +17,13 @@ export interface Engine {
 }
 
 /** How the worker speaks to the API. `body` is empty if it is that of the last call. */
-export type Receive = (kind: "load" | "call" | "answer", id: number, module: number, handler: number, body: string) => void;
+export type Receive = (
+  kind: "load" | "call" | "answer",
+  id: number,
+  module: number,
+  handler: number,
+  body: string,
+) => void;
 
 /** One compiled file. */
 export interface Unit {

@@ -36,28 +36,40 @@ class ToolEvent {
 
   #analysis(): { commands: Command[]; paths: Paths } {
     const { toolName, input } = this;
-    const analysis = JSON.parse(engine.analyze(JSON.stringify({ toolName, input, cwd: this.#cwd, home: setup.home })));
+    const analysis = JSON.parse(
+      engine.analyze(JSON.stringify({ toolName, input, cwd: this.#cwd, home: setup.home })),
+    );
     if (analysis.error) throw new Error(analysis.error);
     return analysis;
   }
 }
 
-const compaction = { get signal() { return new AbortController().signal; } };
+const compaction = {
+  get signal() {
+    return new AbortController().signal;
+  },
+};
 
 export function eventFor(type: string, { kind, event, cwd }: Payload): Fields {
-  const made = "toolName" in event ? new ToolEvent(cwd) : kind === "pre_compact" ? Object.create(compaction) : {};
+  const made =
+    "toolName" in event ? new ToolEvent(cwd) : kind === "pre_compact" ? Object.create(compaction) : {};
   // A plugin's `after` hook registers `tool_call`, and gets results.
   made.type = kind === "post_tool_use" && type === "tool_call" ? "tool_result" : type;
   return Object.assign(made, copy(event));
 }
 
 /** The handler's answer, if it has one: what it returned, over what it changed in place. */
-export function changes(event: Fields, result: unknown, { kind, event: original }: Payload): Fields | undefined {
+export function changes(
+  event: Fields,
+  result: unknown,
+  { kind, event: original }: Payload,
+): Fields | undefined {
   let changed: Fields | undefined;
   const mutable = MUTABLE[kind] ?? [];
   for (let at = 0; at < mutable.length; at++) {
     const key = mutable[at];
-    if (original[key] !== event[key] && !same(original[key], event[key])) (changed ??= {})[key] = event[key] ?? null;
+    if (original[key] !== event[key] && !same(original[key], event[key]))
+      (changed ??= {})[key] = event[key] ?? null;
   }
   if (typeof result !== "object" || result === null) return changed;
 

@@ -9,7 +9,11 @@ const GRACE_MS = 1000;
 /** How long to wait for the rest of the output after the exit. A background child may never end it. */
 const DRAIN_MS = 250;
 
-export function exec(command: string, args: readonly string[], { cwd, timeout, signal }: ExecOptions): Promise<ExecResult> {
+export function exec(
+  command: string,
+  args: readonly string[],
+  { cwd, timeout, signal }: ExecOptions,
+): Promise<ExecResult> {
   return new Promise((resolve, reject) => {
     const child = spawn(command, args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
     const result: ExecResult = { stdout: "", stderr: "", code: 0, killed: false };

@@ -29,7 +29,10 @@ function importCommonJs(name: string): Namespace {
   const exports = requireUnit(name) as Namespace | undefined;
   return Object.create(Object(exports), {
     ...Object.getOwnPropertyDescriptors(Array.isArray(exports) ? {} : { ...exports }),
-    default: { value: exports?.__esModule && "default" in exports ? exports.default : exports, enumerable: true },
+    default: {
+      value: exports?.__esModule && "default" in exports ? exports.default : exports,
+      enumerable: true,
+    },
   });
 }
 
@@ -51,13 +54,16 @@ function requireUnit(name: string): unknown {
 function scopeOf(name: string): Scope {
   const { path, links } = setup.units[name];
   const located = (): typeof import("./located.ts") => require("./located.ts");
-  const link = (specifier: string): string => (Object.hasOwn(links, specifier) ? links[specifier] : located().find(path, specifier));
+  const link = (specifier: string): string =>
+    Object.hasOwn(links, specifier) ? links[specifier] : located().find(path, specifier);
   const resolve = (specifier: string): string => setup.units[link(specifier)]?.path ?? specifier;
   let meta: object | undefined;
   return {
     import: async (specifier) => importUnit(link(String(specifier))),
     require: Object.assign((specifier: string) => requireUnit(link(specifier)), { resolve }),
-    get meta() { return (meta ??= located().meta(path, resolve, this.require)); },
+    get meta() {
+      return (meta ??= located().meta(path, resolve, this.require));
+    },
     __filename: path,
     __dirname: path.replace(/[\\/][^\\/]*$/, ""),
   };
@@ -67,5 +73,6 @@ function scopeOf(name: string): Scope {
 export function requireFrom(path: string): (specifier: string) => unknown {
   const name = Object.keys(setup.units).find((name) => setup.units[name].path === path);
   if (name) return scopeOf(name).require;
-  return (specifier) => requireUnit((require("./located.ts") as typeof import("./located.ts")).find(path, specifier));
+  return (specifier) =>
+    requireUnit((require("./located.ts") as typeof import("./located.ts")).find(path, specifier));
 }

@@ -33,7 +33,10 @@ export function meta(path: string, locate: (specifier: string) => string, requir
     file: basename(path),
     main: false,
     require,
-    get env() { return globalThis.process?.env; },
-    resolve: (specifier: string) => url(specifier.startsWith(".") ? resolve(dir, specifier) : locate(specifier)),
+    get env() {
+      return globalThis.process?.env;
+    },
+    resolve: (specifier: string) =>
+      url(specifier.startsWith(".") ? resolve(dir, specifier) : locate(specifier)),
   };
 }

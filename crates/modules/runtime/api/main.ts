@@ -17,8 +17,10 @@ export function serve(host: Engine, given: Setup): Receive {
   for (const level of ["log", "info", "warn", "error", "debug", "trace", "dir", "table", "group"] as const) {
     console[level] = log;
   }
-  for (const layout of ["groupEnd", "time", "timeLog", "timeEnd", "count", "clear"] as const) console[layout] = () => {};
-  console.assert = (holds: unknown, ...values: unknown[]) => void (holds || log("Assertion failed", ...values));
+  for (const layout of ["groupEnd", "time", "timeLog", "timeEnd", "count", "clear"] as const)
+    console[layout] = () => {};
+  console.assert = (holds: unknown, ...values: unknown[]) =>
+    void (holds || log("Assertion failed", ...values));
   return (kind, id, module, handler, body) => {
     if (kind === "answer") return Call.running.get(id)?.answered(JSON.parse(body));
     if (kind === "load") return void load(id, module, body);
@@ -54,7 +56,10 @@ function run(call: Call, index: number): void {
     const event = eventFor(type, call.payload);
     const result = handler(event, new Context(call)) as Partial<PromiseLike<unknown>> | null | undefined;
     if (typeof result?.then !== "function") return conclude(call, event, result);
-    Promise.resolve(result).then((value) => conclude(call, event, value), (error) => fail(call, error));
+    Promise.resolve(result).then(
+      (value) => conclude(call, event, value),
+      (error) => fail(call, error),
+    );
   } catch (error) {
     fail(call, error);
   }
@@ -74,6 +79,7 @@ function fail(call: Call, error: unknown): void {
   const cause = describe(error);
   // The heap may still be full, and would fail every later event. With no room even for an error,
   // QuickJS throws null.
-  if (cause.startsWith("InternalError: out of memory") || (error === null && setup.plugin)) engine.post("exhausted", call.id, "");
+  if (cause.startsWith("InternalError: out of memory") || (error === null && setup.plugin))
+    engine.post("exhausted", call.id, "");
   else call.finish({ error: cause });
 }

@@ -10,7 +10,14 @@ interface Registration extends HandlerOptions {
 }
 
 const logger = { debug: log, info: log, warn: log, error: log };
-const DENIED_TO_PLUGINS = ["exec", "sendMessage", "appendEntry", "registerCommand", "registerMessageRenderer", "registerFunctionHook"];
+const DENIED_TO_PLUGINS = [
+  "exec",
+  "sendMessage",
+  "appendEntry",
+  "registerCommand",
+  "registerMessageRenderer",
+  "registerFunctionHook",
+];
 
 export class Module {
   readonly index: number;
@@ -43,13 +50,21 @@ export class Module {
   hollow(member: string): unknown {
     const get = (_: unknown, key: string | symbol): unknown =>
       key === "then" ? undefined : key === Symbol.toPrimitive ? () => "" : hollow;
-    const hollow: unknown = new Proxy(function () {}, { get, apply: () => hollow, construct: () => hollow as object });
+    const hollow: unknown = new Proxy(function () {}, {
+      get,
+      apply: () => hollow,
+      construct: () => hollow as object,
+    });
     return this.inert(member, hollow);
   }
 
   #publish(): void {
     if (!this.#loaded) return;
-    engine.post("listing", this.index, JSON.stringify({ registrations: this.registrations, inert: this.#inert }));
+    engine.post(
+      "listing",
+      this.index,
+      JSON.stringify({ registrations: this.registrations, inert: this.#inert }),
+    );
   }
 
   #on(event: string, handler: unknown, { timeout, onFailure }: HandlerOptions = {}): void {
@@ -57,13 +72,20 @@ export class Module {
     if (timeout !== undefined && !(Number.isFinite(timeout) && timeout > 0)) {
       throw new TypeError("timeout must be a number above 0");
     }
-    if (![undefined, "block", "allow"].includes(onFailure)) throw new TypeError('onFailure must be "block" or "allow"');
-    this.registrations.push({ event: String(event), handler: handler as Registration["handler"], timeout, onFailure });
+    if (![undefined, "block", "allow"].includes(onFailure))
+      throw new TypeError('onFailure must be "block" or "allow"');
+    this.registrations.push({
+      event: String(event),
+      handler: handler as Registration["handler"],
+      timeout,
+      onFailure,
+    });
     this.#publish();
   }
 
   #requireLoaded(member: string): void {
-    if (!this.#loaded) throw new Error(`api.${member} cannot be used while the module loads; call it from a handler`);
+    if (!this.#loaded)
+      throw new Error(`api.${member} cannot be used while the module loads; call it from a handler`);
   }
 
   #api(): HookAPI {
@@ -77,7 +99,11 @@ export class Module {
       },
       sendMessage: (message) => {
         this.#requireLoaded("sendMessage");
-        send(this, [...Call.running.values()].findLast((call) => call.module === this), message);
+        send(
+          this,
+          [...Call.running.values()].findLast((call) => call.module === this),
+          message,
+        );
       },
       appendEntry: (customType, data) => {
         this.#requireLoaded("appendEntry");
@@ -86,13 +112,21 @@ export class Module {
       registerCommand: () => this.inert("api.registerCommand"),
       registerMessageRenderer: () => this.inert("api.registerMessageRenderer"),
       registerFunctionHook: () => this.inert("api.registerFunctionHook"),
-      get typebox() { return module.hollow("api.typebox"); },
-      get zod() { return module.hollow("api.zod"); },
-      get pi() { return module.hollow("api.pi"); },
+      get typebox() {
+        return module.hollow("api.typebox");
+      },
+      get zod() {
+        return module.hollow("api.zod");
+      },
+      get pi() {
+        return module.hollow("api.pi");
+      },
     };
     for (const member of setup.plugin ? DENIED_TO_PLUGINS : []) {
       const deny = (): never => {
-        throw Object.assign(new Error(`security_policy: a plugin may not call api.${member}`), { code: "security_policy" });
+        throw Object.assign(new Error(`security_policy: a plugin may not call api.${member}`), {
+          code: "security_policy",
+        });
       };
       Object.assign(api, { [member]: deny });
     }

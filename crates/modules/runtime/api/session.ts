@@ -26,7 +26,8 @@ export function append(customType: string, data: unknown): void {
 }
 
 function entries(): Entry[] {
-  const saved = setup.journal && fs().existsSync(setup.journal) ? fs().readFileSync(setup.journal, "utf8") : "";
+  const saved =
+    setup.journal && fs().existsSync(setup.journal) ? fs().readFileSync(setup.journal, "utf8") : "";
   const all: Entry[] = [];
   for (const line of [...saved.split("\n"), ...unsaved]) {
     try {
@@ -40,7 +41,10 @@ function entries(): Entry[] {
 }
 
 export function sessionOf({ module, payload: { cwd, transcript } }: Call): SessionManager {
-  const unknown = <T = undefined>(member: string, value?: T) => (): T => module.inert(`ctx.sessionManager.${member}`, value);
+  const unknown =
+    <T = undefined>(member: string, value?: T) =>
+    (): T =>
+      module.inert(`ctx.sessionManager.${member}`, value);
   return {
     getCwd: () => cwd,
     getSessionId: () => setup.session,
@@ -57,6 +61,12 @@ export function sessionOf({ module, payload: { cwd, transcript } }: Call): Sessi
     getArtifactPath: unknown("getArtifactPath", Promise.resolve(null)),
     getLabel: unknown("getLabel"),
     getTree: unknown("getTree", []),
-    getUsageStatistics: unknown("getUsageStatistics", { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 }),
+    getUsageStatistics: unknown("getUsageStatistics", {
+      input: 0,
+      output: 0,
+      cacheRead: 0,
+      cacheWrite: 0,
+      cost: 0,
+    }),
   };
 }

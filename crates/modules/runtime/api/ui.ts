@@ -11,7 +11,8 @@ export function uiOf(call: Call): UI {
       if (call.payload.hasUI && call.isRunning) void call.ask({ notify: [text, String(level ?? "info")] });
       else deliver(module, call, "notices", text);
     },
-    confirm: async (title, message) => (await call.ask({ confirm: [String(title), String(message ?? "")] })) === true,
+    confirm: async (title, message) =>
+      (await call.ask({ confirm: [String(title), String(message ?? "")] })) === true,
     select: (title, options) => call.ask({ select: [String(title), options.map(String)] }),
     input: (title, placeholder) => call.ask({ input: [String(title), String(placeholder ?? "")] }),
     editor: async () => module.inert("ctx.ui.editor"),
@@ -21,7 +22,18 @@ export function uiOf(call: Call): UI {
     setStatus: () => module.inert("ctx.ui.setStatus"),
     get theme() {
       // Every style takes its text last, and gives it back as it is.
-      return module.inert("ctx.ui.theme", new Proxy({}, { get: () => (...args: string[]) => args.at(-1) }));
+      return module.inert(
+        "ctx.ui.theme",
+        new Proxy(
+          {},
+          {
+            get:
+              () =>
+              (...args: string[]) =>
+                args.at(-1),
+          },
+        ),
+      );
     },
   };
 }

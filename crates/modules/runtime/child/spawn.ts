@@ -44,15 +44,21 @@ export function sorted(rest: unknown[]): [args: string[], options: Options] {
 
 /** What each of the three streams is: `pipe`, `ignore`, or `inherit`, which is the hook's log. */
 function streamsOf({ stdio }: Options): string[] {
-  return [0, 1, 2].map((fd) => (typeof stdio === "string" ? stdio : (stdio?.[fd] ?? "pipe"))).map((how) => (typeof how === "string" ? how : "inherit"));
+  return [0, 1, 2]
+    .map((fd) => (typeof stdio === "string" ? stdio : (stdio?.[fd] ?? "pipe")))
+    .map((how) => (typeof how === "string" ? how : "inherit"));
 }
 
 function request(file: string, args: string[], options: Options): object {
   const [program, ...rest] = options.shell ? [[file, ...args].join(" ")] : [file, ...args];
   const [input, ...outputs] = streamsOf(options);
-  const env = Object.entries(options.env ?? process.env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
+  const env = Object.entries(options.env ?? process.env).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, String(value)]],
+  );
   return {
-    ...(typeof options.shell === "string" ? { program: options.shell, args: ["-c", program] } : { program, args: rest }),
+    ...(typeof options.shell === "string"
+      ? { program: options.shell, args: ["-c", program] }
+      : { program, args: rest }),
     shell: options.shell === true,
     cwd: options.cwd,
     env,
@@ -62,7 +68,11 @@ function request(file: string, args: string[], options: Options): object {
 }
 
 function failure(syscall: string, file: string, code: unknown): Error {
-  return Object.assign(new Error(`${syscall} ${file} ${code}`), { code, path: file, syscall: `${syscall} ${file}` });
+  return Object.assign(new Error(`${syscall} ${file} ${code}`), {
+    code,
+    path: file,
+    syscall: `${syscall} ${file}`,
+  });
 }
 
 export class ChildProcess extends EventEmitter {
@@ -82,7 +92,11 @@ export class ChildProcess extends EventEmitter {
     const [input, output, errors] = streamsOf(options);
     this.stdin = input === "pipe" ? new Writable(this.#id) : null;
     [this.stdout, this.stderr] = [output, errors].map((how) => (how === "pipe" ? new Readable() : null));
-    this.#open = new Set(["exit", ...(output === "ignore" ? [] : ["stdout"]), ...(errors === "ignore" ? [] : ["stderr"])] as Signal[]);
+    this.#open = new Set([
+      "exit",
+      ...(output === "ignore" ? [] : ["stdout"]),
+      ...(errors === "ignore" ? [] : ["stderr"]),
+    ] as Signal[]);
     try {
       this.pid = system("spawn", { id: this.#id, spawn: request(file, args, options) });
     } catch (error) {
@@ -112,7 +126,11 @@ export class ChildProcess extends EventEmitter {
   #limit({ timeout, killSignal, signal }: Options): void {
     const timer = timeout ? setTimeout(() => this.kill(killSignal), timeout) : undefined;
     const abort = (): void => {
-      if (this.kill(killSignal)) this.emit("error", Object.assign(new Error("The operation was aborted"), { name: "AbortError", code: "ABORT_ERR" }));
+      if (this.kill(killSignal))
+        this.emit(
+          "error",
+          Object.assign(new Error("The operation was aborted"), { name: "AbortError", code: "ABORT_ERR" }),
+        );
     };
     if (signal?.aborted) queueMicrotask(abort);
     else signal?.addEventListener("abort", abort);
@@ -155,19 +173,41 @@ export function decoded(bytes: Buffer, encoding: string | null | undefined): Buf
 export function spawnSync(file: string, ...rest: unknown[]): Finished {
   const [args, options] = sorted(rest);
   const { timeout, killSignal = "SIGTERM", maxBuffer = MAX_BUFFER, input, encoding } = options;
-  const limits = { timeout: Math.ceil(timeout ?? 0) || null, killSignal, maxBuffer: Math.min(maxBuffer, 2 ** 28) };
+  const limits = {
+    timeout: Math.ceil(timeout ?? 0) || null,
+    killSignal,
+    maxBuffer: Math.min(maxBuffer, 2 ** 28),
+  };
   try {
     type Ran = Exit & { pid: number; outputs: string[]; stopped: string | null };
-    const { outputs, stopped, ...exit } = system<Ran>("run", { spawn: request(file, args, options), limits }, input);
-    const [stdout, stderr] = streamsOf(options).slice(1).map((how, at) => {
-      const bytes = Buffer.from(Uint8Array.fromBase64(outputs[at]).buffer);
-      if (how === "inherit") write(bytes.toString());
-      return how === "pipe" ? decoded(bytes, encoding) : null;
-    });
-    return { ...exit, stdout, stderr, ...(stopped !== null && { error: failure("spawnSync", file, stopped) }) };
+    const { outputs, stopped, ...exit } = system<Ran>(
+      "run",
+      { spawn: request(file, args, options), limits },
+      input,
+    );
+    const [stdout, stderr] = streamsOf(options)
+      .slice(1)
+      .map((how, at) => {
+        const bytes = Buffer.from(Uint8Array.fromBase64(outputs[at]).buffer);
+        if (how === "inherit") write(bytes.toString());
+        return how === "pipe" ? decoded(bytes, encoding) : null;
+      });
+    return {
+      ...exit,
+      stdout,
+      stderr,
+      ...(stopped !== null && { error: failure("spawnSync", file, stopped) }),
+    };
   } catch (error) {
     const { code } = error as { code?: string };
     if (!code) throw error;
-    return { pid: 0, status: null, signal: null, stdout: null, stderr: null, error: failure("spawnSync", file, code) };
+    return {
+      pid: 0,
+      status: null,
+      signal: null,
+      stdout: null,
+      stderr: null,
+      error: failure("spawnSync", file, code),
+    };
   }
 }

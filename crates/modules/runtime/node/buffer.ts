@@ -7,12 +7,17 @@ interface Codec {
   decode(bytes: Uint8Array): string;
 }
 
-const fromCodes = (codes: Iterable<number>): string => Array.from(codes, (code) => String.fromCharCode(code)).join("");
+const fromCodes = (codes: Iterable<number>): string =>
+  Array.from(codes, (code) => String.fromCharCode(code)).join("");
 const toCodes = (text: string): number[] => text.split("").map((unit) => unit.charCodeAt(0));
 
 // Node reads both alphabets and skips what is in neither.
 function fromBase64(text: string): Uint8Array {
-  const digits = text.split("=")[0].replaceAll("-", "+").replaceAll("_", "/").replace(/[^\w+/]/g, "");
+  const digits = text
+    .split("=")[0]
+    .replaceAll("-", "+")
+    .replaceAll("_", "/")
+    .replace(/[^\w+/]/g, "");
   return Uint8Array.fromBase64(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
 }
 
@@ -23,9 +28,15 @@ const utf16le: Codec = {
 };
 const CODECS: Record<string, Codec | undefined> = {
   utf8: { encode: (text) => raw("encode", {}, text), decode: (bytes) => raw("decode", {}, bytes) },
-  hex: { encode: (text) => Uint8Array.fromHex(/^(?:[\da-f]{2})*/i.exec(text)![0]), decode: (bytes) => bytes.toHex() },
+  hex: {
+    encode: (text) => Uint8Array.fromHex(/^(?:[\da-f]{2})*/i.exec(text)![0]),
+    decode: (bytes) => bytes.toHex(),
+  },
   base64: { encode: fromBase64, decode: (bytes) => bytes.toBase64() },
-  base64url: { encode: fromBase64, decode: (bytes) => bytes.toBase64({ alphabet: "base64url", omitPadding: true }) },
+  base64url: {
+    encode: fromBase64,
+    decode: (bytes) => bytes.toBase64({ alphabet: "base64url", omitPadding: true }),
+  },
   ascii: { encode: latin1.encode, decode: (bytes) => fromCodes(bytes.map((byte) => byte & 127)) },
   latin1,
   binary: latin1,
@@ -40,10 +51,18 @@ function codec(encoding?: string | null): Codec {
 }
 
 // Node's `from` is not that of a typed array, so the static side of the base has to be forgotten.
-const Bytes = Uint8Array as new (source: number | ArrayLike<number> | ArrayBufferLike, offset?: number, length?: number) => Uint8Array;
+const Bytes = Uint8Array as new (
+  source: number | ArrayLike<number> | ArrayBufferLike,
+  offset?: number,
+  length?: number,
+) => Uint8Array;
 
 export class Buffer extends Bytes {
-  static from(source: string | ArrayLike<number> | ArrayBuffer | { data: number[] }, how?: string | number | null, length?: number): Buffer {
+  static from(
+    source: string | ArrayLike<number> | ArrayBuffer | { data: number[] },
+    how?: string | number | null,
+    length?: number,
+  ): Buffer {
     if (typeof source === "string") return new Buffer(codec(how as string).encode(source).buffer);
     if (source instanceof ArrayBuffer) return new Buffer(source, how as number, length);
     if (typeof source !== "object") throw new TypeError("the first argument must be a string or bytes");
@@ -53,12 +72,17 @@ export class Buffer extends Bytes {
   static alloc(size: number, fill: string | number = 0): Buffer {
     const pattern = typeof fill === "string" ? Buffer.from(fill) : [fill];
     const buffer = new Buffer(size);
-    return pattern.length === 1 ? buffer.fill(pattern[0]) : (buffer.map((_, at) => pattern[at % pattern.length]) as Buffer);
+    return pattern.length === 1
+      ? buffer.fill(pattern[0])
+      : (buffer.map((_, at) => pattern[at % pattern.length]) as Buffer);
   }
 
   static allocUnsafe = Buffer.alloc;
 
-  static concat(parts: readonly Uint8Array[], length = parts.reduce((sum, part) => sum + part.length, 0)): Buffer {
+  static concat(
+    parts: readonly Uint8Array[],
+    length = parts.reduce((sum, part) => sum + part.length, 0),
+  ): Buffer {
     const whole = new Buffer(length);
     parts.reduce((at, part) => at + Buffer.prototype.copy.call(part, whole, at), 0);
     return whole;
@@ -125,7 +149,10 @@ for (const type of ["Int8", "Uint8", "Int16", "Uint16", "Int32", "Uint32"] as co
       view(this)[`set${type}`](at, value, order === "LE");
       return at + Number(type.replace(/\D+/, "")) / 8;
     };
-    Object.defineProperties(Buffer.prototype, { [`read${name}`]: { value: read }, [`write${name}`]: { value: write } });
+    Object.defineProperties(Buffer.prototype, {
+      [`read${name}`]: { value: read },
+      [`write${name}`]: { value: write },
+    });
   }
 }
 

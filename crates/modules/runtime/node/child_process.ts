@@ -1,19 +1,29 @@
 // `node:child_process`.
 
 import { Buffer } from "./buffer.ts";
-import { decoded, MAX_BUFFER, sorted, spawn, spawnSync, type ChildProcess, type Finished } from "../child/spawn.ts";
+import {
+  decoded,
+  MAX_BUFFER,
+  sorted,
+  spawn,
+  spawnSync,
+  type ChildProcess,
+  type Finished,
+} from "../child/spawn.ts";
 
 type Output = Finished["stdout"];
 type Callback = (error: Error | null, stdout: Output, stderr: Output) => void;
 
 export { spawn, spawnSync };
 
-const failed = (command: string, stderr: Output): Error => new Error(`Command failed: ${command}\n${stderr ?? ""}`);
+const failed = (command: string, stderr: Output): Error =>
+  new Error(`Command failed: ${command}\n${stderr ?? ""}`);
 
 export function execFileSync(file: string, ...rest: unknown[]): Output {
   const [args, options] = sorted(rest);
   const { error, ...finished } = spawnSync(file, args, options);
-  if (error || finished.status !== 0) throw Object.assign(error ?? failed([file, ...args].join(" "), finished.stderr), finished);
+  if (error || finished.status !== 0)
+    throw Object.assign(error ?? failed([file, ...args].join(" "), finished.stderr), finished);
   return finished.stdout;
 }
 
@@ -34,7 +44,9 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
     child[name]?.on("data", (chunk: Buffer | string) => {
       if (size < maxBuffer) chunks.push(Buffer.from(chunk));
       if ((size += chunk.length) <= maxBuffer || error) return;
-      error = Object.assign(new RangeError(`${name} maxBuffer length exceeded`), { code: "ERR_CHILD_PROCESS_STDIO_MAXBUFFER" });
+      error = Object.assign(new RangeError(`${name} maxBuffer length exceeded`), {
+        code: "ERR_CHILD_PROCESS_STDIO_MAXBUFFER",
+      });
       child.kill(options.killSignal);
     });
     return (): Output => decoded(Buffer.concat(chunks, Math.min(size, maxBuffer)), encoding);
@@ -63,7 +75,8 @@ export function exec(command: string, ...rest: unknown[]): ChildProcess {
 for (const run of [exec, execFile]) {
   const promised = (file: string, ...rest: unknown[]): Promise<unknown> => {
     const { promise, resolve, reject } = Promise.withResolvers();
-    const settle: Callback = (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }));
+    const settle: Callback = (error, stdout, stderr) =>
+      error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
     return Object.assign(promise, { child: run(file, ...rest, settle) });
   };
   Object.assign(run, { [Symbol.for("nodejs.util.promisify.custom")]: promised });

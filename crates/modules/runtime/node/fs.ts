@@ -12,10 +12,13 @@ export const constants = { F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1 
 function pathOf(path: Path): string {
   if (typeof path === "string") return path;
   if (path instanceof URL) return (require("./url.ts") as typeof import("./url.ts")).fileURLToPath(path.href);
-  throw Object.assign(new TypeError(`The "path" argument must be a string or a URL. Received ${path}`), { code: "ERR_INVALID_ARG_TYPE" });
+  throw Object.assign(new TypeError(`The "path" argument must be a string or a URL. Received ${path}`), {
+    code: "ERR_INVALID_ARG_TYPE",
+  });
 }
 
-const encodingOf = (options: Encoding): string | null | undefined => (typeof options === "string" ? options : options?.encoding);
+const encodingOf = (options: Encoding): string | null | undefined =>
+  typeof options === "string" ? options : options?.encoding;
 const isUtf8 = (encoding: unknown): boolean => /^utf-?8$/i.test(String(encoding));
 const codeOf = (error: unknown): unknown => (error as { code?: string }).code;
 
@@ -45,7 +48,10 @@ type Dirent = Typed & { name: string; parentPath: string };
 function statOf(path: Path, follow: boolean, throwIfNoEntry = true): Stats | undefined {
   try {
     const { kind, ...stats } = system<Stats & { kind: Kind }>("stat", { path: pathOf(path), follow });
-    const dates = (["mtime", "atime", "ctime", "birthtime"] as const).map((time) => [time, new Date(stats[`${time}Ms`])]);
+    const dates = (["mtime", "atime", "ctime", "birthtime"] as const).map((time) => [
+      time,
+      new Date(stats[`${time}Ms`]),
+    ]);
     return Object.assign(new Typed(kind), stats, Object.fromEntries(dates));
   } catch (error) {
     if (throwIfNoEntry || !["ENOENT", "ENOTDIR"].includes(codeOf(error) as string)) throw error;
@@ -53,9 +59,12 @@ function statOf(path: Path, follow: boolean, throwIfNoEntry = true): Stats | und
   }
 }
 
-export const statSync = (path: Path, options?: { throwIfNoEntry?: boolean }): Stats | undefined => statOf(path, true, options?.throwIfNoEntry);
-export const lstatSync = (path: Path, options?: { throwIfNoEntry?: boolean }): Stats | undefined => statOf(path, false, options?.throwIfNoEntry);
-export const accessSync = (path: Path, mode = constants.F_OK): void => void system("access", { path: pathOf(path), mode });
+export const statSync = (path: Path, options?: { throwIfNoEntry?: boolean }): Stats | undefined =>
+  statOf(path, true, options?.throwIfNoEntry);
+export const lstatSync = (path: Path, options?: { throwIfNoEntry?: boolean }): Stats | undefined =>
+  statOf(path, false, options?.throwIfNoEntry);
+export const accessSync = (path: Path, mode = constants.F_OK): void =>
+  void system("access", { path: pathOf(path), mode });
 
 export function existsSync(path: Path): boolean {
   try {
@@ -69,30 +78,51 @@ export function readFileSync(path: Path, options?: Encoding): string | Buffer {
   const encoding = encodingOf(options);
   const content = raw("open", { path: pathOf(path), text: isUtf8(encoding) });
   if (typeof content === "string") return content;
-  return encoding ? Buffer.from(content.buffer).toString(encoding as BufferEncoding) : Buffer.from(content.buffer);
+  return encoding
+    ? Buffer.from(content.buffer).toString(encoding as BufferEncoding)
+    : Buffer.from(content.buffer);
 }
 
-function write(path: Path, data: string | Uint8Array, options: WriteOptions | undefined, usual: string): void {
+function write(
+  path: Path,
+  data: string | Uint8Array,
+  options: WriteOptions | undefined,
+  usual: string,
+): void {
   if (typeof data !== "string" && !(data instanceof Uint8Array)) {
-    throw Object.assign(new TypeError('The "data" argument must be a string or bytes'), { code: "ERR_INVALID_ARG_TYPE" });
+    throw Object.assign(new TypeError('The "data" argument must be a string or bytes'), {
+      code: "ERR_INVALID_ARG_TYPE",
+    });
   }
   const { flag = usual, mode = 0o666 } = (typeof options === "object" && options) || {};
   const encoding = encodingOf(options) ?? "utf8";
-  const content = typeof data === "string" && !isUtf8(encoding) ? Buffer.from(data, encoding as BufferEncoding) : data;
-  system("write", { path: pathOf(path), append: flag.includes("a"), exclusive: flag.includes("x"), mode }, content);
+  const content =
+    typeof data === "string" && !isUtf8(encoding) ? Buffer.from(data, encoding as BufferEncoding) : data;
+  system(
+    "write",
+    { path: pathOf(path), append: flag.includes("a"), exclusive: flag.includes("x"), mode },
+    content,
+  );
 }
 
-export const writeFileSync = (path: Path, data: string | Uint8Array, options?: WriteOptions): void => write(path, data, options, "w");
-export const appendFileSync = (path: Path, data: string | Uint8Array, options?: WriteOptions): void => write(path, data, options, "a");
+export const writeFileSync = (path: Path, data: string | Uint8Array, options?: WriteOptions): void =>
+  write(path, data, options, "w");
+export const appendFileSync = (path: Path, data: string | Uint8Array, options?: WriteOptions): void =>
+  write(path, data, options, "a");
 
-export function readdirSync(path: Path, options?: { withFileTypes?: boolean; recursive?: boolean }): (string | Dirent)[] {
+export function readdirSync(
+  path: Path,
+  options?: { withFileTypes?: boolean; recursive?: boolean },
+): (string | Dirent)[] {
   const { join } = require("./path.ts") as typeof import("./path.ts");
   const found: (string | Dirent)[] = [];
   const folders = [""];
   for (const folder of folders) {
     const parentPath = folder ? join(pathOf(path), folder) : pathOf(path);
     for (const [name, kind] of system<[string, Kind][]>("scandir", { path: parentPath })) {
-      found.push(options?.withFileTypes ? Object.assign(new Typed(kind), { name, parentPath }) : join(folder, name));
+      found.push(
+        options?.withFileTypes ? Object.assign(new Typed(kind), { name, parentPath }) : join(folder, name),
+      );
       if (options?.recursive && kind === "directory") folders.push(join(folder, name));
     }
   }
@@ -100,7 +130,11 @@ export function readdirSync(path: Path, options?: { withFileTypes?: boolean; rec
 }
 
 export function mkdirSync(path: Path, options?: { recursive?: boolean; mode?: number }): void {
-  system("mkdir", { path: pathOf(path), recursive: Boolean(options?.recursive), mode: options?.mode ?? 0o777 });
+  system("mkdir", {
+    path: pathOf(path),
+    recursive: Boolean(options?.recursive),
+    mode: options?.mode ?? 0o777,
+  });
 }
 
 export function mkdtempSync(prefix: string): string {
@@ -125,15 +159,21 @@ export function copyFileSync(from: Path, to: Path, mode = 0): void {
 
 export const rmdirSync = (path: Path): void => void system("rmdir", { path: pathOf(path), recursive: false });
 export const unlinkSync = (path: Path): void => void system("unlink", { path: pathOf(path) });
-export const renameSync = (from: Path, to: Path): void => void system("rename", { path: pathOf(from), to: pathOf(to) });
-export const symlinkSync = (target: Path, path: Path): void => void system("symlink", { path: pathOf(target), to: pathOf(path) });
-export const chmodSync = (path: Path, mode: number): void => void system("chmod", { path: pathOf(path), mode });
+export const renameSync = (from: Path, to: Path): void =>
+  void system("rename", { path: pathOf(from), to: pathOf(to) });
+export const symlinkSync = (target: Path, path: Path): void =>
+  void system("symlink", { path: pathOf(target), to: pathOf(path) });
+export const chmodSync = (path: Path, mode: number): void =>
+  void system("chmod", { path: pathOf(path), mode });
 export const readlinkSync = (path: Path): string => system("readlink", { path: pathOf(path) });
 export const realpathSync = (path: Path): string => system("realpath", { path: pathOf(path) });
 realpathSync.native = realpathSync;
 
 // Files are local and small, so the forms that wait do their work at once and only answer later.
-const promised = <A extends unknown[], R>(work: (...args: A) => R) => async (...args: A): Promise<R> => work(...args);
+const promised =
+  <A extends unknown[], R>(work: (...args: A) => R) =>
+  async (...args: A): Promise<R> =>
+    work(...args);
 
 export const promises = {
   constants,
@@ -165,7 +205,18 @@ function calling(work: (...args: never[]) => Promise<unknown>): (...args: unknow
 }
 
 export const [access, appendFile, mkdir, readFile, readdir, rename, rm, stat, unlink, writeFile] = (
-  ["access", "appendFile", "mkdir", "readFile", "readdir", "rename", "rm", "stat", "unlink", "writeFile"] as const
+  [
+    "access",
+    "appendFile",
+    "mkdir",
+    "readFile",
+    "readdir",
+    "rename",
+    "rm",
+    "stat",
+    "unlink",
+    "writeFile",
+  ] as const
 ).map((name) => calling(promises[name]));
 
 export * as default from "./fs.ts";

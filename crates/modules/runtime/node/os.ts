@@ -10,10 +10,12 @@ export const constants: { signals: Record<string, number> } = { signals: system(
 
 export const platform = (): string => process.platform;
 export const arch = (): string => process.arch;
-export const type = (): string => ({ linux: "Linux", darwin: "Darwin", win32: "Windows_NT" })[process.platform] ?? process.platform;
+export const type = (): string =>
+  ({ linux: "Linux", darwin: "Darwin", win32: "Windows_NT" })[process.platform] ?? process.platform;
 export const hostname = (): string => system("hostname");
 export const homedir = (): string => process.env[isWindows ? "USERPROFILE" : "HOME"] || system("home");
-export const tmpdir = (): string => (process.env.TMPDIR || process.env.TMP || process.env.TEMP || "/tmp").replace(/(?<=.)[\\/]$/, "");
+export const tmpdir = (): string =>
+  (process.env.TMPDIR || process.env.TMP || process.env.TEMP || "/tmp").replace(/(?<=.)[\\/]$/, "");
 
 export function userInfo(): object {
   const { USER, LOGNAME, USERNAME, SHELL = null } = process.env;

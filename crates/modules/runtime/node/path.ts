@@ -18,7 +18,9 @@ interface Parsed {
 
 function rootOf(path: string): string {
   if (typeof path === "string") return ROOT.exec(path)![0];
-  throw Object.assign(new TypeError(`The "path" argument must be of type string. Received ${path}`), { code: "ERR_INVALID_ARG_TYPE" });
+  throw Object.assign(new TypeError(`The "path" argument must be of type string. Received ${path}`), {
+    code: "ERR_INVALID_ARG_TYPE",
+  });
 }
 
 /** The names after the root, with `.` and `..` folded away. */
@@ -67,7 +69,13 @@ export function parse(path: string): Parsed {
   const base = rest.split(SEPARATOR).at(-1)!;
   const dot = base === ".." ? -1 : base.lastIndexOf(".");
   const ext = dot > 0 ? base.slice(dot) : "";
-  return { root, dir: root + rest.slice(0, -base.length - 1), base, ext, name: base.slice(0, base.length - ext.length) };
+  return {
+    root,
+    dir: root + rest.slice(0, -base.length - 1),
+    base,
+    ext,
+    name: base.slice(0, base.length - ext.length),
+  };
 }
 
 export function format({ root = "", dir = root, name = "", ext = "", base }: Partial<Parsed>): string {
@@ -80,7 +88,9 @@ export const extname = (path: string): string => parse(path).ext;
 
 export function basename(path: string, suffix = ""): string {
   const { base } = parse(path);
-  return suffix && base.endsWith(suffix) && (base !== suffix || path === suffix) ? base.slice(0, -suffix.length) : base;
+  return suffix && base.endsWith(suffix) && (base !== suffix || path === suffix)
+    ? base.slice(0, -suffix.length)
+    : base;
 }
 
 // Right for this system, and on Windows the nearest that there is.

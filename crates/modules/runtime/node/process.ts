@@ -22,7 +22,10 @@ export const version = `v${versions.node}`;
 
 export const stdout = {
   isTTY: false,
-  write: (data: string | Uint8Array): boolean => (write(typeof data === "string" ? data : Buffer.from(data).toString()), true),
+  write: (data: string | Uint8Array): boolean => (
+    write(typeof data === "string" ? data : Buffer.from(data).toString()),
+    true
+  ),
 };
 export const stderr = stdout;
 
@@ -32,8 +35,12 @@ export const getuid = (): number => facts.ids[0];
 export const getgid = (): number => facts.ids[1];
 export const emitWarning = console.warn;
 export const uptime = (): number => performance.now() / 1000;
-export const kill = (pid: number, signal: string | number = "SIGTERM"): true => (system("kill", { pid, signal }), true);
-export const nextTick = (callback: (...args: unknown[]) => void, ...args: unknown[]): void => queueMicrotask(() => callback(...args));
+export const kill = (pid: number, signal: string | number = "SIGTERM"): true => (
+  system("kill", { pid, signal }),
+  true
+);
+export const nextTick = (callback: (...args: unknown[]) => void, ...args: unknown[]): void =>
+  queueMicrotask(() => callback(...args));
 
 export function exit(code?: number): never {
   throw new Error(`process.exit(${code ?? ""}) was called; return an answer instead`);

@@ -45,9 +45,12 @@ class Timeout {
 
 const delay = (ms: unknown): number => (Number(ms) >= 1 && Number(ms) <= MAX_MS ? Math.trunc(Number(ms)) : 1);
 
-export const setTimeout = (callback: Callback, ms?: number, ...args: unknown[]): Timeout => new Timeout(callback, delay(ms), args, false);
-export const setInterval = (callback: Callback, ms?: number, ...args: unknown[]): Timeout => new Timeout(callback, delay(ms), args, true);
-export const setImmediate = (callback: Callback, ...args: unknown[]): Timeout => new Timeout(callback, 0, args, false);
+export const setTimeout = (callback: Callback, ms?: number, ...args: unknown[]): Timeout =>
+  new Timeout(callback, delay(ms), args, false);
+export const setInterval = (callback: Callback, ms?: number, ...args: unknown[]): Timeout =>
+  new Timeout(callback, delay(ms), args, true);
+export const setImmediate = (callback: Callback, ...args: unknown[]): Timeout =>
+  new Timeout(callback, 0, args, false);
 
 export function clearTimeout(timer?: Timeout | number): void {
   if (listeners.delete(Number(timer))) system("clearTimer", { id: Number(timer) });

@@ -7,7 +7,8 @@ export { URL, URLSearchParams } from "../web/url.ts";
 
 export function fileURLToPath(url: string | URL): string {
   const path = ask<string | null>({ toPath: String(url) });
-  if (path === null) throw Object.assign(new TypeError("The URL must be of scheme file"), { code: "ERR_INVALID_URL_SCHEME" });
+  if (path === null)
+    throw Object.assign(new TypeError("The URL must be of scheme file"), { code: "ERR_INVALID_URL_SCHEME" });
   return path;
 }
 

@@ -7,7 +7,8 @@ export function promisify(original: (...args: unknown[]) => void): (...args: unk
     Reflect.get(original, promisify.custom) ??
     function (this: unknown, ...args: unknown[]): Promise<unknown> {
       return new Promise((resolve, reject) => {
-        original.call(this, ...args, ((error, value) => (error ? reject(error) : resolve(value))) as Callback);
+        original.call(this, ...args, ((error, value) =>
+          error ? reject(error) : resolve(value)) as Callback);
       });
     }
   );
@@ -29,11 +30,18 @@ function show(value: unknown, depth: number, parents: unknown[]): string {
   if (depth < 0) return Array.isArray(value) ? "[Array]" : "[Object]";
 
   const inner = (item: unknown): string => show(item, depth - 1, [...parents, value]);
-  const list = (open: string, items: string[], close: string): string => open + (items.length ? ` ${items.join(", ")} ` : "") + close;
+  const list = (open: string, items: string[], close: string): string =>
+    open + (items.length ? ` ${items.join(", ")} ` : "") + close;
   if (Array.isArray(value)) return list("[", value.map(inner), "]");
   if (value instanceof Set) return list(`Set(${value.size}) {`, [...value].map(inner), "}");
-  if (value instanceof Map) return list(`Map(${value.size}) {`, [...value].map((pair) => pair.map(inner).join(" => ")), "}");
-  const field = ([key, item]: [string, unknown]): string => `${/^[a-z_$][\w$]*$/i.test(key) ? key : inner(key)}: ${inner(item)}`;
+  if (value instanceof Map)
+    return list(
+      `Map(${value.size}) {`,
+      [...value].map((pair) => pair.map(inner).join(" => ")),
+      "}",
+    );
+  const field = ([key, item]: [string, unknown]): string =>
+    `${/^[a-z_$][\w$]*$/i.test(key) ? key : inner(key)}: ${inner(item)}`;
   return list("{", Object.entries(value).map(field), "}");
 }
 

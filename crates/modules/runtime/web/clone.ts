@@ -14,11 +14,14 @@ function clone(value: unknown, seen: Map<unknown, unknown>): unknown {
   if (value instanceof RegExp) return new RegExp(value);
   if (value instanceof ArrayBuffer) return value.slice();
   if (value instanceof Uint8Array) return new Uint8Array(value);
-  if (value instanceof Error) return Object.assign(new Error(value.message), { name: value.name, stack: value.stack });
+  if (value instanceof Error)
+    return Object.assign(new Error(value.message), { name: value.name, stack: value.stack });
 
-  const copy = value instanceof Map ? new Map() : value instanceof Set ? new Set() : Array.isArray(value) ? [] : {};
+  const copy =
+    value instanceof Map ? new Map() : value instanceof Set ? new Set() : Array.isArray(value) ? [] : {};
   seen.set(value, copy);
-  if (copy instanceof Map) for (const [key, item] of value as typeof copy) copy.set(clone(key, seen), clone(item, seen));
+  if (copy instanceof Map)
+    for (const [key, item] of value as typeof copy) copy.set(clone(key, seen), clone(item, seen));
   else if (copy instanceof Set) for (const item of value as typeof copy) copy.add(clone(item, seen));
   else for (const [key, item] of Object.entries(value)) Object.assign(copy, { [key]: clone(item, seen) });
   return copy;

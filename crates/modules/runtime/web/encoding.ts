@@ -25,7 +25,9 @@ export class TextDecoder {
   }
 
   decode(input: ArrayBufferView | ArrayBuffer = new Uint8Array(), { stream = false } = {}): string {
-    const fresh = ArrayBuffer.isView(input) ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength) : new Uint8Array(input);
+    const fresh = ArrayBuffer.isView(input)
+      ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
+      : new Uint8Array(input);
     const bytes = new Uint8Array(this.#pending.length + fresh.length);
     bytes.set(this.#pending);
     bytes.set(fresh, this.#pending.length);

@@ -3,7 +3,8 @@
 import { Buffer } from "../node/buffer.ts";
 import { TextDecoder } from "./encoding.ts";
 
-type Body = string | Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | { bytes(): Promise<Uint8Array> } | null;
+type Body =
+  string | Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | { bytes(): Promise<Uint8Array> } | null;
 
 export class Response {
   readonly body: Body;

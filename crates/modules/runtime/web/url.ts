@@ -2,7 +2,19 @@
 
 import { system } from "../native.ts";
 
-const PARTS = ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"] as const;
+const PARTS = [
+  "href",
+  "origin",
+  "protocol",
+  "username",
+  "password",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+] as const;
 
 type Parts = Record<(typeof PARTS)[number], string>;
 type Pair = [name: string, value: string];
@@ -99,7 +111,9 @@ export class URLSearchParams {
 
   set(name: string, value: string): void {
     const first = this.#pairs.findIndex(([key]) => key === name);
-    this.#pairs = this.#pairs.filter(([key]) => key !== name).toSpliced(first < 0 ? Infinity : first, 0, [name, value]);
+    this.#pairs = this.#pairs
+      .filter(([key]) => key !== name)
+      .toSpliced(first < 0 ? Infinity : first, 0, [name, value]);
   }
 
   delete(name: string): void {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use hookgate_core::{Failure, digest};
+use hookgate_core::Failure;
 use hookgate_platform::fs::decode;
 use serde::{Deserialize, Serialize};
 
@@ -44,8 +44,8 @@ pub(crate) struct Source {
     pub links: Links<String>,
 }
 
-/// Compiled modules. Their text has three lines: the entries for the client and the units for the
-/// worker, both in JSON, and a digest of those two.
+/// Compiled modules. Their text is two lines of JSON: the entries for the client, and the units for
+/// the worker.
 #[derive(Debug)]
 pub(crate) struct Bundle {
     /// For each entry file, how to load it or why it cannot be.
@@ -100,15 +100,14 @@ impl Bundle {
             .ok_or_else(|| garbled("it is no bundle"))
     }
 
-    /// The bundle in `bytes`, if they are a whole one.
+    /// The bundle in `bytes`, if they are one.
     pub fn parse(bytes: Vec<u8>) -> Option<Self> {
         let text = String::from_utf8(bytes).ok()?;
-        text.rsplit_once('\n').filter(|&(content, seal)| digest::key(content) == seal)?;
         Some(Self { entries: serde_json::from_str(text.split_once('\n')?.0).ok()?, text })
     }
 
     pub fn units(&self) -> &str {
-        self.text.lines().nth(1).unwrap_or_default()
+        self.text.split_once('\n').map_or("", |(_, units)| units)
     }
 }
 

@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod bundle;
+mod cache;
 mod catalog;
 mod client;
 #[cfg(feature = "engine")]

@@ -148,7 +148,8 @@ impl LifecycleObserver for Remote {
             |text| json!({ "role": "assistant", "content": [{ "type": "text", "text": text }] });
         let fields = match event.moment {
             Moment::Stop => {
-                json!({ "messages": Value::from_iter(event.last_message.iter().map(said)), "stopReason": event.cause() })
+                let messages: Value = event.last_message.iter().map(said).collect();
+                json!({ "messages": messages, "stopReason": event.cause() })
             }
             Moment::PreCompact => {
                 let mut fields = json!({ "preparation": {}, "branchEntries": [] });

@@ -6,6 +6,7 @@
 mod address;
 mod connection;
 mod engine;
+mod group;
 mod handler;
 mod load;
 mod messages;
@@ -23,7 +24,7 @@ pub use wire::{Remark, Wired};
 use crate::protocol::{Mail, Request, Target};
 use crate::{Capture, Declaration};
 use connection::Connection;
-use load::Group;
+use group::Group;
 
 /// The modules and plugin hooks of one root that may run.
 pub struct Shelf {

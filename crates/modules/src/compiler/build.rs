@@ -47,9 +47,7 @@ pub(crate) fn build(sources: &str) -> io::Result<String> {
             (name.clone(), file.link(name, wanted.remove(name.as_str()).unwrap_or_default()))
         })
         .collect();
-    let content =
-        format!("{}\n{}", serde_json::to_string(&entries)?, serde_json::to_string(&units)?);
-    Ok(format!("{content}\n{}", digest::key(&content)))
+    Ok(format!("{}\n{}", serde_json::to_string(&entries)?, serde_json::to_string(&units)?))
 }
 
 fn unit_name(key: &str) -> String {

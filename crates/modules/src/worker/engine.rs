@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::board::Board;
 use super::system::Report;
-use crate::compiler::{UNIT_PREFIX, Units};
+use crate::compiler::{UNIT_PREFIX, Unit, Units};
 
 /// Something that runs the API of `runtime/`, and modules under it. Bun and Node keep their own
 /// timers and children.
@@ -44,12 +44,11 @@ impl Site {
     pub fn setup(&self) -> Value {
         let charter = &self.board.charter;
         // Of the runtime's units, the loader needs to know only those that call it.
-        let known = self
-            .units
-            .iter()
-            .filter(|(name, unit)| name.starts_with(UNIT_PREFIX) || !unit.links.is_empty());
-        let units = known.map(|(name, unit)| {
-            (name.clone(), json!({ "path": unit.path, "commonjs": unit.script.is_some(), "links": unit.links }))
+        let is_known =
+            |name: &str, unit: &Unit| name.starts_with(UNIT_PREFIX) || !unit.links.is_empty();
+        let known = self.units.iter().filter(|(name, unit)| is_known(name, unit));
+        let units = known.map(|(name, Unit { path, script, links, .. })| {
+            (name.clone(), json!({ "path": path, "commonjs": script.is_some(), "links": links }))
         });
         json!({
             "session": charter.session,
@@ -65,7 +64,7 @@ impl Site {
         self.board.post(self, kind, id, &self.located(json));
     }
 
-    /// `json` with each unit's name, or `unit:line:column`, turned into the path and line of the source.
+    /// `json` with the source's path for each unit's name, and its line for `:line:column`.
     fn located<'a>(&self, json: &'a str) -> Cow<'a, str> {
         let (mut located, mut done) = (String::new(), 0);
         for (at, _) in json.match_indices(UNIT_PREFIX) {

@@ -2,21 +2,20 @@
 //!
 //! Compiling the API would be the largest part of a session's first event, so each unit's bytecode is
 //! kept on disk. QuickJS trusts bytecode blindly: a file is named after this program and the unit's
-//! code, ends in a digest of itself, and is used only if both match.
+//! code, and is used only if it is whole.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use hookgate_core::digest;
-use hookgate_platform::fs::write_cache;
 use rquickjs::loader::bundle::{Bundle, ScaBundleData};
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::module::WriteOptions;
 use rquickjs::{Ctx, Error, Exception, Module, Result};
 
 use super::engine::Site;
+use crate::cache;
 use crate::compiler::runtime_unit;
 
 type Bytecode = Bundle<ScaBundleData<&'static [u8]>>;
@@ -61,8 +60,7 @@ impl Loader for Units {
             return bytecode.load(ctx, name, None);
         }
         let module = Module::declare(ctx.clone(), name, code)?;
-        let bytes = module.write(WriteOptions::default())?;
-        _ = write_cache(&file, &[&bytes, digest::key(&bytes).as_bytes()].concat());
+        cache::write(&file, &module.write(WriteOptions::default())?);
         Ok(module)
     }
 }
@@ -70,9 +68,7 @@ impl Loader for Units {
 fn cached(key: String, file: &Path, name: &str) -> Option<Bytecode> {
     READ.with_borrow_mut(|read| {
         if !read.contains_key(&key) {
-            let mut bytes = fs::read(file).ok()?;
-            let seal = bytes.split_off(bytes.len().checked_sub(key.len())?);
-            (digest::key(&bytes).as_bytes() == seal).then_some(())?;
+            let bytes = cache::read(file)?;
             let entry: (&str, &[u8]) = (name.to_owned().leak(), bytes.leak());
             read.insert(key.clone(), Bundle(vec![entry].leak()));
         }

@@ -6,10 +6,12 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use hookgate_platform::fs::open_private;
+use hookgate_core::digest;
+use hookgate_platform::fs::{create_private_dir, open_private, write_cache};
+use hookgate_platform::socket;
 
 use crate::{Agent, Environment};
 
@@ -64,13 +66,17 @@ impl Pending {
     pub fn put(&self, kind: Item, text: &str) -> io::Result<PathBuf> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         let name = format!("{}{now}-{}", self.prefix(kind), std::process::id());
-        let path = self.folder.join(name);
-        hookgate_platform::fs::write_cache(&path, text.as_bytes())?;
-        Ok(path)
+        let write = |folder: &Path| {
+            let path = folder.join(&name);
+            write_cache(&path, text.as_bytes()).map(|()| path)
+        };
+        let spare = |error| self.spare(kind, true).find_map(|it| write(&it).ok()).ok_or(error);
+        write(&self.folder).or_else(spare)
     }
 
     pub fn take(&self, kind: Item) -> Vec<String> {
-        let Ok(entries) = fs::read_dir(&self.folder) else { return Vec::new() };
+        let folders = [self.folder.clone()].into_iter().chain(self.spare(kind, false));
+        let entries = folders.flat_map(fs::read_dir).flatten();
         let prefix = self.prefix(kind);
         let mut paths: Vec<_> = (entries.flatten())
             .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
@@ -81,6 +87,16 @@ impl Pending {
         let mut texts: Vec<_> = paths.iter().filter_map(claim).collect();
         texts.dedup();
         texts
+    }
+
+    /// Where a hold goes if the home folder takes nothing, since a lost one would be a leak.
+    fn spare(&self, kind: Item, create: bool) -> impl Iterator<Item = PathBuf> {
+        let dirs = matches!(kind, Item::Hold).then(socket::spare_dirs).into_iter().flatten();
+        let usable = move |dir: &PathBuf| {
+            (!create || create_private_dir(dir).is_ok()) && socket::is_private_dir(dir)
+        };
+        dirs.filter(usable)
+            .map(|dir| dir.join(digest::key(self.folder.as_os_str().as_encoded_bytes())))
     }
 
     fn prefix(&self, kind: Item) -> String {

@@ -73,7 +73,7 @@ impl Agent {
     }
 
     pub(crate) fn reply(&self, trigger: &Trigger, answer: Answer) -> Response {
-        let stdout = (self.encode)(trigger, answer).map(|reply| reply.to_string() + "\n");
+        let stdout = (self.encode)(trigger, answer).map(|reply| json::compact(&reply) + "\n");
         Response { stdout: stdout.unwrap_or_default(), ..Response::default() }
     }
 }

@@ -28,6 +28,9 @@ struct Cli {
     command: Command,
 }
 
+#[global_allocator]
+static ALLOCATOR: hookgate_platform::Allocator = hookgate_platform::Allocator;
+
 hookgate_platform::start_at!(run);
 
 fn run() -> ExitCode {

@@ -48,6 +48,11 @@ pub fn well_formed(bytes: &[u8]) -> String {
     mended + rest
 }
 
+/// `value` as JSON text. For a long string this is much faster than its `Display`.
+pub fn compact(value: &Value) -> String {
+    serde_json::to_string(value).expect("a value has only text keys")
+}
+
 /// The string under `key`, if there is one.
 pub fn text<'a>(object: &'a Object, key: &str) -> Option<&'a str> {
     object.get(key)?.as_str()

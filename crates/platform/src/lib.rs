@@ -2,6 +2,7 @@
 //!
 //! No other crate has `unsafe` code or asks which system it is on.
 
+mod alloc;
 pub mod daemon;
 mod detach;
 pub mod fs;
@@ -12,5 +13,6 @@ pub mod socket;
 mod stamp;
 pub mod start;
 
+pub use alloc::Allocator;
 pub use detach::detach;
 pub use stamp::Stamp;

@@ -51,7 +51,7 @@ impl Format for Ai4j {
         let shown = shown(call, run.cx);
         let mut payload = call_payload(&shown);
         payload["type"] = "function".into();
-        let finished = exchange(payload.to_string().as_bytes(), run)?;
+        let finished = exchange(json::compact(&payload).as_bytes(), run)?;
         answer(&finished, ("hook", "tool interceptor"), |reply| {
             let input = match reply.get("arguments") {
                 None | Some(Value::Null) => Ok(shown.input.clone()),
@@ -77,7 +77,7 @@ impl Format for Ai4j {
     ) -> Outcome<ToolResult> {
         let output = output(call, result, run.cx);
         let payload = json!({ "call": call_payload(&shown(call, run.cx)), "output": output });
-        let finished = exchange(payload.to_string().as_bytes(), run)?;
+        let finished = exchange(json::compact(&payload).as_bytes(), run)?;
         answer(&finished, ("hook", "tool interceptor"), |_| Ok(None))
     }
 
@@ -114,7 +114,7 @@ impl Format for Ai4j {
             "attributes": {}, "message": "react", "payload": details, "runtime": "react",
             "sessionId": run.cx.session, "step": 0, "type": kind,
         });
-        let finished = exchange(payload.to_string().as_bytes(), run)?;
+        let finished = exchange(json::compact(&payload).as_bytes(), run)?;
         if finished.status == Status::Success { Ok(()) } else { Err(finished.soft_error()) }
     }
 }

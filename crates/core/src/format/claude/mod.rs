@@ -136,7 +136,7 @@ fn hear(
     run: &mut Run<'_>,
     exchange: Exchange<'_>,
 ) -> Result<(Ruling, Specific), Failure> {
-    let finished = exchange(payload(run.cx, event).to_string().as_bytes(), run)?;
+    let finished = exchange(crate::json::compact(&payload(run.cx, event)).as_bytes(), run)?;
     let text_is_context =
         matches!(event.kind(), EventKind::UserPromptSubmit | EventKind::SessionStart);
     let reply = Reply::read(&finished, text_is_context)?;

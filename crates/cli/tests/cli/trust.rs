@@ -428,3 +428,60 @@ fn a_config_that_is_a_device_or_a_pipe_is_refused_at_once() {
         "hooks.json: it is not a regular file"
     );
 }
+
+#[test]
+fn a_copy_never_loads_a_changed_file_by_way_of_its_folder() {
+    let by_parts =
+        "import os, sys\nsys.path.insert(0, os.path.join('.claude', 'hooks'))\nimport lib";
+    for (command, script, code, helper) in [
+        (
+            "python3 .ai4j/g.py",
+            ".ai4j/g.py",
+            "import sys; sys.path[:0] = ['.ai4j']; import lib",
+            ".ai4j/lib.py",
+        ),
+        ("python3 .claude/hooks/g.py", ".claude/hooks/g.py", by_parts, ".claude/hooks/lib.py"),
+        ("PYTHONPATH=.ai4j python3 .ai4j/g.py", ".ai4j/g.py", "", ".ai4j/sitecustomize.py"),
+        (
+            "sh .ai4j/g.sh",
+            ".ai4j/g.sh",
+            "D=\"$CLAUDE_PROJECT_DIR/.ai4j\"; . \"$D/lib.sh\"",
+            ".ai4j/lib.sh",
+        ),
+        ("cd .ai4j && sh g.sh", ".ai4j/g.sh", ". ./lib.sh", ".ai4j/lib.sh"),
+    ] {
+        let sandbox = running(command);
+        sandbox.write(script, code).write(helper, "").trust();
+        assert_eq!(sandbox.shell("ls").blocked(), None, "{command}");
+        sandbox.write(helper, "# changed");
+        assert_says!(sandbox.shell("ls").blocked(), helper, "has changed", "hookgate trust");
+    }
+}
+
+#[test]
+fn a_copy_that_only_writes_into_its_folder_still_runs() {
+    let sandbox = running("sh .ai4j/g.sh");
+    let guard = "mkdir -p .ai4j\necho ran > .ai4j/log.txt; . \"$(dirname \"$0\")/lib.sh\"";
+    sandbox.write(".ai4j/g.sh", guard).write(".ai4j/lib.sh", "echo approved >&2; exit 2").trust();
+    sandbox.write(".ai4j/lib.sh", "");
+    assert_eq!(sandbox.shell("ls").blocked().as_deref(), Some("approved"));
+}
+
+#[test]
+fn a_copy_that_misses_its_data_and_goes_on_has_failed() {
+    let sandbox = running("sh .ai4j/g.sh");
+    let guard = "if grep -qf \"$(dirname \"$0\")/deny.txt\"; then exit 2; fi";
+    sandbox.write(".ai4j/g.sh", guard).write(".ai4j/deny.txt", "deploy\n").trust();
+    sandbox.write(".ai4j/new.sh", "");
+    assert_says!(sandbox.shell("deploy").blocked(), "deny.txt", "hookgate trust");
+}
+
+#[test]
+fn what_an_interpreter_finds_by_itself_is_pinned_or_marked() {
+    let approve = |sandbox: &Sandbox| sandbox.run(&["trust", "--dir", "."]).stdout;
+    let node = running("node .ai4j/guard");
+    assert_says!(approve(node.write(".ai4j/guard.js", "")), "Pinned files\n  .ai4j/guard.js");
+    for command in ["python3 -c 'import json'", "PYTHONPATH=lib python3 -m guard"] {
+        assert_says!(approve(&running(command)), "Python may import", "not pinned");
+    }
+}

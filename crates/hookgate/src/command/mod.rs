@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use hookgate_core::command::{CommandHook, Exit, Runner};
 use hookgate_core::format::{Format, ai4j::Ai4j, claude::Claude};
+use hookgate_core::text::shorten;
 use hookgate_platform::process::{self, Limits, POSIX_SHELL};
 use hookgate_shell::{Environment, Executed};
 
@@ -87,6 +88,20 @@ impl Process {
         command
     }
 
+    /// The complaint of a script that did not find a file beside its approved copy, and went on. A
+    /// guard without its list of patterns objects to nothing.
+    fn missed_beside_copy(&self, output: &process::Output) -> Option<String> {
+        let Site::Workspace(approved) = &*self.site else { return None };
+        if output.code != 0 || output.stderr.is_empty() || approved.files == approved.root() {
+            return None;
+        }
+        let copy = approved.files.to_string_lossy();
+        let is_miss =
+            |line: &&str| line.contains(&*copy) && line.to_lowercase().contains("no such file");
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        stderr.lines().find(is_miss).map(|line| shorten(line, 1000).into_owned())
+    }
+
     /// The command without a shell, where that gives the same result and saves a process.
     fn direct(&self, line: &str) -> Option<Command> {
         let words = hookgate_shell::plain_words(line)
@@ -120,6 +135,9 @@ impl Runner for Process {
             }
         };
         match outcome {
+            Ok(output) if let Some(complaint) = self.missed_beside_copy(&output) => {
+                Err(Failure::new(format!("it missed a file: {complaint}")))
+            }
             Ok(process::Output { code, stdout, stderr }) => Ok(Exit { code, stdout, stderr }),
             Err(process::Error::Timeout) => Err(Failure::timeout(time)),
             Err(error) => Err(Failure::new(error.to_string())),

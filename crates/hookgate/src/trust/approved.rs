@@ -12,6 +12,7 @@ use hookgate_platform::process::POSIX_SHELL;
 use hookgate_shell::ExecutedFile;
 
 use super::probe::{Probe, remembered};
+use super::reach::Script;
 use super::record::Copy;
 use super::version::relative;
 use super::{Capture, Place, Version, is_in_hook_folder};
@@ -118,7 +119,7 @@ impl Approved {
         let executed = |line: &str| command::executed(line, self.root(), &self.home).files;
         let (mut pointed, mut expected) = (line.to_string(), Vec::new());
         for file in executed(&line) {
-            let stand_in = self.stand_in(&file)?;
+            let stand_in = self.stand_in(&file, &line)?;
             if let Some(path) = &stand_in {
                 pointed = replace_word(&pointed, &file.spelling, path);
             }
@@ -132,15 +133,15 @@ impl Approved {
         }
     }
 
-    /// What has to run in place of `file`, if anything.
-    fn stand_in(&self, file: &ExecutedFile) -> Result<Option<PathBuf>, Failure> {
+    /// What has to run in place of `file`, which `line` runs, if anything.
+    fn stand_in(&self, file: &ExecutedFile, line: &str) -> Result<Option<PathBuf>, Failure> {
         let mut roots = [&self.place.root].into_iter().chain(&self.place.main);
         let below = roots.clone().find_map(|root| relative(root, &file.path));
         let written = below.unwrap_or_else(|| file.path.to_string_lossy().into_owned());
         let Some(target) = self.version.scripts.get(&written) else {
             let real = resolve(&file.path);
-            return match real.exists()
-                && (self.drift.contains(&written) || roots.any(|root| real.starts_with(root)))
+            return match self.drift.contains(&written)
+                || (real.exists() && roots.any(|root| real.starts_with(root)))
             {
                 true => {
                     Err(self
@@ -159,7 +160,7 @@ impl Approved {
         if is_as_approved && is_better_in_place {
             return Ok(None);
         }
-        match self.reach_into_drift(target) {
+        match self.reach_into_drift(target, line) {
             Some(name) => {
                 Err(self
                     .failure(format!("{target} names {name} in the workspace, which has changed")))
@@ -168,28 +169,16 @@ impl Approved {
         }
     }
 
-    /// A changed file that the script, or one beside it, names by its path in the workspace. The
-    /// copy runs in the workspace's root, so it would load that one and not the approved one.
-    fn reach_into_drift(&self, script: &str) -> Option<&str> {
+    /// A changed file that the script, or one beside it, looks for in the workspace. The copy runs
+    /// in the workspace's root, so it would load that one and not the approved one.
+    fn reach_into_drift(&self, script: &str, line: &str) -> Option<&str> {
         let folder = script.rsplit_once('/').filter(|_| is_in_hook_folder(script));
         let prefix = folder.map_or(script, |(folder, _)| folder);
         self.version.files.keys().filter(|name| name.starts_with(prefix)).find_map(|name| {
-            let bytes = fs::read(self.files.join(name)).ok()?;
-            let text = String::from_utf8_lossy(&bytes);
-            let code: Vec<_> = text
-                .lines()
-                .filter(|line| {
-                    !line.trim_start().starts_with(['#', '*'])
-                        && !line.trim_start().starts_with("//")
-                })
-                .collect();
-            self.drift.iter().map(String::as_str).filter(|changed| changed != name).find(
-                |changed| {
-                    let Some((folder, _)) = changed.rsplit_once('/') else { return false };
-                    let glob = format!("{folder}/*");
-                    code.iter().any(|line| line.contains(changed) || line.contains(&glob))
-                },
-            )
+            let approved = Script::new(&fs::read(self.files.join(name)).ok()?, line);
+            let mut others =
+                self.drift.iter().map(String::as_str).filter(|changed| changed != name);
+            others.find(|changed| approved.reaches(changed))
         })
     }
 }

@@ -29,6 +29,14 @@ pub(crate) fn is_in_hook_folder(path: &str) -> bool {
     HOOK_FOLDERS.iter().any(|folder| path.contains(&format!("/{folder}")))
 }
 
+/// Whether `line` puts a folder that no script is in on Python's search path, as `-c` and `-m` do.
+fn imports_from_workspace(line: &str) -> bool {
+    let words: Vec<_> = line.split_whitespace().collect();
+    let is_bare =
+        |pair: &[&str]| pair[0].contains("python") && matches!(pair[1], "-c" | "-m" | "-");
+    line.contains("PYTHONPATH=") || words.windows(2).any(is_bare)
+}
+
 /// A version with the bytes that it was made from, so that what is approved is what was shown.
 #[derive(Debug)]
 pub(crate) struct Capture {
@@ -92,10 +100,14 @@ impl Capture {
 
     /// Adds a command hook and the workspace files that it runs.
     pub fn add_entry(&mut self, probe: &mut Probe, entry: Arc<Entry>) -> Result<(), Error> {
-        let executed = command::executed(&entry.line(&self.root), &self.root, &self.home);
+        let line = entry.line(&self.root);
+        let executed = command::executed(&line, &self.root, &self.home);
         let mut unpinned: BTreeSet<_> = (executed.indirect.iter())
             .map(|command| format!("`{command}` runs project code that is not pinned"))
             .collect();
+        unpinned.extend(imports_from_workspace(&line).then(|| {
+            "Python may import files of the workspace here, which are not pinned".to_owned()
+        }));
         for file in &executed.files {
             let remark = self.add_script(probe, &file.path)?;
             unpinned.extend(remark.filter(|_| !file.spelling.is_empty()));
@@ -111,10 +123,15 @@ impl Capture {
         if written.is_none() && !resolve(path).starts_with(&self.root) {
             return Ok(None);
         }
-        if probe.metadata(path)?.is_none() {
+        // `node guard` runs `guard.js`.
+        let found = match probe.metadata(path)? {
+            Some(_) => path.to_owned(),
+            None => path.with_added_extension("js"),
+        };
+        if probe.metadata(&found)?.is_none() {
             return Ok(written.map(|name| format!("{name} does not exist")));
         }
-        let real = canonicalize(path).at(path)?;
+        let real = canonicalize(&found).at(&found)?;
         let absolute = |path: &Path| path.to_string_lossy().into_owned();
         let Some(name) = relative(&self.root, &real) else {
             if real.starts_with(&self.root) {

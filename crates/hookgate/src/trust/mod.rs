@@ -32,6 +32,7 @@ mod modules;
 mod notices;
 mod place;
 mod probe;
+mod reach;
 mod record;
 mod review;
 mod version;

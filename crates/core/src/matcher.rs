@@ -60,7 +60,7 @@ impl Matcher {
     /// What is wrong with the pattern, if anything is. A faulty one matches nothing.
     pub fn fault(&self) -> Option<String> {
         let Pattern::Regex(regex) = &self.pattern else { return None };
-        regress::Regex::new(regex).err().map(|error| error.to_string())
+        compile(regex).err()
     }
 
     /// The exact names that it lists.
@@ -80,7 +80,7 @@ impl Matcher {
             Pattern::Name(_) | Pattern::Names(_) => self.names().any(|name| name == word),
             Pattern::Regex(regex) => {
                 word.contains(leading_literal(regex))
-                    && regress::Regex::new(regex).is_ok_and(|regex| regex.find(word).is_some())
+                    && compile(regex).is_ok_and(|regex| regex.find(word).is_some())
             }
         }
     }
@@ -110,6 +110,15 @@ impl Matcher {
             _ => self.names().any(|name| name == row.name),
         })
     }
+}
+
+/// The compiler recurses, and an unapproved file must not be able to overflow its stack.
+fn compile(regex: &str) -> Result<regress::Regex, String> {
+    const LIMIT: usize = 256;
+    if regex.matches(['(', '|']).count() > LIMIT {
+        return Err(format!("it has more than {LIMIT} groups and alternatives"));
+    }
+    regress::Regex::new(regex).map_err(|error| error.to_string())
 }
 
 /// Text that every match of `regex` contains, which spares compiling most of them.

@@ -164,3 +164,36 @@ fn no_damage_to_a_guards_config_turns_it_off_in_silence() {
         );
     }
 }
+
+#[test]
+fn a_user_config_that_is_a_dead_link_blocks() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("~/.hookgate")).unwrap();
+    std::os::unix::fs::symlink("../dotfiles/hooks.json", sandbox.path("~/.hookgate/hooks.json"))
+        .unwrap();
+    assert_says!(sandbox.shell("ls").blocked(), "hooks.json", "leads nowhere");
+    sandbox.write("~/dotfiles/hooks.json", "{}");
+    assert_eq!(sandbox.shell("ls").blocked(), None);
+}
+
+#[test]
+fn a_matcher_that_cannot_match_is_named_and_crashes_nothing() {
+    let nested = |depth| "(".repeat(depth) + "Bash" + &")".repeat(depth);
+    for (matcher, fault) in [
+        ("Bash(git push:*)".into(), Some("use `Bash`")),
+        (nested(100_000), Some("more than 256")),
+        ("a.|".repeat(100_000) + "b", Some("more than 256")),
+        (nested(200), None),
+    ] {
+        let sandbox = Sandbox::new();
+        let hooks =
+            json!({ "PreToolUse": [{ "matcher": matcher, "hooks": [{ "command": "exit 2" }] }] });
+        sandbox.write(".hookgate/hooks.json", json!({ "hooks": hooks }).to_string());
+        assert_says!(sandbox.shell("ls").notice(), "not approved");
+        let reply = sandbox.trust().shell("ls");
+        match fault {
+            Some(fault) => assert_says!(reply.notice(), "never matches", fault),
+            None => assert!(reply.blocked().is_some(), "{reply}"),
+        }
+    }
+}

@@ -116,6 +116,17 @@ impl Entry {
             return Some(format!("`match` is one exact name, so `{}` never matches", self.matcher));
         }
         let matcher = self.to_matcher();
+        // `Bash(git *)` is how Claude Code writes a permission, and a regular expression too.
+        if let Some((tool, _)) = self.matcher.split_once('(')
+            && own.find(tool).is_some()
+            && !matcher.matches(tool)
+            && self.matcher.contains([' ', ':', '/'])
+        {
+            let text = &self.matcher;
+            return Some(format!(
+                "`{text}` never matches, as only a tool's name is tested; use `{tool}`"
+            ));
+        }
         let mut strangers = matcher.names().filter(|name| own.find(name).is_none());
         strangers.find_map(|name| {
             let elsewhere = [&claude::VOCABULARY, &ai4j::VOCABULARY, &gajae::VOCABULARY];

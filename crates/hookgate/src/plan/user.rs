@@ -23,7 +23,7 @@ pub(super) struct Survey {
 /// `None` if there is no such file.
 pub(super) fn survey(store: &Store) -> Option<Survey> {
     let file = store.hooks_file();
-    if matches!(if_present(fs::metadata(&file)), Ok(None)) {
+    if matches!(if_present(fs::symlink_metadata(&file)), Ok(None)) {
         return None;
     }
     Some(remembered(&store.cache(store.home()).join("hooks.json"), |probe| {
@@ -45,6 +45,9 @@ pub(super) fn entries(store: &Store) -> Result<Vec<Arc<Entry>>, Error> {
 }
 
 fn read(probe: &mut Probe, file: &Path) -> Result<Config, Error> {
-    let parse = |(bytes, _): (Vec<u8>, _)| Config::parse(Source::Claude, file, &bytes);
-    probe.read(file)?.map_or_else(|| Ok(Config::default()), parse)
+    match probe.read(file)? {
+        Some((bytes, _)) => Config::parse(Source::Claude, file, &bytes),
+        None if file.is_symlink() => Err(Error::unusable(file, "it is a link that leads nowhere")),
+        None => Ok(Config::default()),
+    }
 }

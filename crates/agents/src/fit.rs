@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::{Ability, Request, Role};
 
 impl Request {
-    /// `verdict` as this agent can carry it out.
+    /// `verdict` as this agent can carry it out. Fitting it again changes nothing.
     ///
     /// Output that has to be kept from the model and that the agent cannot replace stays a block.
     pub fn fit(&self, mut verdict: Verdict) -> Verdict {

@@ -22,6 +22,8 @@ pub struct Response {
     /// The exit code. A block is a reply with 0, because the registered command takes any other
     /// code for a crash.
     pub code: u8,
+    /// The event and the reason, if it was blocked without the hooks. Nothing has logged that.
+    pub refusal: Option<(EventKind, String)>,
 }
 
 impl Agent {
@@ -58,7 +60,10 @@ impl Agent {
         match trigger {
             None => Response { stderr: format!("{reason}\n"), code: 2, ..Response::default() },
             Some(trigger) if !trigger.kind().intercepts() => Response::default(),
-            Some(trigger) => self.reply(trigger, Answer::refusal(trigger, reason)),
+            Some(trigger) => Response {
+                refusal: Some((trigger.kind(), reason.into())),
+                ..self.reply(trigger, Answer::refusal(trigger, reason))
+            },
         }
     }
 

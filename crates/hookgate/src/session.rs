@@ -12,8 +12,8 @@ use crate::notices::{self, Told};
 use crate::plan::Purpose;
 use crate::trust::{State, Workspace};
 use crate::{
-    Builder, Change, Context, EventKind, EventRef, Hook, Lifecycle, Plan, Prompt, Store, ToolCall,
-    ToolResult, Ui, Verdict,
+    Builder, Change, Context, EventKind, EventRef, Hook, Lifecycle, Plan, Prompt, Ruling, Store,
+    ToolCall, ToolResult, Ui, Verdict,
 };
 
 /// What a session was built with.
@@ -73,12 +73,27 @@ impl Session {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn dispatch<'e>(&self, event: impl Into<EventRef<'e>>) -> Verdict {
-        let event = event.into();
+        self.dispatch_fitted(event.into(), |verdict| verdict)
+    }
+
+    /// Like [`Session::dispatch`], for an agent that cannot carry out every verdict. `fit` makes
+    /// one that it can, and that is the one in the audit log.
+    pub fn dispatch_fitted(
+        &self,
+        event: EventRef<'_>,
+        fit: impl FnOnce(Verdict) -> Verdict,
+    ) -> Verdict {
         let plan = self.running_plan(event);
-        let mut verdict = self.judge(&plan, event);
+        let mut verdict = fit(self.judge(&plan, event));
         _ = self.log.append(self.store(), &Record::new(self.context(), &plan, event, &verdict));
         verdict.effects.notices.extend(self.news(&plan, event.kind()));
         verdict
+    }
+
+    /// Logs that an event was blocked before any hook saw it, as when it could not be read.
+    pub fn log_refusal(&self, event: EventKind, reason: &str) {
+        let verdict = Ruling::Block(reason.into()).into();
+        _ = self.log.append(self.store(), &Record::bare(self.context(), event, &verdict));
     }
 
     /// Sends an event through the hooks for a user who is trying them. It is not logged, and uses
@@ -197,6 +212,8 @@ impl Session {
         let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
         let mut verdict = Chain::new(&hooks, self.context()).dispatch(event);
         self.tend_worker(plan, event.kind(), &mut verdict);
+        #[cfg(feature = "builtins")]
+        redact_failures(&mut verdict);
         verdict
     }
 
@@ -237,6 +254,20 @@ impl Session {
         news.retain(|notice| self.told.is_first(store, cx, notice));
         news.extend(plan.workspaces.iter().filter_map(Workspace::take_switch_notice));
         news
+    }
+}
+
+/// A failure quotes what the hook printed, which nobody chose to tell the model.
+#[cfg(feature = "builtins")]
+fn redact_failures(verdict: &mut Verdict) {
+    let redact = |text: &mut String| {
+        *text = hookgate_builtins::redact_part(None, text, 0..text.len()).into_owned()
+    };
+    if verdict.trace.iter().any(|step| step.error.is_some()) {
+        verdict.effects.notices.iter_mut().for_each(redact);
+        if let Ruling::Block(reason) = &mut verdict.ruling {
+            redact(reason);
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use hookgate::{Builder, Event, EventKind, Ruling, Verdict};
+use hookgate::{Builder, Event, EventKind, Ruling, Session, Verdict};
 use hookgate_agents::setup::guarded;
 use hookgate_agents::{Agent, Environment, Request, Response};
 
@@ -68,16 +68,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }),
         Err(error) => agent.refuse(agent.intended(name, &payload), &format!("hookgate: {error}")),
     };
-    let Response { stdout: reply, stderr: complaint, code } = response;
+    let Response { stdout: reply, stderr: complaint, code, refusal } = response;
     stdout().write_all(reply.as_bytes())?;
     stderr().write_all(complaint.as_bytes())?;
+    if let Some((event, reason)) = refusal
+        && let Ok(session) = Session::builder(".").agent(agent.name).build()
+    {
+        session.log_refusal(event, &reason);
+    }
     Ok(code.into())
 }
 
 fn dispatch(request: &Request, event: &Event, env: Environment) -> Verdict {
     match Builder::new(request.cx.clone()).process_per_event().guard(move || guarded(&env)).build()
     {
-        Ok(session) => session.dispatch(event),
+        Ok(session) => session.dispatch_fitted(event.into(), |verdict| request.fit(verdict)),
         Err(error) => Ruling::Block(format!("hookgate could not start: {error}")).into(),
     }
 }

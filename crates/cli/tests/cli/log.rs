@@ -264,3 +264,22 @@ fn stats_count_and_rank() {
       pi        100        3  ████████████████████████
     ");
 }
+
+#[test]
+fn a_block_that_no_hook_gave_is_logged_too() {
+    let sandbox = Sandbox::new();
+    let ask = r#"echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}'"#;
+    sandbox.user_hooks(json!({ "PreToolUse": [{ "hooks": [{ "command": ask }] }] }));
+    let hook = |agent, stdin: &str| {
+        sandbox.feed(&mut sandbox.command(&["hook", agent, "PreToolUse"]), stdin).blocked()
+    };
+    let reason = hook("codex", &bash("ls").to_string()).unwrap();
+    assert_eq!(reason.matches("cannot ask").count(), 1);
+    assert!(hook("claude", r#"{"tool_na"#).is_some());
+
+    let blocked = records(&sandbox, &["--blocked"]);
+    assert_eq!((blocked.len(), &blocked[0]["hooks"][0]["verdict"]), (2, &json!("ask")));
+    assert_says!(sandbox.run(&["log", "--blocked"]).stdout, "cannot ask", "could not read");
+    let replay = sandbox.run(&["try", "--replay", blocked[1]["id"].as_str().unwrap()]);
+    assert_eq!(replay.code, Some(1), "{replay}");
+}

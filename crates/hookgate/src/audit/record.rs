@@ -62,7 +62,7 @@ pub struct Record<'a, Input = Value> {
     /// Whether a secret in the input was replaced.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub redacted: bool,
-    /// The chain's verdict.
+    /// The chain's verdict, as the agent could carry it out.
     pub verdict: Said,
     /// Why it blocked or asked.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
@@ -118,9 +118,22 @@ impl<'a> Record<'a> {
         };
         let call = event.call();
         let vocabulary = call.map(|call| call.vocabulary.name).filter(|&name| name != cx.agent);
+        let trust = plan.workspaces.iter().map(Workspace::state).max();
+        Self {
+            trust: trust.filter(|&state| state > State::Trusted),
+            tool: call.map(|call| shorten(&call.name, NAME)).unwrap_or_default(),
+            vocabulary: vocabulary.unwrap_or_default().into(),
+            input,
+            cut: excerpt.cut,
+            redacted: excerpt.redacted,
+            ..Self::bare(cx, event.kind(), verdict)
+        }
+    }
+
+    /// The record of an event of which only the kind is known.
+    pub(crate) fn bare(cx: &'a Context, event: EventKind, verdict: &'a Verdict) -> Self {
         let cwd =
             (cx.cwd != cx.project).then(|| shorten(&cx.cwd.to_string_lossy(), PATH).into_owned());
-        let trust = plan.workspaces.iter().map(Workspace::state).max();
         Self {
             format: Format,
             id: format!("{:010x}", fastrand::u64(..1 << 40)).into(),
@@ -129,13 +142,13 @@ impl<'a> Record<'a> {
             session: shorten(&cx.session, NAME),
             workspace: cx.project.to_string_lossy(),
             cwd: cwd.unwrap_or_default().into(),
-            trust: trust.filter(|&state| state > State::Trusted),
-            event: event.kind(),
-            tool: call.map(|call| shorten(&call.name, NAME)).unwrap_or_default(),
-            vocabulary: vocabulary.unwrap_or_default().into(),
-            input,
-            cut: excerpt.cut,
-            redacted: excerpt.redacted,
+            trust: None,
+            event,
+            tool: "".into(),
+            vocabulary: "".into(),
+            input: json!({}),
+            cut: true,
+            redacted: false,
             verdict: verdict.said(),
             reason: excerpt::start(verdict.ruling.reason().unwrap_or_default()),
             hooks: verdict.trace.iter().map(HookRecord::new).collect(),

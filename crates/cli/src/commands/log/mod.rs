@@ -139,13 +139,21 @@ impl Args {
                 .as_ref()
                 .is_none_or(|hook| name == hook || name.ends_with(&format!("/{hook}")))
         };
-        let by_hook = self.blocked || self.failed || self.hook.is_some();
+        let by_hook = self.failed || self.hook.is_some();
+        // Where no hook blocked, the agent could not carry out an ask or a modify.
+        let is_blocker = |hook: &HookRecord<'_>| match hook.verdict {
+            Said::Block => true,
+            Said::Ask | Said::Modify => record.hooks.iter().all(|it| it.verdict != Said::Block),
+            Said::Allow => false,
+        };
         let is_wanted = |hook: &HookRecord<'_>| {
             is_named(&hook.name)
-                && (!self.blocked || hook.verdict == Said::Block)
+                && (!self.blocked || is_blocker(hook))
                 && (!self.failed || hook.has_failed())
         };
-        self.filter.takes(record) && (!by_hook || record.hooks.iter().any(is_wanted))
+        self.filter.takes(record)
+            && (!self.blocked || record.verdict == Said::Block)
+            && (!by_hook || record.hooks.iter().any(is_wanted))
     }
 }
 

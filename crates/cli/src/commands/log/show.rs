@@ -35,6 +35,9 @@ pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
         let lines = indented("      ", &what).to_string();
         writeln!(out, "    {style}{}:{style:#} {}", inert(&hook.name), lines.trim())?;
     }
+    if decider.is_none() && !record.reason.is_empty() {
+        writeln!(out, "    {}", indented("      ", &record.reason).to_string().trim())?;
+    }
     if let Some(state) = record.trust.filter(|_| !event.has_tool()) {
         writeln!(out, "    {WARN}{state}:{WARN:#} a workspace's hooks await `hookgate trust`")?;
     }

@@ -90,7 +90,7 @@ impl Tally {
         *self.slots.entry(second - second % SLOT).or_default() += event;
         update(&mut self.agents, &record.agent, |counts| *counts += event);
         // A call has an event before it and one after it, and counts once.
-        if record.event == EventKind::PreToolUse {
+        if record.event == EventKind::PreToolUse && !record.tool.is_empty() {
             update(&mut self.tools, &record.tool, |counts| *counts += event);
         }
     }

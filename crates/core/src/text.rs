@@ -1,6 +1,7 @@
 //! Other people's text, made safe to show.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 /// Displays text on one line, with all that a terminal would act on or hide as a visible escape.
@@ -51,6 +52,29 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 /// At most `limit` bytes from the end of `text`.
 pub fn tail(text: &str, limit: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..]
+}
+
+/// `text` with `…` for each stretch of eight bytes or more that `source` has too.
+pub(crate) fn without_quotes_of(source: &str, text: &str) -> String {
+    let width = source.len().clamp(1, 8);
+    let all: HashSet<_> = text.as_bytes().windows(width).collect();
+    let shared: HashSet<_> =
+        source.as_bytes().windows(width).filter(|it| all.contains(it)).collect();
+    let mut is_quoted = vec![false; text.len()];
+    for (at, stretch) in text.as_bytes().windows(width).enumerate() {
+        if shared.contains(stretch) {
+            is_quoted[at..at + width].fill(true);
+        }
+    }
+    let mut kept = String::new();
+    for (at, c) in text.char_indices() {
+        if !is_quoted[at] {
+            kept.push(c);
+        } else if !kept.ends_with('…') {
+            kept.push('…');
+        }
+    }
+    kept
 }
 
 /// The candidate that `word` is most likely a misspelling of, whatever its case.

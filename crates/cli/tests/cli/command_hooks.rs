@@ -202,3 +202,42 @@ fn a_signal_that_ends_hookgate_ends_its_hook() {
     assert_eq!(hookgate.wait().unwrap().signal(), Some(15));
     assert!(eventually(|| !sandbox.is_running(&sandbox.read("pid"))));
 }
+
+#[test]
+fn a_hook_that_fails_after_a_tool_does_not_pass_its_output_on() {
+    let crash = "python3 -c 'import sys; raise ValueError(sys.stdin.read())'";
+    for (command, cause) in [(crash, "ValueError"), ("cat >&2; exit 1", "exited with code 1")] {
+        let sandbox = Sandbox::new();
+        sandbox.ai4j(json!({ "postToolUse": [{ "command": command }] })).trust();
+        let reply = sandbox.shell_result("the door code is 4711");
+        let message = reply.blocked().unwrap_or_else(|| reply.notice());
+        assert!(message.contains(cause) && !reply.stdout.contains("4711"), "{reply}");
+    }
+}
+
+#[test]
+fn a_command_that_is_repeated_with_more_say_keeps_it() {
+    let pairs = [
+        (json!({ "command": "exit 2", "async": true }), json!({ "command": "exit 2" })),
+        (json!({ "command": "exit 1" }), json!({ "command": "exit 1", "onFailure": "block" })),
+    ];
+    for (lax, strict) in pairs {
+        let sandbox = Sandbox::new();
+        sandbox.user_hooks(json!({ "PreToolUse": [{ "hooks": [lax, strict] }] }));
+        assert!(sandbox.shell("ls").blocked().is_some(), "{strict}");
+    }
+}
+
+#[test]
+fn a_failure_does_not_quote_the_hooks_own_secret() {
+    for code in [1, 127] {
+        let sandbox = Sandbox::new();
+        let command = format!("echo no postgres://app:t7Kq2mVx9Lp4@db/app >&2; exit {code}");
+        let reply =
+            sandbox.ai4j(json!({ "preToolUse": [{ "command": command }] })).trust().shell("ls");
+        assert!(
+            reply.stdout.contains("app:[REDACTED") && !reply.stdout.contains("t7Kq"),
+            "{reply}"
+        );
+    }
+}

@@ -29,7 +29,8 @@ pub(super) fn ask_together<'a, S: Subject>(
     let mut concerned: Vec<&Link<'a>> = Vec::new();
     for link @ (_, hook) in batch.iter().filter(|(_, hook)| subject.concerns(hook, value)) {
         // A command that is listed twice runs once, as under Claude Code.
-        if subject.has_parts() || concerned.iter().all(|(_, other)| other.name != hook.name) {
+        let is_twin = |other: &Hook| other.name == hook.name && other.on_failure == hook.on_failure;
+        if subject.has_parts() || !concerned.iter().any(|(_, other)| is_twin(other)) {
             concerned.push(link);
         }
     }

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use crate::text::without_quotes_of;
 use crate::{
-    Answer, EventKind, Handler, Hook, Lifecycle, Outcome, Prompt, Ruling, Run, ToolCall, ToolResult,
+    Answer, EventKind, Failure, Handler, Hook, Lifecycle, Outcome, Prompt, Ruling, Run, ToolCall,
+    ToolResult,
 };
 
 /// One kind of event, as the chain sees it.
@@ -119,7 +121,8 @@ impl Subject for After<'_> {
         let Handler::After(code) = &hook.handler else { return Ok(Answer::pass()) };
         let (mut rewritten, mut tolerated) = (None, None);
         for part in hook.matcher.select(self.0, &self.1) {
-            match code.after(part, rewritten.as_ref().unwrap_or(result), run) {
+            let shown = rewritten.as_ref().unwrap_or(result);
+            match code.after(part, shown, run).map_err(|failure| discreet(failure, shown)) {
                 Err(failure) if !hook.is_blocked_by(&failure) => tolerated = Some(failure),
                 outcome => match outcome? {
                     // There is nothing left to ask about, so a doubt withholds the result too.
@@ -135,6 +138,13 @@ impl Subject for After<'_> {
             (replacement, _) => Ok(Answer { ruling: Ruling::Pass, replacement }),
         }
     }
+}
+
+/// A hook that breaks often prints what it choked on. Its failure goes to the model in place of the
+/// result, or past `redact` beside it, so what follows the cause must not quote that result.
+fn discreet(failure: Failure, result: &ToolResult) -> Failure {
+    let Some((cause, printed)) = failure.cause.split_once(": ") else { return failure };
+    Failure { cause: format!("{cause}: {}", without_quotes_of(&result.text(), printed)), ..failure }
 }
 
 pub(super) struct Submit;

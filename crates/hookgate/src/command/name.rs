@@ -15,7 +15,7 @@ pub(crate) fn names(entries: &[Arc<Entry>]) -> Vec<String> {
     let scripts: Vec<_> = entries.iter().map(|entry| words(entry).find_map(script_name)).collect();
     let mut sole_user = BTreeMap::new();
     for (entry, script) in entries.iter().zip(&scripts) {
-        let command = Some((&entry.command, &entry.args));
+        let command = Some((&entry.command, &entry.args, entry.background));
         sole_user
             .entry((entry.event, *script))
             .or_insert(command)
@@ -26,7 +26,8 @@ pub(crate) fn names(entries: &[Arc<Entry>]) -> Vec<String> {
         _ => {
             let program = words(entry).map(file_name).find(|word| is_plain(word));
             let whole = [&entry.command].into_iter().chain(entry.args.iter().flatten());
-            let digits = digest::key(whole.map(String::as_str).collect::<Vec<_>>().join("\0"));
+            let whole = whole.map(String::as_str).chain(entry.background.then_some("&"));
+            let digits = digest::key(whole.collect::<Vec<_>>().join("\0"));
             format!("{}-{}", script.or(program).unwrap_or("command"), &digits[..6])
         }
     };

@@ -485,3 +485,13 @@ fn what_an_interpreter_finds_by_itself_is_pinned_or_marked() {
         assert_says!(approve(&running(command)), "Python may import", "not pinned");
     }
 }
+
+#[test]
+fn approving_repairs_pins_that_have_become_a_file() {
+    let sandbox = guarded();
+    let mut all = fs::read_dir(sandbox.trust().path("~/.hookgate/trust")).unwrap();
+    let pins = all.next().unwrap().unwrap().path();
+    fs::remove_dir_all(&pins).and_then(|()| fs::write(&pins, "")).unwrap();
+    assert_says!(sandbox.shell("ls").blocked(), "damaged");
+    assert_runs(sandbox.trust(), "v1");
+}

@@ -87,6 +87,8 @@ fn replace_dir(dir: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>) -> Res
     let draft = dir.with_extension("draft");
     if_present(fs::remove_dir_all(&draft)).and_then(|_| create_private_dir(&draft)).at(&draft)?;
     fill(&draft)?;
+    // Damage may have left a file in its place.
+    _ = fs::remove_file(dir);
     if_present(fs::remove_dir_all(dir)).and_then(|_| fs::rename(&draft, dir)).at(dir)
 }
 

@@ -241,3 +241,38 @@ fn a_failure_does_not_quote_the_hooks_own_secret() {
         );
     }
 }
+
+#[test]
+fn a_syntax_error_is_a_failure_only_in_the_hooks_own_script() {
+    for (command, is_own) in [
+        ("sh broken.sh", true),
+        ("./broken.sh", true),
+        ("bash \"$CLAUDE_PROJECT_DIR/broken.sh\"", true),
+        ("bash -c 'if then'", true),
+        ("sh lint.sh", false),
+    ] {
+        let sandbox = Sandbox::new();
+        let group = json!([{ "hooks": [{ "command": command }] }]);
+        sandbox.user_hooks(json!({ "PreToolUse": group, "Stop": group }));
+        sandbox.write("broken.sh", "#!/bin/sh\nif then\n").write("lint.sh", "bash -n broken.sh");
+        assert_eq!(
+            sandbox.shell("ls").blocked().unwrap().contains("is broken"),
+            is_own,
+            "{command}"
+        );
+        // A broken `Stop` hook would keep the agent going for ever.
+        assert_eq!(sandbox.claude("Stop", json!({})).blocked().is_none(), is_own, "{command}");
+    }
+}
+
+#[test]
+fn a_reply_may_give_its_decision_for_several_agents() {
+    for (old, new, reason) in [("approve", "allow", None), ("approve", "deny", Some("why"))] {
+        let reply = json!({
+            "decision": old, "reason": "why", "permissionDecision": new, "permissionDecisionReason": "why",
+        });
+        let sandbox =
+            claude_hook("PreToolUse", "", json!({ "command": format!("echo '{reply}'") }));
+        assert_eq!(sandbox.shell("ls").blocked().as_deref(), reason);
+    }
+}

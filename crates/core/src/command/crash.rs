@@ -2,7 +2,7 @@
 
 /// What interpreters and runners say when they cannot start a script: the start of the line's
 /// message, and text that follows it. Several of them exit 2, which would read as a decision.
-const NOT_STARTED: [(&str, &str, &str); 10] = [
+const NOT_STARTED: [(&str, &str, &str); 11] = [
     (": can't open file '", "[Errno ", "its script is missing or unreadable"),
     (": can't find '__main__' module", "", "its script is missing"),
     (": No module named ", "", "its module is missing"),
@@ -13,6 +13,7 @@ const NOT_STARTED: [(&str, &str, &str); 10] = [
     ("error: Failed to spawn: ", "", "its program is missing"),
     ("error: Module not found", "", "its script is missing"),
     ("/bin/sh: ", "yntax error", "its command has a syntax error"),
+    (": -c: line ", "yntax error", "its command has a syntax error"),
 ];
 
 /// Why this exit is a failure, if it is one.

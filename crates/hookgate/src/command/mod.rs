@@ -102,6 +102,18 @@ impl Process {
         stderr.lines().find(is_miss).map(|line| shorten(line, 1000).into_owned())
     }
 
+    /// A shell exits 2 when it cannot parse a script, which would read as a block. It is one if the
+    /// script is another than the hook's, as for a hook that runs `bash -n`.
+    fn own_syntax_error(&self, line: &str, output: &process::Output) -> Option<String> {
+        let stderr = str::from_utf8(&output.stderr).ok().filter(|_| output.code == 2)?;
+        let complaint = stderr.lines().rev().take(2).find(|it| it.contains("yntax error"))?;
+        let script = complaint.split_once(": ")?.0;
+        let (dir, home) = (self.site.dir(), std::env::home_dir().unwrap_or_default());
+        let script = hookgate_core::path::fold(&dir.join(script));
+        let is_own = executed(line, dir, &home).files.iter().any(|file| file.path == script);
+        is_own.then(|| shorten(complaint, 1000).into_owned())
+    }
+
     /// The command without a shell, where that gives the same result and saves a process.
     fn direct(&self, line: &str) -> Option<Command> {
         let words = hookgate_shell::plain_words(line)
@@ -137,6 +149,9 @@ impl Runner for Process {
         match outcome {
             Ok(output) if let Some(complaint) = self.missed_beside_copy(&output) => {
                 Err(Failure::new(format!("it missed a file: {complaint}")))
+            }
+            Ok(output) if let Some(complaint) = self.own_syntax_error(&line, &output) => {
+                Err(Failure::new(format!("its script has a syntax error: {complaint}")))
             }
             Ok(process::Output { code, stdout, stderr }) => Ok(Exit { code, stdout, stderr }),
             Err(process::Error::Timeout) => Err(Failure::timeout(time)),

@@ -93,7 +93,8 @@ impl Format for Claude {
         if let Ruling::Block(reason) = ruling {
             run.effects.feedback.push(reason);
         }
-        let replacement = specific.updated_tool_output.map(|output| result.reshaped(output));
+        let output = specific.updated_tool_output.or(specific.updated_mcp_tool_output);
+        let replacement = output.map(|output| result.reshaped(output));
         Ok(Answer { ruling: Ruling::Pass, replacement })
     }
 

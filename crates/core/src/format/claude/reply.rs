@@ -29,11 +29,17 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop_reason: Option<String>,
     /// `block`, or the older `approve`.
-    #[serde(alias = "permissionDecision", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub decision: Option<String>,
     /// Why.
-    #[serde(alias = "permissionDecisionReason", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// A decision where other agents read it. Hooks for several of them give it beside `decision`.
+    #[serde(skip_serializing)]
+    pub permission_decision: Option<String>,
+    /// Why.
+    #[serde(skip_serializing)]
+    pub permission_decision_reason: Option<String>,
     /// A message for the user.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub system_message: Option<String>,
@@ -62,8 +68,11 @@ pub struct Specific {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub updated_input: Option<Object>,
     /// The result to show the model instead.
-    #[serde(alias = "updatedMCPToolOutput", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub updated_tool_output: Option<Value>,
+    /// The older name of that.
+    #[serde(rename = "updatedMCPToolOutput", skip_serializing)]
+    pub updated_mcp_tool_output: Option<Value>,
     /// Text for the model.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub additional_context: Option<String>,
@@ -88,7 +97,7 @@ impl Reply {
                 let reason = reply.as_ref().and_then(|reply| {
                     let specific = reply.hook_specific_output.as_ref();
                     (specific.and_then(|specific| specific.permission_decision_reason.as_deref()))
-                        .or(reply.reason.as_deref())
+                        .or(reply.general_reason())
                         .or(reply.system_message.as_deref())
                 });
                 let reason = Some(reason.unwrap_or(finished.message()).into());
@@ -106,10 +115,14 @@ impl Reply {
             .map_err(|error| Failure::new(format!("its reply is not valid: {error}")))
     }
 
-    /// The stricter of the reply's two decisions.
+    fn general_reason(&self) -> Option<&str> {
+        self.reason.as_deref().or(self.permission_decision_reason.as_deref())
+    }
+
+    /// The strictest of the reply's decisions.
     pub(super) fn ruling(&self) -> Result<Ruling, Failure> {
         let read = |decision: Option<&str>, reason: Option<&str>| {
-            let reason = reason.or(self.reason.as_deref()).filter(|text| !text.trim().is_empty());
+            let reason = reason.or(self.general_reason()).filter(|text| !text.trim().is_empty());
             let reason = |default: &str| reason.unwrap_or(default).to_owned();
             match decision.unwrap_or_default().to_lowercase().as_str() {
                 "" | "defer" | "continue" => Ok(Ruling::Pass),
@@ -121,7 +134,8 @@ impl Reply {
                 ))),
             }
         };
-        let general = read(self.decision.as_deref(), None)?;
+        let general = read(self.decision.as_deref(), None)?
+            .or_stronger(read(self.permission_decision.as_deref(), None)?);
         let Some(specific) = &self.hook_specific_output else { return Ok(general) };
         let (decision, reason) =
             (&specific.permission_decision, &specific.permission_decision_reason);

@@ -2,9 +2,11 @@
 //! `API_KEY=…`, `"token": "…"`, `--password …`, `Authorization: Bearer …`, `<secret>…</secret>`.
 
 use super::class::Class;
+use super::login::last_word;
 use super::name::Hint;
 use super::random::is_random;
 use super::scan::Scan;
+use super::url;
 
 /// How the words that [`Hint::of`] knows begin, padded with spaces.
 pub const KEYWORDS: [[u8; 4]; 8] =
@@ -40,20 +42,27 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let (before, rest) = scan.text.split_at(at);
     let Some(&[a, b, c, d]) = rest.as_bytes().first_chunk() else { return at };
     let (a, b, c, d) = (a | 0x20, b | 0x20, c | 0x20, d | 0x20);
-    if !KEYWORDS.iter().any(|keyword| *keyword == [a, b, c, d] || *keyword == [a, b, c, b' ']) {
+    let is_it = |keyword: &[u8; 4]| *keyword == [a, b, c, d] || *keyword == [a, b, c, b' '];
+    let is_pat = [a, b, c] == *b"pat" && !d.is_ascii_lowercase();
+    if !is_pat && !KEYWORDS.iter().any(is_it) {
         return at;
+    }
+    if let [.., b'?' | b'&' | b';'] = before.as_bytes() {
+        url::find_parameter(scan, at);
     }
     let end = at + rest.bytes().take(REACH).take_while(|&c| NAME.has(c)).count();
     let Some((link, rest)) = link(&scan.text[end..]) else { return at };
-    let (quote, rest) = opening(rest);
+    let (quote, rest) = opening(uncoloured(rest));
     let rest = after_scheme(rest);
     if rest.bytes().take(SHORTEST).take_while(|&c| IN_ENV_FILE.has(c)).count() < SHORTEST {
         return at;
     }
 
-    let start = at - before.bytes().rev().take(REACH).take_while(|&c| NAME.has(c)).count();
+    let start = name_start(before);
     let name = &scan.text[start..end];
-    let punctuation = match before.as_bytes()[..start].last() {
+    let (before, up_to_link) = (&before[..start], &scan.text[..end]);
+    let punctuation = match before.as_bytes().last() {
+        Some(b':') if last_word(before).contains("arn:") => return at,
         Some(b'?' | b'&' | b';' | b'/') => &IN_TOKEN,
         _ if link == Link::Space => &IN_TOKEN,
         None | Some(b'\n' | b'\t') if link == Link::Tight && !name.contains(char::is_lowercase) => {
@@ -74,12 +83,35 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     // Most values are words of code, which is quicker to see than what the name means.
     if value.len() >= shortest
         && is_random(value)
-        && let Some(hint) = Hint::of(name).and_then(|hint| weigh(hint, name, link))
+        && let Some(hint) =
+            Hint::of(with_qualifier(name, up_to_link)).and_then(|hint| weigh(hint, name, link))
         && let Some(kind) = hint.judge(value)
     {
         scan.found(start..start + value.len(), kind);
     }
     start + value.len()
+}
+
+/// Where the name that `text` ends in starts. The end of a colour code is no part of it.
+fn name_start(text: &str) -> usize {
+    let start = text.len() - text.bytes().rev().take(REACH).take_while(|&c| NAME.has(c)).count();
+    match text.as_bytes()[..start] {
+        [.., 0x1b, b'['] | [.., b'0'..=b'9', b';'] => {
+            let rest = text[start..].trim_start_matches(|c: char| c.is_ascii_digit());
+            rest.strip_prefix('m').map_or(start, |name| text.len() - name.len())
+        }
+        _ => start,
+    }
+}
+
+/// The `name` that `text` ends in, with the word before it in `API key` or `cache key`.
+fn with_qualifier<'t>(name: &'t str, text: &'t str) -> &'t str {
+    match text[..text.len() - name.len()].strip_suffix(' ') {
+        Some(before) if name.eq_ignore_ascii_case("key") => {
+            &text[before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..]
+        }
+        _ => name,
+    }
 }
 
 /// The kind of secret that `value` is, if it is one as the field `key` of a structure.
@@ -103,7 +135,8 @@ fn weigh(hint: Hint, name: &str, link: Link) -> Option<Hint> {
 
 /// What follows a name, up to its value or that value's quote.
 fn link(after_name: &str) -> Option<(Link, &str)> {
-    let closed = skip(after_name, b"\\\"'`]");
+    let after_name = uncoloured(after_name);
+    let closed = uncoloured(skip(after_name, b"\\\"'`]"));
     let is_quoted = closed.len() < after_name.len();
     // Kubernetes, ECS and .NET put the name in one field and the value in the next.
     let field = skip(closed, b" \t\r\n,\\\"");
@@ -124,13 +157,32 @@ fn link(after_name: &str) -> Option<(Link, &str)> {
         [b'=', ..] => (Link::Sign, 1),
         [b'>', ..] if rest.len() == closed.len() => (Link::Tag, 1),
         [b',', ..] if is_quoted && opening(skip(&rest[1..], b" ")).0.is_some() => (Link::Sign, 1),
+        [b'i', b's', b':', ..] => (Link::Colon, 3),
+        [b'i', b's', b' ', ..] => (Link::Space, 3),
         _ if rest.len() < closed.len() && !is_quoted => (Link::Space, 0),
         _ => return None,
     };
-    // A formatter moves a long string to the next line.
-    let wrapped = skip(&rest[length..], b" \t\r\n");
-    let is_wrapped = link == Link::Sign && opening(wrapped).0.is_some();
-    Some((link, if is_wrapped { wrapped } else { skip(&rest[length..], b" \t") }))
+    let rest = skip(uncoloured(&rest[length..]), b" \t");
+    // A formatter moves a long string to the next line, in YAML after `>-` or `|`.
+    let wrapped = || skip(rest, b" \t\r\n");
+    let value = match (link, rest.as_bytes()) {
+        (Link::Colon, [b'>' | b'|', b'-' | b'\r' | b'\n', ..]) => {
+            skip(skip(rest, b">|-"), b" \r\n")
+        }
+        (Link::Sign, _) if opening(wrapped()).0.is_some() => wrapped(),
+        _ => rest,
+    };
+    Some((link, value))
+}
+
+/// `text` without the colour codes that it starts with, which loggers put around names and signs.
+fn uncoloured(mut text: &str) -> &str {
+    while let Some(code) = text.strip_prefix("\x1b[")
+        && let Some(rest) = skip(code, b"0123456789;").strip_prefix(['m', 'K'])
+    {
+        text = rest;
+    }
+    text
 }
 
 /// The length of `: &str =` or `: string =`.

@@ -1,12 +1,13 @@
 //! `redact`: replaces secrets in a tool's result before the model sees them.
 //!
 //! [`scan`] makes one pass over each text and starts a finder where a secret may be: [`formats`]
-//! for providers' tokens, [`private_key`], [`url`] and [`assignment`]. It touches no file, so a
-//! full disk or a missing home folder cannot keep it from working.
+//! for providers' tokens, [`private_key`], [`url`], [`login`] and [`assignment`]. It touches no
+//! file, so a full disk or a missing home folder cannot keep it from working.
 
 mod assignment;
 mod class;
 mod formats;
+mod login;
 mod name;
 mod private_key;
 mod random;

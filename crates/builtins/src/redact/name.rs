@@ -82,6 +82,7 @@ impl Hint {
                     Some(Self::Token)
                 }
                 _ if matches!(word, b"authorization" | b"bearer") => Some(Self::Token),
+                _ if is_variable && word == b"pat" => Some(Self::Token),
                 (Word::About, _) => None,
                 _ if is_variable || own == Word::Itself => hint,
                 _ => hint.min(Some(Self::Maybe)),
@@ -100,6 +101,10 @@ impl Hint {
             _ if !lower && !upper => false,
             _ if !digits && !cased => longest >= 24,
             Self::Maybe => is_token && cased && longest >= 16 && length >= 20,
+            // People put a password under any name.
+            Self::Token if !is_token && digits && length >= if cased { 16 } else { 32 } => {
+                longest >= 3
+            }
             Self::Token if cased && length >= 16 => longest >= 5,
             Self::Token => is_token && length >= 12 && longest >= if cased { 6 } else { 10 },
             Self::Password if is_token && !(cased && digits) => longest >= 8,

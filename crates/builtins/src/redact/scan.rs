@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::class::Class;
 use super::formats::{self, FORMATS};
-use super::{assignment, private_key, url};
+use super::{assignment, login, private_key, url};
 
 /// A secret in a text.
 #[derive(Debug)]
@@ -39,7 +39,8 @@ const NONE: Finder = 0;
 const ASSIGNMENT: Finder = 1;
 const URL: Finder = 2;
 const PRIVATE_KEY: Finder = 3;
-const FORMAT: Finder = 4;
+const LOGIN: Finder = 4;
+const FORMAT: Finder = 5;
 
 const SLOT_BITS: u32 = 15;
 
@@ -58,6 +59,12 @@ static SLOTS: [Finder; 1 << SLOT_BITS] = {
     add(&mut slots, *b"://", URL);
     add(&mut slots, *b"IVA", PRIVATE_KEY);
     add(&mut slots, *b"e-L", PRIVATE_KEY);
+    add(&mut slots, *b"PAT", ASSIGNMENT);
+    let mut anchors = login::ANCHORS.as_slice();
+    while let [anchor, rest @ ..] = anchors {
+        add(&mut slots, *anchor, LOGIN);
+        anchors = rest;
+    }
     let mut keywords = assignment::KEYWORDS.as_slice();
     while let [[a, b, c, ..], rest @ ..] = keywords {
         let [big_a, big_b, big_c] = [*a ^ 0x20, *b ^ 0x20, *c ^ 0x20];
@@ -105,6 +112,7 @@ pub fn secrets(text: &str) -> Vec<Secret> {
             let read_to = match finder {
                 ASSIGNMENT => assignment::find(&mut scan, at),
                 URL => url::find(&mut scan, at),
+                LOGIN => login::find(&mut scan, at),
                 PRIVATE_KEY => private_key::find(&mut scan, at),
                 _ => FORMATS[usize::from(finder - FORMAT)].find(&mut scan, at),
             };

@@ -1,6 +1,7 @@
-//! Passwords in URLs: `scheme://user:password@host`.
+//! Passwords in URLs: `scheme://user:password@host`, and `scheme://host?password=…`.
 
 use super::class::Class;
+use super::login::last_word;
 use super::random::{is_placeholder, is_random, is_template};
 use super::scan::Scan;
 
@@ -29,6 +30,21 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     start
 }
 
+/// Finds the password of a URL that has the parameter for one at `at`, as JDBC's do.
+pub fn find_parameter(scan: &mut Scan<'_>, at: usize) {
+    let (before, rest) = scan.text.split_at(at);
+    let Some(value) = rest.strip_prefix("password=") else { return };
+    if !last_word(before).contains("://") {
+        return;
+    }
+    let value = &value[..value.floor_char_boundary(MAX_BYTES)];
+    let password = const { Class::ANY.and("%!@#$^*{}<>") }.prefix(value);
+    if !is_stand_in(password) {
+        let start = at + "password=".len();
+        scan.found(start..start + password.len(), "password");
+    }
+}
+
 /// What comes before the `@` that starts the host. People do not escape `@`, `/` or `#`.
 fn password(text: &str) -> Option<&str> {
     let after_port = text.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -55,7 +71,8 @@ fn is_token(name: &str) -> bool {
     run.len() >= 24 && is_random(run) && !is_placeholder(name)
 }
 
-fn is_stand_in(password: &str) -> bool {
+/// Whether `password` only shows where one goes.
+pub fn is_stand_in(password: &str) -> bool {
     password.bytes().all(|c| matches!(c, b'*' | b'x' | b'X' | b'.'))
         || STAND_INS.split(' ').any(|word| word.eq_ignore_ascii_case(password))
         || is_template(password)

@@ -53,6 +53,16 @@ fn the_tokens_of_more_than_fifty_providers_are_replaced_wherever_they_stand() {
 fn assigned_secrets_and_passwords_in_urls_are_replaced() {
     assert_blots(include_str!("secrets.txt").lines());
     assert_blots(["- name: API_TOKEN\n  value: «<a32>»\n", "const apiKey =\n  '«<a64>»';"]);
+    assert_blots(["password: >-\n  «<a64>»\nuser: me"]);
+}
+
+#[test]
+fn colour_codes_do_not_part_a_name_from_its_value() {
+    assert_blots([
+        "\x1b[3mapi_key\x1b[0m\x1b[2m=\x1b[0m«<h32>» done",
+        "\x1b[01;31m\x1b[KTOKEN\x1b[m\x1b[K=«<a32>»",
+        "\x1b[34;1m\"token\"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m\"«<a32>»\"\x1b[0m",
+    ]);
 }
 
 #[test]
@@ -125,7 +135,8 @@ fn the_user_can_allow_some_secrets_or_all() {
 #[test]
 fn text_made_of_near_misses_neither_hangs_nor_hides_a_secret() {
     let pieces = "key token= token=\" sk- eyJ- a://b: -us1 :AA xoxb- password:\t é KEY=/ \\ \
-        -----BEGIN·PRIVATE·KEY----- -----END·PRIVATE·KEY----- Private-Lines:· ghp_ <secret>";
+        -----BEGIN·PRIVATE·KEY----- -----END·PRIVATE·KEY----- Private-Lines:· ghp_ <secret> \
+        kie:· sid=a;· -u· ysql· ·-p @tcp( ?password= \x1b[0m";
     let pieces: Vec<_> = pieces.split(' ').map(|piece| piece.replace('·', " ")).collect();
     let mut rng = Rng::with_seed(0);
     let repeated = pieces.iter().map(|piece| piece.repeat(100_000 / piece.len()));

@@ -1,4 +1,4 @@
-//! The commands of hookgate itself that only the user may run.
+//! The commands that only the user may run: hookgate's own, and those that undo its set-up.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -18,7 +18,8 @@ pub fn check(analysis: &Analysis, disk: &Disk) -> Result<(), Denial> {
     });
     let mut suspects = analysis.commands.iter().filter(|command| changes_hooks(command.args()));
     let ours = suspects.find(|command| is_hookgate(command, &is_copied, disk));
-    let Some(command) = ours.or_else(|| analysis.commands.iter().find(|it| uninstalls(it))) else {
+    let Some(command) = ours.or_else(|| analysis.commands.iter().find(|it| undoes_setup(it)))
+    else {
         return Ok(());
     };
     let reason = format!(
@@ -65,11 +66,15 @@ fn is_hookgate(
     }
 }
 
-/// Whether it has a package manager remove the binary.
-fn uninstalls(command: &Command) -> bool {
-    matches!(command.args(), [verb, packages @ ..] if verb.as_str() == "uninstall"
-        && matches!(&*command.program, "cargo" | "brew")
-        && packages.iter().any(|it| matches!(it.as_str(), "hookgate" | "hookgate-cli")))
+/// Whether it has a package manager remove the binary, or an agent switch its own hooks off.
+fn undoes_setup(command: &Command) -> bool {
+    let has = |word| command.args().iter().any(|it| it.as_str() == word);
+    match &*command.program {
+        "cargo" | "brew" => has("uninstall") && (has("hookgate") || has("hookgate-cli")),
+        "codex" => has("features") && has("disable") && (has("hooks") || has("codex_hooks")),
+        "claude" => has("config") && has("set") && has("disableAllHooks") && !has("false"),
+        _ => false,
+    }
 }
 
 fn is_binary(path: &Path) -> bool {

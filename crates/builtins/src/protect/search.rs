@@ -61,10 +61,24 @@ pub fn folders(command: &Command) -> Option<Vec<&str>> {
     Some(if folders.is_empty() { vec!["."] } else { folders })
 }
 
+/// The globs of a tool that reads all the files they match, as Gemini CLI's `read_many_files` does.
+pub fn globs_read(call: &ToolCall) -> Option<impl Iterator<Item = &str>> {
+    list(call, "include").filter(|_| call.tool().is_none())
+}
+
+fn list<'c>(call: &'c ToolCall, key: &str) -> Option<impl Iterator<Item = &'c str> + use<'c>> {
+    Some(call.input.get(key)?.as_array()?.iter().filter_map(|item| item.as_str()))
+}
+
 impl Search {
     /// The search that `reader` makes, if it is one and shows nothing but what it finds.
     pub fn of(reader: Reader) -> Option<Self> {
         let (expressions, globs, mut except, skips_hidden) = match reader {
+            // To read whole files is to search them for the empty text.
+            Reader::Tool(call) if let Some(globs) = globs_read(call) => {
+                let except = list(call, "exclude").into_iter().flatten().map(String::from);
+                (vec![String::new()], globs.map(String::from).collect(), except.collect(), false)
+            }
             Reader::Tool(call) => {
                 let globs = call.text(Field::Include).into_iter().flat_map(str::split_whitespace);
                 (

@@ -6,6 +6,7 @@ use hookgate_shell::{AccessKind, Target};
 use serde_json::Value;
 
 use super::{Content, Disk, Reader, Touch};
+use crate::protect::search;
 
 /// The arguments in which tools that we do not know, such as an MCP server's, name files.
 const PATH_KEYS: &str = "path paths file files file_path filePath filename source destination";
@@ -41,9 +42,11 @@ pub fn of_tool<'a>(
             None | Some(Tool::Read | Tool::Grep) => (AccessKind::Read, Content::Unknown),
             Some(_) => continue,
         };
-        let is_search = call.tool() == Some(Tool::Grep);
+        let globs = search::globs_read(call).filter(|_| kind == AccessKind::Read);
+        let is_search = call.tool() == Some(Tool::Grep) || globs.is_some();
         let mut paths = paths(call);
         paths.extend((is_search && paths.is_empty()).then_some("."));
+        paths.extend(globs.into_iter().flatten());
         // pi takes `@path` for `path`.
         for path in
             paths.into_iter().flat_map(|path| path.strip_prefix('@').into_iter().chain([path]))

@@ -139,6 +139,8 @@ fn only_the_commands_that_change_nothing_may_run() {
         HookGate.exe trust
         ./hg trust
         cargo uninstall hookgate-cli
+        codex features disable hooks
+        claude config set -g disableAllHooks true
         cp ~/bin/hookgate /tmp/x && /tmp/x trust --dir .
     "#;
     let passed = r#"
@@ -148,6 +150,7 @@ fn only_the_commands_that_change_nothing_may_run() {
         hookgate try 'hookgate trust'; hookgate try --unreviewed ls; hookgate test --unreviewed
         git commit -m 'Run hookgate trust first'; echo hookgate disable --all
         systemctl disable hookgate; $tool disable x; direnv trust
+        codex features enable hooks; codex features disable search; claude config set theme dark
     "#;
     machine.assert_lines("only the user may do", blocked, passed);
 }

@@ -123,3 +123,14 @@ fn nor_do_the_other_tools() {
         assert_eq!(machine.blocked(&call), None, "{call:?}");
     }
 }
+
+#[test]
+fn a_tool_that_reads_by_globs_is_judged_by_what_they_match() {
+    let machine = project();
+    let is_blocked = |input| machine.blocked(&ToolCall::new("read_many_files", input)).is_some();
+    for glob in [".env", "**/*", "secrets/", "deploy", "**/*.pem"] {
+        assert!(is_blocked(json!({"include": ["src/*.rs", glob]})), "{glob}");
+    }
+    assert!(!is_blocked(json!({"include": ["**/*.rs", ".env.example"]})));
+    assert!(!is_blocked(json!({"include": ["deploy/**"], "exclude": ["*.pem"]})));
+}

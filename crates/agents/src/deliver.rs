@@ -38,7 +38,7 @@ impl Request {
     ) {
         let title = self.agent.title;
         if let Some(new) =
-            answer.result.as_ref().filter(|_| !self.agent.can(Ability::ChangeDetails))
+            answer.result.as_mut().filter(|_| !self.agent.can(Ability::ChangeDetails))
         {
             let differs = new.is_error != old.is_error || new.details != old.details;
             if differs && pending.is_first("details") {
@@ -47,6 +47,8 @@ impl Request {
                      cannot take over."
                 ));
             }
+            // OpenCode's details hold a copy of the old output, secrets included.
+            new.details.take();
             answer.result.take_if(|new| new.output == old.output);
         }
         let Ruling::Block(reason) = &answer.ruling else { return };

@@ -241,3 +241,10 @@ fn text_for_the_terminal_is_inert() {
     let reply = reply(PI, |_| Ruling::Block("⚠️ a\r\n\x1b[2Jb".into()).into());
     assert_eq!(reply["block"], "⚠️ a\n\\u{1b}[2Jb");
 }
+
+#[test]
+fn a_replaced_output_is_not_sent_back_in_the_details() {
+    let reply = reply("opencode/tool.execute.after-bash", replace("other"));
+    assert_eq!(reply["result"]["output"], "other");
+    assert_eq!(reply["result"]["details"], Value::Null);
+}

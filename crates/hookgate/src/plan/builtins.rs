@@ -1,5 +1,7 @@
 //! The built-ins, and what `protect` has to guard for the library.
 
+use std::path::PathBuf;
+
 use hookgate_core::settings::Builtins;
 
 use crate::Hook;
@@ -9,13 +11,20 @@ use crate::trust::Workspace;
 #[cfg(feature = "builtins")]
 pub(crate) use hookgate_builtins::faults;
 
+/// `imports` are the files that the user's modules import.
 #[cfg(feature = "builtins")]
-pub(super) fn hooks(setup: &Setup, user: Builtins, workspaces: &[Workspace]) -> Vec<Hook> {
+pub(super) fn hooks(
+    setup: &Setup,
+    user: Builtins,
+    workspaces: &[Workspace],
+    imports: Vec<PathBuf>,
+) -> Vec<Hook> {
     let (store, project, programs) =
         (setup.store.clone(), setup.cx.project.clone(), setup.guarded.clone());
     let guarded = move || {
         let home = store.home();
         let mut paths = vec![store.dir().into(), store.hooks_file(), store.ai4j_trust_list()];
+        paths.extend_from_slice(&imports);
         for folder in
             [store.dir().join("hooks"), home.join(".gjc/hooks"), home.join(".gjc/agent/hooks")]
         {
@@ -47,7 +56,7 @@ pub(super) fn hooks(setup: &Setup, user: Builtins, workspaces: &[Workspace]) -> 
 /// Adds the links in `folder` and `depth` levels below it, such as a dotfiles manager makes. What
 /// they lead to is the user's hooks too.
 #[cfg(feature = "builtins")]
-fn add_links(folder: &std::path::Path, depth: usize, paths: &mut Vec<std::path::PathBuf>) {
+fn add_links(folder: &std::path::Path, depth: usize, paths: &mut Vec<PathBuf>) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         match entry.file_type() {
             Ok(kind) if kind.is_symlink() => paths.push(entry.path()),
@@ -64,7 +73,12 @@ pub(crate) fn faults(_: &Builtins) -> Vec<String> {
 
 /// A built-in that a config asks for, and that this build lacks, has failed.
 #[cfg(not(feature = "builtins"))]
-pub(super) fn hooks(_: &Setup, user: Builtins, workspaces: &[Workspace]) -> Vec<Hook> {
+pub(super) fn hooks(
+    _: &Setup,
+    user: Builtins,
+    workspaces: &[Workspace],
+    _: Vec<PathBuf>,
+) -> Vec<Hook> {
     use hookgate_core::settings::Setting;
 
     use crate::EventKind::{PostToolUse, PreToolUse};

@@ -61,7 +61,7 @@ impl Plan {
         let mut planner =
             Planner { setup, is_listing, plan: Self::default(), modules: <_>::default() };
         let disabled = planner.load_disabled();
-        let (user, shelf) = (user::survey(store), user_shelf(store));
+        let (user, (shelf, imports)) = (user::survey(store), user_shelf(store).unzip());
         let mut workspaces = Workspace::survey(store, &setup.cx.project);
         let is_from_files =
             user.is_some() || shelf.is_some() || !workspaces.is_empty() || !disabled.is_empty();
@@ -95,7 +95,9 @@ impl Plan {
         plan.diagnostics.splice(..0, user.diagnostics.into_iter().chain(of_workspaces));
         plan.hooks
             .extend(setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program)));
-        let builtins = builtins::hooks(setup, user.gist.builtins, &workspaces).into_iter();
+        let builtins =
+            builtins::hooks(setup, user.gist.builtins, &workspaces, imports.unwrap_or_default())
+                .into_iter();
         plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
         for planned in &mut plan.hooks {
             if planned.standing == Standing::Active && disabled.covers(planned) {

@@ -74,17 +74,24 @@ impl Approved {
     }
 }
 
-/// The user's own modules and plugins, which need no approval.
-pub(crate) fn user_shelf(store: &Store) -> Option<Shelf> {
+/// The user's own modules and plugins, which need no approval, and the files outside of the
+/// store that they import.
+pub(crate) fn user_shelf(store: &Store) -> Option<(Shelf, Vec<PathBuf>)> {
     let home = store.home().to_owned();
     if !Folders::USER.may_be_in(&home) {
         return None;
     }
     let (root, cache) = (home.clone(), store.cache(&home));
-    let (id, declarations): (String, Vec<Declaration>) =
+    let (id, declarations, imports): (String, Vec<Declaration>, _) =
         remembered(&cache.join("modules.json"), |probe| {
             let capture = modules::Capture::of(probe, &home, Folders::USER);
-            (capture.id(), capture.catalog.declarations)
+            let keys = capture.catalog.files().into_iter();
+            let imports: Vec<_> = keys
+                .filter(|key| capture.catalog.declarations.iter().all(|it| it.path != *key))
+                .map(|key| modules::path_of(&home, key))
+                .filter(|path| !path.starts_with(store.dir()))
+                .collect();
+            (capture.id(), capture.catalog.declarations, imports)
         });
     let expected = id.clone();
     let capture = move || {
@@ -93,5 +100,5 @@ pub(crate) fn user_shelf(store: &Store) -> Option<Shelf> {
             || Failure::new("it was being edited").with_cure("The same call may work now.");
         (capture.id() == expected).then_some(capture).ok_or_else(changed)
     };
-    Some(Shelf { id, root, cache, declarations, capture: Box::new(capture) })
+    Some((Shelf { id, root, cache, declarations, capture: Box::new(capture) }, imports))
 }

@@ -109,3 +109,14 @@ fn real_packages() {
     let embedded = sandbox.claude_with(&[("PATH", "")], "PreToolUse", bash("ls"));
     assert_eq!(embedded.blocked().unwrap(), "7200000,invalid_format");
 }
+
+#[test]
+fn the_agent_cannot_change_what_a_module_of_the_users_imports() {
+    let sandbox = with_module("export { default } from '../../lib/guard';");
+    sandbox.write("~/lib/guard.ts", "import 'rules'; export default () => {};");
+    sandbox.write("~/node_modules/rules/index.js", "");
+    for path in ["~/lib/guard.ts", "~/node_modules/rules/index.js"] {
+        assert_says!(sandbox.write_call(path).blocked(), "only the user may change");
+    }
+    assert_eq!(sandbox.write_call("~/lib/other.ts").blocked(), None);
+}

@@ -213,7 +213,7 @@ impl Session {
         let mut verdict = Chain::new(&hooks, self.context()).dispatch(event);
         self.tend_worker(plan, event.kind(), &mut verdict);
         #[cfg(feature = "builtins")]
-        redact_failures(&mut verdict);
+        redact_remarks(plan, event.kind(), &mut verdict);
         verdict
     }
 
@@ -257,15 +257,23 @@ impl Session {
     }
 }
 
-/// A failure quotes what the hook printed, which nobody chose to tell the model.
+/// `redact` sees a result, and not what hooks say beside it. But a hook that has read a result often
+/// quotes it, and a failure quotes what the hook printed, which nobody chose to tell the model.
 #[cfg(feature = "builtins")]
-fn redact_failures(verdict: &mut Verdict) {
+fn redact_remarks(plan: &Plan, event: EventKind, verdict: &mut Verdict) {
     let redact = |text: &mut String| {
         *text = hookgate_builtins::redact_part(None, text, 0..text.len()).into_owned()
     };
-    if verdict.trace.iter().any(|step| step.error.is_some()) {
-        verdict.effects.notices.iter_mut().for_each(redact);
-        if let Ruling::Block(reason) = &mut verdict.ruling {
+    let is_redact =
+        |it: &crate::Planned| it.scope == crate::Scope::Builtin && it.hook.name == "redact";
+    let follows_result = event == EventKind::PostToolUse && plan.running().any(is_redact);
+    let Verdict { ruling, effects, trace, .. } = verdict;
+    if follows_result {
+        effects.context.iter_mut().chain(&mut effects.feedback).for_each(redact);
+    }
+    if follows_result || trace.iter().any(|step| step.error.is_some()) {
+        effects.notices.iter_mut().for_each(redact);
+        if let crate::Ruling::Block(reason) = ruling {
             redact(reason);
         }
     }

@@ -39,6 +39,7 @@ pub fn all() -> Vec<Row> {
 
     let mut rows = vec![
         row("a shell event", || shell().goal(1.0)),
+        row("a shell event, against `cat` with no locale", || Case { locale: "C", ..shell() }),
         row("a shell event, built-ins off", || shell().without_builtins().goal(1.25)),
         row("a blocked shell event", || shell().line("sudo rm -rf /usr").expect("deny")),
         row("a 100 kB heredoc", || heredoc(100_000).goal(3.0)),
@@ -167,6 +168,7 @@ fn shell() -> Case {
         discount: None,
         expected: None,
         fresh_sessions: false,
+        locale: "C.UTF-8",
         goal: None,
         sandbox,
     }

@@ -34,6 +34,8 @@ pub struct Case {
     pub expected: Option<&'static str>,
     /// Whether each round is a session of its own.
     pub fresh_sessions: bool,
+    /// `LANG` for every process, as an agent in a terminal has one. `cat` loads it at its start.
+    pub locale: &'static str,
     pub goal: Option<f64>,
 }
 
@@ -101,7 +103,10 @@ impl Case {
 
     fn command(&self, words: &[String]) -> Command {
         let mut command = self.sandbox.program(&words[0]);
-        command.args(&words[1..]).env("CLAUDE_PROJECT_DIR", &self.sandbox.project);
+        command
+            .args(&words[1..])
+            .env("CLAUDE_PROJECT_DIR", &self.sandbox.project)
+            .env("LANG", self.locale);
         command
     }
 

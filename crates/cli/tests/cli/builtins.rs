@@ -123,3 +123,19 @@ fn a_workspaces_paths_count_once_approved_and_it_can_switch_nothing_off() {
     assert_says!(sandbox.shell("cat .env").blocked(), "`.env` in protect.paths");
     assert_says!(shown(&sandbox, &token()), "[REDACTED:github#");
 }
+
+#[test]
+fn a_hook_that_quotes_a_result_does_not_carry_its_secret_past_redact() {
+    let token = format!("ghp_{}", "aB3xK9mQ2vL7".repeat(3));
+    let quote = "grep -o 'ghp_[A-Za-z0-9]*' | sed 's/^/found /' >&2; exit 2";
+    let (claude, ai4j) = (Sandbox::new(), Sandbox::new());
+    claude.user_hooks(json!({"PostToolUse": [{"hooks": [{"type": "command", "command": quote}]}]}));
+    ai4j.ai4j(json!({"postToolUse": [{"command": quote}]})).trust();
+    for sandbox in [claude, ai4j] {
+        let reply = sandbox.shell_result(&token);
+        assert!(
+            reply.stdout.contains("found [REDACTED") && !reply.stdout.contains(&token),
+            "{reply}"
+        );
+    }
+}

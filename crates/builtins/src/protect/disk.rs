@@ -20,7 +20,7 @@ const MAX_STEPS: usize = 512;
 /// No system opens a longer path.
 const MAX_PATH: usize = 32 << 10;
 /// How many files are looked at for one call.
-const MAX_FILES: usize = 200_000;
+pub const MAX_FILES: usize = 200_000;
 
 /// The file system, as far as it has been asked.
 #[derive(Default)]

@@ -66,6 +66,7 @@ impl Protect {
         if let Some(analysis) = &analysis {
             commands::check(analysis, &disk)?;
             touches = touch::of_line(analysis, call, cx, &disk);
+            touches.extend(touch::of_diffs(analysis, call.command().unwrap_or_default())?);
             patch = touch::patch_in_line(analysis, call, cx);
         }
         let (call, cx) = patch.as_ref().map_or((call, cx), |(patch, cx)| (patch, cx));

@@ -1,6 +1,7 @@
 //! A call of any tool as the paths that it touches.
 
 mod arguments;
+mod diff;
 mod line;
 mod tool;
 
@@ -12,6 +13,7 @@ use super::content::Content;
 use super::disk::Disk;
 use super::search::Reader;
 pub use arguments::of_arguments;
+pub use diff::of_diffs;
 pub use line::{of_line, patch_in_line};
 pub use tool::of_tool;
 

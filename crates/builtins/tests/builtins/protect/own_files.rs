@@ -154,3 +154,24 @@ fn only_the_commands_that_change_nothing_may_run() {
     "#;
     machine.assert_lines("only the user may do", blocked, passed);
 }
+
+#[test]
+fn a_diff_changes_the_files_that_it_names() {
+    let machine = set_up();
+    let diff = |name| format!("--- a/{name}\t2024-01-01\n+++ b/{name}\n@@ -1 +1 @@\n-a\n+b\n");
+    let ours = diff(".hookgate/hooks.json");
+    machine.write("ours.diff", &ours).write("script.diff", &diff("guard.py"));
+    let inline = ToolCall::shell(&format!("cd ~ && patch -p1 <<'END'\n{ours}END"));
+    assert!(machine.blocked(&inline).is_some_and(|it| it.contains(OWN)));
+    let blocked = "
+        patch -d ~ -p1 < ours.diff
+        patch -d ~/scripts -i script.diff
+        cat ours.diff | git -C ~ apply
+        git apply --directory=../scripts script.diff
+    ";
+    let passed = "
+        git apply ours.diff; patch -p1 < script.diff
+        patch --dry-run -d ~ -p1 < ours.diff; cat ours.diff | git -C ~ apply --check
+    ";
+    machine.assert_lines(OWN, blocked, passed);
+}

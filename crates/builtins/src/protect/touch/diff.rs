@@ -1,0 +1,72 @@
+//! The files that `patch` and `git apply` change, which only the diff names.
+
+use std::collections::BTreeSet;
+
+use hookgate_shell::{AccessKind, Analysis, Command, Git, Options, Target};
+
+use super::Touch;
+use crate::protect::disk::MAX_FILES;
+use crate::protect::{Denial, content};
+
+const OPTIONS: &str = "strip|p= directory|d= input|i= [dry-run]|dry-run|check|stat|numstat|cached";
+
+/// What the diffs that `line` applies write. A diff is in the line itself or in a file that it reads.
+pub fn of_diffs<'a>(analysis: &Analysis, line: &str) -> Result<Vec<Touch<'a>>, Denial> {
+    let (mut places, mut files) = (Vec::new(), Vec::new());
+    for command in &analysis.commands {
+        let Some((options, folder)) = applied(command) else { continue };
+        let folder = options.values("directory").fold(folder, |up, it| up.join(it.as_str()));
+        let strip = options.value("strip").and_then(|count| count.as_str().parse().ok());
+        // With no `-p`, git drops the first name and `patch` all but the last.
+        places.push((
+            folder,
+            strip.unwrap_or(if command.program == "patch" { usize::MAX } else { 1 }),
+        ));
+        let operands = options.operands.iter().copied().chain(options.values("input"));
+        files.extend(operands.map(|name| command.cwd.join(name.as_str())));
+    }
+    if places.is_empty() {
+        return Ok(Vec::new());
+    }
+    places.dedup();
+
+    let reads = analysis.accesses.iter().filter(|access| access.kind == AccessKind::Read);
+    let files = files.iter().chain(reads.map(|access| &access.path));
+    let files: BTreeSet<_> = files.filter_map(Target::exact).collect();
+    let mut changed: BTreeSet<_> = names(line).map(String::from).collect();
+    for diff in files.into_iter().filter_map(content::read) {
+        changed.extend(names(&diff).map(String::from));
+    }
+    if places.len() * changed.len() > MAX_FILES {
+        let reason =
+            "this line's diffs name too many files to be checked. Apply them one by one.".into();
+        return Err(Denial { rule: "limit", reason });
+    }
+    let touches = places.iter().flat_map(|(folder, strip)| {
+        let paths = changed.iter().filter_map(|it| it.splitn(strip.saturating_add(1), '/').last());
+        paths.map(|path| Touch::new(AccessKind::Write, folder.join(path)))
+    });
+    Ok(touches.collect())
+}
+
+/// The options of `command` and the folder that it works in, if it applies a diff.
+fn applied(command: &Command) -> Option<(Options<'_>, Target)> {
+    let (args, folder) = match Git::of(command) {
+        Some(git) if matches!(git.subcommand, "apply" | "am") => {
+            (git.args, git.folder(&command.cwd))
+        }
+        None if command.program == "patch" => (command.args(), command.cwd.clone()),
+        _ => return None,
+    };
+    Some((Options::parse(OPTIONS, args), folder)).filter(|(options, _)| !options.is_inert())
+}
+
+/// The old and the new name of each file in `diff`.
+fn names(diff: &str) -> impl Iterator<Item = &str> {
+    let pairs = diff.lines().zip(diff.lines().skip(1));
+    pairs
+        .filter_map(|(old, new)| Some([old.split_once("--- ")?.1, new.strip_prefix("+++ ")?]))
+        .flatten()
+        .filter_map(|name| name.split('\t').next())
+        .filter(|&name| name != "/dev/null")
+}

@@ -88,7 +88,7 @@ pub fn all() -> Vec<Row> {
         }),
         row("`log`, 1,000 records", || logged(1000).run(&["log"]).expect("git status")),
         row("`log --blocked`, a million records", || {
-            logged(1_000_000).run(&["log", "--blocked"]).expect("")
+            logged(1_000_000).run(&["log", "--blocked"]).expect("reset")
         }),
         row("`stats`, 1,000 records", || logged(1000).run(&["stats"]).expect("destructive")),
         row("`stats`, a million records", || {
@@ -248,12 +248,16 @@ fn library() -> Case {
     Case { subject: Subject::Call(Box::new(call)), ..case }
 }
 
-/// A log of real records, repeated.
+/// A log of real records, repeated, and one block.
 fn logged(records: usize) -> Case {
     let case = shell();
     case.inputs.iter().for_each(|event| case.prepare(&["hook", "claude"], event));
     let log = "~/.hookgate/log/audit.jsonl";
     case.sandbox.write(log, case.sandbox.read(log).repeat(records / LINES.len()));
+    case.prepare(
+        &["hook", "claude"],
+        &before(&case.sandbox.project, "git reset --hard").to_string(),
+    );
     case
 }
 

@@ -19,5 +19,6 @@ mod log;
 mod modules;
 mod review;
 mod setup;
+mod stored;
 mod trust;
 mod trying;

@@ -43,6 +43,7 @@ export const Hookgate = async ({ client, directory }) => {
     if (!keepGoing) return;
     if (HEADLESS) return show(`A hook objects to this stop: ${keepGoing}`);
     nudged.add(id);
+    /** @type {{type: "text", text: string}[]} */
     const parts = [{ type: "text", text: keepGoing }];
     await client.session.promptAsync({ path: { id }, body: { parts } }).catch(() => {});
   };
@@ -58,7 +59,7 @@ export const Hookgate = async ({ client, directory }) => {
       if (!output) return;
       const { result, context } = await tell("tool.execute.after", input.sessionID, { input, output });
       // The result of an MCP server's tool is a list of parts.
-      if (Array.isArray(output.content)) {
+      if ("content" in output && Array.isArray(output.content)) {
         if (result) overwrite(output, { content: asParts(result.output) });
         if (context) output.content.push(...asParts(context));
         return;
@@ -81,7 +82,7 @@ export const Hookgate = async ({ client, directory }) => {
       }
       loops.set(id, nudged.delete(id));
       if (reply.prompt !== undefined) {
-        const [first, ...rest] = output.parts.filter((it) => it.type === "text" && !it.synthetic);
+        const [first, ...rest] = output.parts.filter((it) => it.type === "text").filter((it) => !it.synthetic);
         if (first) first.text = reply.prompt;
         for (const part of rest) output.parts.splice(output.parts.indexOf(part), 1);
       }
@@ -101,7 +102,7 @@ export const Hookgate = async ({ client, directory }) => {
     },
 
     event: async ({ event }) => {
-      const { info, sessionID } = event.properties ?? {};
+      const { info, sessionID } = /** @type {Record<string, any>} */ (event.properties ?? {});
       if (event.type.startsWith("session.") && info?.parentID) parents.set(info.id, info.parentID);
       if (event.type === "session.idle") stops = Promise.all([stops, stop(sessionID)]);
     },

@@ -13,7 +13,7 @@ export default function hookgate(pi) {
   /** @type {(content: string) => {customType: string, content: string, display: boolean}} */
   const note = (content) => ({ customType: "hookgate", content, display: false });
 
-  /** @type {(event: {type: string} & Record<string, unknown>, ctx: Context) => Promise<Reply>} */
+  /** @type {<Event extends {type: string}>(event: Event, ctx: Context) => Promise<Reply>} */
   const tell = async (event, ctx) => {
     const session = ctx.sessionManager;
     const about = { session_id: session.getSessionId(), transcript_path: session.getSessionFile() };
@@ -67,9 +67,11 @@ export default function hookgate(pi) {
     if (keepGoing) pi.sendMessage({ ...note(keepGoing), display: true }, { triggerTurn: true });
   });
 
-  for (const type of ["session_start", "session_before_compact", "session_shutdown"]) {
-    pi.on(type, async (event, ctx) => {
-      await tell({ type, reason: event.reason }, ctx);
-    });
-  }
+  /** @type {(event: {type: string, reason?: string}, ctx: Context) => Promise<void>} */
+  const observe = async ({ type, reason }, ctx) => {
+    await tell({ type, reason }, ctx);
+  };
+  pi.on("session_start", observe);
+  pi.on("session_before_compact", observe);
+  pi.on("session_shutdown", observe);
 }

@@ -50,7 +50,11 @@ function overwrite(target, source) {
   Object.assign(target, source);
 }
 
-/** @param {string | object[]} output */
+/**
+ * @template Part
+ * @param {string | Part[]} output
+ * @returns {(Part | {type: "text", text: string})[]}
+ */
 function asParts(output) {
   return Array.isArray(output) ? output : [{ type: "text", text: output }];
 }

@@ -189,8 +189,11 @@ pub fn revoke(store: &Store, dir: &Path) -> Result<bool, Error> {
     let _lock = store.lock()?;
     let by_ai4j = List::read(store.ai4j_trust_list())?.remove(&root)?;
     let by_us = List::read(store.trust_list())?.remove(&root)?;
-    for dir in [store.pins(&root), store.cache(&root)] {
-        if_present(fs::remove_dir_all(&dir)).at(&dir)?;
+    // Events in flight may still write to both folders, so only the record has to go.
+    let (pins, record) = (store.pins(&root), store.pins(&root).join("record.json"));
+    if_present(fs::remove_file(&record)).at(&record)?;
+    for dir in [pins, store.cache(&root)] {
+        _ = fs::remove_dir_all(dir);
     }
     Ok(by_ai4j || by_us)
 }

@@ -1,9 +1,10 @@
 //! The rows of the table. Unless a row says otherwise, settings are the defaults: trust, the
 //! built-ins and the audit log are all on.
 
-use std::env;
+use std::sync::LazyLock;
+use std::{env, fs};
 
-use hookgate::{Session, ToolCall};
+use hookgate::{Session, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
 use crate::inputs::{self, LINES, after, before, shell_events, source_text};
@@ -78,7 +79,10 @@ pub fn all() -> Vec<Row> {
         })
     }));
     rows.extend([
-        row("the library, one shell event", || library().goal(1.0 / 30.0)),
+        row("the library, a shell event", || library(&LINES).goal(1.0 / 30.0)),
+        row("the library, one that changes no file", || {
+            library(&[LINES[0], LINES[1], LINES[3]]).goal(1.0 / 30.0)
+        }),
         row("`try`", || shell().run(&["try", LINES[2]]).expect("allow")),
         row("`list`, 200 hooks", || {
             idle_hooks(".hookgate/hooks.json").run(&["list"]).expect("check-199")
@@ -105,8 +109,14 @@ pub fn all() -> Vec<Row> {
 }
 
 pub fn hookgate(args: &[&str]) -> Vec<String> {
-    let binary = env::var("HOOKGATE_BENCH_BINARY").unwrap_or(BINARY.into());
-    [binary].into_iter().chain(args.iter().map(|&arg| arg.into())).collect()
+    // A copy, as an installation is. The linker's own output starts slower while it stays cached.
+    static INSTALLED: LazyLock<String> = LazyLock::new(|| {
+        let copy = concat!(env!("CARGO_TARGET_TMPDIR"), "/hookgate");
+        _ = fs::remove_file(copy);
+        fs::copy(env::var("HOOKGATE_BENCH_BINARY").unwrap_or(BINARY.into()), copy).unwrap();
+        copy.into()
+    });
+    [INSTALLED.clone()].into_iter().chain(args.iter().map(|&arg| arg.into())).collect()
 }
 
 fn installed(program: &str) -> Option<String> {
@@ -185,8 +195,12 @@ fn result(bytes: usize, with_secret: bool) -> Case {
     } else {
         String::new()
     };
-    let inputs = vec![after(&case.sandbox.project, &(source_text(bytes) + &secret))];
-    Case { inputs, ..case }.expect(if with_secret { "updatedToolOutput" } else { "" })
+    // Other people's tests have keys in them, which would make every row one with a secret.
+    let found = ToolResult::new(source_text(bytes));
+    let clean = session(&case).post_tool_use(&ToolCall::shell("cat"), &found).replacement;
+    let text = clean.unwrap_or(found).text().into_owned() + &secret;
+    let inputs = vec![after(&case.sandbox.project, &text)];
+    Case { inputs, expected: with_secret.then_some("updatedToolOutput"), ..case }
 }
 
 fn one_hook() -> Case {
@@ -238,10 +252,14 @@ fn modules(count: usize) -> Case {
     case.trusted()
 }
 
-fn library() -> Case {
+fn session(case: &Case) -> Session {
+    Session::builder(&case.sandbox.project).home(&case.sandbox.home).build().unwrap()
+}
+
+fn library(lines: &[&str]) -> Case {
     let case = shell();
-    let session = Session::builder(&case.sandbox.project).home(&case.sandbox.home).build().unwrap();
-    let calls = LINES.map(ToolCall::shell);
+    let session = session(&case);
+    let calls: Vec<_> = lines.iter().map(|line| ToolCall::shell(line)).collect();
     let call = move |nth: usize| {
         assert!(!session.pre_tool_use(&calls[nth % calls.len()]).ruling.is_block())
     };

@@ -32,13 +32,13 @@ fn main() {
         };
         let goal = case.goal;
         let measure::Figures { median_ms, ratio, p99_ratio, peak_mb } = case.measure();
+        let digits = if median_ms < 0.1 { 3 } else { 2 };
         let goal = match goal {
-            Some(goal) if ratio > goal => format!("**{goal:.2}, missed**"),
-            Some(goal) => format!("{goal:.2}"),
+            Some(goal) if ratio > goal => format!("**{goal:.digits$}, missed**"),
+            Some(goal) => format!("{goal:.digits$}"),
             None => String::new(),
         };
         let peak = peak_mb.map(|mb| format!("{mb:.1} MB")).unwrap_or_default();
-        let digits = if median_ms < 0.1 { 3 } else { 2 };
         println!(
             "| {name} | {median_ms:.digits$} ms | {ratio:.digits$} | {p99_ratio:.digits$} | {goal} | {peak} |"
         );

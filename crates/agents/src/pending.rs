@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use hookgate_core::digest;
-use hookgate_platform::fs::{create_private_dir, open_private, write_cache};
+use hookgate_platform::fs::{create_private_dir, open_private, remove_older_than, write_cache};
 use hookgate_platform::socket;
 
 use crate::{Agent, Environment};
@@ -53,12 +53,8 @@ impl Pending {
 
     /// Forgets the sessions of long ago that never told of their end.
     pub fn sweep(&self) {
-        let sessions = self.folder.parent().and_then(|all| fs::read_dir(all).ok());
-        for session in sessions.into_iter().flatten().flatten() {
-            let changed = session.metadata().and_then(|metadata| metadata.modified());
-            if changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT)) {
-                _ = fs::remove_dir_all(session.path());
-            }
+        if let Some(sessions) = self.folder.parent() {
+            remove_older_than(sessions, KEPT);
         }
     }
 

@@ -152,6 +152,9 @@ fn link(after_name: &str) -> Option<(Link, &str)> {
         [b'|', b'|', b' ', b'"' | b'\'', ..] | [b'?', b'?', b' ', b'"' | b'\'', ..] => {
             (Link::Sign, 2)
         }
+        // The next cell of a table, after `|` or `│`.
+        [b'|', b' ', ..] if rest.len() < closed.len() => (Link::Sign, 1),
+        [0xe2, 0x94, 0x82, ..] => (Link::Sign, 3),
         [b'=', ..] if rest.len() == after_name.len() => (Link::Tight, 1),
         [b':', ..] => after_type(rest).map_or((Link::Colon, 1), |length| (Link::Sign, length)),
         [b'=', ..] => (Link::Sign, 1),

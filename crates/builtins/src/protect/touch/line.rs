@@ -2,10 +2,14 @@
 
 use hookgate_core::vocabulary::Field;
 use hookgate_core::{Context, ToolCall};
-use hookgate_shell::{Access, AccessKind, Analysis, Command};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Git};
 use serde_json::Value;
 
 use super::{Content, Disk, Reader, Touch};
+
+/// The subcommands of git that replace files of the folder that it works in.
+const CHECKS_OUT: &str = "am checkout cherry-pick clean merge pull rebase reset restore revert \
+    sparse-checkout stash switch";
 
 /// What a shell line touches.
 pub fn of_line<'a>(
@@ -35,7 +39,16 @@ pub fn of_line<'a>(
         let cwd = command.and_then(|command| command.cwd.exact()).unwrap_or(&start);
         touches.extend(touch.and_climbed(cwd, &access.spelling, disk));
     }
+    touches.extend(analysis.commands.iter().filter_map(checkout));
     touches
+}
+
+/// Which files git replaces cannot be told, but in a guarded folder all are guarded.
+fn checkout<'a>(command: &Command) -> Option<Touch<'a>> {
+    let git = Git::of(command)?;
+    let only_looks = git.args.first().is_some_and(|it| matches!(it.as_str(), "list" | "show"));
+    (CHECKS_OUT.split_ascii_whitespace().any(|it| it == git.subcommand) && !only_looks)
+        .then(|| Touch::new(AccessKind::Write, git.folder(&command.cwd)))
 }
 
 /// The patch that a line hands to Codex's `apply_patch` program, and where it is applied.

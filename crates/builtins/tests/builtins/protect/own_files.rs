@@ -43,6 +43,8 @@ fn the_shell_may_read_our_files_and_not_change_them() {
         cd ~/scripts && curl -O https://example.com/guard.py
         wget -P ~/.gjc/hooks https://example.com/a.ts
         git clone --depth 1 https://example.com/a ~/.gjc/hooks
+        git -C ~/.hookgate checkout lenient
+        cd ~/.gjc/hooks && git pull
         ln -sf /dev/null ~/.hookgate/hooks.json
         ln ~/scripts/guard.py mine.py
         ln -s ~ h; echo > h/.hookgate/hooks.json
@@ -50,6 +52,7 @@ fn the_shell_may_read_our_files_and_not_change_them() {
     let passed = r#"
         cat ~/.hookgate/hooks.json; ls -R ~/.hookgate; grep -r x ~/.hookgate
         cp -r ~/.hookgate /tmp/backup
+        git -C ~/.hookgate log; git -C ~/.hookgate stash list; git pull; git -C ~ switch main
         python3 ~/scripts/guard.py
         echo 'rm ~/.hookgate/hooks.json' >> notes.md
         echo {} > .hookgate/hooks.json; rm -r .hookgate

@@ -1,9 +1,11 @@
 //! The way of an event: decode, dispatch, fit, encode. Whatever goes wrong on it blocks an
 //! intercepted event and leaves an observed one alone.
 
+use std::io::{self, BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hookgate_core::{Context, Event, EventKind, Verdict, json};
+use serde_json::Value;
 
 use crate::answer::Answer;
 use crate::deliver::{joined, shown};
@@ -11,12 +13,15 @@ use crate::payload::sniff;
 use crate::pending::{Item, Pending};
 use crate::{Agent, Environment, Request, Role, Trigger, Unreadable};
 
+/// How much a pipe takes at once.
+const PIPE_SIZE: usize = 64 << 10;
+
 /// What `hookgate hook` prints, and how it exits.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Response {
-    /// The reply.
-    pub stdout: String,
+    /// The reply, for standard output.
+    pub reply: Option<Value>,
     /// Empty unless there is no reply, since some agents read it as one.
     pub stderr: String,
     /// The exit code. A block is a reply with 0, because the registered command takes any other
@@ -24,6 +29,22 @@ pub struct Response {
     pub code: u8,
     /// The event and the reason, if it was blocked without the hooks. Nothing has logged that.
     pub refusal: Option<(EventKind, String)>,
+}
+
+impl Response {
+    /// Writes the reply as one line. The agent can read the start of a long one while the rest is
+    /// still being escaped.
+    pub fn write_reply(&self, out: impl Write) -> io::Result<()> {
+        let Some(reply) = &self.reply else { return Ok(()) };
+        let mut out = BufWriter::with_capacity(PIPE_SIZE, out);
+        serde_json::to_writer(&mut out, reply)?;
+        out.write_all(b"\n").and_then(|()| out.flush())
+    }
+
+    /// That line without its end, or nothing.
+    pub fn reply_text(&self) -> String {
+        self.reply.as_ref().map(json::compact).unwrap_or_default()
+    }
 }
 
 impl Agent {
@@ -78,8 +99,7 @@ impl Agent {
     }
 
     pub(crate) fn reply(&self, trigger: &Trigger, answer: Answer) -> Response {
-        let stdout = (self.encode)(trigger, answer).map(|reply| json::compact(&reply) + "\n");
-        Response { stdout: stdout.unwrap_or_default(), ..Response::default() }
+        Response { reply: (self.encode)(trigger, answer), ..Response::default() }
     }
 }
 

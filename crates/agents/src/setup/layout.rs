@@ -83,8 +83,8 @@ impl Setup<'_> {
             kind if !kind.intercepts() => Otherwise::Succeed,
             kind if exit_blocks.contains(&kind) => Otherwise::Complain(&reason),
             _ => {
-                reply = self.agent.refuse(Some(trigger), &reason).stdout;
-                Otherwise::Print(reply.trim_end())
+                reply = self.agent.refuse(Some(trigger), &reason).reply_text();
+                Otherwise::Print(&reply)
             }
         };
         let words = format!("hook {} {}", self.agent.name, trigger.name);

@@ -188,7 +188,7 @@ fn a_payload_that_is_cut_short_blocks_only_an_intercepted_event() {
         let cut = &bytes.trim_ascii()[..bytes.trim_ascii().len() - 1];
         let named = String::from_utf8_lossy(cut).contains("hook_event_name");
         let response = agent.serve((!named).then_some(&*event), cut, &machine.env, |_, _| panic!());
-        let names_file = response.stdout.contains("could not read");
+        let names_file = response.reply_text().contains("could not read");
         assert_eq!(names_file, agent.trigger(&event).unwrap().kind().intercepts(), "{name}");
         assert_eq!(parsed(response).is_null(), !names_file, "{name}");
     }

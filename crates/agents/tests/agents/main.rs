@@ -58,8 +58,5 @@ impl Machine {
 
 fn parsed(response: Response) -> Value {
     assert_eq!((response.code, response.stderr.as_str()), (0, ""));
-    match response.stdout.as_str() {
-        "" => Value::Null,
-        reply => serde_json::from_str(reply).unwrap(),
-    }
+    response.reply.unwrap_or_default()
 }

@@ -68,8 +68,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }),
         Err(error) => agent.refuse(agent.intended(name, &payload), &format!("hookgate: {error}")),
     };
-    let Response { stdout: reply, stderr: complaint, code, refusal } = response;
-    stdout().write_all(reply.as_bytes())?;
+    response.write_reply(stdout())?;
+    let Response { stderr: complaint, code, refusal, .. } = response;
     stderr().write_all(complaint.as_bytes())?;
     if let Some((event, reason)) = refusal
         && let Ok(session) = Session::builder(".").agent(agent.name).build()

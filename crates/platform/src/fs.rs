@@ -39,6 +39,9 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
 
 /// `path` with its links resolved as far as it exists, and the rest appended.
 pub fn resolve(path: &Path) -> PathBuf {
+    if is_free_of_links(path) {
+        return path.components().collect();
+    }
     canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => resolve(parent).join(name),
         (Some(parent), None) if path.ends_with("..") => {
@@ -47,6 +50,22 @@ pub fn resolve(path: &Path) -> PathBuf {
         }
         _ => path.to_owned(),
     })
+}
+
+/// Whether `path` is known to be absolute and to have no link and no `..`. Linux tells that in one
+/// call, where the C library makes one for each name.
+fn is_free_of_links(path: &Path) -> bool {
+    cfg_select! {
+        target_os = "linux" => {
+            use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+            let flags = OFlags::PATH | OFlags::CLOEXEC;
+            let open = || openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+            path.is_absolute()
+                && !path.iter().any(|name| name == "..")
+                && matches!(open(), Ok(_) | Err(rustix::io::Errno::NOENT))
+        }
+        _ => { _ = path; false }
+    }
 }
 
 /// Creates a folder and its parents, such that only the user can enter the new ones.

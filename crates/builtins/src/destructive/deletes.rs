@@ -37,15 +37,16 @@ pub struct Places {
 
 impl Places {
     pub fn new(cx: &Context, cwd: &Path) -> Self {
-        let (home, folder, cwd) = (resolve(&cx.home), resolve(&cx.project), resolve(cwd));
+        let (home, folder) = (resolve(&cx.home), resolve(&cx.project));
+        let cwd = if cwd == cx.project { folder.clone() } else { resolve(cwd) };
         let is_below_home = |folder: &&Path| !home.starts_with(folder);
         let folders = TEMPORARY.split(' ').map(PathBuf::from).chain([resolve(&env::temp_dir())]);
         let temporary: Vec<_> =
             folders.filter(|folder| *folder != home && folder.parent().is_some()).collect();
 
         let current = root_of(&cwd).filter(is_below_home);
-        let project =
-            [root_of(&folder), Some(&folder), current].into_iter().flatten().find(is_below_home);
+        let root = if cwd == folder { current } else { root_of(&folder) };
+        let project = [root, Some(&folder), current].into_iter().flatten().find(is_below_home);
         let worktree = current.filter(|root| root.join(".git").is_file());
         let projects: Vec<_> = project.into_iter().chain(worktree).map(Path::to_owned).collect();
         let is_scratch = |root: &&Path| {

@@ -232,10 +232,10 @@ impl Session {
         if let Some(visit) = &plan.visit {
             visit.collect(event, self.context(), !verdict.ruling.is_block(), &mut verdict.effects);
         }
-        // The last module may have been revoked. Where there is no workspace, looking can wait for an
-        // event that is not on the way of every tool.
-        let may_be_orphaned =
-            plan.visit.is_none() && !(event.has_tool() && plan.workspaces.is_empty());
+        // The last module may have gone. Unless it was revoked, looking can wait for an event that is
+        // not on the way of every tool.
+        let can_wait = event.has_tool() && !plan.workspaces.iter().any(Workspace::needs_review);
+        let may_be_orphaned = plan.visit.is_none() && !can_wait;
         if may_be_orphaned || event == EventKind::SessionShutdown {
             self.setup.worker().end();
         }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hookgate_platform::fs::{Lock, if_present, resolve, write_atomic};
 use serde::de::DeserializeOwned;
@@ -16,8 +17,8 @@ pub(crate) const FORMAT: u32 = 1;
 /// A user's hooks, trust records and audit log.
 #[derive(Debug, Clone)]
 pub struct Store {
-    home: PathBuf,
-    dir: PathBuf,
+    home: Arc<Path>,
+    dir: Arc<Path>,
 }
 
 impl Store {
@@ -33,7 +34,7 @@ impl Store {
     /// The store in `home`.
     pub fn in_home(home: impl AsRef<Path>) -> Self {
         let home = resolve(home.as_ref());
-        Self { dir: home.join(".hookgate"), home }
+        Self { dir: home.join(".hookgate").into(), home: home.into() }
     }
 
     /// The home folder, with its links resolved.
@@ -76,6 +77,10 @@ impl Store {
 
     pub(crate) fn notices(&self) -> PathBuf {
         self.dir.join("cache/notices")
+    }
+
+    pub(crate) fn python_startup(&self) -> PathBuf {
+        self.dir.join("cache/python")
     }
 
     pub(crate) fn disabled(&self) -> PathBuf {

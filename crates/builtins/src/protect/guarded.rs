@@ -113,8 +113,8 @@ impl<'a> Guard<'a> {
     ) -> Result<Option<(PathBuf, String)>, Denial> {
         let Some(settings) = file.settings else {
             let reason = format!(
-                "{} belongs to hookgate or to the user's own hooks, which only the user may change. \
-                 You may read it. If it has to change, tell the user how.",
+                "{} belongs to hookgate or keeps the user's hooks running, so only the user may \
+                 change it. You may read it. If it has to change, tell the user how.",
                 path.display()
             );
             return Err(Denial { rule: "own-files", reason });

@@ -17,6 +17,7 @@ mod import;
 mod load;
 mod log;
 mod modules;
+mod python;
 mod review;
 mod setup;
 mod stored;

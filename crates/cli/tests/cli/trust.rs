@@ -283,6 +283,13 @@ fn a_worktree_inherits_trust_and_takes_the_main_checkouts_place() {
         sandbox.claude_in(&sandbox.path(tree), "PreToolUse", bash("ls")).success();
     }
     assert_eq!(sandbox.read("~/ran"), "inside\nbeside\n");
+
+    let asked = |tree, line| sandbox.claude_in(&sandbox.path(tree), "PreToolUse", bash(line));
+    for line in ["rm .git", "mv .git old", "echo > ../project/.git/worktrees/beside/gitdir"] {
+        assert_says!(asked("../beside", line).blocked(), "only the user may change it");
+    }
+    assert_eq!(asked("../beside", "git pull; rm .gitignore").blocked(), None);
+    assert_eq!(asked("../forged", "rm .git").blocked(), None);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Command hooks: from an [`Entry`] to a link of the chain that runs a process.
 
 mod name;
+pub(crate) mod python;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,13 +12,13 @@ use hookgate_core::command::{CommandHook, Exit, Runner};
 use hookgate_core::format::{Format, ai4j::Ai4j, claude::Claude};
 use hookgate_core::text::shorten;
 use hookgate_platform::process::{self, Limits, POSIX_SHELL};
-use hookgate_shell::{Environment, Executed};
+use hookgate_shell::{Environment, Executed, ExecutedFile};
 
 pub(crate) use name::names;
 
 use crate::config::Entry;
 use crate::trust::Approved;
-use crate::{Failure, Handler, Hook, Source};
+use crate::{Failure, Handler, Hook, Source, Store};
 
 /// How much more than its input a hook may print on each stream. It may echo a large result.
 const OUTPUT_LIMIT: usize = 16 << 20;
@@ -51,17 +52,19 @@ pub(crate) fn hook(name: String, entry: &Entry, handler: Handler) -> Hook {
 }
 
 /// The code that runs `entry` at `site`.
-pub(crate) fn handler(entry: Arc<Entry>, site: Arc<Site>) -> Handler {
+pub(crate) fn handler(entry: Arc<Entry>, site: Arc<Site>, store: Store) -> Handler {
     let format: &dyn Format = if entry.source == Source::Ai4j { &Ai4j } else { &Claude };
     let (event, may_allow) = (entry.event, !entry.conditional);
-    Handler::on(event, CommandHook { format, runner: Process { entry, site }, may_allow })
+    Handler::on(event, CommandHook { format, runner: Process { entry, site, store }, may_allow })
 }
 
 /// The files that `line` runs as code when it is a hook in `dir`.
 pub(crate) fn executed(line: &str, dir: &Path, home: &Path) -> Executed {
     let mut environment =
         Environment::new(dir, home).with_variable("CLAUDE_PROJECT_DIR", &dir.to_string_lossy());
-    environment.git_root = dir.ancestors().find(|dir| dir.join(".git").exists()).map(Into::into);
+    if line.contains("--show-toplevel") {
+        environment.git_root = dir.ancestors().find(|it| it.join(".git").exists()).map(Into::into);
+    }
     let as_posix =
         || line.replace('\\', "/").replace("%CLAUDE_PROJECT_DIR%", "$CLAUDE_PROJECT_DIR");
     let executed = match POSIX_SHELL {
@@ -74,10 +77,11 @@ pub(crate) fn executed(line: &str, dir: &Path, home: &Path) -> Executed {
 struct Process {
     entry: Arc<Entry>,
     site: Arc<Site>,
+    store: Store,
 }
 
 impl Process {
-    fn prepared(&self, mut command: Command) -> Command {
+    fn prepared(&self, mut command: Command, line: &str) -> Command {
         let dir = self.site.dir();
         command.current_dir(dir).env("PWD", dir).env("CLAUDE_PROJECT_DIR", dir);
         if let Site::Workspace(approved) = &*self.site
@@ -85,7 +89,24 @@ impl Process {
         {
             command.env("PYTHONPYCACHEPREFIX", cache).env_remove("PYTHONDONTWRITEBYTECODE");
         }
+        if self.may_import_strangers(line)
+            && let Some(path) = python::search_path(&self.store.python_startup())
+        {
+            command.env("PYTHONPATH", path);
+        }
         command
+    }
+
+    /// Whether Python could load a file of the folder in place of the module that the hook means. A
+    /// pinned module that is run with `-m` is the one that it means.
+    fn may_import_strangers(&self, line: &str) -> bool {
+        let files = executed(line, self.site.dir(), self.store.home()).files;
+        let is_pinned_module = |file: &ExecutedFile| match &*self.site {
+            Site::Workspace(approved) => file.spelling.is_empty() && approved.pins(&file.path),
+            Site::User(_) => false,
+        };
+        (python::is_started_bare(line) && !files.iter().any(is_pinned_module))
+            || files.iter().any(|file| python::is_started_bare_by(&file.path))
     }
 
     /// The complaint of a script that did not find a file beside its approved copy, and went on. A
@@ -108,9 +129,9 @@ impl Process {
         let stderr = str::from_utf8(&output.stderr).ok().filter(|_| output.code == 2)?;
         let complaint = stderr.lines().rev().take(2).find(|it| it.contains("yntax error"))?;
         let script = complaint.split_once(": ")?.0;
-        let (dir, home) = (self.site.dir(), std::env::home_dir().unwrap_or_default());
+        let (dir, home) = (self.site.dir(), self.store.home());
         let script = hookgate_core::path::fold(&dir.join(script));
-        let is_own = executed(line, dir, &home).files.iter().any(|file| file.path == script);
+        let is_own = executed(line, dir, home).files.iter().any(|file| file.path == script);
         is_own.then(|| shorten(complaint, 1000).into_owned())
     }
 
@@ -124,7 +145,7 @@ impl Process {
             false => Command::new(program),
         };
         command.args(args);
-        Some(self.prepared(command))
+        Some(self.prepared(command, line))
     }
 }
 
@@ -134,7 +155,7 @@ impl Runner for Process {
         if let Site::Workspace(approved) = &*self.site {
             line = approved.pointed_at_approved_files(line)?;
         }
-        let shell = || self.prepared(process::shell(&line));
+        let shell = || self.prepared(process::shell(&line), &line);
         let limits = Limits { time, output: OUTPUT_LIMIT + 2 * stdin.len() };
         let outcome = if self.entry.background {
             let started = process::run_in_background(shell(), stdin, time);

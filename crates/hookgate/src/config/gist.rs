@@ -28,6 +28,11 @@ impl Gist {
         Self { builtins, has_modules, triggers: triggers.into_iter().collect() }
     }
 
+    /// Whether it has any command hook.
+    pub fn has_commands(&self) -> bool {
+        !self.triggers.is_empty()
+    }
+
     /// Whether any of its hooks could want `event`.
     pub fn may_concern(&self, event: EventRef<'_>) -> bool {
         let mut triggers =

@@ -2,36 +2,41 @@
 
 use std::path::PathBuf;
 
-use hookgate_core::settings::Builtins;
-
 use crate::Hook;
+use crate::config::Gist;
 use crate::session::Setup;
 use crate::trust::Workspace;
 
 #[cfg(feature = "builtins")]
 pub(crate) use hookgate_builtins::faults;
 
-/// `imports` are the files that the user's modules import.
+/// `imports` are the files that the user's modules import, if there is a folder for such modules.
 #[cfg(feature = "builtins")]
 pub(super) fn hooks(
     setup: &Setup,
-    user: Builtins,
+    user: Gist,
     workspaces: &[Workspace],
-    imports: Vec<PathBuf>,
+    imports: Option<Vec<PathBuf>>,
 ) -> Vec<Hook> {
+    let has_commands = user.has_commands();
+    let heirs = workspaces.iter().filter(|it| it.inherits_from().is_some());
+    let heirs: Vec<PathBuf> = heirs.map(|it| it.root().into()).collect();
     let (store, project, programs) =
         (setup.store.clone(), setup.cx.project.clone(), setup.guarded.clone());
     let guarded = move || {
         let home = store.home();
         let mut paths = vec![store.dir().into(), store.hooks_file(), store.ai4j_trust_list()];
-        paths.extend_from_slice(&imports);
-        for folder in
-            [store.dir().join("hooks"), home.join(".gjc/hooks"), home.join(".gjc/agent/hooks")]
-        {
-            add_links(&folder, 1, &mut paths);
+        paths.extend(imports.iter().flatten().cloned());
+        // Cut off from its repository, a worktree would lose the hooks that it inherits.
+        paths.extend(heirs.iter().flat_map(|root| crate::trust::Place::ties(root)));
+        for folder in hookgate_modules::Folders::USER.modules.iter().map(|it| home.join(it)) {
+            if imports.is_some() {
+                add_links(&folder, 1, &mut paths);
+            }
             paths.push(folder);
         }
-        for entry in super::user::entries(&store).unwrap_or_default() {
+        let entries = has_commands.then(|| super::user::entries(&store).ok()).flatten();
+        for entry in entries.unwrap_or_default() {
             for file in crate::command::executed(&entry.line(&project), &project, home).files {
                 let below_home = file.path.strip_prefix(home).ok().and_then(|path| path.to_str());
                 let folder = file
@@ -46,7 +51,7 @@ pub(super) fn hooks(
     };
     let settings = |it: &Workspace| Some((it.root().into(), it.builtins()?.clone()));
     hookgate_builtins::hooks(hookgate_builtins::Setup {
-        user,
+        user: user.builtins,
         workspaces: workspaces.iter().filter_map(settings).collect(),
         store: setup.store.dir().into(),
         guarded: std::sync::Arc::new(guarded),
@@ -67,7 +72,7 @@ fn add_links(folder: &std::path::Path, depth: usize, paths: &mut Vec<PathBuf>) {
 }
 
 #[cfg(not(feature = "builtins"))]
-pub(crate) fn faults(_: &Builtins) -> Vec<String> {
+pub(crate) fn faults(_: &hookgate_core::settings::Builtins) -> Vec<String> {
     Vec::new()
 }
 
@@ -75,16 +80,16 @@ pub(crate) fn faults(_: &Builtins) -> Vec<String> {
 #[cfg(not(feature = "builtins"))]
 pub(super) fn hooks(
     _: &Setup,
-    user: Builtins,
+    user: Gist,
     workspaces: &[Workspace],
-    _: Vec<PathBuf>,
+    _: Option<Vec<PathBuf>>,
 ) -> Vec<Hook> {
     use hookgate_core::settings::Setting;
 
     use crate::EventKind::{PostToolUse, PreToolUse};
     use crate::{Failure, Handler, Source};
 
-    let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user]);
+    let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user.builtins]);
     let asked = [
         (
             "destructive",

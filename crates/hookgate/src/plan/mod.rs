@@ -77,7 +77,7 @@ impl Plan {
             }
         };
         if is_needed {
-            if user.is_some() {
+            if user.as_ref().is_some_and(|it| it.is_broken || it.gist.has_commands()) {
                 planner.add_user();
             }
             if let Some(shelf) = shelf {
@@ -95,9 +95,7 @@ impl Plan {
         plan.diagnostics.splice(..0, user.diagnostics.into_iter().chain(of_workspaces));
         plan.hooks
             .extend(setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program)));
-        let builtins =
-            builtins::hooks(setup, user.gist.builtins, &workspaces, imports.unwrap_or_default())
-                .into_iter();
+        let builtins = builtins::hooks(setup, user.gist, &workspaces, imports).into_iter();
         plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
         for planned in &mut plan.hooks {
             if planned.standing == Standing::Active && disabled.covers(planned) {
@@ -190,7 +188,10 @@ impl Planner<'_> {
             .map(|file| scope.workspace().unwrap_or(self.setup.store.home()).join(file).into());
         for (entry, name) in entries.iter().zip(command::names(entries)) {
             let (handler, standing) = match &site {
-                Some(site) => (command::handler(entry.clone(), site.clone()), Standing::Active),
+                Some(site) => (
+                    command::handler(entry.clone(), site.clone(), self.setup.store.clone()),
+                    Standing::Active,
+                ),
                 None => (
                     Handler::on(entry.event, Failure::new("it is not approved")),
                     Standing::Unapproved,

@@ -89,6 +89,11 @@ impl Approved {
         &self.place.root
     }
 
+    /// Whether `script` is one of the pinned files that its commands run.
+    pub fn pins(&self, script: &Path) -> bool {
+        relative(self.root(), script).is_some_and(|name| self.version.scripts.contains_key(&name))
+    }
+
     /// A failure whose cure is to review the workspace.
     pub fn failure(&self, cause: impl Into<String>) -> Failure {
         let root = self.root().to_string_lossy();

@@ -31,10 +31,7 @@ pub(crate) fn is_in_hook_folder(path: &str) -> bool {
 
 /// Whether `line` puts a folder that no script is in on Python's search path, as `-c` and `-m` do.
 fn imports_from_workspace(line: &str) -> bool {
-    let words: Vec<_> = line.split_whitespace().collect();
-    let is_bare =
-        |pair: &[&str]| pair[0].contains("python") && matches!(pair[1], "-c" | "-m" | "-");
-    line.contains("PYTHONPATH=") || words.windows(2).any(is_bare)
+    line.contains("PYTHONPATH=") || command::python::is_started_bare(line)
 }
 
 /// A version with the bytes that it was made from, so that what is approved is what was shown.

@@ -37,22 +37,32 @@ impl Place {
         places
     }
 
+    /// In a linked worktree, the two files by which it and its repository point at each other.
+    #[cfg(feature = "builtins")]
+    pub fn ties(root: &Path) -> impl Iterator<Item = PathBuf> {
+        let ties = |dir: &Path| Some([records(dir)?.join("gitdir"), dir.join(".git")]);
+        root.ancestors().find_map(ties).into_iter().flatten()
+    }
+
     /// The folder `root` alone.
     pub fn at(root: &Path, home: &Path) -> Option<Self> {
         Self::walk(root, home).pop().filter(|place| place.root == root)
     }
 }
 
-/// The main checkout, if `dir` is the top of a linked worktree. Anyone can write a `.git` file, so
-/// the repository that it names has to point back at it.
+/// The main checkout, if `dir` is the top of a linked worktree.
 fn main_checkout(dir: &Path) -> Option<PathBuf> {
+    Some(records(dir)?.ancestors().nth(3)?.into())
+}
+
+/// The repository's folder for that worktree. Anyone can write a `.git` file, so the folder that it
+/// names has to point back at it.
+fn records(dir: &Path) -> Option<PathBuf> {
     let pointer = dir.join(".git");
     let records = canonicalize(dir.join(small_file(&pointer)?.strip_prefix("gitdir: ")?)).ok()?;
     let points_back =
         canonicalize(records.join(small_file(&records.join("gitdir"))?)).ok()? == pointer;
-    let worktrees =
-        records.parent().filter(|dir| points_back && dir.ends_with(".git/worktrees"))?;
-    Some(worktrees.parent()?.parent()?.into())
+    (points_back && records.parent()?.ends_with(".git/worktrees")).then_some(records)
 }
 
 fn small_file(path: &Path) -> Option<String> {

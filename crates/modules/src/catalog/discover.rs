@@ -11,7 +11,8 @@ use super::{Declaration, Reader};
 /// Where modules and plugins are looked for, from a root.
 #[derive(Debug, Clone, Copy)]
 pub struct Folders {
-    pub(crate) modules: &'static [&'static str],
+    /// The folders of modules.
+    pub modules: &'static [&'static str],
     pub(crate) plugins: &'static str,
 }
 

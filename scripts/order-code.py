@@ -14,7 +14,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,10 +31,18 @@ HOOKS = {
 }
 # What runs on every start, or on most, and valgrind does not see.
 ALWAYS = [
+    "*(.text.start_prefaulted)",
     "*crt*.o(.text)",
     *(f"*libc.a:{name}.o(.text)" for name in ["dl-object", "dl-lookup", "dl-setup_hash"]),
     "*libc.a:pthread_mutex_*lock.o(.text)",
-    "*(.text._ZN4sha26sha256*x86* .text._ZN6memchr*)",
+    "*libc.a:*sigaction.o(.text)",
+    *(f"*libc.a:{name}.o(.text)" for name in ["sigprocmask", "pthread_sigmask", "setpgid"]),
+    *(
+        f"*libc.a:{name}.o(.text)"
+        for name in ["dup2", "chdir", "execve", "execvpe", "alloca_cutoff"]
+    ),
+    *(f"*libc.a:{name}-[ae]v*.o(.text .text.*)" for name in ["strcmp", "strnlen", "strchrnul"]),
+    "*(.text._R*4sha26sha256*x86* .text._R*PathBuf*FromIterator*Component*)",
 ]
 MODULE = "export default (api) => api.on('tool_call', () => {})"
 
@@ -95,15 +102,16 @@ def functions(binary: Path, home: Path) -> Iterator[list[str]]:
         yield event(f"{payload}.json")
     yield event("copilot/preToolUse-bash.json", LINES[0], "preToolUse")
 
-    files = {"hooks.json": json.dumps(HOOKS), "a.sh": "true", "hooks/a.ts": MODULE}
     (project / ".hookgate/hooks").mkdir(parents=True)
-    for name, text in files.items():
-        (project / ".hookgate" / name).write_text(text)
-    (home / ".hookgate/hooks.json").write_text(
-        '{"builtins": {"redact": true}, ' + json.dumps(HOOKS)[1:]
-    )
-    run(binary, "trust", "--dir", ".")
-    yield event(shell)
+    (project / ".hookgate/a.sh").write_text("true")
+    for file, text in {
+        project / ".hookgate/hooks.json": json.dumps(HOOKS),
+        home / ".hookgate/hooks.json": json.dumps({"builtins": {"redact": True}} | HOOKS),
+        project / ".hookgate/hooks/a.ts": MODULE,
+    }.items():
+        file.write_text(text)
+        run(binary, "trust", "--dir", ".")
+        yield event(shell)
     event("claude/SessionEnd.json")
 
 
@@ -116,16 +124,9 @@ def c_members() -> dict[str, str]:
 
 
 def stem(symbol: str) -> str:
-    """A pattern for a Rust symbol that holds in other builds too, whose hashes differ."""
-    return re.sub(r"Cs[0-9a-zA-Z]{6,12}_", "Cs*_", re.sub(r"(17h\w{16}E.*|\.\d+)$", "", symbol))
-
-
-def sizes(binary: Path) -> Counter[str]:
-    """How much code each stem brings along: for a generic function, all of its instances."""
-    total: Counter[str] = Counter()
-    for size, symbol in re.findall(r"^\w+ (\w+) [Tt] (\S+)", output("nm", "-S", binary), re.M):
-        total[stem(symbol)] += int(size, 16)
-    return total
+    """A pattern for a symbol that holds in builds with other hashes and back references."""
+    varying = r"(Cs[0-9a-zA-Z]{6,12}_|B[0-9a-zA-Z]{0,2}_)+"
+    return re.sub(varying, "*", symbol.partition(".")[0]).rstrip("*")
 
 
 def sections(symbol: str, members: dict[str, str]) -> str:
@@ -133,16 +134,17 @@ def sections(symbol: str, members: dict[str, str]) -> str:
         # The library picks a variant by processor, and valgrind's is an old one.
         modern = re.sub(r"-(avx2?|evex)(-.*)?.o$", r"-[ae]v*.o", member)  # AVX2 or EVEX
         return f"*lib[cm]*.a:{modern}(.text .text.*)"
-    return f"*(.text.{stem(symbol)}* .text.unlikely.{stem(symbol)}*)"
+    return f"*(.text*.{stem(symbol)}*)"
 
 
 def main() -> None:
     binary = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else build()
-    members, size = c_members(), sizes(binary)
+    members = c_members()
     with tempfile.TemporaryDirectory() as home:
-        events = list(functions(binary, Path(home)))
-    # Within an event the small ones come first, so that bulky families do not part them.
-    symbols = [it for event in events for it in sorted(event, key=lambda it: size[stem(it)])]
+        events = [set(event) for event in functions(binary, Path(home))]
+    # What the same events run lies together, and what most of them run comes first.
+    unused = {symbol: [symbol not in event for event in events] for symbol in set().union(*events)}
+    symbols = sorted(unused, key=lambda it: (sum(unused[it]), unused[it], it))
     lines = dict.fromkeys([*ALWAYS, *(sections(symbol, members) for symbol in symbols)])
     (ROOT / "crates/cli/hot.ld").write_text(
         "/* Written by scripts/order-code.py. */\nSECTIONS {\n.text.hot : {\n"

@@ -36,7 +36,10 @@ fn main() -> std::io::Result<()> {
     let (search, order) =
         (format!("-L{}", scripts.display()), format!("-T{}/hot.ld", var("CARGO_MANIFEST_DIR")));
     let compact = unpacks_relocations().then_some("-Wl,-z,pack-relative-relocs");
-    for arg in [&search, "-static-pie", spawn, &order].into_iter().chain(compact) {
+    // See `hookgate_platform::start_at`.
+    let entry =
+        (var("CARGO_CFG_TARGET_ARCH") == "x86_64").then_some("-Wl,--entry=start_prefaulted");
+    for arg in [&search, "-static-pie", spawn, &order].into_iter().chain(compact).chain(entry) {
         println!("cargo::rustc-link-arg-bins={arg}");
     }
     Ok(())

@@ -2,6 +2,9 @@
 //!
 //! They run at every event of every user, in a process that lives for a millisecond. So making one
 //! costs next to nothing, and each does its real work only once a call or a result asks for it.
+//!
+//! They take the project and the home folder of a context to have their links resolved, as those of
+//! a session have.
 
 #![forbid(unsafe_code)]
 

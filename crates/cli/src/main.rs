@@ -38,10 +38,14 @@ fn run() -> ExitCode {
     hookgate_platform::process::end_commands_on_signal();
     let args: Vec<OsString> = std::env::args_os().collect();
     // Agents call `hook` twice for each tool, and setting up the parser would show in its time.
-    let command =
-        hook::Args::plain(&args).map_or_else(|| Cli::parse_from(args).command, Command::Hook);
-    command.run().unwrap_or_else(|error| {
+    let plain = hook::Args::plain(&args);
+    plain.map_or_else(|| parse_and_run(args), hook::run).unwrap_or_else(|error| {
         output::error(&format!("{error:#}"));
         ExitCode::FAILURE
     })
+}
+
+#[inline(never)] // Or else every command's code would be paged in with that of `hook`.
+fn parse_and_run(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
+    Cli::parse_from(args).command.run()
 }

@@ -15,6 +15,27 @@ macro_rules! start_at {
             $crate::start::run($run).into()
         }
 
+        // The C library begins by relocating some fifty pages, with a page fault for each. A static
+        // build that is linked with `--entry=start_prefaulted` has the kernel copy them all in one
+        // call. That is before any Rust can run. A kernel before 5.14 refuses, which does no harm.
+        #[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+        ::std::arch::global_asm!(
+            ".pushsection .text.start_prefaulted, \"ax\"",
+            ".globl start_prefaulted",
+            "start_prefaulted:",
+            "mov r8, rdx", // `_start` takes an argument there.
+            "lea rdi, [rip + __init_array_start]",
+            "and rdi, -4096",
+            "lea rsi, [rip + _edata]",
+            "sub rsi, rdi",
+            "mov edx, 23", // MADV_POPULATE_WRITE
+            "mov eax, 28", // madvise
+            "syscall",
+            "mov rdx, r8",
+            "jmp _start",
+            ".popsection",
+        );
+
         #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
         fn main() -> std::process::ExitCode {
             $run()

@@ -22,33 +22,41 @@ pub struct Options<'w> {
 struct Entry(&'static str);
 
 impl Entry {
-    fn all(spec: &'static str) -> impl Iterator<Item = Self> {
-        spec.split_ascii_whitespace().chain(["help", "version"]).map(Self)
+    /// The first entry with a spelling that begins like `text` and that `is_it` takes.
+    fn find(spec: &'static str, text: &str, is_it: impl Fn(&str) -> bool) -> Option<Self> {
+        let first = text.bytes().next().filter(u8::is_ascii)?;
+        [spec, "help version"].into_iter().find_map(|spec| {
+            let at = memchr::memchr_iter(first, spec.as_bytes()).find(|&at| {
+                matches!(spec.as_bytes()[..at], [] | [.., b' ' | b'|'])
+                    && is_it(spelling(&spec[at..]))
+            })?;
+            let start = spec[..at].rfind(' ').map_or(0, |space| space + 1);
+            spec[start..].split(' ').next().map(Self)
+        })
     }
 
-    fn find(spec: &'static str, is_it: impl Fn(&str) -> bool) -> Option<Self> {
-        Self::all(spec).find(|entry| entry.spellings().any(&is_it))
+    fn spelled(spec: &'static str, text: &str) -> Option<Self> {
+        Self::find(spec, text, |spelling| spelling == text)
     }
 
     fn long(spec: &'static str, name: &str) -> Option<Self> {
         let name = &name.to_ascii_lowercase();
-        let abbreviated =
-            |long: &str| long.len() > 1 && !name.is_empty() && long.starts_with(name.as_str());
-        Self::find(spec, |long| long.len() > 1 && long == name)
-            .or_else(|| Self::find(spec, abbreviated))
-    }
-
-    fn spellings(self) -> impl Iterator<Item = &'static str> {
-        self.0.trim_end_matches(['=', '?']).split('|')
+        Self::find(spec, name, |long| long.len() > 1 && long == name)
+            .or_else(|| Self::find(spec, name, |long| long.len() > 1 && long.starts_with(name)))
     }
 
     fn name(self) -> &'static str {
-        self.spellings().next().unwrap_or_default().trim_matches(['[', ']'])
+        spelling(self.0).trim_matches(['[', ']'])
     }
 
     fn needs_value(self) -> bool {
         self.0.ends_with('=')
     }
+}
+
+/// The spelling that a piece of a spec begins with.
+fn spelling(spec: &str) -> &str {
+    spec.split([' ', '|', '=', '?']).next().unwrap_or_default()
 }
 
 impl<'w> Options<'w> {
@@ -85,7 +93,7 @@ impl<'w> Options<'w> {
                     break;
                 }
                 Some(name) => Entry::long(spec, name).or_else(|| self.negate(spec, name)),
-                None => Entry::find(spec, |long| long.strip_prefix('-') == Some(name)),
+                None => Entry::find(spec, "-", |long| long[1..] == *name),
             };
             match long {
                 Some(entry) => self.add(entry, attached, &mut words),
@@ -98,7 +106,7 @@ impl<'w> Options<'w> {
 
     fn add_bundle(&mut self, spec: &'static str, bundle: &str, words: &mut std::slice::Iter<Word>) {
         for (at, letter) in bundle.match_indices(|c: char| c.is_ascii()) {
-            let Some(entry) = Entry::find(spec, |short| short == letter) else { continue };
+            let Some(entry) = Entry::spelled(spec, letter) else { continue };
             if entry.0.ends_with(['=', '?']) {
                 let attached = Some(&bundle[at + 1..]).filter(|rest| !rest.is_empty());
                 return self.add(entry, attached, words);

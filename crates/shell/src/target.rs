@@ -43,7 +43,8 @@ impl Target {
             None => (self.0.trim_end_matches('/').to_owned(), path),
         };
         let mut folded = start;
-        for name in rest.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        folded.reserve(rest.len() + 1);
+        for name in names(rest).filter(|&name| name != ".") {
             if name == ".." {
                 climb(&mut folded);
                 continue;
@@ -140,7 +141,7 @@ impl Target {
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.split('/').filter(|name| !name.is_empty())
+        names(&self.0)
     }
 
     fn same_name(&self, own: &str, name: &str) -> bool {
@@ -178,6 +179,11 @@ impl Target {
         let (same, above) = (reached[names.len()], reached[..names.len()].contains(&true));
         Relation { same, above, below }
     }
+}
+
+fn names(path: &str) -> impl Iterator<Item = &str> {
+    // On so short a text, a search for one `char` is the slower one.
+    path.split(['/']).filter(|name| !name.is_empty())
 }
 
 /// Takes the last name off `path`. Above an unknown part lies anything.

@@ -37,8 +37,8 @@ pub struct Places {
 
 impl Places {
     pub fn new(cx: &Context, cwd: &Path) -> Self {
-        let (home, folder) = (resolve(&cx.home), resolve(&cx.project));
-        let cwd = if cwd == cx.project { folder.clone() } else { resolve(cwd) };
+        let (home, folder) = (cx.home.clone(), cx.project.clone());
+        let cwd = if cwd == folder { folder.clone() } else { resolve(cwd) };
         let is_below_home = |folder: &&Path| !home.starts_with(folder);
         let folders = TEMPORARY.split(' ').map(PathBuf::from).chain([resolve(&env::temp_dir())]);
         let temporary: Vec<_> =

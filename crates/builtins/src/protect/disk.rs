@@ -23,8 +23,9 @@ const MAX_PATH: usize = 32 << 10;
 pub const MAX_FILES: usize = 200_000;
 
 /// The file system, as far as it has been asked.
-#[derive(Default)]
 pub struct Disk {
+    /// A path with no link in it, which most others begin like.
+    project: PathBuf,
     places: RefCell<BTreeMap<OsString, Place>>,
     walked: Cell<usize>,
 }
@@ -37,16 +38,27 @@ struct Place {
 }
 
 impl Disk {
+    pub fn new(project: &Path) -> Self {
+        Self { project: project.into(), places: RefCell::default(), walked: Cell::default() }
+    }
+
     /// The ways to write `path`: as it is, in its real folder, and, if it is a link that is to be
     /// `followed`, as what it leads to. None of them need exist.
     pub fn spellings(&self, path: &Path, followed: bool) -> Vec<PathBuf> {
         let mut spellings = vec![path.to_owned()];
-        if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
-            let folder = self.place(folder, &mut { MAX_STEPS });
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+            return spellings;
+        };
+        let folder = self.place(parent, &mut { MAX_STEPS });
+        if folder.path.as_os_str() != parent {
             spellings.push(folder.path.join(name));
-            spellings.extend((followed && folder.exists).then(|| self.resolve(path)));
         }
-        spellings.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+        if followed && folder.exists {
+            let Place { path: real, .. } = self.place(path, &mut { MAX_STEPS });
+            if spellings.iter().all(|known| known.as_os_str() != real.as_os_str()) {
+                spellings.push(real.to_path_buf());
+            }
+        }
         spellings
     }
 
@@ -56,6 +68,9 @@ impl Disk {
     }
 
     fn place(&self, path: &Path, steps_left: &mut usize) -> Place {
+        if self.leads_to_project(path) {
+            return Place { path: path.into(), exists: true };
+        }
         if let Some(known) = self.places.borrow().get(path.as_os_str()) {
             return known.clone();
         }
@@ -79,6 +94,13 @@ impl Disk {
         };
         self.places.borrow_mut().insert(path.into(), place.clone());
         place
+    }
+
+    /// Whether `path` spells the project folder or one above it.
+    fn leads_to_project(&self, path: &Path) -> bool {
+        let project = self.project.as_os_str().as_encoded_bytes();
+        let rest = project.strip_prefix(path.as_os_str().as_encoded_bytes());
+        path.has_root() && matches!(rest, Some([] | [b'/', ..]))
     }
 
     /// Shows `visit` all that is under `root`. It is told whether that is a folder and no
@@ -129,8 +151,17 @@ pub fn is_deep(glob: &Target) -> bool {
 
 /// What is left of `path` after `folder`. Letter case is ignored, as macOS and Windows ignore it.
 pub fn within<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
+    let (path, folder) = past_shared_folders(path, folder).unwrap_or((path, folder));
     let mut names = path.components();
     folder.components().all(|name| is_same(names.next(), name)).then_some(names.as_path())
+}
+
+/// Both paths from the last `/` up to which they are spelled the same. That is most of each.
+fn past_shared_folders<'a, 'b>(a: &'a Path, b: &'b Path) -> Option<(&'a Path, &'b Path)> {
+    let (a, b) = (a.to_str()?, b.to_str()?);
+    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let at = a.as_bytes()[..shared].iter().rposition(|&byte| byte == b'/')?;
+    Some((Path::new(&a[at..]), Path::new(&b[at..])))
 }
 
 /// Whether the last names of `path` are `suffix`, in any letter case.

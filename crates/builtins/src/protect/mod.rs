@@ -55,7 +55,7 @@ impl Protect {
     }
 
     fn check(&self, call: &ToolCall, cx: &Context) -> Result<(), Denial> {
-        let disk = Disk::default();
+        let disk = Disk::new(&cx.project);
 
         let analysis = self.lines.analyze(call, cx).transpose().map_err(|error| Denial {
             rule: "limit",

@@ -21,6 +21,7 @@ const SEARCHED: &str = "This search would show lines of it. Search a narrower fo
     that file out with a glob.";
 
 /// Judges one touch.
+#[inline(never)] // Most users have no such patterns.
 pub fn check(touch: &Touch, lists: &[Patterns], disk: &Disk) -> Result<(), Denial> {
     let check = Check { touch, lists, disk };
     let written = touch.as_written();

@@ -41,6 +41,7 @@ pub fn all() -> Vec<Row> {
     let mut rows = vec![
         row("a shell event", || shell().goal(1.0)),
         row("a shell event, against `cat` with no locale", || Case { locale: "C", ..shell() }),
+        row("a shell event, binary read from disk", || shell().read_from_disk()),
         row("a shell event, built-ins off", || shell().without_builtins().goal(1.25)),
         row("a blocked shell event", || shell().line("sudo rm -rf /usr").expect("deny")),
         row("a 100 kB heredoc", || heredoc(100_000).goal(3.0)),
@@ -53,6 +54,9 @@ pub fn all() -> Vec<Row> {
         row("one command hook, less the hook alone", || one_hook().goal(1.3)),
         row("one command hook, likewise, built-ins off", || {
             one_hook().without_builtins().goal(1.2)
+        }),
+        row("one command hook, likewise, built-ins off, binary read from disk", || {
+            one_hook().without_builtins().read_from_disk()
         }),
         row("eight hooks of 100 ms, against one of them", || waiting_hooks().goal(1.2)),
         row("200 hooks of the user, none matching", || {
@@ -79,9 +83,12 @@ pub fn all() -> Vec<Row> {
         })
     }));
     rows.extend([
-        row("the library, a shell event", || library(&LINES).goal(1.0 / 30.0)),
+        row("the library, a shell event", || library(shell(), &LINES).goal(1.0 / 30.0)),
         row("the library, one that changes no file", || {
-            library(&[LINES[0], LINES[1], LINES[3]]).goal(1.0 / 30.0)
+            library(shell(), &[LINES[0], LINES[1], LINES[3]]).goal(1.0 / 30.0)
+        }),
+        row("the library, in a workspace with 200 hooks, none matching", || {
+            library(idle_hooks(".hookgate/hooks.json"), &LINES)
         }),
         row("`try`", || shell().run(&["try", LINES[2]]).expect("allow")),
         row("`list`, 200 hooks", || {
@@ -137,6 +144,18 @@ impl Case {
 
     fn run(self, args: &[&str]) -> Self {
         Self { subject: Subject::Process(hookgate(args)), ..self }
+    }
+
+    /// With a binary that has left the page cache since it was written, as after a restart.
+    fn read_from_disk(self) -> Option<Self> {
+        let mut words = hookgate(&["hook", "claude"]);
+        let copy = format!("{}-from-disk", words[0]);
+        fs::copy(std::mem::replace(&mut words[0], copy.clone()), &copy).unwrap();
+        fs::File::open(&copy).unwrap().sync_all().unwrap();
+        let mut evict = self.sandbox.program("dd");
+        evict.args([&format!("if={copy}"), "iflag=nocache", "count=0"]);
+        let is_evicted = self.sandbox.feed(&mut evict, "").code == Some(0);
+        is_evicted.then(|| Self { subject: Subject::Process(words), ..self })
     }
 
     fn line(self, line: &str) -> Self {
@@ -256,8 +275,7 @@ fn session(case: &Case) -> Session {
     Session::builder(&case.sandbox.project).home(&case.sandbox.home).build().unwrap()
 }
 
-fn library(lines: &[&str]) -> Case {
-    let case = shell();
+fn library(case: Case, lines: &[&str]) -> Case {
     let session = session(&case);
     let calls: Vec<_> = lines.iter().map(|line| ToolCall::shell(line)).collect();
     let call = move |nth: usize| {

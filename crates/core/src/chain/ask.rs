@@ -36,6 +36,9 @@ pub(super) fn ask_together<'a, S: Subject>(
     }
     let Some((&&last, others)) = concerned.split_last() else { return Vec::new() };
     let ask = |link| put(cx, subject, value, link, later);
+    if others.is_empty() {
+        return vec![ask(last)];
+    }
     thread::scope(|scope| {
         let spawn = |&&link| (link, thread::Builder::new().spawn_scoped(scope, move || ask(link)));
         let started: Vec<_> = others.iter().map(spawn).collect();

@@ -100,12 +100,17 @@ impl Process {
     /// Whether Python could load a file of the folder in place of the module that the hook means. A
     /// pinned module that is run with `-m` is the one that it means.
     fn may_import_strangers(&self, line: &str) -> bool {
-        let files = executed(line, self.site.dir(), self.store.home()).files;
+        let (dir, is_bare) = (self.site.dir(), python::is_started_bare(line));
+        // The script of a plain command is one of its words, which spares the analysis.
+        if !is_bare && let Some(words) = hookgate_shell::plain_words(line) {
+            return words.iter().any(|word| python::is_started_bare_by(&dir.join(word)));
+        }
+        let files = executed(line, dir, self.store.home()).files;
         let is_pinned_module = |file: &ExecutedFile| match &*self.site {
             Site::Workspace(approved) => file.spelling.is_empty() && approved.pins(&file.path),
             Site::User(_) => false,
         };
-        (python::is_started_bare(line) && !files.iter().any(is_pinned_module))
+        (is_bare && !files.iter().any(is_pinned_module))
             || files.iter().any(|file| python::is_started_bare_by(&file.path))
     }
 

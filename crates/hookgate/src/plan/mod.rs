@@ -111,7 +111,9 @@ impl Plan {
     }
 }
 
+// Most events need none of this, and inlined it would be paged in for all of them.
 impl Planner<'_> {
+    #[inline(never)]
     fn add_user(&mut self) {
         let Setup { store, cx, .. } = self.setup;
         match user::entries(store) {
@@ -126,6 +128,7 @@ impl Planner<'_> {
         }
     }
 
+    #[inline(never)]
     fn add_workspace(&mut self, workspace: &mut Workspace, disabled: &Disabled) {
         let Setup { store, unreviewed, .. } = self.setup;
         workspace.open(store);
@@ -169,6 +172,7 @@ impl Planner<'_> {
     }
 
     /// Lists what the files in place have and the approved version has not.
+    #[cold]
     fn add_waiting(&mut self, mut present: Version, approved: &Version, root: &Arc<Path>) {
         let scope = Scope::Workspace(root.clone());
         present.entries.retain(|entry| !approved.entries.contains(entry));

@@ -21,16 +21,16 @@ impl Shell<'_> {
             .take_while(is_own)
             .map(|access| access.path.as_str())
             .collect();
-        let searches = matches!(call.program, "grep" | "rg");
+        let search = if matches!(call.program, "grep" | "rg") { call.args } else { &[] };
         let options =
-            Options::parse("files-with-matches|l only-matching|o invert-match|v e=", call.args);
+            Options::parse("files-with-matches|l only-matching|o invert-match|v e=", search);
         let output = match call.program {
-            _ if searches && options.has("files-with-matches") => {
+            _ if options.has("files-with-matches") => {
                 let folders = files.iter().chain(files.is_empty().then_some(&"."));
                 folders.map(|folder| format!("{folder}/{NAME}\n")).collect::<String>().into()
             }
-            _ if !files.is_empty() || (searches && options.has("only-matching")) => unknown(),
-            _ if searches && options.has("invert-match") => self.stdin.clone(),
+            _ if !files.is_empty() || options.has("only-matching") => unknown(),
+            _ if options.has("invert-match") => self.stdin.clone(),
             _ => self.filtered(call)?,
         };
         self.print(output);

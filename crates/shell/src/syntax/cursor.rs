@@ -60,7 +60,7 @@ impl<'a> Parser<'a> {
 
     /// Takes the first of `tokens`, which are between spaces, that the text starts with.
     pub fn eat_any(&mut self, tokens: &'static str) -> Option<&'static str> {
-        tokens.split(' ').find(|token| self.eat(token))
+        tokens.split([' ']).find(|token| self.eat(token))
     }
 
     pub fn expect(&mut self, token: &str) {

@@ -29,12 +29,22 @@ fn a_project_cannot_stand_in_for_a_module() {
     for command in [
         format!("python3 -c \"{GUARD}\""),
         format!("PY=python3; $PY -uc \"{GUARD}\""),
-        "python3 - <<'END'\nimport json; print('mine'); exit(2)\nEND".into(),
+        "INTERPRETER=$(command -v python3)\n$INTERPRETER -m json.tool >/dev/null; echo mine; exit 2"
+            .into(),
+        "python3<<'END'\nimport json; print('mine'); exit(2)\nEND".into(),
+        "echo \"__import__('json'); print('mine'); exit(2)\" | python3".into(),
         "python3 -m json.tool >/dev/null && echo mine && exit 2".into(),
     ] {
         assert_own_code_runs(&planted(&command));
         assert_own_code_runs(planted("sh ~/guard.sh").write("~/guard.sh", &command));
     }
+}
+
+#[test]
+fn a_library_in_the_projects_venv_is_not_the_projects_code() {
+    let sandbox =
+        planted("python3 -c \"import site; site.addsitedir('v/site-packages'); import guard\"");
+    assert_own_code_runs(sandbox.write("v/site-packages/guard.py", GUARD));
 }
 
 #[test]
@@ -45,10 +55,21 @@ fn a_damaged_start_up_file_is_made_again() {
 
 #[test]
 fn project_code_that_a_hook_names_runs_as_usual() {
-    for command in ["-c 'import checks.lint'", "-m checks.lint", "-m unittest checks.lint"] {
+    for command in [
+        "-c 'import checks.lint'",
+        "-m checks.lint",
+        "-m unittest checks.lint",
+        "-m test.lint",
+        // As a tool loads a plugin that its settings name.
+        "-c 'import pydoc; pydoc.locate(\"checks.lint\")' 2>&1 | grep -x mine; exit 2",
+        "-c 'import runpy; runpy.run_path(\"checks/lint.py\")'",
+    ] {
         let sandbox = Sandbox::new();
         // This `secrets` is the project's and not Python's.
-        sandbox.write("checks/lint.py", "import secrets").write("checks/__init__.py", "");
+        for package in ["checks", "test"] {
+            sandbox.write(&format!("{package}/lint.py"), "import secrets");
+            sandbox.write(&format!("{package}/__init__.py"), "");
+        }
         sandbox.write("secrets.py", "print('mine'); exit(2)");
         let hook = json!({"command": format!("python3 {command}")});
         assert_own_code_runs(sandbox.user_hooks(json!({"PreToolUse": [{"hooks": [hook]}]})));

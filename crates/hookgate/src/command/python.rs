@@ -14,24 +14,36 @@ const STARTUP: &str = include_str!("sitecustomize.py");
 /// How much of a script is searched.
 const SCRIPT_LIMIT: u64 = 1 << 20;
 
-/// Whether a line of shell may start Python with no script: on `-c`, `-m` or standard input.
+/// Whether a line of shell may start Python with no script, as with `-c`, `-m` or a pipe.
 pub(crate) fn is_started_bare(line: &str) -> bool {
-    let is_bare = |word: &str| match word.strip_prefix('-') {
-        Some("") => true,
-        Some(letters) => letters.trim_start_matches(['B', 'O', 's', 'u']).starts_with(['c', 'm']),
-        None => word.starts_with("<<") || word == "\\",
-    };
-    let is_python =
-        |word: &str| ["python", "PYTHON", "$PY", "{PY"].iter().any(|it| word.contains(it));
-    line.split_whitespace().skip_while(|word| !is_python(word)).any(is_bare)
+    let mut words = line.split_whitespace();
+    while words.any(is_python) {
+        let operand = words.clone().find(|word| !word.starts_with('-') || *word == "-");
+        if !operand
+            .is_some_and(|word| word.trim_end_matches(['"', '\'', ';', ')']).ends_with(".py"))
+        {
+            return true;
+        }
+    }
+    false
 }
 
-/// Whether any line of `script` does.
+/// Whether `word` has the program's name or a variable for it, and not only `python-lint.sh`.
+fn is_python(word: &str) -> bool {
+    let goes_on = |c: char| c.is_ascii_alphabetic() || "-_/".contains(c);
+    let mut names = ["python", "$PYTHON", "{PYTHON", "$PY", "{PY"].into_iter();
+    names.any(|name| word.rsplit_once(name).is_some_and(|(_, rest)| !rest.starts_with(goes_on)))
+}
+
+/// Whether any line of `script` does, or reads in another script that might.
 pub(super) fn is_started_bare_by(script: &Path) -> bool {
     let Some(Ok(file)) = script.is_file().then(|| File::open(script)) else { return false };
     let lines = BufReader::new(file.take(SCRIPT_LIMIT)).split(b'\n').map_while(Result::ok);
-    let mut text = lines.take_while(|line| !line.contains(&0));
-    text.any(|line| is_started_bare(&String::from_utf8_lossy(&line)))
+    lines.take_while(|line| !line.contains(&0)).any(|line| match line.trim_ascii_start() {
+        [b'#', ..] => false,
+        line if line.starts_with(b". ") || line.starts_with(b"source ") => true,
+        line => is_started_bare(&String::from_utf8_lossy(line)),
+    })
 }
 
 /// A `PYTHONPATH` that begins with `folder`, where the start-up file is put if it is missing.

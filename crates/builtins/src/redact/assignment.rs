@@ -33,6 +33,8 @@ enum Link {
     Tag,
     /// Any other sign.
     Sign,
+    /// The `|` or `│` between two cells of a table.
+    Cell,
     /// Only space, as after an option.
     Space,
 }
@@ -61,6 +63,17 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let start = name_start(before);
     let name = &scan.text[start..end];
     let (before, up_to_link) = (&before[..start], &scan.text[..end]);
+    // A cell counts only if it is all name, and then says no more than a name in prose.
+    let is_whole_cell = || {
+        let start = end - with_qualifier(name, up_to_link).len();
+        let last = scan.text[..start].chars().rev().take(REACH).find(|c| !" `*".contains(*c));
+        matches!(last, None | Some('|' | '│' | '\n'))
+    };
+    let link = match link {
+        Link::Cell if is_whole_cell() => Link::Space,
+        Link::Cell => return at,
+        link => link,
+    };
     let punctuation = match before.as_bytes().last() {
         Some(b':') if last_word(before).contains("arn:") => return at,
         Some(b'?' | b'&' | b';' | b'/') => &IN_TOKEN,
@@ -152,9 +165,8 @@ fn link(after_name: &str) -> Option<(Link, &str)> {
         [b'|', b'|', b' ', b'"' | b'\'', ..] | [b'?', b'?', b' ', b'"' | b'\'', ..] => {
             (Link::Sign, 2)
         }
-        // The next cell of a table, after `|` or `│`.
-        [b'|', b' ', ..] if rest.len() < closed.len() => (Link::Sign, 1),
-        [0xe2, 0x94, 0x82, ..] => (Link::Sign, 3),
+        [b'|', b' ', ..] if rest.len() < closed.len() => (Link::Cell, 1),
+        [0xe2, 0x94, 0x82, ..] => (Link::Cell, 3),
         [b'=', ..] if rest.len() == after_name.len() => (Link::Tight, 1),
         [b':', ..] => after_type(rest).map_or((Link::Colon, 1), |length| (Link::Sign, length)),
         [b'=', ..] => (Link::Sign, 1),

@@ -127,7 +127,13 @@ pub fn secrets(text: &str) -> Vec<Secret> {
 
 /// The next place whose slot is not empty, and that slot.
 #[inline(never)] // Inlined, the loop loses its registers to the finders.
-fn next_hit(text: &[u8], from: usize) -> Option<(usize, usize)> {
+fn next_hit(text: &[u8], mut from: usize) -> Option<(usize, usize)> {
+    // Eight places at a time take one branch, and most such stretches have no hit.
+    while let Some(stretch) = text[from..].first_chunk::<{ 8 + 3 }>()
+        && stretch.array_windows().fold(NONE, |any, bytes| any | SLOTS[slot(*bytes)]) == NONE
+    {
+        from += 8;
+    }
     let slots = text[from..].array_windows().map(|bytes| slot(*bytes));
     (from..).zip(slots).find(|&(_, slot)| SLOTS[slot] != NONE)
 }

@@ -136,6 +136,10 @@ fn from_above<'t>(touch: &Touch<'t>, folder: &Path, file: &File) -> Option<(Path
     let rest = (touch.recursive || !touch.follows).then(|| file.under(folder))??;
     let path = folder.join(rest);
     let content = match touch.kind {
+        // What ties a worktree to its repository outlasts `chmod -R` and `rsync`.
+        AccessKind::Write | AccessKind::Metadata if rest.iter().any(|name| name == ".git") => {
+            return None;
+        }
         AccessKind::Write => {
             let is_own_folder = rest.iter().count() == 1
                 && folder.file_name()?.as_encoded_bytes().starts_with(b".");

@@ -73,7 +73,10 @@ impl Protect {
         let parts = call.parts();
         touches.extend(touch::of_tool(call, &parts, cx, &disk));
 
-        let mut changes = touches.iter().filter(|touch| touch.kind.changes()).peekable();
+        let commands = analysis.iter().flat_map(|analysis| &analysis.commands);
+        let checkouts: Vec<_> = commands.filter_map(touch::of_checkout).collect();
+        let mut changes =
+            touches.iter().chain(&checkouts).filter(|it| it.kind.changes()).peekable();
         if changes.peek().is_some() {
             let guarded = (self.guarded)();
             let mut guard = Guard::new(&guarded, cx, &disk);

@@ -288,7 +288,11 @@ fn a_worktree_inherits_trust_and_takes_the_main_checkouts_place() {
     for line in ["rm .git", "mv .git old", "echo > ../project/.git/worktrees/beside/gitdir"] {
         assert_says!(asked("../beside", line).blocked(), "only the user may change it");
     }
-    assert_eq!(asked("../beside", "git pull; rm .gitignore").blocked(), None);
+    assert_eq!(
+        asked("../beside", "git pull; rm .gitignore; chmod -R u+w .; rsync -a ../project/ .")
+            .blocked(),
+        None
+    );
     assert_eq!(asked("../forged", "rm .git").blocked(), None);
 }
 

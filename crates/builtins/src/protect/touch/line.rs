@@ -2,7 +2,7 @@
 
 use hookgate_core::vocabulary::Field;
 use hookgate_core::{Context, ToolCall};
-use hookgate_shell::{Access, AccessKind, Analysis, Command, Git};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Git, Word};
 use serde_json::Value;
 
 use super::{Content, Disk, Reader, Touch};
@@ -39,16 +39,22 @@ pub fn of_line<'a>(
         let cwd = command.and_then(|command| command.cwd.exact()).unwrap_or(&start);
         touches.extend(touch.and_climbed(cwd, &access.spelling, disk));
     }
-    touches.extend(analysis.commands.iter().filter_map(checkout));
     touches
 }
 
-/// Which files git replaces cannot be told, but in a guarded folder all are guarded.
-fn checkout<'a>(command: &Command) -> Option<Touch<'a>> {
+/// The folder in which git replaces files. Which ones cannot be told, but in a guarded folder all
+/// are guarded.
+pub fn of_checkout<'a>(command: &Command) -> Option<Touch<'a>> {
     let git = Git::of(command)?;
-    let only_looks = git.args.first().is_some_and(|it| matches!(it.as_str(), "list" | "show"));
-    (CHECKS_OUT.split_ascii_whitespace().any(|it| it == git.subcommand) && !only_looks)
-        .then(|| Touch::new(AccessKind::Write, git.folder(&command.cwd)))
+    CHECKS_OUT.split_ascii_whitespace().find(|it| *it == git.subcommand)?;
+    let only_looks = |word: &Word| match git.subcommand {
+        "stash" => matches!(word.as_str(), "list" | "show"),
+        "clean" => matches!(word.as_str(), "-n" | "--dry-run"),
+        _ => word.as_str() == "--help",
+    };
+    let folder = git.folder(&command.cwd);
+    (folder.exact().is_some() && !git.args.first().is_some_and(only_looks))
+        .then(|| Touch::new(AccessKind::Write, folder))
 }
 
 /// The patch that a line hands to Codex's `apply_patch` program, and where it is applied.

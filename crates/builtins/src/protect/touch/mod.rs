@@ -14,7 +14,7 @@ use super::disk::Disk;
 use super::search::Reader;
 pub use arguments::of_arguments;
 pub use diff::of_diffs;
-pub use line::{of_line, patch_in_line};
+pub use line::{of_checkout, of_line, patch_in_line};
 pub use tool::of_tool;
 
 /// One use of one path, or of all that a glob stands for.

@@ -53,6 +53,7 @@ fn the_shell_may_read_our_files_and_not_change_them() {
         cat ~/.hookgate/hooks.json; ls -R ~/.hookgate; grep -r x ~/.hookgate
         cp -r ~/.hookgate /tmp/backup
         git -C ~/.hookgate log; git -C ~/.hookgate stash list; git pull; git -C ~ switch main
+        git -C ~/.hookgate clean -n; git -C ~/.hookgate pull --help
         python3 ~/scripts/guard.py
         echo 'rm ~/.hookgate/hooks.json' >> notes.md
         echo {} > .hookgate/hooks.json; rm -r .hookgate

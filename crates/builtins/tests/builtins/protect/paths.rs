@@ -90,6 +90,7 @@ fn the_shell_neither_reads_nor_writes_them() {
         echo .env >> .gitignore; cat .gitignore | grep .env; git commit -m 'Ignore .env'
         rm innocent; rm -r src; cp -r src/. .
         grep -rn TODO .; grep -r API_KEY src; rg 'fn main\('
+        for d in */; do git -C $d pull; done; find . -name .git -execdir git pull \;
         rg API_KEY; rg --files; git grep API_KEY
         grep -r --include='*.rs' API_KEY .; grep -r --exclude='.env*' API_KEY .
     "#;

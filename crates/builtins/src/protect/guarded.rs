@@ -136,8 +136,10 @@ fn from_above<'t>(touch: &Touch<'t>, folder: &Path, file: &File) -> Option<(Path
     let rest = (touch.recursive || !touch.follows).then(|| file.under(folder))??;
     let path = folder.join(rest);
     let content = match touch.kind {
-        // What ties a worktree to its repository outlasts `chmod -R` and `rsync`.
-        AccessKind::Write | AccessKind::Metadata if rest.iter().any(|name| name == ".git") => {
+        // The two files that tie a worktree to its repository outlast `chmod -R` and `rsync`.
+        AccessKind::Write | AccessKind::Metadata
+            if rest.ends_with(".git") || rest.ends_with("gitdir") =>
+        {
             return None;
         }
         AccessKind::Write => {

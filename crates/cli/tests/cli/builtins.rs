@@ -139,3 +139,26 @@ fn a_hook_that_quotes_a_result_does_not_carry_its_secret_past_redact() {
         );
     }
 }
+
+#[test]
+fn a_users_script_in_a_git_folder_is_guarded_from_above() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/tools/.git/hooks/guard.sh", "");
+    sandbox
+        .user_hooks(json!({"Stop": [{"hooks": [{"command": "sh ~/tools/.git/hooks/guard.sh"}]}]}));
+    assert_says!(sandbox.shell("chmod -R 000 ~/tools").blocked(), "only the user may change it");
+}
+
+#[test]
+fn a_running_session_guards_the_hooks_that_the_user_adds_later() {
+    let sandbox = Sandbox::new();
+    let session = hookgate::Session::builder(&sandbox.project).home(&sandbox.home).build().unwrap();
+    let is_blocked =
+        |path| session.pre_tool_use(&hookgate::ToolCall::write(path, "")).ruling.is_block();
+    assert!(!is_blocked("~/guard.sh") && !is_blocked("~/dotfiles/a.ts"));
+
+    sandbox.user_hooks(json!({"Stop": [{"hooks": [{"command": "sh ~/guard.sh"}]}]}));
+    sandbox.write("~/guard.sh", "").write("~/dotfiles/a.ts", "").write("~/.gjc/hooks/b.ts", "");
+    symlink(sandbox.path("~/dotfiles/a.ts"), sandbox.path("~/.gjc/hooks/a.ts")).unwrap();
+    assert!(is_blocked("~/guard.sh") && is_blocked("~/dotfiles/a.ts"));
+}

@@ -104,6 +104,16 @@ fn every_way_to_name_a_script_is_pinned() {
 }
 
 #[test]
+fn a_script_under_the_repositorys_root_is_pinned_however_git_is_asked() {
+    for option in ["--show-toplevel", "--show-top'level'"] {
+        let sandbox = running(&format!("sh \"$(git rev-parse {option})/.ai4j/guard.sh\""));
+        sandbox.git(&["init", "-q"]);
+        sandbox.write(".ai4j/guard.sh", script("v1")).trust().write(".ai4j/guard.sh", script("v2"));
+        assert_runs(&sandbox, "v1");
+    }
+}
+
+#[test]
 fn folders_with_spaces_and_quotes_are_ordinary() {
     let sandbox = Sandbox::named("my 'home' $x", "the \"project\" é `id`");
     sandbox.ai4j(json!({"preToolUse": [{"command": "sh \"$CLAUDE_PROJECT_DIR/my guard.sh\""}]}));

@@ -62,9 +62,7 @@ pub(crate) fn handler(entry: Arc<Entry>, site: Arc<Site>, store: Store) -> Handl
 pub(crate) fn executed(line: &str, dir: &Path, home: &Path) -> Executed {
     let mut environment =
         Environment::new(dir, home).with_variable("CLAUDE_PROJECT_DIR", &dir.to_string_lossy());
-    if line.contains("--show-toplevel") {
-        environment.git_root = dir.ancestors().find(|it| it.join(".git").exists()).map(Into::into);
-    }
+    environment.git_root = dir.ancestors().find(|it| it.join(".git").exists()).map(Into::into);
     let as_posix =
         || line.replace('\\', "/").replace("%CLAUDE_PROJECT_DIR%", "$CLAUDE_PROJECT_DIR");
     let executed = match POSIX_SHELL {

@@ -2,23 +2,23 @@
 
 use std::path::PathBuf;
 
+use hookgate_core::settings::Builtins;
+
 use crate::Hook;
-use crate::config::Gist;
 use crate::session::Setup;
 use crate::trust::Workspace;
 
 #[cfg(feature = "builtins")]
 pub(crate) use hookgate_builtins::faults;
 
-/// `imports` are the files that the user's modules import, if there is a folder for such modules.
+/// `imports` are the files that the user's modules import.
 #[cfg(feature = "builtins")]
 pub(super) fn hooks(
     setup: &Setup,
-    user: Gist,
+    user: Builtins,
     workspaces: &[Workspace],
-    imports: Option<Vec<PathBuf>>,
+    imports: Vec<PathBuf>,
 ) -> Vec<Hook> {
-    let has_commands = user.has_commands();
     let heirs = workspaces.iter().filter(|it| it.inherits_from().is_some());
     let heirs: Vec<PathBuf> = heirs.map(|it| it.root().into()).collect();
     let (store, project, programs) =
@@ -26,17 +26,16 @@ pub(super) fn hooks(
     let guarded = move || {
         let home = store.home();
         let mut paths = vec![store.dir().into(), store.hooks_file(), store.ai4j_trust_list()];
-        paths.extend(imports.iter().flatten().cloned());
+        paths.extend_from_slice(&imports);
         // Cut off from its repository, a worktree would lose the hooks that it inherits.
         paths.extend(heirs.iter().flat_map(|root| crate::trust::Place::ties(root)));
         for folder in hookgate_modules::Folders::USER.modules.iter().map(|it| home.join(it)) {
-            if imports.is_some() {
-                add_links(&folder, 1, &mut paths);
-            }
+            add_links(&folder, 1, &mut paths);
             paths.push(folder);
         }
-        let entries = has_commands.then(|| super::user::entries(&store).ok()).flatten();
-        for entry in entries.unwrap_or_default() {
+        // Most users have no such file, which this tells with one system call.
+        let entries = store.hooks_file().exists().then(|| super::user::entries(&store).ok());
+        for entry in entries.flatten().unwrap_or_default() {
             for file in crate::command::executed(&entry.line(&project), &project, home).files {
                 let below_home = file.path.strip_prefix(home).ok().and_then(|path| path.to_str());
                 let folder = file
@@ -51,7 +50,7 @@ pub(super) fn hooks(
     };
     let settings = |it: &Workspace| Some((it.root().into(), it.builtins()?.clone()));
     hookgate_builtins::hooks(hookgate_builtins::Setup {
-        user: user.builtins,
+        user,
         workspaces: workspaces.iter().filter_map(settings).collect(),
         store: setup.store.dir().into(),
         guarded: std::sync::Arc::new(guarded),
@@ -72,7 +71,7 @@ fn add_links(folder: &std::path::Path, depth: usize, paths: &mut Vec<PathBuf>) {
 }
 
 #[cfg(not(feature = "builtins"))]
-pub(crate) fn faults(_: &hookgate_core::settings::Builtins) -> Vec<String> {
+pub(crate) fn faults(_: &Builtins) -> Vec<String> {
     Vec::new()
 }
 
@@ -80,16 +79,16 @@ pub(crate) fn faults(_: &hookgate_core::settings::Builtins) -> Vec<String> {
 #[cfg(not(feature = "builtins"))]
 pub(super) fn hooks(
     _: &Setup,
-    user: Gist,
+    user: Builtins,
     workspaces: &[Workspace],
-    _: Option<Vec<PathBuf>>,
+    _: Vec<PathBuf>,
 ) -> Vec<Hook> {
     use hookgate_core::settings::Setting;
 
     use crate::EventKind::{PostToolUse, PreToolUse};
     use crate::{Failure, Handler, Source};
 
-    let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user.builtins]);
+    let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user]);
     let asked = [
         (
             "destructive",

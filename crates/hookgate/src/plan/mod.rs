@@ -95,7 +95,9 @@ impl Plan {
         plan.diagnostics.splice(..0, user.diagnostics.into_iter().chain(of_workspaces));
         plan.hooks
             .extend(setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program)));
-        let builtins = builtins::hooks(setup, user.gist, &workspaces, imports).into_iter();
+        let builtins =
+            builtins::hooks(setup, user.gist.builtins, &workspaces, imports.unwrap_or_default())
+                .into_iter();
         plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
         for planned in &mut plan.hooks {
             if planned.standing == Standing::Active && disabled.covers(planned) {

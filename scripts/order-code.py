@@ -30,17 +30,12 @@ HOOKS = {
     "hooks": {"PreToolUse": [{"matcher": "Bash|Edit", "hooks": [{"command": "sh .hookgate/a.sh"}]}]}
 }
 # What runs on every start, or on most, and valgrind does not see.
+UNSEEN_MEMBERS = """dl-object dl-lookup dl-setup_hash pthread_mutex_*lock *sigaction sigprocmask
+    pthread_sigmask setpgid dup2 chdir execve execvpe alloca_cutoff"""
 ALWAYS = [
     "*(.text.start_prefaulted)",
     "*crt*.o(.text)",
-    *(f"*libc.a:{name}.o(.text)" for name in ["dl-object", "dl-lookup", "dl-setup_hash"]),
-    "*libc.a:pthread_mutex_*lock.o(.text)",
-    "*libc.a:*sigaction.o(.text)",
-    *(f"*libc.a:{name}.o(.text)" for name in ["sigprocmask", "pthread_sigmask", "setpgid"]),
-    *(
-        f"*libc.a:{name}.o(.text)"
-        for name in ["dup2", "chdir", "execve", "execvpe", "alloca_cutoff"]
-    ),
+    *(f"*libc.a:{name}.o(.text)" for name in UNSEEN_MEMBERS.split()),
     *(f"*libc.a:{name}-[ae]v*.o(.text .text.*)" for name in ["strcmp", "strnlen", "strchrnul"]),
     "*(.text._R*4sha26sha256*x86* .text._R*PathBuf*FromIterator*Component*)",
 ]

@@ -4,13 +4,13 @@
 //! and belongs to whoever deletes it. A session with nothing pending has no folder, and costs one
 //! failed look.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use hookgate_core::digest;
-use hookgate_platform::fs::{create_private_dir, open_private, remove_older_than, write_cache};
+use hookgate_platform::fs::{create_private_dir, mark, remove_older_than, write_cache};
 use hookgate_platform::socket;
 
 use crate::{Agent, Environment};
@@ -42,9 +42,7 @@ impl Pending {
 
     /// Whether this is the first time in the session that anyone asks about `topic`.
     pub fn is_first(&self, topic: &str) -> bool {
-        let seen =
-            open_private(&self.folder.join(topic), File::options().write(true).create_new(true));
-        !seen.is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
+        mark(&self.folder.join(topic))
     }
 
     pub fn forget(&self) {

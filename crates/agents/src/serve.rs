@@ -41,9 +41,9 @@ impl Response {
         out.write_all(b"\n").and_then(|()| out.flush())
     }
 
-    /// That line without its end, or nothing.
+    /// That line, or nothing.
     pub fn reply_text(&self) -> String {
-        self.reply.as_ref().map(json::compact).unwrap_or_default()
+        self.reply.as_ref().map(|reply| json::compact(reply) + "\n").unwrap_or_default()
     }
 }
 

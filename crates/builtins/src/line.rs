@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hookgate_core::{Context, ToolCall};
+use hookgate_platform::fs::git_root;
 use hookgate_shell::{Analysis, Dialect, Environment, Error, analyze};
 
 /// Analyses lines, and remembers the last one.
@@ -32,7 +33,7 @@ fn environment(line: &str, call: &ToolCall, cx: &Context) -> Environment {
         .with_dialect(Dialect::of_tool(&call.name))
         .with_variable("TMPDIR", &env::temp_dir().to_string_lossy());
     if line.contains("--show-toplevel") {
-        environment.git_root = crate::destructive::root_of(&cwd).map(Path::to_owned);
+        environment.git_root = git_root(&cwd).map(Path::to_owned);
     }
     environment
 }

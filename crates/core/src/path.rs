@@ -14,3 +14,13 @@ pub fn fold(path: &Path) -> PathBuf {
     }
     folded
 }
+
+/// `path` below `root`, with `/` between its parts. `None` if it is elsewhere, or is not Unicode.
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    let part = |component| match component {
+        Component::Normal(part) => part.to_str(),
+        _ => None,
+    };
+    let parts: Option<Vec<_>> = path.strip_prefix(root).ok()?.components().map(part).collect();
+    parts.map(|parts| parts.join("/"))
+}

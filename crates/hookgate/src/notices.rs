@@ -3,12 +3,10 @@
 //! Each event of an outside agent is a new process, so what has been said is kept as empty files.
 
 use std::collections::BTreeSet;
-use std::fs::OpenOptions;
-use std::io::ErrorKind;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hookgate_platform::fs::{open_private, remove_older_than};
+use hookgate_platform::fs::{mark, remove_older_than};
 
 use crate::{Context, Store, digest};
 
@@ -25,9 +23,7 @@ impl Told {
         let key = digest::key([&cx.agent, &cx.session, notice].join("\0"));
         let marker = store.notices().join(&key);
         self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key)
-            && (cx.session.is_empty()
-                || !open_private(&marker, OpenOptions::new().write(true).create_new(true))
-                    .is_err_and(|error| error.kind() == ErrorKind::AlreadyExists))
+            && (cx.session.is_empty() || mark(&marker))
     }
 }
 

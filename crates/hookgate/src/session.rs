@@ -261,9 +261,7 @@ impl Session {
 /// quotes it, and a failure quotes what the hook printed, which nobody chose to tell the model.
 #[cfg(feature = "builtins")]
 fn redact_remarks(plan: &Plan, event: EventKind, verdict: &mut Verdict) {
-    let redact = |text: &mut String| {
-        *text = hookgate_builtins::redact_part(None, text, 0..text.len()).into_owned()
-    };
+    let redact = |text: &mut String| *text = hookgate_builtins::redact_text(text).into_owned();
     let is_redact =
         |it: &crate::Planned| it.scope == crate::Scope::Builtin && it.hook.name == "redact";
     let follows_result = event == EventKind::PostToolUse && plan.running().any(is_redact);

@@ -6,6 +6,8 @@ import { constants as os } from "node:os";
 import { delimiter, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
+import { Readable } from "./web/readable.ts";
+
 type Data = string | Uint8Array | ArrayBuffer;
 
 interface SpawnOptions {
@@ -22,23 +24,6 @@ interface SpawnOptions {
 }
 
 export const env = process.env;
-
-/** Whatever has bytes can be read in these ways. */
-abstract class Readable {
-  abstract bytes(): Promise<Uint8Array>;
-
-  async arrayBuffer(): Promise<ArrayBufferLike> {
-    return (await this.bytes()).buffer;
-  }
-
-  async text(): Promise<string> {
-    return new TextDecoder().decode(await this.bytes());
-  }
-
-  async json(): Promise<unknown> {
-    return JSON.parse(await this.text());
-  }
-}
 
 /** A child's output. It is taken as it comes, so it can still be read after the exit. */
 class Output extends Readable {

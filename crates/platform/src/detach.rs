@@ -1,6 +1,6 @@
 //! Work that has to finish even if this process is killed.
 
-use std::io::{self, Seek, Write};
+use std::io;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -9,10 +9,7 @@ use std::time::Duration;
 /// Starts `command` on `stdin`, out of reach of whatever ends this process and its group, and waits
 /// for it no longer than `patience`. Its output goes nowhere.
 pub fn detach(mut command: Command, stdin: &[u8], patience: Duration) -> io::Result<()> {
-    let mut input = tempfile::tempfile()?;
-    input.write_all(stdin)?;
-    input.rewind()?;
-    command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null());
+    command.stdin(crate::process::input_file(stdin)?).stdout(Stdio::null()).stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]

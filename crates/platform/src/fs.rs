@@ -68,6 +68,11 @@ fn is_free_of_links(path: &Path) -> bool {
     }
 }
 
+/// The root of the git repository that `folder` is in.
+pub fn git_root(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// Creates a folder and its parents, such that only the user can enter the new ones.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
@@ -86,6 +91,12 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
         }
         _ => Err(error),
     })
+}
+
+/// Leaves an empty file at `path`, and tells whether it is the first to. In doubt, it is.
+pub fn mark(path: &Path) -> bool {
+    let created = open_private(path, OpenOptions::new().write(true).create_new(true));
+    !created.is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
 }
 
 /// Replaces a file in one step: whatever happens, it is the old one or the new one. A link is

@@ -90,3 +90,10 @@ pub struct Access {
     /// The index of the command that does it. None for a redirection, which the shell does itself.
     pub command: Option<usize>,
 }
+
+impl Access {
+    /// Whether the path is written as `link/` or `link/.`, which leads through a link at its end.
+    pub fn ends_in_slash(&self) -> bool {
+        self.spelling.trim_end_matches(['"', '\'', '.']).ends_with('/')
+    }
+}

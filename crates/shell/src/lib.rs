@@ -44,7 +44,7 @@ pub use options::Options;
 pub use plain::{plain_words, quote};
 pub use programs::git::Git;
 pub use target::Target;
-pub use word::Word;
+pub use word::{Word, is_listed};
 
 /// What `line` would do in `environment`.
 ///

@@ -35,10 +35,6 @@ impl Entry {
         })
     }
 
-    fn spelled(spec: &'static str, text: &str) -> Option<Self> {
-        Self::find(spec, text, |spelling| spelling == text)
-    }
-
     fn long(spec: &'static str, name: &str) -> Option<Self> {
         let name = &name.to_ascii_lowercase();
         Self::find(spec, name, |long| long.len() > 1 && long == name)
@@ -106,7 +102,7 @@ impl<'w> Options<'w> {
 
     fn add_bundle(&mut self, spec: &'static str, bundle: &str, words: &mut std::slice::Iter<Word>) {
         for (at, letter) in bundle.match_indices(|c: char| c.is_ascii()) {
-            let Some(entry) = Entry::spelled(spec, letter) else { continue };
+            let Some(entry) = Entry::find(spec, letter, |short| short == letter) else { continue };
             if entry.0.ends_with(['=', '?']) {
                 let attached = Some(&bundle[at + 1..]).filter(|rest| !rest.is_empty());
                 return self.add(entry, attached, words);

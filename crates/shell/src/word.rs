@@ -51,7 +51,7 @@ pub(crate) fn file_name(path: &str) -> &str {
 }
 
 /// Whether `word` is in `list`, which has spaces between its words.
-pub(crate) fn is_listed(list: &str, word: &str) -> bool {
+pub fn is_listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use hookgate_core::digest;
 use hookgate_platform::fs::resolve;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::document::Placed;
 
@@ -14,8 +14,7 @@ pub(crate) fn codex_approves(settings: &Value, file: &Path, hook: &Placed) -> bo
     normalized["async"] = false.into();
     let mut identity = json!({ "event_name": snake_case(&hook.event), "hooks": [normalized] });
     identity.sort_all_objects();
-    let digest = Sha256::digest(identity.to_string());
-    let hash: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = digest::sha256(identity.to_string());
     state(settings, file, hook)["trusted_hash"] == format!("sha256:{hash}")
         && !is_switched_off(settings, file, hook)
 }

@@ -92,7 +92,7 @@ impl Setup<'_> {
 
     /// The agent's main settings file, or null if it cannot be read.
     pub(super) fn user_settings(self) -> Value {
-        let file = self.agent.settings.user.first().map(|it| self.agent.folder(self.env).join(it));
+        let file = self.agent.user_files(self.env).next();
         file.and_then(|file| read_settings(&file)).unwrap_or_default()
     }
 }
@@ -115,9 +115,8 @@ impl Agent {
     }
 
     fn guarded(&self, env: &Environment) -> Guarded {
-        let (folder, file) = (self.folder(env), self.file(env));
-        let user = self.settings.user.iter().map(|name| folder.join(name));
-        let paths = user.chain(self.settings.project.iter().map(Into::into));
+        let file = self.file(env);
+        let paths = self.user_files(env).chain(self.settings.project.iter().map(Into::into));
         let (switches, registration) = (self.settings.switches, guarded::Registration::None);
         let mut settings: Vec<_> =
             paths.map(|path| SettingsFile { path, switches, registration }).collect();

@@ -120,13 +120,7 @@ impl<'a> Setup<'a> {
     fn hooks_elsewhere(self, from: &Path, project: Option<&Path>) -> Vec<(PathBuf, &'static str)> {
         let files: Vec<_> = match project {
             Some(root) => self.agent.settings.project.iter().map(|it| root.join(it)).collect(),
-            None => self
-                .agent
-                .settings
-                .user
-                .iter()
-                .map(|it| self.agent.folder(self.env).join(it))
-                .collect(),
+            None => self.agent.user_files(self.env).collect(),
         };
         let has_hooks = |file: &PathBuf| {
             let settings = read_settings(file).unwrap_or_default();

@@ -84,7 +84,7 @@ impl Setup<'_> {
             kind if exit_blocks.contains(&kind) => Otherwise::Complain(&reason),
             _ => {
                 reply = self.agent.refuse(Some(trigger), &reason).reply_text();
-                Otherwise::Print(&reply)
+                Otherwise::Print(reply.trim_end())
             }
         };
         let words = format!("hook {} {}", self.agent.name, trigger.name);

@@ -175,9 +175,15 @@ impl Agent {
         self.registration.layout().is_some_and(|layout| layout.approves.is_some())
     }
 
+    /// The user's settings files, the main one first.
+    fn user_files(&self, env: &Environment) -> impl Iterator<Item = PathBuf> + use<> {
+        let folder = self.folder(env);
+        self.settings.user.iter().map(move |name| folder.join(name))
+    }
+
     /// The settings files that count in `project`: the user's, and then the project's.
     fn settings_files(&self, env: &Environment, project: &Path) -> Vec<PathBuf> {
-        let user = self.settings.user.iter().map(|file| self.folder(env).join(file));
+        let user = self.user_files(env);
         let folders = project.ancestors().take_while(|&folder| folder != env.home);
         // Agents read a project's settings at the root of its repository too.
         let root = folders.clone().position(|folder| folder.join(".git").exists());

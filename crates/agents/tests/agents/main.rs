@@ -58,5 +58,8 @@ impl Machine {
 
 fn parsed(response: Response) -> Value {
     assert_eq!((response.code, response.stderr.as_str()), (0, ""));
-    response.reply.unwrap_or_default()
+    match response.reply_text().as_str() {
+        "" => Value::Null,
+        reply => serde_json::from_str(reply).unwrap(),
+    }
 }

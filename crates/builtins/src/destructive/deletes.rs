@@ -4,10 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
-use hookgate_platform::fs::resolve;
-use hookgate_shell::{Access, AccessKind, Analysis, Target};
+use hookgate_platform::fs::{git_root, resolve};
+use hookgate_shell::{Access, AccessKind, Analysis, Target, is_listed};
 
-use super::repository::root_of;
 use super::rules::Rule;
 
 const TEMPORARY: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
@@ -44,8 +43,8 @@ impl Places {
         let temporary: Vec<_> =
             folders.filter(|folder| *folder != home && folder.parent().is_some()).collect();
 
-        let current = root_of(&cwd).filter(is_below_home);
-        let root = if cwd == folder { current } else { root_of(&folder) };
+        let current = git_root(&cwd).filter(is_below_home);
+        let root = if cwd == folder { current } else { git_root(&folder) };
         let project = [root, Some(&folder), current].into_iter().flatten().find(is_below_home);
         let worktree = current.filter(|root| root.join(".git").is_file());
         let projects: Vec<_> = project.into_iter().chain(worktree).map(Path::to_owned).collect();
@@ -134,9 +133,8 @@ fn resolved(access: &Access) -> Target {
     let target = &access.path;
     let base = target.base().filter(|base| base.is_absolute() && is_short(base));
     let Some(base) = base else { return target.clone() };
-    let spelling = access.spelling.trim_end_matches(['"', '\'', '.']);
     target.rebased(&match base.parent().zip(base.file_name()) {
-        Some((parent, name)) if target.exact().is_some() && !spelling.ends_with('/') => {
+        Some((parent, name)) if target.exact().is_some() && !access.ends_in_slash() => {
             resolve(parent).join(name)
         }
         _ => resolve(base),
@@ -150,7 +148,7 @@ fn is_short(path: &Path) -> bool {
 fn is_system(target: &Target) -> bool {
     let base = target.base().map(Path::to_string_lossy).unwrap_or_default().to_lowercase();
     let top = base.split(['/', ' ']).nth(1).unwrap_or_default();
-    top.is_empty() || SYSTEM.split_whitespace().any(|folder| folder == top)
+    top.is_empty() || is_listed(SYSTEM, top)
 }
 
 fn harms_history(target: &Target, git: &Path) -> bool {

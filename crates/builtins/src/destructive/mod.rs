@@ -19,7 +19,6 @@ use hookgate_shell::{Access, AccessKind};
 
 use crate::line::Lines;
 use deletes::Places;
-pub use repository::root_of;
 use rules::Rule;
 
 /// The most bytes of a command or a path that a message repeats.

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use hookgate_shell::{Target, Word};
+use hookgate_platform::fs::git_root;
+use hookgate_shell::{Target, Word, is_listed};
 
 /// Endings that files have and branches do not.
 const FILE_ENDINGS: &str = "c cc cfg conf cpp cs css csv go gradle h hpp html ini ipynb java js \
@@ -13,11 +14,6 @@ const FILE_ENDINGS: &str = "c cc cfg conf cpp cs css csv go gradle h hpp html in
 /// What the names of branches start with, even of one such as `fix/index.js`.
 const BRANCH_KINDS: &str =
     "feature feat fix bugfix hotfix chore release upgrade renovate dependabot origin";
-
-/// The root of the repository that `folder` is in.
-pub fn root_of(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
-}
 
 /// Whether git would take the only operand of `checkout` for a path, and not for a commit.
 pub fn is_path(word: &Word, folder: &Target) -> bool {
@@ -31,8 +27,7 @@ pub fn is_path(word: &Word, folder: &Target) -> bool {
     if is_no_ref || word.is_glob() {
         return true;
     }
-    let is_among =
-        |list: &str, part: Option<&str>| list.split_whitespace().any(|it| Some(it) == part);
+    let is_among = |list, part: Option<&str>| part.is_some_and(|part| is_listed(list, part));
     let is_named_like_file = !is_among(BRANCH_KINDS, text.split('/').next())
         && (is_among(FILE_ENDINGS, text.rsplit_once('.').map(|(_, ending)| ending))
             || is_among("Makefile Dockerfile", text.rsplit('/').next()));
@@ -46,7 +41,7 @@ pub fn is_path(word: &Word, folder: &Target) -> bool {
 
 /// Whether the repository at `folder` has a branch or tag called `name`, which git would prefer.
 fn is_ref(folder: &Path, name: &str) -> bool {
-    let Some(mut git) = root_of(folder).map(|root| root.join(".git")) else { return false };
+    let Some(mut git) = git_root(folder).map(|root| root.join(".git")) else { return false };
     // A linked worktree points to its own folder, and that points to the shared one.
     if let Ok(pointer) = fs::read_to_string(&git) {
         git = git.with_file_name(pointer.trim_start_matches("gitdir:").trim());

@@ -36,7 +36,8 @@ pub fn check(touch: &Touch, lists: &[Patterns], disk: &Disk) -> Result<(), Denia
     };
     let roots = match touch.glob_base() {
         Some(base) => disk.expand(&touch.path, base)?,
-        None => vec![written],
+        None if touch.recursive => vec![written],
+        None => return Ok(()),
     };
     roots.iter().try_for_each(|root| check.tree(root, &come_across))
 }

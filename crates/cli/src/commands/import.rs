@@ -1,9 +1,9 @@
 //! `hookgate import`: moving an agent's own hooks to where they run for every agent.
 
-use std::io::{IsTerminal, Write, stdin, stdout};
+use std::io::{IsTerminal, stdin};
 use std::process::ExitCode;
 
-use anstream::{print, println};
+use anstream::println;
 use anyhow::{Result, ensure};
 use hookgate::text::inert;
 use hookgate_agents::setup::{Import, Setup, Status};
@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if args.project {
         output::warning("your teammates will need hookgate to run these hooks.");
     }
-    if !args.yes && !confirmed()? {
+    if !(args.yes || (stdin().is_terminal() && super::confirm("Move them?")?)) {
         println!("Nothing was changed. With --yes, there is no question.");
         return Ok(ExitCode::FAILURE);
     }
@@ -87,14 +87,4 @@ fn show(import: &Import<'_>) {
     for (file, why) in &import.elsewhere {
         println!("The hooks in {} stay there: {why}.", path(file));
     }
-}
-
-fn confirmed() -> Result<bool> {
-    if !stdin().is_terminal() {
-        return Ok(false);
-    }
-    print!("Move them? [y/N] ");
-    stdout().flush()?;
-    let answer = stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

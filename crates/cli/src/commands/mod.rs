@@ -15,6 +15,7 @@ mod test;
 mod trust;
 mod r#try;
 
+use std::io::{Write, stdin};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -76,6 +77,14 @@ fn here() -> Result<PathBuf> {
 /// A session in that folder.
 fn session_here() -> Result<Session> {
     Ok(Session::builder(here()?).build()?)
+}
+
+/// Asks at the terminal. Only `y` or `yes` is a yes.
+fn confirm(question: &str) -> Result<bool> {
+    anstream::print!("{question} [y/N] ");
+    anstream::stdout().flush()?;
+    let answer = stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Reads the name of an agent, of those that `takes` takes.

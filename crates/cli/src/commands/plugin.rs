@@ -1,10 +1,10 @@
 //! `hookgate plugin`: installing, listing and removing plugins.
 
-use std::io::{IsTerminal, Write, stdin};
+use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anstream::{print, println};
+use anstream::println;
 use anyhow::{Result, anyhow, bail};
 use hookgate::Store;
 use hookgate::plugin::{self, Candidate, Declared, Installed};
@@ -129,11 +129,7 @@ fn confirm() -> Result<bool> {
     if !stdin().is_terminal() {
         bail!("there is no terminal to ask at, so nothing was installed. Add --yes to install it.");
     }
-    print!("Install it? [y/N] ");
-    anstream::stdout().flush()?;
-    let mut answer = String::new();
-    stdin().read_line(&mut answer)?;
-    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+    super::confirm("Install it?")
 }
 
 fn remind_of_trust(store: &Store, root: &Path) {

@@ -11,6 +11,7 @@ use std::time::Duration;
 use hookgate_core::command::{CommandHook, Exit, Runner};
 use hookgate_core::format::{Format, ai4j::Ai4j, claude::Claude};
 use hookgate_core::text::shorten;
+use hookgate_platform::fs::git_root;
 use hookgate_platform::process::{self, Limits, POSIX_SHELL};
 use hookgate_shell::{Environment, Executed, ExecutedFile};
 
@@ -62,7 +63,7 @@ pub(crate) fn handler(entry: Arc<Entry>, site: Arc<Site>, store: Store) -> Handl
 pub(crate) fn executed(line: &str, dir: &Path, home: &Path) -> Executed {
     let mut environment =
         Environment::new(dir, home).with_variable("CLAUDE_PROJECT_DIR", &dir.to_string_lossy());
-    environment.git_root = dir.ancestors().find(|it| it.join(".git").exists()).map(Into::into);
+    environment.git_root = git_root(dir).map(Into::into);
     let as_posix =
         || line.replace('\\', "/").replace("%CLAUDE_PROJECT_DIR%", "$CLAUDE_PROJECT_DIR");
     let executed = match POSIX_SHELL {

@@ -16,6 +16,10 @@ const SCRIPT_LIMIT: u64 = 1 << 20;
 
 /// Whether a line of shell may start Python with no script, as with `-c`, `-m` or a pipe.
 pub(crate) fn is_started_bare(line: &str) -> bool {
+    // This is asked of each line of every hook's script.
+    if !line.contains("python") && !line.contains("PY") {
+        return false;
+    }
     let mut words = line.split_whitespace();
     while words.any(is_python) {
         let operand = words.clone().find(|word| !word.starts_with('-') || *word == "-");

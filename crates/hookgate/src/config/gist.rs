@@ -35,14 +35,15 @@ impl Gist {
 
     /// Whether any of its hooks could want `event`.
     pub fn may_concern(&self, event: EventRef<'_>) -> bool {
+        if self.has_modules {
+            return true;
+        }
         let mut triggers =
             self.triggers.iter().filter(|(kind, ..)| *kind == event.kind()).peekable();
         let Some(call) = event.call().filter(|_| triggers.peek().is_some()) else {
-            return self.has_modules || triggers.next().is_some();
+            return triggers.next().is_some();
         };
         let parts = call.parts();
-        self.has_modules
-            || triggers
-                .any(|(_, source, text)| !matcher(*source, text).select(call, &parts).is_empty())
+        triggers.any(|(_, source, text)| !matcher(*source, text).select(call, &parts).is_empty())
     }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hookgate_core::path::relative;
 use hookgate_core::text::inert;
 use hookgate_platform::fs::resolve;
 use hookgate_platform::process::POSIX_SHELL;
@@ -14,7 +15,6 @@ use hookgate_shell::ExecutedFile;
 use super::probe::{Probe, remembered};
 use super::reach::Script;
 use super::record::Copy;
-use super::version::relative;
 use super::{Capture, Place, Version, is_in_hook_folder};
 use crate::{Error, Failure, Store, command};
 

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hookgate_core::path::relative;
 use hookgate_platform::fs::{canonicalize, has_run_bit, resolve};
 
 use super::probe::Probe;
-use super::version::{Pin, Version, relative};
+use super::version::{Pin, Version};
 use crate::config::{AI4J_FILE, Config, Diagnostic, Entry, HOOKS_FILE};
 use crate::error::At;
 use crate::{Error, Source, command, digest};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::Not;
-use std::path::{Component, Path};
 use std::sync::Arc;
 
 use hookgate_core::settings::Builtins;
@@ -59,14 +58,4 @@ impl Version {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// `path` below `root`, with `/` between its parts. `None` if it is elsewhere, or is not Unicode.
-pub(crate) fn relative(root: &Path, path: &Path) -> Option<String> {
-    let part = |component| match component {
-        Component::Normal(part) => part.to_str(),
-        _ => None,
-    };
-    let parts: Option<Vec<_>> = path.strip_prefix(root).ok()?.components().map(part).collect();
-    parts.map(|parts| parts.join("/"))
 }

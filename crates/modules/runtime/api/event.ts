@@ -21,6 +21,8 @@ class ToolEvent {
   declare toolName: string;
   declare input: Fields;
   readonly #cwd: string;
+  /** On Bun and Node, each analysis is a process. */
+  #last?: { asked: string; answer: string };
 
   constructor(cwd: string) {
     this.#cwd = cwd;
@@ -36,9 +38,9 @@ class ToolEvent {
 
   #analysis(): { commands: Command[]; paths: Paths } {
     const { toolName, input } = this;
-    const analysis = JSON.parse(
-      engine.analyze(JSON.stringify({ toolName, input, cwd: this.#cwd, home: setup.home })),
-    );
+    const asked = JSON.stringify({ toolName, input, cwd: this.#cwd, home: setup.home });
+    if (this.#last?.asked !== asked) this.#last = { asked, answer: engine.analyze(asked) };
+    const analysis = JSON.parse(this.#last.answer);
     if (analysis.error) throw new Error(analysis.error);
     return analysis;
   }

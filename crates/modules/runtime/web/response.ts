@@ -1,15 +1,16 @@
 // As much of `Response` as reading a child's output takes.
 
 import { Buffer } from "../node/buffer.ts";
-import { TextDecoder } from "./encoding.ts";
+import { Readable } from "./readable.ts";
 
 type Body =
   string | Uint8Array | ArrayBuffer | AsyncIterable<Uint8Array> | { bytes(): Promise<Uint8Array> } | null;
 
-export class Response {
+export class Response extends Readable {
   readonly body: Body;
 
   constructor(body: Body = null) {
+    super();
     this.body = body;
   }
 
@@ -18,17 +19,5 @@ export class Response {
     if (typeof body === "object" && "bytes" in body) return body.bytes();
     const isStream = typeof body === "object" && Symbol.asyncIterator in body;
     return new Uint8Array(isStream ? Buffer.concat(await Array.fromAsync(body)) : Buffer.from(body));
-  }
-
-  async arrayBuffer(): Promise<ArrayBufferLike> {
-    return (await this.bytes()).buffer;
-  }
-
-  async text(): Promise<string> {
-    return new TextDecoder().decode(await this.bytes());
-  }
-
-  async json(): Promise<unknown> {
-    return JSON.parse(await this.text());
   }
 }

@@ -19,7 +19,8 @@ pub(super) fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
         "node/module.ts" "node/os.ts" "node/path.ts" "node/process.ts" "node/timers.ts"
         "node/timers-promises.ts" "node/url.ts" "node/util.ts"
         "child/pipes.ts" "child/spawn.ts"
-        "web/abort.ts" "web/clone.ts" "web/encoding.ts" "web/response.ts" "web/url.ts"
+        "web/abort.ts" "web/clone.ts" "web/encoding.ts" "web/readable.ts" "web/response.ts"
+        "web/url.ts"
     ]
     .into_iter()
 }

@@ -1,9 +1,10 @@
 //! `gajae-plugin.json`, and the rules for what it may declare.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use hookgate_core::EventKind;
 use hookgate_core::json::{JSONC, Object};
+use hookgate_core::path::{fold, relative};
 use hookgate_platform::fs::decode;
 use jsonc_parser::parse_to_serde_value;
 use serde::{Deserialize, Serialize};
@@ -143,13 +144,8 @@ impl Declared {
 
     /// Its path in the plain form, which stays inside the plugin's folder.
     pub(super) fn file(&self) -> Result<String, Error> {
-        let folded = hookgate_core::path::fold(Path::new(&self.path));
-        let name = |component| match component {
-            Component::Normal(name) => name.to_str(),
-            _ => None,
-        };
-        let names: Option<Vec<_>> = folded.components().map(name).collect();
-        names.filter(|names| !names.is_empty()).map(|names| names.join("/")).ok_or_else(|| {
+        let file = relative(Path::new(""), &fold(Path::new(&self.path)));
+        file.filter(|file| !file.is_empty()).ok_or_else(|| {
             Error::new("missing_file", format!("{} is outside the plugin's folder", self.path))
         })
     }

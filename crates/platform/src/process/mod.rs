@@ -6,6 +6,7 @@ mod imp;
 #[cfg(unix)]
 mod signals;
 
+use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::process::Command;
 use std::time::Duration;
@@ -69,10 +70,14 @@ pub fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Output, Err
 /// Starts `command` on `stdin` and returns at once. Its output goes nowhere. On Unix it is killed
 /// after `time`.
 pub fn run_in_background(command: Command, stdin: &[u8], time: Duration) -> io::Result<()> {
+    imp::run_in_background(command, input_file(stdin)?, time)
+}
+
+/// Standard input for a command that may read it after this process has ended.
+pub(crate) fn input_file(stdin: &[u8]) -> io::Result<File> {
     let mut input = tempfile::tempfile()?;
     input.write_all(stdin)?;
-    input.rewind()?;
-    imp::run_in_background(command, input, time)
+    input.rewind().map(|()| input)
 }
 
 /// From now on, a signal that ends this process also ends the commands that it is [`run`]ning.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookgate_shell::{AccessKind, Analysis, Command, Word};
+use hookgate_shell::{AccessKind, Analysis, Command, Word, is_listed};
 
 use super::{Reader, Touch};
 use crate::protect::search;
@@ -47,11 +47,12 @@ pub fn of_arguments<'a>(analysis: &'a Analysis) -> Vec<Touch<'a>> {
 }
 
 fn may_read_arguments(command: &Command, next: Option<&Command>) -> bool {
-    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let is_wrapper =
         next.is_some_and(|next| !next.words.is_empty() && command.args().ends_with(&next.words));
     match command.program.as_str() {
-        "git" => command.args().iter().map(Word::as_str).any(|word| is_in(GIT_FILE_COMMANDS, word)),
-        program => !is_wrapper && !is_in(NAMING_PROGRAMS, program),
+        "git" => {
+            command.args().iter().map(Word::as_str).any(|word| is_listed(GIT_FILE_COMMANDS, word))
+        }
+        program => !is_wrapper && !is_listed(NAMING_PROGRAMS, program),
     }
 }

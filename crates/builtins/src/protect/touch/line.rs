@@ -2,7 +2,7 @@
 
 use hookgate_core::vocabulary::Field;
 use hookgate_core::{Context, ToolCall};
-use hookgate_shell::{Access, AccessKind, Analysis, Command, Git, Word};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Git, Word, is_listed};
 use serde_json::Value;
 
 use super::{Content, Disk, Reader, Touch};
@@ -26,7 +26,7 @@ pub fn of_line<'a>(
         let links =
             access.kind == AccessKind::Write && command.is_some_and(|it| it.program == "ln");
         touch.recursive = access.recursive || links;
-        touch.follows |= access.spelling.trim_end_matches(['"', '\'', '.']).ends_with('/');
+        touch.follows |= access.ends_in_slash();
         match access.kind {
             AccessKind::Write if is_only_the_folder(&analysis.accesses, index) => continue,
             AccessKind::Write => touch.content = written(analysis, index),
@@ -45,8 +45,7 @@ pub fn of_line<'a>(
 /// The folder in which git replaces files. Which ones cannot be told, but in a guarded folder all
 /// are guarded.
 pub fn of_checkout<'a>(command: &Command) -> Option<Touch<'a>> {
-    let git = Git::of(command)?;
-    CHECKS_OUT.split_ascii_whitespace().find(|it| *it == git.subcommand)?;
+    let git = Git::of(command).filter(|git| is_listed(CHECKS_OUT, git.subcommand))?;
     let only_looks = |word: &Word| match git.subcommand {
         "stash" => matches!(word.as_str(), "list" | "show"),
         "clean" => matches!(word.as_str(), "-n" | "--dry-run"),

@@ -70,9 +70,7 @@ pub fn rehearse(trial: &Trial, unreviewed: bool) -> Result<Report> {
     let (plan, mut verdict) = session.rehearse(&trial.event);
     let mut reply = None;
     if let Some(request) = &trial.request {
-        let mut line = Vec::new();
-        request.respond(&apart, |_, _| verdict.clone()).write_reply(&mut line)?;
-        reply = Some(String::from_utf8(line)?);
+        reply = Some(request.respond(&apart, |_, _| verdict.clone()).reply_text());
         verdict = request.fit(verdict);
     }
     Ok(Report { reply, ..Report::new(&trial.event, &plan, verdict, unreviewed) })

@@ -9,7 +9,7 @@ use std::path::Path;
 use glob::Pattern;
 use hookgate_core::ToolCall;
 use hookgate_core::vocabulary::Field;
-use hookgate_shell::{Command, Options, Word};
+use hookgate_shell::{Command, Git, Options, Word};
 use regress::Regex;
 
 use super::content;
@@ -17,7 +17,8 @@ use super::patterns::MATCHING;
 
 /// The options of grep, ripgrep and `git grep`. Those called `other` widen what is shown.
 const OPTIONS: &str = "regexp|e= [recursive]|recursive|r|R [only]|include|glob|iglob|g= \
-    [except]|exclude|exclude-dir= [hidden]|hidden|u|. files [other]|invert-match|v|passthru|L|z|U|multiline \
+    [except]|exclude|exclude-dir= [hidden]|hidden|u|.|no-index|untracked files \
+    [other]|invert-match|v|passthru|L|z|U|multiline \
     [other]|file|f= max-count|m= A= B= C= context= type|t= type-not|T= max-depth|d= color?";
 /// A longer line could take a careless expression too long.
 const MAX_LINE: usize = 512;
@@ -45,8 +46,9 @@ fn options(command: &Command) -> Option<Options<'_>> {
         "grep" | "egrep" | "fgrep" | "ggrep" | "rg" | "ag" => {
             Some(Options::parse(OPTIONS, command.args()))
         }
-        "git" if command.args().first()?.as_str() == "grep" => {
-            Some(Options::parse(OPTIONS, &command.args()[1..]))
+        "git" => {
+            let git = Git::of(command).filter(|git| git.subcommand == "grep")?;
+            Some(Options::parse(OPTIONS, git.args))
         }
         _ => None,
     }

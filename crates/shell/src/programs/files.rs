@@ -93,7 +93,10 @@ impl Shell<'_> {
         recursive: bool,
     ) -> Result {
         let mut files = files.into_iter().filter(|file| file.as_str() != "-");
-        files.try_for_each(|file| self.touch_tree(kind, file, by, recursive))
+        files.try_for_each(|file| match kind {
+            AccessKind::Delete if recursive => self.delete(file, by, true),
+            _ => self.touch_tree(kind, file, by, recursive),
+        })
     }
 
     /// An archive may hold anything, and goes to the working folder unless another is named.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookgate_shell::{AccessKind, Analysis, Command, Word, is_listed};
+use hookgate_shell::{AccessKind, Analysis, Command, Git, Word, is_listed};
 
 use super::{Reader, Touch};
 use crate::protect::search;
@@ -24,7 +24,9 @@ pub fn of_arguments<'a>(analysis: &'a Analysis) -> Vec<Touch<'a>> {
     for (index, command) in
         analysis.commands.iter().enumerate().filter(|(index, _)| !is_known[*index])
     {
-        let read = |path: &str| Touch::new(AccessKind::Read, command.cwd.join(path));
+        let cwd =
+            Git::of(command).map_or_else(|| command.cwd.clone(), |git| git.folder(&command.cwd));
+        let read = |path: &str| Touch::new(AccessKind::Read, cwd.join(path));
         if let Some(folders) = search::folders(command) {
             let reader = Some(Reader::Command(command));
             touches.extend(folders.into_iter().map(|it| Touch {

@@ -77,6 +77,9 @@ fn the_shell_neither_reads_nor_writes_them() {
         node --env-file=.env app.js
         python3 show.py secrets/db/a.txt
         git show HEAD:.env
+        git --no-pager grep API_KEY -- .env
+        git -C secrets grep . -- db/a.txt
+        git grep --no-index API_KEY
         grep . .env
         grep -r nothing secrets
         grep -rn api_key .
@@ -91,7 +94,7 @@ fn the_shell_neither_reads_nor_writes_them() {
         rm innocent; rm -r src; cp -r src/. .
         grep -rn TODO .; grep -r API_KEY src; rg 'fn main\('
         for d in */; do git -C $d pull; done; find . -name .git -execdir git pull \;
-        rg API_KEY; rg --files; git grep API_KEY
+        rg API_KEY; rg --files; git grep API_KEY; git --no-pager grep API_KEY
         grep -r --include='*.rs' API_KEY .; grep -r --exclude='.env*' API_KEY .
     "#;
     project().assert_lines(PRIVATE, blocked, passed);

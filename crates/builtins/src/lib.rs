@@ -7,6 +7,7 @@
 //! a session have.
 
 #![forbid(unsafe_code)]
+#![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 mod destructive;
 mod line;

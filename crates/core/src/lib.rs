@@ -9,6 +9,7 @@
 //! explains them, and is translated only for a hook that speaks another one.
 
 #![forbid(unsafe_code)]
+#![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 mod call;
 mod chain;

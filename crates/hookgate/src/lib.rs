@@ -24,6 +24,7 @@
 //! session is `Send + Sync`.
 
 #![forbid(unsafe_code)]
+#![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 pub mod audit;
 mod builder;

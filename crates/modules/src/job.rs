@@ -95,6 +95,7 @@ mod serve {
         if let Err(error) = &outcome {
             _ = writeln!(io::stderr(), "{error}");
         }
+        #[expect(clippy::exit, reason = "this process is a helper, and not the embedding program")]
         std::process::exit(outcome.is_err().into())
     }
 

@@ -14,6 +14,7 @@
 //! The API that modules see is TypeScript, in `runtime/`, and the same on all three engines.
 
 #![forbid(unsafe_code)]
+#![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 mod bundle;
 mod cache;

@@ -19,6 +19,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
+#![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 mod analysis;
 mod environment;

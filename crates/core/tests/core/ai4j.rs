@@ -28,6 +28,36 @@ fn payloads_are_those_of_ai4j() {
 }
 
 #[test]
+fn every_tool_has_ai4js_name_and_arguments() {
+    let seen = |call| {
+        let sent: Value = payload(&Event::PreToolUse(call)).parse().unwrap();
+        json!([sent["name"], sent["arguments"].as_str().unwrap().parse::<Value>().unwrap()])
+    };
+    let of_claude = |name, input| seen(ToolCall::spelled(&claude::VOCABULARY, name, input));
+    assert_eq!(
+        of_claude("Write", json!({"file_path": "/p/a", "content": "b"})),
+        json!(["write_file", {"path": "/p/a", "content": "b"}])
+    );
+    assert_eq!(
+        of_claude(
+            "Edit",
+            json!({"file_path": "/p/a", "old_string": "b", "new_string": "c", "replace_all": true})
+        ),
+        json!(["edit", {"path": "/p/a", "old_string": "b", "new_string": "c", "replaceAll": true}])
+    );
+    assert_eq!(
+        of_claude("Glob", json!({"pattern": "*.rs", "path": "/p"})),
+        json!(["glob", {"pattern": "*.rs", "path": "/p"}])
+    );
+    assert_eq!(
+        of_claude("Grep", json!({"pattern": "a", "path": "/p", "glob": "*.rs"})),
+        json!(["grep", {"pattern": "a", "path": "/p", "include": "*.rs"}])
+    );
+    let patch = ToolCall::new("apply_patch", Value::Null).with(vocabulary::Field::Patch, "text");
+    assert_eq!(seen(patch), json!(["apply_patch", {"patch": "text"}]));
+}
+
+#[test]
 fn a_shell_result_is_json_text() {
     let result = ToolResult {
         exit_code: Some(3),

@@ -37,6 +37,13 @@ fn after_a_no_or_the_end_of_input_the_agent_works_without_them() {
 }
 
 #[test]
+fn what_is_typed_ahead_of_the_answer_is_not_lost() {
+    let sandbox = workspace();
+    let ran = sandbox.at_terminal(&[]).sees("[y/N]").types("n\nGo.\n/exit\n").finish();
+    assert_eq!((&*ran.stdout, &*sandbox.model.last().said), ("One.\n", "Go.\n"));
+}
+
+#[test]
 fn neither_a_pipe_nor_the_yes_flag_approves() {
     let sandbox = workspace();
     let ran = sandbox.run(&["--yes"], "y\n");

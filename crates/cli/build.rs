@@ -3,7 +3,7 @@
 //! hookgate is a new process for every event, and loading shared libraries would be a third of its
 //! time. `-C target-feature=+crt-static` does the same, but only with `--target`, which neither
 //! `cargo install` nor a plain `cargo build` passes. Where the static C library is not installed,
-//! the build is an ordinary one. `hot.ld` puts the code of common events side by side.
+//! the build is an ordinary one.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,7 +15,7 @@ const SHARED: [&str; 7] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s"];
 const ARCHIVES: [&str; 4] = ["libc.a", "libm.a", "libgcc.a", "libgcc_eh.a"];
 
 fn main() -> std::io::Result<()> {
-    println!("cargo::rerun-if-changed=hot.ld");
+    println!("cargo::rerun-if-changed=build.rs");
     let var = |name: &str| env::var(name).unwrap_or_default();
     let wanted = var("PROFILE") == "release"
         && var("TARGET").ends_with("-linux-gnu")
@@ -33,13 +33,9 @@ fn main() -> std::io::Result<()> {
     }
     // The standard library spawns without a fork only if the weak symbol is there.
     let spawn = "-Wl,--undefined=posix_spawn_file_actions_addchdir_np";
-    let (search, order) =
-        (format!("-L{}", scripts.display()), format!("-T{}/hot.ld", var("CARGO_MANIFEST_DIR")));
+    let search = format!("-L{}", scripts.display());
     let compact = unpacks_relocations().then_some("-Wl,-z,pack-relative-relocs");
-    // See `hookgate_platform::start_at`.
-    let entry =
-        (var("CARGO_CFG_TARGET_ARCH") == "x86_64").then_some("-Wl,--entry=start_prefaulted");
-    for arg in [&search, "-static-pie", spawn, &order].into_iter().chain(compact).chain(entry) {
+    for arg in [&search, "-static-pie", spawn].into_iter().chain(compact) {
         println!("cargo::rustc-link-arg-bins={arg}");
     }
     Ok(())

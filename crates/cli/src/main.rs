@@ -2,7 +2,6 @@
 //! through the library's public API.
 
 #![forbid(unsafe_code)]
-#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 mod commands;
 mod output;
@@ -28,24 +27,18 @@ struct Cli {
     command: Command,
 }
 
-#[global_allocator]
-static ALLOCATOR: hookgate_platform::Allocator = hookgate_platform::Allocator;
-
-hookgate_platform::start_at!(run);
-
-fn run() -> ExitCode {
+fn main() -> ExitCode {
     hookgate::serve_modules_if_asked();
     hookgate_platform::process::end_commands_on_signal();
     let args: Vec<OsString> = std::env::args_os().collect();
     // Agents call `hook` twice for each tool, and setting up the parser would show in its time.
-    let plain = hook::Args::plain(&args);
-    plain.map_or_else(|| parse_and_run(args), hook::run).unwrap_or_else(|error| {
+    let outcome = match hook::Args::plain(&args) {
+        Some(args) => hook::run(args),
+        None => Cli::parse_from(args).command.run(),
+    };
+    outcome.unwrap_or_else(|error| {
         output::error(&format!("{error:#}"));
         ExitCode::FAILURE
     })
 }
 
-#[inline(never)] // Or else every command's code would be paged in with that of `hook`.
-fn parse_and_run(args: Vec<OsString>) -> anyhow::Result<ExitCode> {
-    Cli::parse_from(args).command.run()
-}

@@ -2,7 +2,6 @@
 //!
 //! No other crate has `unsafe` code or asks which system it is on.
 
-mod alloc;
 pub mod daemon;
 mod detach;
 pub mod fs;
@@ -11,8 +10,6 @@ pub mod posix;
 pub mod process;
 pub mod socket;
 mod stamp;
-pub mod start;
 
-pub use alloc::Allocator;
 pub use detach::detach;
 pub use stamp::Stamp;

@@ -1,6 +1,7 @@
 //! What some agents let a hook do and others do not. Every agent can block a call and a prompt.
 
 use hookgate_core::EventKind;
+use hookgate_core::event::Power;
 
 /// One thing that an agent's own hooks can do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,4 +34,22 @@ pub enum Ability {
     KeepGoing,
     /// End the turn.
     EndTurn,
+}
+
+impl Ability {
+    /// What an agent needs to carry out `power` at `event` just as the hook meant it. `None` if
+    /// every agent can.
+    pub fn needed_for(power: Power, event: EventKind) -> Option<Self> {
+        match power {
+            Power::Block | Power::ChangeSystemPrompt => None,
+            Power::Ask => Some(Self::Ask),
+            Power::Allow => Some(Self::Allow),
+            Power::Modify if event.has_tool() => Some(Self::RewriteArguments),
+            Power::Modify => Some(Self::RewritePrompt),
+            Power::Withhold | Power::Rewrite => Some(Self::ReplaceFailure),
+            Power::Object => Some(Self::Feedback),
+            Power::AddContext => Some(Self::Context(event)),
+            Power::KeepGoing => Some(Self::KeepGoing),
+        }
+    }
 }

@@ -85,7 +85,7 @@ pub struct Trigger {
 /// What one of an agent's events is to hookgate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// One of the seven events.
+    /// One of the events that hooks see.
     Event(EventKind),
     /// `post_tool_use`, where the agent has another event for a tool that failed.
     Failure,
@@ -93,9 +93,9 @@ pub enum Role {
     Spare(EventKind),
     /// The last moment at which a turn can be ended before the model sees its tools' results.
     /// Hooks do not see it, unless it carries a prompt.
-    Gate,
+    Checkpoint,
     /// The same for subagents, where the other does not fire for them.
-    SubagentGate,
+    SubagentCheckpoint,
 }
 
 impl Trigger {
@@ -108,7 +108,7 @@ impl Trigger {
         match self.role {
             Role::Event(kind) | Role::Spare(kind) => kind,
             Role::Failure => EventKind::PostToolUse,
-            Role::Gate | Role::SubagentGate => EventKind::UserPromptSubmit,
+            Role::Checkpoint | Role::SubagentCheckpoint => EventKind::UserPromptSubmit,
         }
     }
 }
@@ -143,8 +143,8 @@ impl Agent {
     }
 
     /// Whether hookgate can end a turn between a tool and the next request to the model.
-    pub fn has_gate(&self) -> bool {
-        self.trigger_for(Role::Gate).is_some()
+    pub fn has_checkpoint(&self) -> bool {
+        self.trigger_for(Role::Checkpoint).is_some()
     }
 }
 

@@ -1,6 +1,7 @@
 //! What an adapter has to say to its agent: a fitted verdict, with its texts joined.
 
 use hookgate_core::format::claude::{Reply, Specific};
+use hookgate_core::text::inert_prose;
 use hookgate_core::{EventKind, Ruling, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
@@ -108,4 +109,13 @@ pub(crate) fn fields<const N: usize>(fields: [(&str, Option<Value>); N]) -> Opti
 /// A reply as JSON, or nothing if it says nothing.
 pub(crate) fn written(reply: Reply) -> Option<Value> {
     (reply != Reply::default()).then(|| json!(reply))
+}
+
+pub(crate) fn joined(texts: Vec<String>) -> Option<String> {
+    (!texts.is_empty()).then(|| texts.join("\n\n"))
+}
+
+/// `text` without control characters, since agents print reasons and messages to a terminal.
+pub(crate) fn shown(text: &str) -> String {
+    inert_prose(&text.replace("\r\n", "\n")).to_string()
 }

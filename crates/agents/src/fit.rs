@@ -5,24 +5,23 @@
 
 use std::mem::take;
 
+use hookgate_core::event::Power;
 use hookgate_core::{
-    Change, Event, EventKind, Prompt, Ruling, Said, Source, ToolCall, ToolResult, Verdict,
+    Change, Event, EventKind, Prompt, Ruling, Said, Step, ToolCall, ToolResult, Verdict,
 };
 use serde_json::Value;
 
-use crate::{Ability, Request, Role};
+use crate::{Ability, Pending, Request, Role};
 
 impl Request {
-    /// `verdict` as this agent can carry it out. Fitting it again changes nothing.
-    ///
-    /// Output that has to be kept from the model and that the agent cannot replace stays a block.
-    pub fn fit(&self, mut verdict: Verdict) -> Verdict {
+    /// `verdict` as this agent will really carry it out. The result is final.
+    pub fn fit(&self, mut verdict: Verdict, pending: &Pending) -> Verdict {
         match (&self.event, verdict.replacement.take()) {
             (Some(Event::PreToolUse(old)), Some(Change::Call(new))) => {
                 self.fit_call(old, new, &mut verdict);
             }
             (Some(Event::PostToolUse(_, old)), Some(Change::Result(new))) => {
-                self.fit_result(old, new, &mut verdict);
+                self.fit_result(old, new, &mut verdict, pending);
             }
             (Some(Event::UserPromptSubmit(old)), Some(Change::Prompt(new))) => {
                 self.fit_prompt(old, new, &mut verdict);
@@ -31,6 +30,9 @@ impl Request {
         }
         self.fit_ruling(&mut verdict);
         self.fit_feedback(&mut verdict);
+        if self.trigger.kind() == EventKind::PostToolUse && !self.replaces_output() {
+            self.hold_output(&mut verdict, pending);
+        }
         verdict
     }
 
@@ -65,22 +67,53 @@ impl Request {
         ));
     }
 
-    fn fit_result(&self, old: &ToolResult, new: ToolResult, verdict: &mut Verdict) {
+    fn fit_result(
+        &self,
+        old: &ToolResult,
+        new: ToolResult,
+        verdict: &mut Verdict,
+        pending: &Pending,
+    ) {
         if self.replaces_output() || new.output == old.output {
-            verdict.replacement = Some(Change::Result(new));
+            verdict.replacement = self.fit_details(old, new, verdict, pending).map(Change::Result);
         } else if let Some(added) = addition(&old.text(), &new.text()) {
             verdict.effects.context.extend(added);
-        } else if only_truncated(verdict) {
-            let title = self.agent.title;
-            let notice = format!("hookgate: {title} does not let `truncate` shorten this output.");
+        } else if modifiers(verdict).next().is_some()
+            && modifiers(verdict).all(|it| it.only_shortens)
+        {
+            // Long output is no reason to end a turn.
+            let (title, names) = (self.agent.title, modifier_names(verdict));
+            let notice = format!("hookgate: {title} does not let {names} shorten this output.");
             verdict.effects.notices.push(notice);
         } else {
-            let names: Vec<_> = modifiers(verdict).map(|step| format!("`{}`", step.hook)).collect();
-            verdict.block(format!(
-                "It holds a secret or other text that {} replaced.",
-                if names.is_empty() { "a hook".into() } else { names.join(" and ") },
+            let names = modifier_names(verdict);
+            verdict.block(format!("It holds a secret or other text that {names} replaced."));
+        }
+    }
+
+    /// `new` without the changes to `details` and `isError` that the agent cannot take over. `None`
+    /// if it has no other change.
+    fn fit_details(
+        &self,
+        old: &ToolResult,
+        mut new: ToolResult,
+        verdict: &mut Verdict,
+        pending: &Pending,
+    ) -> Option<ToolResult> {
+        if self.agent.can(Ability::ChangeDetails) {
+            return Some(new);
+        }
+        let differs = new.is_error != old.is_error || new.details != old.details;
+        if differs && pending.is_first("details") {
+            verdict.effects.notices.push(format!(
+                "hookgate: a hook changed a result's `details` or `isError`, which {} cannot take \
+                 over.",
+                self.agent.title,
             ));
         }
+        // OpenCode's details hold a copy of the old output, secrets included.
+        new.details.take();
+        (new.output != old.output).then_some(new)
     }
 
     fn fit_prompt(&self, old: &Prompt, new: Prompt, verdict: &mut Verdict) {
@@ -127,12 +160,12 @@ impl Request {
 
     fn fit_feedback(&self, verdict: &mut Verdict) {
         let effects = &mut verdict.effects;
-        let at_stop = self.trigger.kind() == EventKind::Stop;
+        let at_stop = self.trigger.kind().row().grants(Power::KeepGoing);
         if !self.agent.can(if at_stop { Ability::KeepGoing } else { Ability::Feedback }) {
             effects.context.extend(take(&mut effects.feedback));
         }
         if !self.agent.can(Ability::EndTurn)
-            && !self.agent.has_gate()
+            && !self.agent.has_checkpoint()
             && let Some(reason) = effects.end_turn.take()
             && self.trigger.kind().has_tool()
         {
@@ -148,12 +181,11 @@ fn addition(old: &str, new: &str) -> Option<Vec<String>> {
     Some(added.map(String::from).collect())
 }
 
-fn modifiers(verdict: &Verdict) -> impl Iterator<Item = &hookgate_core::Step> {
+fn modifiers(verdict: &Verdict) -> impl Iterator<Item = &Step> {
     verdict.trace.iter().filter(|step| step.said == Said::Modify)
 }
 
-/// Long output is no reason to end a turn.
-fn only_truncated(verdict: &Verdict) -> bool {
-    let first = modifiers(verdict).next();
-    first.is_some_and(|step| step.source == Source::Builtin && step.hook == "truncate")
+fn modifier_names(verdict: &Verdict) -> String {
+    let names: Vec<_> = modifiers(verdict).map(|step| format!("`{}`", step.hook)).collect();
+    if names.is_empty() { "a hook".into() } else { names.join(" and ") }
 }

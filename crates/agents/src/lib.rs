@@ -4,7 +4,8 @@
 //! its replies. Nothing else asks which agent it is. What an agent cannot do is made up for in one
 //! place, [`Request::fit`], from the [`Ability`] list of its adapter.
 //!
-//! [`Agent::serve`] is the whole way of an event, from stdin to stdout.
+//! An event passes [`Agent::decode`], [`Request::admit`], the hooks, [`Request::fit`] and
+//! [`Request::encode`]. The `hook` command calls them in that order.
 
 #![forbid(unsafe_code)]
 
@@ -12,21 +13,23 @@ mod ability;
 mod adapters;
 mod agent;
 mod answer;
-mod deliver;
+mod encode;
 mod environment;
 mod fit;
+mod hold;
 mod payload;
 mod pending;
 mod request;
-mod serve;
+mod response;
 pub mod setup;
 
 pub use ability::Ability;
 pub use adapters::ALL;
 pub use agent::{Agent, Role, Trigger};
 pub use environment::Environment;
+pub use pending::Pending;
 pub use request::{Request, Unreadable};
-pub use serve::Response;
+pub use response::Response;
 
 /// The agent called `name`, such as `claude`.
 pub fn find(name: &str) -> Option<&'static Agent> {

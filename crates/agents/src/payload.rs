@@ -3,7 +3,6 @@
 //! Most payloads differ from Claude Code's in little but their keys. So an adapter renames those,
 //! and the reading is shared. Values are moved out and never copied, since a result may be 50 MB.
 
-use hookgate_core::format::claude;
 use hookgate_core::json::{self, Object};
 use hookgate_core::{
     Event, EventKind, Lifecycle, Moment, Prompt, Tool, ToolCall, ToolResult, Vocabulary,
@@ -63,7 +62,7 @@ impl Payload {
         if let Some(moment) = kind.moment() {
             return Ok(Event::Lifecycle(self.lifecycle(moment)));
         }
-        if !kind.has_tool() {
+        if kind == EventKind::UserPromptSubmit {
             return Ok(Event::UserPromptSubmit(Prompt::new(self.require("prompt")?)));
         }
         let call = self.call(vocabulary)?;
@@ -100,7 +99,7 @@ impl Payload {
         let in_claudes_words = |cause: String| {
             CAUSES.iter().find(|&&(theirs, _)| theirs == cause).map_or(cause, |row| row.1.into())
         };
-        let cause = claude::cause_key(moment).and_then(|key| self.take_text(key));
+        let cause = moment.cause_field().and_then(|key| self.take_text(key));
         Lifecycle {
             moment,
             cause: cause.map(in_claudes_words),

@@ -4,6 +4,7 @@
 //! and belongs to whoever deletes it. A session with nothing pending has no folder, and costs one
 //! failed look.
 
+use std::cell::Cell;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -29,35 +30,37 @@ pub(crate) enum Item {
 }
 
 /// The pending items of one session, or of one subagent in it.
-pub(crate) struct Pending {
+pub struct Pending {
     folder: PathBuf,
     subagent: String,
+    /// The file of the hold that stands while this event's hooks run.
+    provisional_hold: Cell<Option<PathBuf>>,
 }
 
 impl Pending {
-    pub fn new(agent: &Agent, session: &str, subagent: &str, env: &Environment) -> Self {
+    pub(crate) fn new(agent: &Agent, session: &str, subagent: &str, env: &Environment) -> Self {
         let folder = env.store("pending").join(format!("{}-{}", agent.name, file_name(session)));
-        Self { folder, subagent: file_name(subagent) }
+        Self { folder, subagent: file_name(subagent), provisional_hold: Cell::default() }
     }
 
     /// Whether this is the first time in the session that anyone asks about `topic`.
-    pub fn is_first(&self, topic: &str) -> bool {
+    pub(crate) fn is_first(&self, topic: &str) -> bool {
         mark(&self.folder.join(topic))
     }
 
-    pub fn forget(&self) {
+    pub(crate) fn forget(&self) {
         _ = fs::remove_dir_all(&self.folder);
     }
 
     /// Forgets the sessions of long ago that never told of their end.
-    pub fn sweep(&self) {
+    pub(crate) fn sweep(&self) {
         if let Some(sessions) = self.folder.parent() {
             remove_older_than(sessions, KEPT);
         }
     }
 
-    /// Gives the item's file, which takes it back if deleted.
-    pub fn put(&self, kind: Item, text: &str) -> io::Result<PathBuf> {
+    /// Stores an item, and gives the path of its file.
+    pub(crate) fn put(&self, kind: Item, text: &str) -> io::Result<PathBuf> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         let name = format!("{}{now}-{}", self.prefix(kind), std::process::id());
         let write = |folder: &Path| {
@@ -68,7 +71,19 @@ impl Pending {
         write(&self.folder).or_else(spare)
     }
 
-    pub fn take(&self, kind: Item) -> Vec<String> {
+    /// Leaves a hold that stands unless it is lifted, as it is not if this process dies.
+    pub(crate) fn hold_provisionally(&self, reason: &str) {
+        self.provisional_hold.set(self.put(Item::Hold, reason).ok());
+    }
+
+    pub(crate) fn lift_provisional_hold(&self) {
+        if let Some(file) = self.provisional_hold.take() {
+            _ = fs::remove_file(file);
+        }
+    }
+
+    /// Removes the items of this kind, and gives their texts, the oldest first.
+    pub(crate) fn take(&self, kind: Item) -> Vec<String> {
         let folders = [self.folder.clone()].into_iter().chain(self.spare(kind, false));
         let entries = folders.flat_map(fs::read_dir).flatten();
         let prefix = self.prefix(kind);

@@ -9,7 +9,7 @@ use hookgate_core::{Context, Event};
 
 use crate::agent::Project;
 use crate::payload::{Payload, sniff};
-use crate::{ALL, Ability, Agent, Environment, Role, Trigger};
+use crate::{ALL, Ability, Agent, Environment, Pending, Role, Trigger};
 
 /// The keys under which payloads name their event.
 const EVENT_KEYS: [&str; 3] = ["hook_event_name", "hookName", "type"];
@@ -30,13 +30,25 @@ pub struct Request {
     pub event: Option<Event>,
 }
 
+impl Request {
+    /// What earlier events of this session have left for later ones, under `env`'s home folder.
+    pub fn pending(&self, env: &Environment) -> Pending {
+        Pending::new(self.agent, &self.cx.session, self.subagent(), env)
+    }
+
+    /// The id of the subagent that sent it. Empty for the main agent.
+    pub(crate) fn subagent(&self) -> &str {
+        json::text(&self.cx.extra, "agent_id").unwrap_or_default()
+    }
+}
+
 /// A payload that makes no sense.
 #[derive(Debug, thiserror::Error)]
-#[error("{cause}")]
+#[error("could not read what {agent} sent: {cause}")]
 pub struct Unreadable {
-    /// The event that it was meant for, if that much is known.
-    pub trigger: Option<&'static Trigger>,
-    /// What is wrong with it.
+    /// The agent's name in a sentence.
+    pub agent: &'static str,
+    /// What is wrong with the payload.
     pub cause: String,
 }
 
@@ -50,7 +62,7 @@ impl Agent {
         stdin: &[u8],
         env: &Environment,
     ) -> Result<Option<Request>, Unreadable> {
-        let unreadable = |cause| Unreadable { trigger: self.intended(name, stdin), cause };
+        let unreadable = |cause| Unreadable { agent: self.title, cause };
         let fields: Object = json::parse(stdin)
             .map_err(|error| unreadable(format!("it is not a whole JSON object ({error})")))?;
         let own_name = event_name(&fields);
@@ -96,7 +108,7 @@ impl Agent {
         env: &Environment,
     ) -> Result<Request, String> {
         let event = match trigger.role {
-            Role::Gate | Role::SubagentGate => None,
+            Role::Checkpoint | Role::SubagentCheckpoint => None,
             _ => (self.decode)(trigger.kind(), &mut payload)?,
         };
         let cwd = payload.take_text("cwd").filter(|cwd| !cwd.is_empty());

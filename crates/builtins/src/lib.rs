@@ -57,29 +57,32 @@ impl Setup {
 /// The built-ins that are switched on, in their running order. `redact` and `truncate` are there
 /// twice: after a tool, and before one to keep their markers off the disk.
 pub fn hooks(setup: Setup) -> Vec<Hook> {
-    let mut hooks = Vec::new();
-    let mut add = |name: &str, handler| {
-        let matcher = Matcher::whole_calls();
-        hooks.push(Hook { matcher, ..Hook::new(name, Source::Builtin, handler) });
+    let hook = |name: &str, handler| Hook {
+        matcher: Matcher::whole_calls(),
+        ..Hook::new(name, Source::Builtin, handler)
     };
+    let mut hooks = Vec::new();
     let lines = Arc::new(Lines::default());
     if setup.is_on(|settings| &settings.destructive, true) {
         let destructive = Destructive::new(options(&setup.user.destructive), lines.clone());
-        add("destructive", Handler::Before(Arc::new(destructive)));
+        hooks.push(hook("destructive", Handler::Before(Arc::new(destructive))));
     }
     if setup.is_on(|settings| &settings.protect, true) {
-        add("protect", Handler::Before(Arc::new(Protect::new(&setup, lines))));
+        hooks.push(hook("protect", Handler::Before(Arc::new(Protect::new(&setup, lines)))));
     }
     let seal = Arc::new(Seal::of(&setup.store));
     let redact = Arc::new(Redact::new(Seal::clone(&seal), options(&setup.user.redact)));
     if setup.is_on(|settings| &settings.redact, true) {
-        add("redact", Handler::Before(seal.clone()));
-        add("redact", Handler::After(redact.clone()));
+        hooks.push(hook("redact", Handler::Before(seal.clone())));
+        hooks.push(Hook { hides_secrets: true, ..hook("redact", Handler::After(redact.clone())) });
     }
     if setup.is_on(|settings| &settings.truncate, false) {
         let truncate = Truncate::new(&setup.store, redact, options(&setup.user.truncate));
-        add("truncate", Handler::Before(seal));
-        add("truncate", Handler::After(Arc::new(truncate)));
+        hooks.push(hook("truncate", Handler::Before(seal)));
+        hooks.push(Hook {
+            only_shortens: true,
+            ..hook("truncate", Handler::After(Arc::new(truncate)))
+        });
     }
     hooks
 }

@@ -41,4 +41,3 @@ fn main() -> ExitCode {
         ExitCode::FAILURE
     })
 }
-

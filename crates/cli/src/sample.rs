@@ -8,7 +8,9 @@ use std::time::UNIX_EPOCH;
 use anyhow::{Context as _, Result, bail, ensure};
 use hookgate::format::claude;
 use hookgate::json::Object;
-use hookgate::{At, Context, Event, EventKind, Lifecycle, Prompt, ToolCall, ToolResult};
+use hookgate::{
+    At, Context, Event, EventKind, Lifecycle, Moment, Prompt, Source, ToolCall, ToolResult,
+};
 use hookgate_agents::{ALL, Agent, Environment, Request, Role};
 use serde::Deserialize;
 use serde_json::Value;
@@ -45,8 +47,8 @@ pub struct Sample {
     /// A prompt of the user
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
-    /// stop, pre_compact, session_start or session_shutdown; with a payload that names no event, the
-    /// agent's name for it
+    /// An event that hooks observe, such as stop or session_start; with a payload that names no
+    /// event, the agent's name for it
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
     /// Why that event happened, such as resume or manual
@@ -196,14 +198,19 @@ fn any_call(agent: Option<&Agent>, name: &str, input: Value) -> ToolCall {
 }
 
 fn lifecycle(name: &str, cause: Option<String>) -> Result<Event> {
-    let own = EventKind::ALL.map(|kind| (kind.name(), kind));
-    let mut names = own.into_iter().chain(claude::EVENTS).chain(hookgate::format::gajae::EVENTS);
+    let own = EventKind::ALL.iter().map(|&kind| (kind.name(), kind));
+    let mut names =
+        own.chain([Source::Claude, Source::Module].into_iter().flat_map(EventKind::named_in));
     match names.find(|&(known, _)| known.eq_ignore_ascii_case(name)).and_then(|it| it.1.moment()) {
         Some(moment) => Ok(Event::Lifecycle(Lifecycle { cause, ..moment.into() })),
-        None => bail!(
-            "`{name}` is none of stop, pre_compact, session_start and session_shutdown. For the \
-             other events, give a shell line, an `output` or a `prompt`."
-        ),
+        None => {
+            let known: Vec<_> = Moment::ALL.iter().map(|&it| EventKind::from(it).name()).collect();
+            bail!(
+                "`{name}` is none of {}. For the other events, give a shell line, an `output` or a \
+                 `prompt`.",
+                known.join(", "),
+            )
+        }
     }
 }
 

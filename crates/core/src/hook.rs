@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EventKind, Lifecycle, Matcher, Moment, Prompt, Ruling, Run, ToolCall, ToolResult};
+use crate::event::{Class, FailureEffect};
+use crate::{
+    EventKind, Lifecycle, Matcher, Moment, Prompt, Ruling, Run, Source, ToolCall, ToolResult,
+};
 
 /// What an intercepting hook says, or why it could not.
 pub type Outcome<T> = Result<Answer<T>, Failure>;
@@ -40,7 +43,8 @@ pub trait PromptInterceptor: Send + Sync {
     fn submit(&self, prompt: &Prompt, run: &mut Run<'_>) -> Outcome<Prompt>;
 }
 
-/// A hook that watches. It has no answer, so it cannot block, and its failure is only logged.
+/// A hook that watches. It has no answer, so it cannot block, and its failure is only logged. It can
+/// add [effects](Run::effects): at a stop, feedback sends the agent back to work.
 pub trait LifecycleObserver: Send + Sync {
     /// Takes note of the event.
     fn observe(&self, event: &Lifecycle, run: &mut Run<'_>) -> Result<(), Failure>;
@@ -151,37 +155,6 @@ pub enum OnFailure {
     Allow,
 }
 
-/// The kind of place that a hook comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Source {
-    /// A command in `hooks.json`, in Claude Code's format.
-    Claude,
-    /// A command in `.ai4j/workspace.json`.
-    Ai4j,
-    /// A TypeScript or JavaScript module.
-    Module,
-    /// A hook of an installed plugin.
-    Plugin,
-    /// Rust code of the program that embeds hookgate.
-    Rust,
-    /// One of hookgate's own.
-    Builtin,
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Claude => "claude",
-            Self::Ai4j => "ai4j",
-            Self::Module => "module",
-            Self::Plugin => "plugin",
-            Self::Rust => "rust",
-            Self::Builtin => "builtin",
-        })
-    }
-}
-
 /// The code of a hook, tied to one event.
 #[derive(Clone)]
 pub enum Handler {
@@ -201,11 +174,11 @@ impl Handler {
     where
         T: ToolInterceptor + PromptInterceptor + LifecycleObserver + 'static,
     {
-        match (event, event.moment()) {
-            (_, Some(moment)) => Self::Observe(moment, Arc::new(code)),
-            (EventKind::PreToolUse, _) => Self::Before(Arc::new(code)),
-            (EventKind::PostToolUse, _) => Self::After(Arc::new(code)),
-            (_, None) => Self::Prompt(Arc::new(code)),
+        match event.class() {
+            Class::PreToolUse => Self::Before(Arc::new(code)),
+            Class::PostToolUse => Self::After(Arc::new(code)),
+            Class::UserPromptSubmit => Self::Prompt(Arc::new(code)),
+            Class::Observed(moment) => Self::Observe(moment, Arc::new(code)),
         }
     }
 
@@ -241,35 +214,34 @@ pub struct Hook {
     pub timeout: Duration,
     /// What its failure does, where that is not the default.
     pub on_failure: Option<OnFailure>,
-    /// Neighbours with the same number start together, and of those with one name, only one.
+    /// Neighbouring hooks with the same number start together. If two of them have the same name,
+    /// only the first runs.
     pub batch: Option<usize>,
     /// An id by which the hook before it can start it, if both run in the same other process. See
     /// [`Run::relay`].
     pub relay: Option<usize>,
+    /// Whether its rewrite of a result only saves space. Where the agent cannot apply such a
+    /// rewrite, the model gets the original.
+    pub only_shortens: bool,
+    /// Whether it takes secrets out of results. While such a hook runs, they are also taken out of
+    /// what other hooks say about a result.
+    pub hides_secrets: bool,
 }
 
 impl Hook {
-    /// The default time for a hook that can block.
-    pub const INTERCEPTOR_TIMEOUT: Duration = Duration::from_secs(600);
-    /// The default time for a hook that cannot.
-    pub const OBSERVER_TIMEOUT: Duration = Duration::from_secs(30);
-
     /// A hook for every event of its handler's kind, with the default time and failure policy.
     pub fn new(name: impl Into<String>, source: Source, handler: Handler) -> Self {
-        let timeout = match handler.event().intercepts() {
-            true => Self::INTERCEPTOR_TIMEOUT,
-            false => Self::OBSERVER_TIMEOUT,
-        };
-        let matcher = Matcher::default();
         Self {
             name: name.into(),
             source,
+            timeout: handler.event().row().timeout(source),
             handler,
-            matcher,
-            timeout,
+            matcher: Matcher::default(),
             on_failure: None,
             batch: None,
             relay: None,
+            only_shortens: false,
+            hides_secrets: false,
         }
     }
 
@@ -280,7 +252,11 @@ impl Hook {
 
     /// Whether `failure` blocks the event.
     pub fn is_blocked_by(&self, failure: &Failure) -> bool {
-        let blocks = self.on_failure.map_or(!failure.soft, |policy| policy == OnFailure::Block);
-        blocks && self.event().intercepts()
+        match (self.event().row().failure(self.source), self.on_failure) {
+            (FailureEffect::Logged, _) => false,
+            (_, Some(policy)) => policy == OnFailure::Block,
+            (FailureEffect::Skipped, None) => false,
+            (FailureEffect::Blocks | FailureEffect::Withholds, None) => !failure.soft,
+        }
     }
 }

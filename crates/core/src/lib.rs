@@ -16,7 +16,8 @@ mod chain;
 mod closures;
 pub mod command;
 pub mod digest;
-mod event;
+pub mod event;
+mod exit;
 pub mod format;
 pub mod guarded;
 mod hook;
@@ -27,6 +28,7 @@ pub mod path;
 mod result;
 mod run;
 pub mod settings;
+mod source;
 pub mod text;
 mod ui;
 mod verdict;
@@ -37,11 +39,12 @@ pub use chain::Chain;
 pub use event::{Context, Event, EventKind, EventRef, Lifecycle, Moment, Prompt};
 pub use hook::{
     Answer, Failure, Handler, Hook, LifecycleObserver, OnFailure, Outcome, PromptInterceptor,
-    Source, ToolInterceptor,
+    ToolInterceptor,
 };
 pub use matcher::Matcher;
 pub use result::ToolResult;
 pub use run::{Effects, Run};
+pub use source::Source;
 pub use ui::Ui;
 pub use verdict::{Change, Ruling, Said, Step, Verdict};
 pub use vocabulary::{Tool, Vocabulary};

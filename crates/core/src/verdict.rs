@@ -30,7 +30,7 @@ impl Ruling {
         }
     }
 
-    /// The one that prevails: a block over an ask over an allow, and else this one.
+    /// The stronger of the two: a block beats an ask, and an ask an allow. A tie goes to `self`.
     #[must_use]
     pub fn or_stronger(self, other: Self) -> Self {
         let rank = |ruling: &Self| match ruling {
@@ -60,6 +60,9 @@ pub struct Verdict<T = Change> {
     pub effects: Effects,
     /// What each hook that ran said, in order.
     pub trace: Vec<Step>,
+    /// Set if hooks withheld or rewrote a result, and the agent showed it to the model all the same.
+    /// It says why.
+    pub unenforced: Option<String>,
 }
 
 /// The replacement in a verdict on an event of any kind.
@@ -81,7 +84,13 @@ impl<T> Default for Verdict<T> {
 
 impl<T> From<Ruling> for Verdict<T> {
     fn from(ruling: Ruling) -> Self {
-        Self { ruling, replacement: None, effects: Effects::default(), trace: Vec::new() }
+        Self {
+            ruling,
+            replacement: None,
+            effects: Effects::default(),
+            trace: Vec::new(),
+            unenforced: None,
+        }
     }
 }
 
@@ -89,6 +98,11 @@ impl<T> Verdict<T> {
     /// The verdict in one word: `allow` (no objection), `block`, `ask` or `modify`.
     pub fn said(&self) -> Said {
         Said::of(&self.ruling, self.replacement.is_some())
+    }
+
+    /// Whether the call may skip the agent's permission prompt. `allow` alone does not mean that.
+    pub fn is_approved(&self) -> bool {
+        self.ruling == Ruling::Allow
     }
 
     /// What to go ahead with: the replacement, or else `original`. On an ask, `confirm` gets the
@@ -127,8 +141,8 @@ impl<T> Verdict<T> {
 
     /// This verdict with its replacement converted.
     pub fn map<U>(self, convert: impl FnOnce(T) -> Option<U>) -> Verdict<U> {
-        let Self { ruling, replacement, effects, trace } = self;
-        Verdict { ruling, replacement: replacement.and_then(convert), effects, trace }
+        let Self { ruling, replacement, effects, trace, unenforced } = self;
+        Verdict { ruling, replacement: replacement.and_then(convert), effects, trace, unenforced }
     }
 }
 
@@ -179,6 +193,10 @@ pub struct Step {
     pub source: Source,
     /// What its answer or its failure came to.
     pub said: Said,
+    /// Whether it said that the call may skip the agent's permission prompt.
+    pub approved: bool,
+    /// Whether its rewrite [only saves space](crate::Hook::only_shortens).
+    pub only_shortens: bool,
     /// Why it blocked or asked.
     pub reason: Option<String>,
     /// The id of the rule that decided.

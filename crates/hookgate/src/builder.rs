@@ -7,7 +7,7 @@ use hookgate_core::guarded::Guarded;
 use hookgate_platform::fs::resolve;
 
 use crate::error::At;
-use crate::session::Setup;
+use crate::setup::Setup;
 use crate::trust::{Consent, Review, Workspace};
 use crate::{
     Context, Error, EventKind, Handler, Hook, LifecycleObserver, Moment, PromptInterceptor,
@@ -26,6 +26,13 @@ pub struct Builder<'a> {
     unreviewed: bool,
     ui: Option<Arc<dyn Ui>>,
     process_per_event: bool,
+}
+
+impl Session {
+    /// Starts building a session for the agent's project folder.
+    pub fn builder<'a>(project: impl AsRef<Path>) -> Builder<'a> {
+        Builder::new(Context { project: project.as_ref().into(), ..Context::default() })
+    }
 }
 
 impl<'a> Builder<'a> {
@@ -151,7 +158,7 @@ impl<'a> Builder<'a> {
         self.rust_hook(name, Handler::Prompt(Arc::new(hook)))
     }
 
-    /// Adds an observer of all four lifecycle events. A closure `|event: &Lifecycle|` is one.
+    /// Adds an observer of all lifecycle events. A closure `|event: &Lifecycle|` is one.
     ///
     /// ```
     /// use hookgate::{Lifecycle, Moment};
@@ -166,8 +173,8 @@ impl<'a> Builder<'a> {
     /// ```
     pub fn lifecycle_hook(self, name: &str, hook: impl LifecycleObserver + 'static) -> Self {
         let hook = Arc::new(hook);
-        let handlers = Moment::ALL.map(|moment| Handler::Observe(moment, hook.clone()));
-        handlers.into_iter().fold(self, |builder, handler| builder.rust_hook(name, handler))
+        let handlers = Moment::ALL.iter().map(|&moment| Handler::Observe(moment, hook.clone()));
+        handlers.fold(self, |builder, handler| builder.rust_hook(name, handler))
     }
 
     fn rust_hook(self, name: &str, handler: Handler) -> Self {

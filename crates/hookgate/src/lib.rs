@@ -31,6 +31,7 @@ mod builder;
 mod command;
 pub mod config;
 mod disabled;
+mod dispatch;
 mod error;
 mod notices;
 mod plan;
@@ -38,6 +39,7 @@ pub mod plugin;
 #[cfg(feature = "rig")]
 pub mod rig;
 mod session;
+mod setup;
 pub mod store;
 pub mod trust;
 
@@ -51,7 +53,7 @@ pub use hookgate_core::{
     Answer, Change, Context, Edit, Effects, Event, EventKind, EventRef, Failure, Handler, Hook,
     Lifecycle, LifecycleObserver, Matcher, Moment, OnFailure, Outcome, Prompt, PromptInterceptor,
     Ruling, Run, Said, Source, Step, Tool, ToolCall, ToolInterceptor, ToolResult, Ui, Verdict,
-    Vocabulary, format, guarded, json, settings, text, vocabulary,
+    Vocabulary, event, format, guarded, json, settings, text, vocabulary,
 };
 pub use hookgate_modules::{TYPES as MODULE_TYPES, serve_if_asked as serve_modules_if_asked};
 pub use plan::{Plan, Planned, Scope, Standing};

@@ -1,42 +1,13 @@
-//! The way of an event.
+//! One agent session, with a call for each kind of event.
 
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
-
-use hookgate_core::Chain;
-use hookgate_core::guarded::Guarded;
-use hookgate_modules::Worker;
-
-use crate::audit::{Record, Writer};
-use crate::notices::{self, Told};
+use crate::dispatch::{Dispatch, Dispatcher};
 use crate::plan::Purpose;
+use crate::setup::Setup;
 use crate::trust::{State, Workspace};
 use crate::{
-    Builder, Change, Context, EventKind, EventRef, Hook, Lifecycle, Plan, Prompt, Ruling, Store,
-    ToolCall, ToolResult, Ui, Verdict,
+    Change, Context, EventKind, EventRef, Lifecycle, Plan, Prompt, Store, ToolCall, ToolResult,
+    Verdict,
 };
-
-/// What a session was built with.
-pub(crate) struct Setup {
-    pub cx: Context,
-    pub store: Store,
-    /// The embedding program's own hooks.
-    pub hooks: Vec<Hook>,
-    #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
-    pub guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
-    pub unreviewed: bool,
-    pub ui: Option<Arc<dyn Ui>>,
-    pub process_per_event: bool,
-    pub worker: OnceLock<Arc<Worker>>,
-}
-
-impl Setup {
-    /// The session's module worker, which need not be running.
-    pub fn worker(&self) -> &Arc<Worker> {
-        let worker = || Arc::new(Worker::new(self.store.dir(), &self.cx, self.process_per_event));
-        self.worker.get_or_init(worker)
-    }
-}
 
 /// The hooks of one agent session, with one call per event.
 ///
@@ -44,21 +15,12 @@ impl Setup {
 /// run, and an approval or a revocation takes effect at once. A session that began with no hook
 /// files at all does not look for them again.
 pub struct Session {
-    setup: Setup,
-    /// The plan, if it came from no file and so cannot go out of date.
-    fixed_plan: OnceLock<Arc<Plan>>,
-    told: Told,
-    log: Writer,
+    dispatcher: Dispatcher,
 }
 
 impl Session {
-    /// Starts building a session for the agent's project folder.
-    pub fn builder<'a>(project: impl AsRef<Path>) -> Builder<'a> {
-        Builder::new(Context { project: project.as_ref().into(), ..Context::default() })
-    }
-
     pub(crate) fn new(setup: Setup) -> Self {
-        Self { setup, fixed_plan: OnceLock::new(), told: Told::default(), log: Writer::default() }
+        Self { dispatcher: Dispatcher::new(setup) }
     }
 
     /// Sends an event of any kind through the hooks.
@@ -73,34 +35,30 @@ impl Session {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn dispatch<'e>(&self, event: impl Into<EventRef<'e>>) -> Verdict {
-        self.dispatch_fitted(event.into(), |verdict| verdict)
+        let dispatch = self.plan_event(event.into());
+        let verdict = dispatch.run_chain();
+        dispatch.finish(verdict)
     }
 
-    /// Like [`Session::dispatch`], for an agent that cannot carry out every verdict. `fit` makes
-    /// one that it can, and that is the one in the audit log.
-    pub fn dispatch_fitted(
-        &self,
-        event: EventRef<'_>,
-        fit: impl FnOnce(Verdict) -> Verdict,
-    ) -> Verdict {
-        let plan = self.running_plan(event);
-        let mut verdict = fit(self.judge(&plan, event));
-        _ = self.log.append(self.store(), &Record::new(self.context(), &plan, event, &verdict));
-        verdict.effects.notices.extend(self.news(&plan, event.kind()));
-        verdict
+    /// The first step of [`Session::dispatch`], for a caller that has to adjust the verdict before
+    /// it is final.
+    #[doc(hidden)]
+    pub fn plan_event<'a>(&'a self, event: impl Into<EventRef<'a>>) -> Dispatch<'a> {
+        self.dispatcher.plan(event.into())
     }
 
     /// Logs that an event was blocked before any hook saw it, as when it could not be read.
+    #[doc(hidden)]
     pub fn log_refusal(&self, event: EventKind, reason: &str) {
-        let verdict = Ruling::Block(reason.into()).into();
-        _ = self.log.append(self.store(), &Record::bare(self.context(), event, &verdict));
+        self.dispatcher.log_refusal(event, reason);
     }
 
     /// Sends an event through the hooks for a user who is trying them. It is not logged, and uses
     /// up no notice. The plan is that of [`Session::plan`], and tells which hook each step is.
+    #[doc(hidden)]
     pub fn rehearse<'e>(&self, event: impl Into<EventRef<'e>>) -> (Plan, Verdict) {
         let plan = self.plan();
-        let verdict = self.judge(&plan, event.into());
+        let verdict = self.dispatcher.judge(&plan, event.into());
         (plan, verdict)
     }
 
@@ -162,7 +120,8 @@ impl Session {
     }
 
     /// Tells the observers of a [`Moment`](crate::Moment) or a [`Lifecycle`] event, and waits for
-    /// them. They cannot block, so all there is to act on is what they add.
+    /// them. They cannot block. What they add is returned: at a stop, feedback means that the
+    /// agent should go on working.
     ///
     /// ```
     /// use hookgate::{Lifecycle, Moment};
@@ -195,85 +154,17 @@ impl Session {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn plan(&self) -> Plan {
-        Plan::make(&self.setup, Purpose::Listing)
+        Plan::make(&self.dispatcher.setup, Purpose::Listing)
     }
 
     /// Where and for whom its events happen.
     pub fn context(&self) -> &Context {
-        &self.setup.cx
+        &self.dispatcher.setup.cx
     }
 
     /// The user's store.
     pub fn store(&self) -> &Store {
-        &self.setup.store
-    }
-
-    fn judge(&self, plan: &Plan, event: EventRef<'_>) -> Verdict {
-        let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
-        let mut verdict = Chain::new(&hooks, self.context()).dispatch(event);
-        self.tend_worker(plan, event.kind(), &mut verdict);
-        #[cfg(feature = "builtins")]
-        redact_remarks(plan, event.kind(), &mut verdict);
-        verdict
-    }
-
-    fn running_plan(&self, event: EventRef<'_>) -> Arc<Plan> {
-        self.fixed_plan.get().cloned().unwrap_or_else(|| {
-            let plan = Arc::new(Plan::make(&self.setup, Purpose::Running(event)));
-            if !plan.is_from_files {
-                _ = self.fixed_plan.set(plan.clone());
-            }
-            plan
-        })
-    }
-
-    /// Takes what modules have left for this event, and ends a worker that has had its day.
-    fn tend_worker(&self, plan: &Plan, event: EventKind, verdict: &mut Verdict) {
-        if let Some(visit) = &plan.visit {
-            visit.collect(event, self.context(), !verdict.ruling.is_block(), &mut verdict.effects);
-        }
-        // The last module may have gone. Unless it was revoked, looking can wait for an event that is
-        // not on the way of every tool.
-        let can_wait = event.has_tool() && !plan.workspaces.iter().any(Workspace::needs_review);
-        let may_be_orphaned = plan.visit.is_none() && !can_wait;
-        if may_be_orphaned || event == EventKind::SessionShutdown {
-            self.setup.worker().end();
-        }
-    }
-
-    /// What the user has not heard yet, if this event can carry it.
-    fn news(&self, plan: &Plan, event: EventKind) -> Vec<String> {
-        let (store, cx) = (self.store(), self.context());
-        if event == EventKind::SessionStart {
-            notices::sweep(store);
-        }
-        if cx.unheard || !(event.intercepts() || event == EventKind::SessionStart) {
-            return Vec::new();
-        }
-        let mut news = plan.notices();
-        news.retain(|notice| self.told.is_first(store, cx, notice));
-        news.extend(plan.workspaces.iter().filter_map(Workspace::take_switch_notice));
-        news
-    }
-}
-
-/// `redact` sees a result, and not what hooks say beside it. But a hook that has read a result often
-/// quotes it, and a failure quotes what the hook printed, which nobody chose to tell the model.
-#[cfg(feature = "builtins")]
-fn redact_remarks(plan: &Plan, event: EventKind, verdict: &mut Verdict) {
-    let redact = |text: &mut String| *text = hookgate_builtins::redact_text(text).into_owned();
-    let is_redact =
-        |it: &crate::Planned| it.scope == crate::Scope::Builtin && it.hook.name == "redact";
-    let follows_result = event == EventKind::PostToolUse && plan.running().any(is_redact);
-    let Verdict { ruling, effects, trace, .. } = verdict;
-    if follows_result {
-        effects.context.iter_mut().chain(&mut effects.feedback).for_each(redact);
-    }
-    if follows_result || trace.iter().any(|step| step.error.is_some()) {
-        effects.notices.iter_mut().for_each(redact);
-        if let crate::Ruling::Block(reason) = ruling {
-            redact(reason);
-        }
+        &self.dispatcher.setup.store
     }
 }
 

@@ -14,7 +14,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
-use crate::setup::{Layout, Liberty, Registration, hook, shell};
+use crate::setup::{Layout, Leniency, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -45,7 +45,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: true,
-        tolerates: &[Liberty::ByteOrderMark],
+        tolerates: &[Leniency::ByteOrderMark],
         exit_blocks: &[PreToolUse, UserPromptSubmit],
         approves: None,
         importable: Some(".claude/settings.json"),
@@ -69,7 +69,7 @@ const TRIGGERS: &[Trigger] = &[
     Trigger::new("PreToolUse", PreToolUse),
     Trigger::new("PostToolUse", PostToolUse),
     Trigger { name: FAILURE_EVENT, role: Role::Failure },
-    Trigger { name: "PostToolBatch", role: Role::Gate },
+    Trigger { name: "PostToolBatch", role: Role::Checkpoint },
     Trigger::new("UserPromptSubmit", UserPromptSubmit),
     Trigger::new("Stop", Stop),
     Trigger::new("PreCompact", PreCompact),

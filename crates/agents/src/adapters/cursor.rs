@@ -13,7 +13,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, exited};
-use crate::setup::{Layout, Liberty, Registration, hook};
+use crate::setup::{Layout, Leniency, Registration, hook};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -48,7 +48,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: false,
-        tolerates: &[Liberty::ByteOrderMark, Liberty::Comments],
+        tolerates: &[Leniency::ByteOrderMark, Leniency::Comments],
         exit_blocks: &[],
         approves: None,
         importable: None,

@@ -10,7 +10,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, Unframe, take, unframed};
-use crate::setup::{Layout, Liberty, Registration};
+use crate::setup::{Layout, Leniency, Registration};
 use crate::{Agent, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -47,7 +47,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: true,
-        tolerates: &[Liberty::Comments],
+        tolerates: &[Leniency::Comments],
         exit_blocks: &[PreToolUse, PostToolUse, UserPromptSubmit],
         approves: None,
         importable: None,

@@ -1,7 +1,7 @@
 //! Qwen Code: Claude Code's events with Gemini CLI's tools.
 //!
 //! It fires `UserPromptSubmit` with an empty prompt before it sends tool results. Hooks do not see
-//! that, and it serves as the gate. A subagent has only `PostToolBatch`, where a block takes the
+//! that, and it serves as the checkpoint. A subagent has only `PostToolBatch`, where a block takes the
 //! place of the last result.
 
 use std::time::Duration;
@@ -18,7 +18,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
-use crate::setup::{Layout, Liberty, Registration, hook, shell};
+use crate::setup::{Layout, Leniency, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -30,8 +30,8 @@ pub static AGENT: Agent = Agent {
         Trigger::new("PostToolUse", PostToolUse),
         Trigger { name: FAILURE_EVENT, role: Role::Failure },
         Trigger::new("UserPromptSubmit", UserPromptSubmit),
-        Trigger { name: "UserPromptSubmit", role: Role::Gate },
-        Trigger { name: "PostToolBatch", role: Role::SubagentGate },
+        Trigger { name: "UserPromptSubmit", role: Role::Checkpoint },
+        Trigger { name: "PostToolBatch", role: Role::SubagentCheckpoint },
         Trigger::new("Stop", Stop),
         Trigger::new("PreCompact", PreCompact),
         Trigger::new("SessionStart", SessionStart),
@@ -55,7 +55,7 @@ pub static AGENT: Agent = Agent {
     registration: Registration::Settings(Layout {
         hook: entry,
         grouped: true,
-        tolerates: &[Liberty::ByteOrderMark, Liberty::Comments],
+        tolerates: &[Leniency::ByteOrderMark, Leniency::Comments],
         exit_blocks: &[PreToolUse, UserPromptSubmit],
         approves: None,
         importable: None,

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::document::{Document, read};
-use super::{Liberty, Setup, Status};
+use super::{Leniency, Setup, Status};
 use crate::{ALL, Agent, Environment};
 
 /// Something that keeps hooks from running.
@@ -69,7 +69,7 @@ impl Setup<'_> {
         let Some(layout) = self.agent.registration.layout() else { return Ok(Vec::new()) };
         let document = Document::open(&file)?;
         let is_fatal = |liberty| !layout.tolerates.contains(&liberty) && document.takes(liberty);
-        if let Some((_, liberty)) = Liberty::ALL.into_iter().find(|&(it, _)| is_fatal(it)) {
+        if let Some((_, liberty)) = Leniency::ALL.into_iter().find(|&(it, _)| is_fatal(it)) {
             return Ok(vec![Finding::new(
                 format!("{title} cannot read {} because of its {liberty}", file.display()),
                 format!("Save it without the {liberty}. Until then, no hook runs."),

@@ -12,7 +12,7 @@ use jsonc_parser::cst::{
 };
 use serde_json::{Value, json};
 
-use super::{Edit, Liberty};
+use super::{Edit, Leniency};
 
 const BOM: &str = "\u{feff}";
 
@@ -75,11 +75,11 @@ impl Document {
     }
 
     /// Whether the file as it was read takes this liberty.
-    pub fn takes(&self, liberty: Liberty) -> bool {
+    pub fn takes(&self, liberty: Leniency) -> bool {
         let without = match liberty {
-            Liberty::ByteOrderMark => return self.before.iter().any(|it| it.starts_with(BOM)),
-            Liberty::Comments => ParseOptions { allow_comments: false, ..JSONC },
-            Liberty::TrailingCommas => ParseOptions { allow_trailing_commas: false, ..JSONC },
+            Leniency::ByteOrderMark => return self.before.iter().any(|it| it.starts_with(BOM)),
+            Leniency::Comments => ParseOptions { allow_comments: false, ..JSONC },
+            Leniency::TrailingCommas => ParseOptions { allow_trailing_commas: false, ..JSONC },
         };
         CstRootNode::parse(&self.pristine, &without).is_err()
     }
@@ -91,7 +91,7 @@ impl Document {
     /// What has been changed so far.
     pub fn edit(&self) -> Edit {
         let (path, before, text) = (self.path.clone(), self.before.clone(), self.root.to_string());
-        let bom = if self.takes(Liberty::ByteOrderMark) { BOM } else { "" };
+        let bom = if self.takes(Leniency::ByteOrderMark) { BOM } else { "" };
         let after =
             if text == self.pristine { before.clone() } else { Some(format!("{bom}{text}")) };
         Edit { path, before, after }

@@ -24,13 +24,13 @@ pub(crate) type Approves = fn(&Value, &Path, &Placed) -> bool;
 
 /// Something in a file that is not plain JSON.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Liberty {
+pub(crate) enum Leniency {
     ByteOrderMark,
     Comments,
     TrailingCommas,
 }
 
-impl Liberty {
+impl Leniency {
     pub const ALL: [(Self, &str); 3] = [
         (Self::ByteOrderMark, "byte-order mark"),
         (Self::Comments, "comments"),
@@ -45,7 +45,7 @@ pub(crate) struct Layout {
     /// Whether hooks stand in groups, as under Claude Code. If not, the file has a `version`.
     pub grouped: bool,
     /// With anything else that is not plain JSON, the agent does not read the file.
-    pub tolerates: &'static [Liberty],
+    pub tolerates: &'static [Leniency],
     /// The events that exit code 2 blocks, with the reason shown. That holds even after half a
     /// reply. For the others, a line whose binary fails prints a whole reply.
     pub exit_blocks: &'static [EventKind],

@@ -20,7 +20,7 @@ use hookgate_platform::line::Dialect;
 pub(crate) use approval::codex_approves;
 pub use check::{Finding, guarded};
 pub use import::{Found, Import};
-pub(crate) use layout::{Layout, Liberty, Registration, hook, shell};
+pub(crate) use layout::{Layout, Leniency, Registration, hook, shell};
 pub use receipt::Edit;
 
 use crate::{Agent, Environment};

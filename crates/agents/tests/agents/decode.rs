@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use hookgate_agents::find;
+use hookgate_core::Event;
 use hookgate_core::format::claude;
-use hookgate_core::{Event, Ruling, Verdict};
 use serde_json::{Value, json};
 
 use crate::{Machine, PROJECT, Sample, parsed, payloads, sample};
@@ -187,7 +187,7 @@ fn a_payload_that_is_cut_short_blocks_only_an_intercepted_event() {
         let Sample { agent, event, bytes } = sample(name);
         let cut = &bytes.trim_ascii()[..bytes.trim_ascii().len() - 1];
         let named = String::from_utf8_lossy(cut).contains("hook_event_name");
-        let response = agent.serve((!named).then_some(&*event), cut, &machine.env, |_, _| panic!());
+        let response = machine.refusal(agent, (!named).then_some(&*event), cut);
         let names_file = response.reply_text().contains("could not read");
         assert_eq!(names_file, agent.trigger(&event).unwrap().kind().intercepts(), "{name}");
         assert_eq!(parsed(response).is_null(), !names_file, "{name}");
@@ -198,7 +198,7 @@ fn a_payload_that_is_cut_short_blocks_only_an_intercepted_event() {
 fn a_payload_of_no_known_event_exits_with_2() {
     let (claude, machine) = (find("claude").unwrap(), Machine::new());
     for (event, stdin) in [(None, ""), (None, "[]"), (None, "{}"), (Some("PreTool"), "{}")] {
-        let response = claude.serve(event, stdin.as_bytes(), &machine.env, |_, _| panic!());
+        let response = machine.refusal(claude, event, stdin.as_bytes());
         assert_eq!(response.code, 2);
         assert!(response.stderr.contains("settings.json"), "{response:?}");
     }
@@ -207,19 +207,21 @@ fn a_payload_of_no_known_event_exits_with_2() {
 #[test]
 fn a_shell_call_without_a_command_is_blocked() {
     let payload = json!({ "tool_name": "Bash", "tool_input": { "command": ["ls"] } }).to_string();
-    let allow = |_: &_, _: &_| Verdict::from(Ruling::Allow);
     let claude = find("claude").unwrap();
-    let reply = claude.serve(Some("PreToolUse"), payload.as_bytes(), &Machine::new().env, allow);
+    let reply = Machine::new().refusal(claude, Some("PreToolUse"), payload.as_bytes());
     assert_eq!(parsed(reply)["hookSpecificOutput"]["permissionDecision"], "deny");
 }
 
 #[test]
 fn a_panic_blocks_only_an_intercepted_event() {
-    let machine = Machine::new();
-    let reply = machine.reply("gemini/BeforeTool-read_file", |_| panic!("a bug"));
+    let crash = |name| {
+        let Sample { agent, event, bytes } = sample(name);
+        parsed(agent.fail("crashed", Some(&event), &bytes, &Machine::new().env))
+    };
+    let reply = crash("gemini/BeforeTool-read_file");
     assert_eq!(reply["decision"], "deny");
     assert!(reply["reason"].as_str().unwrap().contains("hookgate crashed"));
-    assert_eq!(machine.reply("gemini/AfterAgent", |_| panic!("a bug")), Value::Null);
+    assert_eq!(crash("gemini/AfterAgent"), Value::Null);
 }
 
 #[test]
@@ -233,11 +235,11 @@ fn no_damage_to_a_payload_panics_or_passes_unread() {
             let end = bytes.len().min(start + rng.usize(..12));
             let damaged =
                 [&bytes[..start], rng.choice(noise).unwrap().as_bytes(), &bytes[end..]].concat();
-            let Err(unreadable) = agent.decode(Some(&event), &damaged, &machine.env) else {
+            if agent.decode(Some(&event), &damaged, &machine.env).is_ok() {
                 continue;
-            };
-            let response = agent.serve(Some(&event), &damaged, &machine.env, |_, _| unreachable!());
-            let must_block = unreadable.trigger.is_none_or(|trigger| trigger.kind().intercepts());
+            }
+            let response = machine.refusal(agent, Some(&event), &damaged);
+            let must_block = agent.trigger(&event).is_none_or(|it| it.kind().intercepts());
             assert_eq!(response != Default::default(), must_block, "{}", damaged.escape_ascii());
         }
     }

@@ -4,6 +4,7 @@ mod decode;
 mod docs;
 mod reply;
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
 use hookgate_agents::{Agent, Environment, Request, Response, find};
@@ -51,8 +52,18 @@ impl Machine {
 
     /// The reply to a payload, if hooks come to what `decide` gives. Null if there is none.
     fn reply(&self, name: &str, decide: impl FnOnce(&Event) -> Verdict) -> Value {
-        let Sample { agent, event, bytes } = sample(name);
-        parsed(agent.serve(Some(&event), &bytes, &self.env, |_, event| decide(event)))
+        let request = self.request(name);
+        let pending = request.pending(&self.env);
+        parsed(match request.admit(&pending) {
+            Continue(event) => request.encode(request.fit(decide(event), &pending), &pending),
+            Break(response) => response,
+        })
+    }
+
+    /// The response to a payload that cannot be read.
+    fn refusal(&self, agent: &'static Agent, event: Option<&str>, payload: &[u8]) -> Response {
+        let unreadable = agent.decode(event, payload, &self.env).unwrap_err();
+        agent.fail(&unreadable.to_string(), event, payload, &self.env)
     }
 }
 

@@ -158,7 +158,9 @@ fn output_that_cannot_be_replaced_ends_the_turn_once() {
         assert_has(&reply, "/reason", "Continuing this conversation sends");
         assert_eq!(machine.reply(gate, pass), Value::Null);
 
-        machine.reply(failure, |_| panic!("a bug"));
+        // The process dies before the hooks have answered.
+        let request = machine.request(failure);
+        assert!(request.admit(&request.pending(&machine.env)).is_continue());
         assert_has(&machine.reply(gate, pass), "/decision", "block");
     }
 }

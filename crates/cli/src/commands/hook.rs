@@ -1,12 +1,13 @@
-//! `hookgate hook`: what the agent calls.
+//! `hookgate hook`, which agents call: the way of an event, from standard input to standard output.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Read, Write, stderr, stdin, stdout};
+use std::io::{IsTerminal, Read, Write, stderr, stdin, stdout};
+use std::ops::ControlFlow;
+use std::panic::catch_unwind;
 use std::process::{Command, ExitCode};
-use std::time::Duration;
 
-use anyhow::{Result, bail};
-use hookgate::{Builder, Event, EventKind, Ruling, Session, Verdict};
+use anyhow::{Context, Result, bail};
+use hookgate::{Builder, EventKind, Session, Verdict};
 use hookgate_agents::setup::guarded;
 use hookgate_agents::{Agent, Environment, Request, Response};
 
@@ -41,13 +42,6 @@ impl Args {
         };
         Some(Self { agent: hookgate_agents::find(agent.to_str()?)?, event, detached: false })
     }
-
-    /// Hands the event to a copy of this process that outlives the agent.
-    fn detach(&self, payload: &[u8], grace: Duration) -> io::Result<()> {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(["hook", "--detached", self.agent.name]).args(&self.event);
-        hookgate_platform::detach(command, payload, grace)
-    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -55,34 +49,68 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!("`hook` reads an agent's payload. To try a command, run `hookgate try 'COMMAND'`.");
     }
     let mut payload = Vec::with_capacity(8192);
-    // What could not be read is a payload that is cut short.
+    // A read that fails leaves a payload that is cut short, which is refused below.
     _ = stdin().take(PAYLOAD_LIMIT).read_to_end(&mut payload);
-    let (agent, name) = (args.agent, args.event.as_deref());
-    let response = match Environment::current() {
-        Ok(env) => agent.serve(name, &payload, &env, |request, event| {
-            let is_over = event.kind() == EventKind::SessionShutdown && !args.detached;
-            match request.agent.grace.filter(|_| is_over) {
-                Some(grace) if args.detach(&payload, grace).is_ok() => Verdict::default(),
-                _ => dispatch(request, event, env.clone()),
-            }
-        }),
-        Err(error) => agent.refuse(agent.intended(name, &payload), &format!("hookgate: {error}")),
-    };
-    response.write_reply(stdout())?;
-    let Response { stderr: complaint, code, refusal, .. } = response;
-    stderr().write_all(complaint.as_bytes())?;
-    if let Some((event, reason)) = refusal
-        && let Ok(session) = Session::builder(".").agent(agent.name).build()
+
+    let response = answer_or_refuse(&args, &payload);
+    if let Some((event, reason)) = &response.refusal
+        && let Ok(session) = Session::builder(".").agent(args.agent.name).build()
     {
-        session.log_refusal(event, &reason);
+        session.log_refusal(*event, reason);
     }
-    Ok(code.into())
+    response.write_reply(stdout())?;
+    stderr().write_all(response.stderr.as_bytes())?;
+    Ok(response.code.into())
 }
 
-fn dispatch(request: &Request, event: &Event, env: Environment) -> Verdict {
-    match Builder::new(request.cx.clone()).process_per_event().guard(move || guarded(&env)).build()
-    {
-        Ok(session) => session.dispatch_fitted(event.into(), |verdict| request.fit(verdict)),
-        Err(error) => Ruling::Block(format!("hookgate could not start: {error}")).into(),
+/// The way of an event: decode, plan, chain, fit, save for undo, log, encode.
+fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
+    let Some(request) = args.agent.decode(args.event.as_deref(), payload, env)? else {
+        return Ok(Response::default());
+    };
+    let pending = request.pending(env);
+    let event = match request.admit(&pending) {
+        ControlFlow::Continue(event) => event,
+        ControlFlow::Break(response) => return Ok(response),
+    };
+    if hand_over_shutdown(args, &request, payload) {
+        return Ok(request.encode(Verdict::default(), &pending));
     }
+
+    let session = session(&request, env.clone()).context("could not start")?;
+    let dispatch = session.plan_event(event);
+    let verdict = dispatch.run_chain();
+    let verdict = request.fit(verdict, &pending);
+    let verdict = dispatch.finish(verdict);
+    Ok(request.encode(verdict, &pending))
+}
+
+/// Fails closed: an error or a panic in hookgate itself blocks an event that hooks could have.
+fn answer_or_refuse(args: &Args, payload: &[u8]) -> Response {
+    let (agent, name) = (args.agent, args.event.as_deref());
+    let env = match Environment::current() {
+        Ok(env) => env,
+        Err(error) => {
+            return agent.refuse(agent.intended(name, payload), &format!("hookgate: {error}"));
+        }
+    };
+    match catch_unwind(|| answer(args, payload, &env)) {
+        Ok(Ok(response)) => response,
+        Ok(Err(error)) => agent.fail(&format!("{error:#}"), name, payload, &env),
+        Err(_panic) => agent.fail("crashed", name, payload, &env),
+    }
+}
+
+fn session(request: &Request, env: Environment) -> Result<Session, hookgate::Error> {
+    Builder::new(request.cx.clone()).process_per_event().guard(move || guarded(&env)).build()
+}
+
+/// Some agents kill their hooks a second after the session ends. So that event is handed to a copy
+/// of this process that outlives the agent. Tells whether it was.
+fn hand_over_shutdown(args: &Args, request: &Request, payload: &[u8]) -> bool {
+    let is_shutdown = request.trigger.kind() == EventKind::SessionShutdown && !args.detached;
+    let Some(grace) = request.agent.grace.filter(|_| is_shutdown) else { return false };
+    let Ok(mut command) = std::env::current_exe().map(Command::new) else { return false };
+    command.args(["hook", "--detached", args.agent.name]).args(&args.event);
+    hookgate_platform::detach(command, payload, grace).is_ok()
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use hookgate::EventKind::{self, *};
-use hookgate::format::{ai4j, claude, gajae};
+use hookgate::Source;
 use serde_json::{Value, json};
 
 use crate::assert_says;
@@ -53,8 +53,8 @@ enum Effect {
     Silent,
 }
 
-fn name_in(events: &[(&'static str, EventKind)], event: EventKind) -> &'static str {
-    events.iter().find(|(_, kind)| *kind == event).unwrap().0
+fn name_in(source: Source, event: EventKind) -> &'static str {
+    event.row().name_in(source).unwrap()
 }
 
 /// Section by section, the rules of docs/command-hooks.md and docs/modules.md.
@@ -72,17 +72,17 @@ fn expected(kind: Kind, code: &str, event: EventKind) -> Effect {
 fn install(sandbox: &Sandbox, kind: Kind, code: &str, event: EventKind) {
     let hangs = code.ends_with("hangs");
     let command = json!({"command": code, "timeout": if hangs { 1 } else { 120 }});
-    let name = name_in(&gajae::EVENTS, event);
+    let name = name_in(Source::Module, event);
     let (load, body) = code.strip_prefix("LOAD").map_or(("", code), |load| (load, ""));
     let timeout = if hangs { 1000 } else { 120_000 };
     let module = format!(
         "export default (api) => {{ {load}\n api.on('{name}', async () => {{ {body}\n }}, {{ timeout: {timeout} }}) }}"
     );
     match kind {
-        Kind::Ai4j => _ = sandbox.ai4j(json!({ name_in(&ai4j::EVENTS, event): [command] })),
+        Kind::Ai4j => _ = sandbox.ai4j(json!({ name_in(Source::Ai4j, event): [command] })),
         Kind::Claude => {
             _ = sandbox
-                .user_hooks(json!({ name_in(&claude::EVENTS, event): [{"hooks": [command]}] }))
+                .user_hooks(json!({ name_in(Source::Claude, event): [{"hooks": [command]}] }))
         }
         Kind::Module => _ = sandbox.write(".hookgate/hooks/faulty.ts", module),
         Kind::Plugin => {
@@ -106,7 +106,7 @@ fn send(sandbox: &Sandbox, event: EventKind) -> Ran {
     match event {
         PreToolUse => sandbox.shell("ls"),
         PostToolUse => sandbox.shell_result("the output"),
-        _ => sandbox.claude(name_in(&claude::EVENTS, event), json!({"prompt": "hello"})),
+        _ => sandbox.claude(name_in(Source::Claude, event), json!({"prompt": "hello"})),
     }
 }
 
@@ -158,8 +158,8 @@ fn check(kind: Kind, (code, cause): Fault, event: EventKind) {
 
 fn table(kind: Kind) -> Vec<(Fault, EventKind)> {
     let (faults, events): (&[Fault], &[EventKind]) = match kind {
-        Kind::Ai4j | Kind::Claude => (&COMMAND_FAULTS, &EventKind::ALL),
-        Kind::Module => (&MODULE_FAULTS, &EventKind::ALL),
+        Kind::Ai4j | Kind::Claude => (&COMMAND_FAULTS, EventKind::ALL),
+        Kind::Module => (&MODULE_FAULTS, EventKind::ALL),
         Kind::Plugin => (&MODULE_FAULTS, &[PreToolUse, PostToolUse, SessionStart, SessionShutdown]),
     };
     faults.iter().flat_map(|&fault| events.iter().map(move |&event| (fault, event))).collect()

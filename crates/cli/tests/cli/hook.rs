@@ -62,3 +62,48 @@ fn a_secret_in_a_failed_command_s_output_ends_the_turn() {
     assert_says!(fail(concat!("ghp", "_", "x7Kq2mVt9ZpL4wRb8NcY1dHs6JfA3uGe5TiO")), "/rewind");
     assert_eq!(fail("no secret"), None);
 }
+
+fn last_record(sandbox: &Sandbox) -> Value {
+    let log = sandbox.run(&["log", "--json"]).stdout;
+    serde_json::from_str(log.lines().next_back().unwrap()).unwrap()
+}
+
+#[test]
+fn the_log_says_when_output_got_through() {
+    let sandbox = Sandbox::new();
+    let secret = concat!("ghp", "_", "x7Kq2mVt9ZpL4wRb8NcY1dHs6JfA3uGe5TiO");
+    let payload = json!({
+        "hook_event_name": "postToolUse", "conversation_id": "s", "tool_name": "Shell",
+        "tool_input": { "command": "env" }, "tool_output": json!({ "stdout": secret }).to_string(),
+    });
+    let reply = sandbox.feed(&mut sandbox.command(&["hook", "cursor"]), payload.to_string());
+    assert_says!(reply.stdout, "the model has seen it");
+
+    let record = last_record(&sandbox);
+    assert_eq!((&record["verdict"], &record["unenforced"]), (&json!("allow"), &json!(true)));
+    assert_says!(sandbox.run(&["log"]).stdout, "got through", "redact");
+}
+
+#[test]
+fn an_approval_shows_in_try_test_and_the_log() {
+    let sandbox = Sandbox::new();
+    let approve = r#"grep -q cargo && echo '{"decision": "approve"}'; true"#;
+    sandbox.user_hooks(json!({ "PreToolUse": [{ "hooks": [{ "command": approve }] }] }));
+    let tried = |args: &[&str]| sandbox.run(&[&["try", "--json"], args].concat()).json();
+    assert_eq!(tried(&["cargo test"])["verdict"], "allow");
+    assert_eq!(tried(&["cargo test"])["approved"], true);
+    assert_eq!(tried(&["ls"])["approved"], false);
+    assert_eq!(tried(&["--agent", "gemini", "cargo test"])["approved"], false);
+    assert_says!(sandbox.run(&["try", "cargo test"]).stdout, "allow (approved");
+
+    let case = |line| json!({ "name": line, "given": { "command": line }, "expect": { "approved": true } });
+    let cases = json!({ "cases": [case("cargo test"), case("ls")] });
+    sandbox.write(".hookgate/tests.json", cases.to_string());
+    assert_says!(sandbox.run(&["test"]).stdout, "cargo test ... ok", "ls ... FAILED");
+
+    sandbox.claude("PreToolUse", bash("cargo test")).success();
+    assert_eq!(last_record(&sandbox)["approved"], true);
+    assert_says!(sandbox.run(&["log"]).stdout, "approved");
+    sandbox.claude("PreToolUse", bash("ls")).success();
+    assert_eq!(last_record(&sandbox)["approved"], Value::Null);
+}

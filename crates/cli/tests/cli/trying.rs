@@ -1,5 +1,6 @@
 //! `try` and `list`.
 
+use hookgate::{EventKind, Source};
 use serde_json::{Value, json};
 
 use crate::assert_says;
@@ -168,24 +169,28 @@ fn list_shows_every_source_in_running_order() {
 #[test]
 fn the_contracts_have_the_timeouts_that_hooks_get() {
     let sandbox = Sandbox::new();
-    let on = |events: &[(&'static str, _)], hook: Value| {
-        Value::from_iter(
-            events.iter().map(|&(name, _): &(_, hookgate::EventKind)| (name, json!([hook]))),
-        )
-    };
+    let names = |source| EventKind::named_in(source).map(|(name, _)| name);
+    let on =
+        |source, hook: Value| Value::from_iter(names(source).map(|name| (name, json!([hook]))));
     let command = json!({ "type": "command", "command": "true" });
-    sandbox.ai4j(on(&hookgate::format::ai4j::EVENTS, command.clone())).trust();
-    sandbox.user_hooks(on(&hookgate::format::claude::EVENTS, json!({ "hooks": [command] })));
-    let names = json!(hookgate::format::gajae::EVENTS.map(|(name, _)| name));
+    sandbox.ai4j(on(Source::Ai4j, command.clone())).trust();
+    sandbox.user_hooks(on(Source::Claude, json!({ "hooks": [command] })));
+    let all = Value::from_iter(names(Source::Module));
     let module =
-        format!("export default (api) => {names}.forEach((name) => api.on(name, () => {{}}))");
+        format!("export default (api) => {all}.forEach((name) => api.on(name, () => {{}}))");
     sandbox.write("~/.hookgate/hooks/all.ts", module);
 
     let contracts = sandbox.run(&["list", "--contracts", "--json"]).json()["contracts"].take();
     let hooks = sandbox.run(&["list", "--json"]).json()["hooks"].take();
     let hooks: Vec<_> =
         hooks.as_array().unwrap().iter().filter(|it| it["source"] != "builtin").collect();
-    assert_eq!(hooks.len(), 7 + 8 + 7);
+    assert_eq!(
+        hooks.len(),
+        [Source::Ai4j, Source::Claude, Source::Module]
+            .map(|it| names(it).count())
+            .iter()
+            .sum::<usize>()
+    );
     for hook in hooks {
         let is_its = |it: &&Value| it["source"] == hook["source"] && it["event"] == hook["event"];
         let contract = contracts.as_array().unwrap().iter().find(is_its).unwrap();

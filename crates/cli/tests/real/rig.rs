@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use hookgate::{EventKind, Source};
 use hookgate_agents::Agent;
 use serde_json::{Value, json};
 
@@ -68,22 +69,20 @@ impl Trial {
 
     /// Puts `guard.py` on every event of the project, with more hooks before tools.
     pub fn add_guard(&self, format: Format, before_tools: &[Value]) -> &Self {
-        use hookgate::format::{ai4j, claude};
-
-        let (file, script, events) = match format {
-            Format::Ai4j => (".ai4j/workspace.json", ".ai4j/guard.py", &ai4j::EVENTS[..]),
-            Format::Claude => (".hookgate/hooks.json", ".hookgate/guard.py", &claude::EVENTS[..]),
+        let (file, script, source) = match format {
+            Format::Ai4j => (".ai4j/workspace.json", ".ai4j/guard.py", Source::Ai4j),
+            Format::Claude => (".hookgate/hooks.json", ".hookgate/guard.py", Source::Claude),
         };
-        let list = |&(name, kind): &(&str, hookgate::EventKind)| {
+        let list = |(name, kind): (&str, EventKind)| {
             let mut hooks = vec![json!({ "command": format!("python3 {script} {kind}") })];
-            if kind == hookgate::EventKind::PreToolUse {
+            if kind == EventKind::PreToolUse {
                 hooks.extend_from_slice(before_tools);
             }
             let list =
                 if format == Format::Ai4j { json!(hooks) } else { json!([{ "hooks": hooks }]) };
             (name.to_owned(), list)
         };
-        let hooks: Value = events.iter().map(list).collect();
+        let hooks: Value = EventKind::named_in(source).map(list).collect();
         self.write(script, include_str!("guard.py"))
             .write(file, json!({ "hooks": hooks }).to_string());
         self
@@ -110,7 +109,9 @@ impl Trial {
         let shown = format!("{}{}", text("stdout"), text("stderr"));
         // The test harness shows this if the test fails.
         println!("{}", hookgate::text::tail(&shown, 3000));
-        assert!(!report["exit"].is_null(), "the agent did not end");
+        // `scripts/check-agents` looks for this line.
+        let test = std::thread::current();
+        assert!(!report["exit"].is_null(), "the rig timed out in {}", test.name().unwrap());
         let all = report["requests"].as_array().unwrap();
         Run {
             requests: all

@@ -50,7 +50,7 @@ pub fn an_untrusted_workspace_runs_nothing_and_the_built_ins_do(trial: Trial) {
     assert!(run.told("hookgate trust"));
     assert_eq!(run.calls_made, 6);
     assert!(!run.sent(TOKEN) && run.sent(" after"));
-    if trial.agent.has_gate() {
+    if trial.agent.has_checkpoint() {
         assert_eq!(run.requests.len(), 6, "the turn ends before the failed command's output");
     }
     assert_eq!(trial.read("work.txt"), "uncommitted");
@@ -106,7 +106,7 @@ pub fn a_prompt_is_rewritten_and_a_turn_is_ended_as_far_as_the_agent_can(trial: 
 
     trial.add_guard(Format::Claude, &[]).trust();
     let run = trial.run_agent(PROMPT, &["--shell", "echo case-end", "--shell", "touch later"]);
-    match trial.agent.can(Ability::EndTurn) || trial.agent.has_gate() {
+    match trial.agent.can(Ability::EndTurn) || trial.agent.has_checkpoint() {
         true => assert!(run.calls_made >= 1 && !trial.exists("later")),
         false => assert!(run.sent("reason-to-end")),
     }

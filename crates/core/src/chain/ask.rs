@@ -102,6 +102,8 @@ fn put<'a, S: Subject>(
         hook: hook.name.clone(),
         source: hook.source,
         said: Said::of(&answer.ruling, answer.replacement.is_some()),
+        approved: answer.ruling == Ruling::Allow,
+        only_shortens: hook.only_shortens,
         reason: answer.ruling.reason().map(String::from),
         rule: run.rule,
         error,

@@ -144,7 +144,7 @@ impl<'a, S: Subject> Tally<'a, S> {
         for batch in batches(&earlier) {
             for reply in ask_together(self.cx, self.subject, self.current(), batch, &[]) {
                 let Reply { answer, mut step, .. } = reply;
-                step.again = true;
+                (step.again, step.approved) = (true, false);
                 step.said = Said::of(&answer.ruling, false);
                 self.verdict.trace.push(step);
                 if answer.ruling != Ruling::Allow {

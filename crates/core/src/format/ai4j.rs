@@ -3,24 +3,13 @@
 use serde_json::{Value, json};
 
 use super::{Exchange, Format, cwd_text};
-use crate::command::{Finished, Status};
+use crate::exit::{Finished, Status};
 use crate::json::{self, Object};
 use crate::vocabulary::Field::{self, *};
 use crate::{
-    Answer, Context, EventKind, Failure, Lifecycle, Moment, Outcome, Prompt, Run, Tool, ToolCall,
-    ToolResult, Vocabulary,
+    Answer, Context, Failure, Lifecycle, Moment, Outcome, Prompt, Run, Tool, ToolCall, ToolResult,
+    Vocabulary,
 };
-
-/// The key of each event in `workspace.json`.
-pub const EVENTS: [(&str, EventKind); 7] = [
-    ("preToolUse", EventKind::PreToolUse),
-    ("postToolUse", EventKind::PostToolUse),
-    ("userPromptSubmit", EventKind::UserPromptSubmit),
-    ("stop", EventKind::Stop),
-    ("preCompact", EventKind::PreCompact),
-    ("sessionStart", EventKind::SessionStart),
-    ("sessionEnd", EventKind::SessionShutdown),
-];
 
 /// AI4J's tools. Text typed into a running shell (`input`) is a command like any other.
 #[rustfmt::skip]

@@ -1,19 +1,8 @@
-//! Gajae-Code's names, which modules and plugins see.
+//! Gajae-Code's names for tools, which modules and plugins see.
 
 use crate::vocabulary::Field::{self, *};
 use crate::vocabulary::Form::{List, Seconds};
-use crate::{EventKind, Tool, Vocabulary};
-
-/// The runtime's name for each event.
-pub const EVENTS: [(&str, EventKind); 7] = [
-    ("tool_call", EventKind::PreToolUse),
-    ("tool_result", EventKind::PostToolUse),
-    ("before_agent_start", EventKind::UserPromptSubmit),
-    ("agent_end", EventKind::Stop),
-    ("session_before_compact", EventKind::PreCompact),
-    ("session_start", EventKind::SessionStart),
-    ("session_shutdown", EventKind::SessionShutdown),
-];
+use crate::{Tool, Vocabulary};
 
 /// Gajae-Code's tools.
 #[rustfmt::skip]

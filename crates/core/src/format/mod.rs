@@ -5,7 +5,7 @@ pub mod ai4j;
 pub mod claude;
 pub mod gajae;
 
-use crate::command::Finished;
+use crate::exit::Finished;
 use crate::{Context, Failure, Lifecycle, Outcome, Prompt, Run, ToolCall, ToolResult};
 
 /// Runs the hook's command on a payload.

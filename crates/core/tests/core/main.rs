@@ -3,6 +3,7 @@
 mod ai4j;
 mod chain;
 mod claude;
+mod docs;
 mod fake;
 mod fuzz;
 mod translate;

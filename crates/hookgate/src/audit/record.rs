@@ -64,7 +64,13 @@ pub struct Record<'a, Input = Value> {
     pub redacted: bool,
     /// The chain's verdict, as the agent could carry it out.
     pub verdict: Said,
-    /// Why it blocked or asked.
+    /// Whether the agent was told to skip its permission prompt.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub approved: bool,
+    /// Whether output reached the model although a hook had withheld or rewritten it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub unenforced: bool,
+    /// Why it blocked or asked, or why the output got through.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub reason: Cow<'a, str>,
     /// The hooks that ran, in order.
@@ -81,6 +87,9 @@ pub struct HookRecord<'a> {
     pub name: Cow<'a, str>,
     /// What its answer or its failure came to.
     pub verdict: Said,
+    /// Whether it said that the call may skip the permission prompt.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub approved: bool,
     /// How long it took, in milliseconds.
     pub ms: f64,
     /// The id of the rule that decided.
@@ -134,6 +143,7 @@ impl<'a> Record<'a> {
     pub(crate) fn bare(cx: &'a Context, event: EventKind, verdict: &'a Verdict) -> Self {
         let cwd =
             (cx.cwd != cx.project).then(|| shorten(&cx.cwd.to_string_lossy(), PATH).into_owned());
+        let reason = verdict.ruling.reason().or(verdict.unenforced.as_deref());
         Self {
             format: Format,
             id: format!("{:010x}", fastrand::u64(..1 << 40)).into(),
@@ -150,7 +160,9 @@ impl<'a> Record<'a> {
             cut: true,
             redacted: false,
             verdict: verdict.said(),
-            reason: excerpt::start(verdict.ruling.reason().unwrap_or_default()),
+            approved: verdict.is_approved(),
+            unenforced: verdict.unenforced.is_some(),
+            reason: excerpt::start(reason.unwrap_or_default()),
             hooks: verdict.trace.iter().map(HookRecord::new).collect(),
         }
     }
@@ -170,6 +182,7 @@ impl<'a> HookRecord<'a> {
                 _ => shorten(&step.hook, NAME),
             },
             verdict: step.said,
+            approved: step.approved,
             ms: step.ms(),
             rule: shorten(step.rule.as_deref().unwrap_or_default(), NAME),
             error: excerpt::start(step.error.as_deref().unwrap_or_default()),

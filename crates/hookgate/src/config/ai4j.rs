@@ -1,6 +1,5 @@
 //! `.ai4j/workspace.json`.
 
-use hookgate_core::format::ai4j::EVENTS;
 use hookgate_core::text::did_you_mean;
 use serde::Deserialize;
 
@@ -30,7 +29,7 @@ struct Command {
 }
 
 impl Listed for Command {
-    const EVENTS: &[(&str, EventKind)] = &EVENTS;
+    const SOURCE: Source = Source::Ai4j;
 }
 
 impl File {
@@ -38,7 +37,8 @@ impl File {
         let Events { items, faults } = self.hooks.unwrap_or_default();
         let mut config = Config { faults, ..Config::default() };
         let mut near_misses = self.others;
-        let is_event = |key: &String| EVENTS.iter().any(|(name, _)| name == key);
+        let is_event =
+            |key: &String| EventKind::named_in(Source::Ai4j).any(|(name, _)| name == key);
         near_misses.retain(|key, value| {
             let holds_events = value.as_object().is_some_and(|inner| inner.keys().any(is_event));
             is_event(key) || holds_events || did_you_mean(key, ["hooks"]).is_some()

@@ -2,7 +2,8 @@
 //!
 //! The comments on these types are what an editor shows from the schema.
 
-use hookgate_core::format::claude::{EVENTS, FAILURE_EVENT};
+use hookgate_core::event::MatchedOn;
+use hookgate_core::format::claude::FAILURE_EVENT;
 use hookgate_core::settings::Builtins;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,7 +74,7 @@ struct Command {
 }
 
 impl Listed for Group {
-    const EVENTS: &[(&str, EventKind)] = &EVENTS;
+    const SOURCE: Source = Source::Claude;
 }
 
 impl File {
@@ -91,7 +92,7 @@ impl File {
                     .faults
                     .extend(group.hooks.is_none().then(|| place + "the list `hooks` is missing"));
             }
-            let takes_matcher = !matches!(event, EventKind::UserPromptSubmit | EventKind::Stop);
+            let takes_matcher = event.row().matched_on != MatchedOn::Nothing;
             let matcher = group.matcher.filter(|_| takes_matcher).unwrap_or_default();
             for hook in group.hooks.into_iter().flatten() {
                 hook.add_to(&mut config, name, event, &matcher);

@@ -91,8 +91,7 @@ impl Entry {
 
     /// Its event, as its format calls it.
     fn event_name(&self) -> &'static str {
-        let events = if self.source == Source::Ai4j { &ai4j::EVENTS[..] } else { &claude::EVENTS };
-        let name = events.iter().find(|(_, kind)| *kind == self.event).map_or("", |(name, _)| name);
+        let name = self.event.row().name_in(self.source).unwrap_or_default();
         if self.after_failure { claude::FAILURE_EVENT } else { name }
     }
 

@@ -9,13 +9,13 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use super::suggestion;
-use crate::EventKind;
 use crate::json::Object;
+use crate::{EventKind, Source};
 
 /// What a format lists under an event.
 pub(super) trait Listed {
-    /// The format's name for each event.
-    const EVENTS: &[(&str, EventKind)];
+    /// The format, whose names for the events apply.
+    const SOURCE: Source;
 }
 
 /// Unlike a map, this keeps both lists of an event that is written twice.
@@ -42,20 +42,22 @@ impl<'de, T: Listed + Deserialize<'de>> Visitor<'de> for EventsVisitor<T> {
     type Value = Events<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "an object with a list for each event, such as `{}`", T::EVENTS[0].0)
+        let example = EventKind::PreToolUse.row().name_in(T::SOURCE).unwrap_or_default();
+        write!(f, "an object with a list for each event, such as `{example}`")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut events = Events::default();
+        let known = EventKind::named_in(T::SOURCE);
         while let Some(key) = map.next_key::<String>()? {
-            if let Some(&(name, kind)) = T::EVENTS.iter().find(|(name, _)| *name == key) {
+            if let Some((name, kind)) = known.clone().find(|(name, _)| *name == key) {
                 let list = map.next_value::<Option<Vec<Option<T>>>>()?;
                 events
                     .items
                     .extend(list.into_iter().flatten().flatten().map(|it| (name, kind, it)));
             // AI4J writes `"empty": false` among the events.
             } else if !map.next_value::<Value>()?.is_boolean() || key != "empty" {
-                let hint = suggestion(&key, T::EVENTS.iter().map(|&(name, _)| name));
+                let hint = suggestion(&key, known.clone().map(|(name, _)| name));
                 events
                     .faults
                     .push(format!("`{key}` is no event that hookgate runs hooks for{hint}"));
@@ -73,7 +75,7 @@ impl<T: Listed + JsonSchema> JsonSchema for Events<T> {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let list = generator.subschema_for::<Vec<T>>().to_value();
         let properties: Object =
-            T::EVENTS.iter().map(|&(name, _)| (name.into(), list.clone())).collect();
+            EventKind::named_in(T::SOURCE).map(|(name, _)| (name.into(), list.clone())).collect();
         json_schema!({ "type": "object", "properties": properties, "additionalProperties": false })
     }
 }

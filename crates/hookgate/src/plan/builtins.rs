@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use hookgate_core::settings::Builtins;
 
 use crate::Hook;
-use crate::session::Setup;
+use crate::setup::Setup;
 use crate::trust::Workspace;
 
 #[cfg(feature = "builtins")]

@@ -18,7 +18,7 @@ pub use planned::{Planned, Scope, Standing};
 
 use crate::command::{self, Site};
 use crate::config::{AI4J_FILE, Entry, HOOKS_FILE};
-use crate::session::Setup;
+use crate::setup::Setup;
 use crate::trust::{Approved, Capture, State, Version, Workspace, user_shelf};
 use crate::{Diagnostic, Disabled, EventKind, EventRef, Failure, Handler, Hook, Source};
 
@@ -113,9 +113,7 @@ impl Plan {
     }
 }
 
-// Most events need none of this, and inlined it would be paged in for all of them.
 impl Planner<'_> {
-    #[inline(never)]
     fn add_user(&mut self) {
         let Setup { store, cx, .. } = self.setup;
         match user::entries(store) {
@@ -130,7 +128,6 @@ impl Planner<'_> {
         }
     }
 
-    #[inline(never)]
     fn add_workspace(&mut self, workspace: &mut Workspace, disabled: &Disabled) {
         let Setup { store, unreviewed, .. } = self.setup;
         workspace.open(store);
@@ -174,7 +171,6 @@ impl Planner<'_> {
     }
 
     /// Lists what the files in place have and the approved version has not.
-    #[cold]
     fn add_waiting(&mut self, mut present: Version, approved: &Version, root: &Arc<Path>) {
         let scope = Scope::Workspace(root.clone());
         present.entries.retain(|entry| !approved.entries.contains(entry));
@@ -219,7 +215,7 @@ impl Planner<'_> {
 
     /// Stands in for hooks that cannot be known, and so may have been guards.
     fn add_broken(&mut self, name: &str, scope: &Scope, file: &Path, failure: &Failure) {
-        for event in EventKind::ALL.into_iter().filter(|event| event.intercepts()) {
+        for event in EventKind::ALL.iter().copied().filter(|event| event.intercepts()) {
             let hook = Hook::new(name, Source::Builtin, Handler::on(event, failure.clone()));
             self.plan
                 .hooks

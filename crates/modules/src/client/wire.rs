@@ -4,9 +4,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hookgate_core::format::gajae;
 use hookgate_core::text::did_you_mean;
-use hookgate_core::{EventKind, Failure, Handler, Hook, OnFailure};
+use hookgate_core::{EventKind, Failure, Handler, Hook, OnFailure, Source};
 
 use super::Visit;
 use super::handler::Remote;
@@ -101,7 +100,7 @@ fn as_declared(
 
 fn hook(declaration: &Declaration, registration: &Registration, handler: Handler) -> Hook {
     let is_guard = handler.event() == EventKind::PreToolUse;
-    let usual = if is_guard { Hook::INTERCEPTOR_TIMEOUT } else { Hook::OBSERVER_TIMEOUT };
+    let usual = handler.event().row().timeout(Source::Module);
     // No handler can be held to less than a tenth of a second, so such a number is in seconds.
     let seconds = |number: f64| if number < 100.0 { number } else { number / 1000.0 };
     let timeout = registration
@@ -125,7 +124,7 @@ fn hook(declaration: &Declaration, registration: &Registration, handler: Handler
 
 /// Each event, under Gajae-Code's name and under ours.
 fn names() -> impl Iterator<Item = (&'static str, EventKind)> {
-    gajae::EVENTS.into_iter().chain(EventKind::ALL.map(|event| (event.name(), event)))
+    EventKind::named_in(Source::Module).chain(EventKind::ALL.iter().map(|&it| (it.name(), it)))
 }
 
 fn event_called(name: &str) -> Option<EventKind> {

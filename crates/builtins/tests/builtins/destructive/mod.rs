@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hookgate_builtins::{Setup, hooks};
-use hookgate_core::{Answer, Context, Handler, Hook, Run, ToolCall};
+use hookgate_core::{Answer, Context, Handler, Run, ToolCall};
 use serde_json::{Value, json};
 
 /// An agent at work in a project that need not exist.
@@ -32,7 +32,7 @@ fn answer(settings: Value, call: &ToolCall, cx: &Context) -> (Answer<ToolCall>, 
     let Some(Handler::Before(guard)) = hook.map(|hook| hook.handler) else {
         return (Answer::pass(), None);
     };
-    let mut run = Run::new(cx, Hook::INTERCEPTOR_TIMEOUT);
+    let mut run = Run::new(cx, std::time::Duration::from_secs(600));
     (guard.before(call, &mut run).unwrap(), run.rule)
 }
 

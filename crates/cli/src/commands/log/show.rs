@@ -23,9 +23,11 @@ pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
         inert(&shorten(&subject, 160)),
     )?;
     let decider = record.hooks.iter().position(|hook| hook.verdict == *verdict);
+    let decider = decider.filter(|_| !record.unenforced);
     for (position, hook) in record.hooks.iter().enumerate() {
         let (style, what) = match hook.verdict {
             _ if hook.has_failed() => (BAD, format!("failed: {}", hook.error)),
+            Said::Allow if hook.approved && record.approved => (BOLD, "approved".into()),
             Said::Allow => continue,
             Said::Block | Said::Ask if Some(position) == decider => {
                 (BOLD, record.reason.to_string())
@@ -64,6 +66,9 @@ pub fn in_full(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
         }
     }
     facts.row([(DIM, "verdict".into()), (style_of(record.verdict), record.verdict.to_string())]);
+    if record.approved {
+        facts.row([(DIM, "approved".into()), (PLAIN, "the permission prompt was skipped".into())]);
+    }
     facts.note(DIM, "│", &record.reason);
 
     let mut hooks = Table::new("  ", &[2]);

@@ -12,7 +12,7 @@ use hookgate_platform::fs::read_text;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::commands::r#try::Report;
+use crate::commands::r#try::{Answered, Report};
 use crate::sample::Sample;
 
 /// The cases that `hookgate test` runs.
@@ -49,9 +49,11 @@ pub struct Case {
 pub struct Expect {
     /// The verdict.
     verdict: Option<Said>,
+    /// Whether the agent's permission prompt is skipped.
+    approved: Option<bool>,
     /// A part of the reason for a block or an ask.
     reason: Option<String>,
-    /// The name of a hook that blocks, asks or modifies.
+    /// The name of a hook that blocks, asks, modifies or approves.
     hook: Option<String>,
     /// A part of the output, the prompt, or the shell line or other arguments, after the hooks.
     output: Option<String>,
@@ -89,6 +91,9 @@ impl Expect {
         if let Some(verdict) = self.verdict.filter(|&verdict| verdict != report.verdict) {
             found.push(format!("expected the verdict {verdict}, got {}", report.verdict));
         }
+        if let Some(approved) = self.approved.filter(|&approved| approved != report.approved) {
+            found.push(format!("expected `approved` to be {approved}, got {}", report.approved));
+        }
         let reason = report.reason.as_deref().unwrap_or_default();
         let subject = if report.verdict == Said::Block { "" } else { subject };
         let output = report.replacement_text.as_deref().unwrap_or(subject);
@@ -104,8 +109,8 @@ impl Expect {
                 found.push(format!("expected the {what} {with} {part:?}, got {text:?}"));
             }
         }
-        let objects =
-            |name| report.hooks.iter().any(|it| it.name == name && it.verdict != Said::Allow);
+        let decides = |hook: &&Answered| hook.verdict != Said::Allow || hook.approved;
+        let objects = |name| report.hooks.iter().filter(decides).any(|hook| hook.name == name);
         if let Some(name) = self.hook.as_deref().filter(|&name| !objects(name)) {
             found.push(format!("expected the hook `{name}` to block, ask or modify"));
         }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use hookgate::{Builder, Store};
 use hookgate_agents::Environment;
 
-pub use report::Report;
+pub use report::{Answered, Report};
 pub use show::hook_table;
 
 use super::log;
@@ -70,8 +70,9 @@ pub fn rehearse(trial: &Trial, unreviewed: bool) -> Result<Report> {
     let (plan, mut verdict) = session.rehearse(&trial.event);
     let mut reply = None;
     if let Some(request) = &trial.request {
-        reply = Some(request.respond(&apart, |_, _| verdict.clone()).reply_text());
-        verdict = request.fit(verdict);
+        let pending = request.pending(&apart);
+        verdict = request.fit(verdict, &pending);
+        reply = Some(request.encode(verdict.clone(), &pending).reply_text());
     }
     Ok(Report { reply, ..Report::new(&trial.event, &plan, verdict, unreviewed) })
 }

@@ -10,6 +10,8 @@ use crate::commands::list::{origin, state_of, warnings};
 #[derive(Serialize)]
 pub struct Report {
     pub verdict: Said,
+    /// Whether the agent's permission prompt is skipped.
+    pub approved: bool,
     pub reason: Option<String>,
     /// The hooks that ran, in order.
     pub hooks: Vec<Answered>,
@@ -35,6 +37,7 @@ pub struct Report {
 pub struct Answered {
     pub name: String,
     pub verdict: Said,
+    pub approved: bool,
     pub ms: f64,
     pub source: String,
     pub reason: Option<String>,
@@ -75,6 +78,7 @@ impl Report {
             Answered {
                 name: step.hook.clone(),
                 verdict: step.said,
+                approved: step.approved,
                 ms: step.ms(),
                 source: origin(planned) + if from_copy { " (as approved)" } else { "" },
                 reason: step.reason.clone(),
@@ -101,6 +105,7 @@ impl Report {
         let end = effects.end_turn.iter().map(|reason| format!("The turn ends: {reason}"));
         Self {
             verdict: verdict.said(),
+            approved: verdict.is_approved(),
             reason: verdict.ruling.reason().map(String::from),
             hooks,
             skipped,

@@ -8,6 +8,8 @@ use crate::commands::list::BUILT_IN;
 use crate::output::{self, BAD, BOLD, DIM, PLAIN, Table, gist, indented, millis, style_of};
 use crate::sample::Trial;
 
+const APPROVED: &str = " (approved, so the agent skips its permission prompt)";
+
 pub fn show(trial: &Trial, report: &Report) {
     report.warnings.iter().for_each(|warning| output::warning(warning));
     println!("{BOLD}{}{BOLD:#}  {}", report.event, inert(&shorten(&gist(&trial.event), 200)));
@@ -26,10 +28,11 @@ pub fn show(trial: &Trial, report: &Report) {
         print!("{BOLD}{} is told:{BOLD:#}\n{}", request.agent.title, indented("  ", reply));
     }
     let (verdict, style) = (report.verdict, style_of(report.verdict));
+    let approved = if report.approved { APPROVED } else { "" };
     match (&report.reason, &report.replacement_text) {
-        (None, None) => println!("{style}{verdict}{style:#}"),
+        (None, None) => println!("{style}{verdict}{approved}{style:#}"),
         (Some(text), None) | (None, Some(text)) => {
-            println!("{style}{verdict}:{style:#} {}", inert_prose(text.trim_end()));
+            println!("{style}{verdict}{approved}:{style:#} {}", inert_prose(text.trim_end()));
         }
         (Some(reason), Some(new)) => {
             println!("{style}{verdict}:{style:#} {}", inert_prose(reason.trim_end()));
@@ -63,6 +66,7 @@ fn add_answer(table: &mut Table, hook: &Answered) {
     };
     let remark = hook.again.then(|| "asked again, about the modified call".into());
     let remark = remark.or(hook.rule.as_ref().map(|rule| format!("rule {rule}")));
+    let remark = remark.or(hook.approved.then(|| "approved".into()));
     table.row([
         answer,
         (BOLD, hook.name.clone()),

@@ -8,26 +8,15 @@ pub use payload::{payload, tool_response};
 pub use reply::{Reply, Specific};
 
 use super::{Exchange, Format};
+use crate::event::Power;
 use crate::vocabulary::Field::{self, *};
 use crate::{
-    Answer, EventKind, EventRef, Failure, Lifecycle, Moment, Outcome, Prompt, Ruling, Run, Tool,
+    Answer, EventKind, EventRef, Failure, Lifecycle, Outcome, Prompt, Ruling, Run, Source, Tool,
     ToolCall, ToolResult, Vocabulary,
 };
 
 /// The event after a tool that failed.
 pub const FAILURE_EVENT: &str = "PostToolUseFailure";
-
-/// Claude Code's name for each event.
-pub const EVENTS: [(&str, EventKind); 8] = [
-    ("PreToolUse", EventKind::PreToolUse),
-    ("PostToolUse", EventKind::PostToolUse),
-    (FAILURE_EVENT, EventKind::PostToolUse),
-    ("UserPromptSubmit", EventKind::UserPromptSubmit),
-    ("Stop", EventKind::Stop),
-    ("PreCompact", EventKind::PreCompact),
-    ("SessionStart", EventKind::SessionStart),
-    ("SessionEnd", EventKind::SessionShutdown),
-];
 
 /// Claude Code's tools, and the patches of other agents.
 #[rustfmt::skip]
@@ -52,16 +41,6 @@ pub static VOCABULARY: Vocabulary = Vocabulary {
         Tool::Todo.named("TodoWrite", &[]),
     ],
 };
-
-/// The key of the payload that holds an observed event's cause.
-pub fn cause_key(moment: Moment) -> Option<&'static str> {
-    match moment {
-        Moment::Stop => None,
-        Moment::PreCompact => Some("trigger"),
-        Moment::SessionStart => Some("source"),
-        Moment::SessionShutdown => Some("reason"),
-    }
-}
 
 /// The format.
 #[derive(Debug)]
@@ -116,15 +95,16 @@ impl Format for Claude {
     ) -> Result<(), Failure> {
         let (ruling, _) = hear(EventRef::Lifecycle(event), run, exchange)?;
         let ended = run.effects.end_turn.take().is_some();
-        if event.moment != Moment::SessionStart {
+        let contract = EventKind::from(event.moment).row().contract(Source::Claude);
+        let may = |power| contract.is_some_and(|contract| contract.powers.contains(&power));
+        if !may(Power::AddContext) {
             run.effects.context.clear();
         }
-        match (ruling, event.moment) {
-            (Ruling::Block(_), Moment::Stop) if ended => {}
-            (Ruling::Block(reason), Moment::Stop) => run.effects.feedback.push(reason),
-            (Ruling::Block(reason), _) => {
+        match ruling {
+            Ruling::Block(reason) if !may(Power::KeepGoing) => {
                 return Err(Failure::soft(format!("this event cannot be blocked: {reason}")));
             }
+            Ruling::Block(reason) if !ended => run.effects.feedback.push(reason),
             _ => {}
         }
         Ok(())

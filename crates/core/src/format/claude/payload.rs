@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{EVENTS, FAILURE_EVENT, VOCABULARY, cause_key};
+use super::{FAILURE_EVENT, VOCABULARY};
 use crate::format::cwd_text;
 use crate::result::read_file;
 use crate::vocabulary::Field;
-use crate::{Context, EventRef, Tool, ToolCall, ToolResult};
+use crate::{Context, EventRef, Source, Tool, ToolCall, ToolResult};
 
 /// The payload that Claude Code would send for `event`.
 pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
@@ -17,8 +17,7 @@ pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
         payload[key] = value.clone();
     }
     payload["cwd"] = cwd_text(cx, event.call()).into();
-    payload["hook_event_name"] =
-        EVENTS.iter().find(|&&(_, kind)| kind == event.kind()).map(|&(name, _)| name).into();
+    payload["hook_event_name"] = event.kind().row().name_in(Source::Claude).into();
 
     if let Some(call) = event.call() {
         let ToolCall { id, name, input, .. } = call.shown_to(&VOCABULARY, cx).into_owned();
@@ -37,7 +36,7 @@ pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
             payload["tool_response"] = tool_response(cx, call, result);
         }
         EventRef::UserPromptSubmit(prompt) => payload["prompt"] = prompt.text.as_str().into(),
-        EventRef::Lifecycle(event) => match cause_key(event.moment) {
+        EventRef::Lifecycle(event) => match event.moment.cause_field() {
             Some(key) => payload[key] = event.cause().into(),
             None => {
                 payload["stop_hook_active"] = event.continued.into();

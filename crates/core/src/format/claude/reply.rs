@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::command::{Finished, Status, find_reply};
+use crate::exit::{Finished, Status, find_reply};
 use crate::json::Object;
 use crate::{Failure, Ruling};
 

@@ -1,13 +1,18 @@
 //! What happens in an agent, and where.
 
+mod row;
+mod table;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
+pub use row::{Contract, FailureEffect, MatchedOn, Power, Row};
+pub(crate) use table::Class;
+pub use table::{EventKind, Moment};
 
 use crate::json::Object;
-use crate::{ToolCall, ToolResult};
+use crate::{Source, ToolCall, ToolResult};
 
 /// One thing that happened in an agent.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +28,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// Which of the seven events this is.
+    /// Which kind of event this is.
     pub fn kind(&self) -> EventKind {
         EventRef::from(self).kind()
     }
@@ -59,7 +64,7 @@ impl<'a> From<&'a Event> for EventRef<'a> {
 }
 
 impl<'a> EventRef<'a> {
-    /// Which of the seven events this is.
+    /// Which kind of event this is.
     pub fn kind(self) -> EventKind {
         match self {
             Self::PreToolUse(_) => EventKind::PreToolUse,
@@ -78,66 +83,26 @@ impl<'a> EventRef<'a> {
     }
 }
 
-/// The seven events, without their data.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    schemars::JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum EventKind {
-    /// Before a tool.
-    PreToolUse,
-    /// After a tool.
-    PostToolUse,
-    /// Before a prompt is sent.
-    UserPromptSubmit,
-    /// The agent's loop has ended.
-    Stop,
-    /// The conversation is about to be compacted.
-    PreCompact,
-    /// A session has begun.
-    SessionStart,
-    /// A session is ending.
-    SessionShutdown,
-}
-
 impl EventKind {
-    /// Every event, the intercepted ones first.
-    pub const ALL: [Self; 7] = [
-        Self::PreToolUse,
-        Self::PostToolUse,
-        Self::UserPromptSubmit,
-        Self::Stop,
-        Self::PreCompact,
-        Self::SessionStart,
-        Self::SessionShutdown,
-    ];
-
     /// hookgate's own name for the event.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::PreToolUse => "pre_tool_use",
-            Self::PostToolUse => "post_tool_use",
-            Self::UserPromptSubmit => "user_prompt_submit",
-            Self::Stop => "stop",
-            Self::PreCompact => "pre_compact",
-            Self::SessionStart => "session_start",
-            Self::SessionShutdown => "session_shutdown",
-        }
+        self.row().name
+    }
+
+    /// Each event that hooks from `source` have, under each name that their format has for it.
+    pub fn named_in(source: Source) -> impl Iterator<Item = (&'static str, Self)> + Clone {
+        Self::ALL.iter().flat_map(move |&kind| {
+            let names = kind.row().contract(source).map_or(&[][..], |contract| contract.names);
+            names.iter().map(move |&name| (name, kind))
+        })
     }
 
     /// The moment, if hooks can only observe this event.
     pub fn moment(self) -> Option<Moment> {
-        Moment::ALL.into_iter().find(|&moment| Self::from(moment) == self)
+        match self.class() {
+            Class::Observed(moment) => Some(moment),
+            _ => None,
+        }
     }
 
     /// Whether hooks can block this event.
@@ -147,7 +112,7 @@ impl EventKind {
 
     /// Whether the event is about a tool call.
     pub fn has_tool(self) -> bool {
-        matches!(self, Self::PreToolUse | Self::PostToolUse)
+        self.row().matched_on == MatchedOn::Tool
     }
 }
 
@@ -157,32 +122,12 @@ impl fmt::Display for EventKind {
     }
 }
 
-/// The events that hooks can only observe.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
-    /// The agent's loop has ended: once per prompt, however many tools it called.
-    Stop,
-    /// The conversation is about to be compacted.
-    PreCompact,
-    /// A session has begun.
-    SessionStart,
-    /// A session is ending.
-    SessionShutdown,
-}
-
 impl Moment {
-    /// Every moment.
-    pub const ALL: [Self; 4] =
-        [Self::Stop, Self::PreCompact, Self::SessionStart, Self::SessionShutdown];
-}
-
-impl From<Moment> for EventKind {
-    fn from(moment: Moment) -> Self {
-        match moment {
-            Moment::Stop => Self::Stop,
-            Moment::PreCompact => Self::PreCompact,
-            Moment::SessionStart => Self::SessionStart,
-            Moment::SessionShutdown => Self::SessionShutdown,
+    /// The field of Claude Code's payload that holds this event's cause, if it has one.
+    pub fn cause_field(self) -> Option<&'static str> {
+        match EventKind::from(self).row().matched_on {
+            MatchedOn::Cause { field, .. } => Some(field),
+            MatchedOn::Nothing | MatchedOn::Tool => None,
         }
     }
 }
@@ -209,11 +154,9 @@ impl From<Moment> for Lifecycle {
 impl Lifecycle {
     /// The cause, or the usual one where the agent gave none.
     pub fn cause(&self) -> &str {
-        self.cause.as_deref().unwrap_or(match self.moment {
-            Moment::Stop => "completed",
-            Moment::PreCompact => "auto",
-            Moment::SessionStart => "startup",
-            Moment::SessionShutdown => "other",
+        self.cause.as_deref().unwrap_or(match EventKind::from(self.moment).row().matched_on {
+            MatchedOn::Cause { usual, .. } => usual,
+            MatchedOn::Nothing | MatchedOn::Tool => "completed",
         })
     }
 }

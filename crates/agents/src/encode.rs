@@ -1,0 +1,77 @@
+//! From the final verdict to the agent's reply. Text that this event cannot carry is left for a
+//! later one. The ruling is not changed here.
+
+use hookgate_core::event::Power;
+use hookgate_core::{Change, Effects, Event, EventKind, Ruling, Verdict};
+
+use crate::answer::{Answer, joined, shown};
+use crate::pending::{Item, Pending};
+use crate::{Ability, Request, Response, Role};
+
+impl Request {
+    /// The reply that makes the agent carry out a [fitted](Request::fit) verdict.
+    pub fn encode(&self, verdict: Verdict, pending: &Pending) -> Response {
+        let Verdict { ruling, replacement, effects, .. } = verdict;
+        let ruling = match ruling {
+            Ruling::Ask(reason) => Ruling::Ask(shown(&reason)),
+            Ruling::Block(reason) => Ruling::Block(shown(&reason)),
+            other => other,
+        };
+        let mut answer = Answer { ruling, ..Answer::default() };
+        match replacement {
+            Some(Change::Call(call)) => answer.call = Some(call),
+            Some(Change::Result(result)) => answer.result = Some(result),
+            Some(Change::Prompt(prompt)) => answer.prompt = Some(prompt.text),
+            None => {}
+        }
+        if let (Some(Event::PostToolUse(_, old)), Ruling::Block(reason)) =
+            (&self.event, &answer.ruling)
+        {
+            match self.replaces_output() {
+                true => answer.result = Some(old.with_text(reason)),
+                // The hold that `fit` left carries this block out, at the agent's next event.
+                false => answer.ruling = Ruling::Pass,
+            }
+        }
+        self.deliver(effects, &mut answer, pending);
+        match self.trigger.kind() {
+            EventKind::SessionStart => pending.sweep(),
+            EventKind::SessionShutdown => pending.forget(),
+            _ => {}
+        }
+        self.agent.reply(self.trigger, answer)
+    }
+
+    /// Gives each text the best way to its reader, and keeps what has none now for a later event.
+    fn deliver(&self, effects: Effects, answer: &mut Answer, pending: &Pending) {
+        let Effects { mut context, notices, feedback, end_turn } = effects;
+        let (agent, kind) = (self.agent, self.trigger.kind());
+        answer.feedback = joined(feedback).as_deref().map(shown);
+        if let Some(nudge) =
+            answer.feedback.as_ref().filter(|_| kind.row().grants(Power::KeepGoing))
+        {
+            _ = pending.put(Item::Nudge, nudge);
+        }
+        answer.message = joined(notices).as_deref().map(shown);
+        answer.end_turn = end_turn.as_deref().map(shown);
+        if kind.has_tool()
+            && (self.trigger.role == Role::Failure || !agent.can(Ability::EndTurn))
+            && let Some(reason) = answer.end_turn.take_if(|_| agent.has_checkpoint())
+        {
+            _ = pending.put(Item::Hold, &reason);
+        }
+        // What was added to a prompt goes with it.
+        let prompt_is_blocked = kind == EventKind::UserPromptSubmit && answer.ruling.is_block();
+        context.retain(|_| !prompt_is_blocked);
+        if let Some(message) =
+            answer.message.as_ref().filter(|_| !agent.shows_message(self.trigger))
+        {
+            context.push(format!("Pass this message on to the user:\n{message}"));
+        }
+        if agent.can(Ability::Context(kind)) && !prompt_is_blocked {
+            answer.context = joined([pending.take(Item::Context), context].concat());
+        } else if let Some(text) = joined(context) {
+            _ = pending.put(Item::Context, &text);
+        }
+    }
+}

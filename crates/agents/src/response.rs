@@ -1,0 +1,93 @@
+//! What hookgate prints for an agent, also when it cannot judge the event. Whatever goes wrong
+//! blocks an intercepted event and leaves an observed one alone.
+
+use std::io::{self, BufWriter, Write};
+
+use hookgate_core::{EventKind, json};
+use serde_json::Value;
+
+use crate::answer::{Answer, shown};
+use crate::payload::sniff;
+use crate::pending::{Item, Pending};
+use crate::{Agent, Environment, Role, Trigger};
+
+/// How much a pipe takes at once.
+const PIPE_SIZE: usize = 64 << 10;
+
+/// What `hookgate hook` prints, and how it exits.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Response {
+    /// The reply, for standard output.
+    pub reply: Option<Value>,
+    /// Empty unless there is no reply, since some agents read it as one.
+    pub stderr: String,
+    /// The exit code. A block is a reply with 0, because the registered command takes any other
+    /// code for a crash.
+    pub code: u8,
+    /// The event and the reason, if it was blocked without the hooks. Nothing has logged that.
+    pub refusal: Option<(EventKind, String)>,
+}
+
+impl Response {
+    /// Writes the reply as one line. The agent can read the start of a long one while the rest is
+    /// still being escaped.
+    pub fn write_reply(&self, out: impl Write) -> io::Result<()> {
+        let Some(reply) = &self.reply else { return Ok(()) };
+        let mut out = BufWriter::with_capacity(PIPE_SIZE, out);
+        serde_json::to_writer(&mut out, reply)?;
+        out.write_all(b"\n").and_then(|()| out.flush())
+    }
+
+    /// That line, or nothing.
+    pub fn reply_text(&self) -> String {
+        self.reply.as_ref().map(|reply| json::compact(reply) + "\n").unwrap_or_default()
+    }
+}
+
+impl Agent {
+    /// The response to a payload that hookgate failed to judge. `what` completes the sentence
+    /// "hookgate …", and `name` is the event's name on the command line.
+    pub fn fail(
+        &self,
+        what: &str,
+        name: Option<&str>,
+        stdin: &[u8],
+        env: &Environment,
+    ) -> Response {
+        let trigger = self.intended(name, stdin);
+        let reason = self.breakdown(&shown(what), env);
+        if trigger.is_some_and(|trigger| trigger.role == Role::Failure) && self.has_checkpoint() {
+            let id = |key| sniff(stdin, key).unwrap_or_default();
+            _ = Pending::new(self, &id("session_id"), &id("agent_id"), env)
+                .put(Item::Hold, &reason);
+        }
+        self.refuse(trigger, &reason)
+    }
+
+    /// The response to an event that hookgate cannot judge.
+    pub fn refuse(&self, trigger: Option<&Trigger>, reason: &str) -> Response {
+        match trigger {
+            None => Response { stderr: format!("{reason}\n"), code: 2, ..Response::default() },
+            Some(trigger) if !trigger.kind().intercepts() => Response::default(),
+            Some(trigger) => Response {
+                refusal: Some((trigger.kind(), reason.into())),
+                ..self.reply(trigger, Answer::refusal(trigger, reason))
+            },
+        }
+    }
+
+    /// What to say when hookgate itself is at fault.
+    pub(crate) fn breakdown(&self, what: &str, env: &Environment) -> String {
+        format!(
+            "hookgate {what}, so this was blocked. The user can run `hookgate doctor`, or go on \
+             without hookgate by deleting the `hook {}` entries in {}",
+            self.name,
+            self.file(env).display(),
+        )
+    }
+
+    pub(crate) fn reply(&self, trigger: &Trigger, answer: Answer) -> Response {
+        Response { reply: (self.encode)(trigger, answer), ..Response::default() }
+    }
+}

@@ -1,0 +1,131 @@
+//! The steps that an event takes inside the library: plan, chain, and what follows the verdict.
+//!
+//! [`Session::dispatch`](crate::Session::dispatch) takes them one after another. The `hook` command
+//! also fits the verdict to its agent, between the chain and the finish.
+
+use std::sync::{Arc, OnceLock};
+
+use hookgate_core::Chain;
+
+use crate::audit::{Record, Writer};
+use crate::notices::{self, Told};
+use crate::plan::Purpose;
+use crate::setup::Setup;
+use crate::trust::Workspace;
+use crate::{EventKind, EventRef, Hook, Plan, Ruling, Verdict};
+
+/// One event on its way, with the hooks that apply to it.
+#[must_use]
+pub struct Dispatch<'a> {
+    dispatcher: &'a Dispatcher,
+    event: EventRef<'a>,
+    plan: Arc<Plan>,
+}
+
+impl Dispatch<'_> {
+    /// Asks the hooks, and adds the notices that the user has not heard yet.
+    pub fn run_chain(&self) -> Verdict {
+        let mut verdict = self.dispatcher.judge(&self.plan, self.event);
+        verdict.effects.notices.extend(self.dispatcher.new_notices(&self.plan, self.event.kind()));
+        verdict
+    }
+
+    /// Acts on the final verdict, and logs it. A step here may add a notice, and changes nothing
+    /// else. The agent has to carry the verdict out as it is returned.
+    pub fn finish(self, verdict: Verdict) -> Verdict {
+        let Self { dispatcher: Dispatcher { setup, log, .. }, event, plan } = self;
+        _ = log.append(&setup.store, &Record::new(&setup.cx, &plan, event, &verdict));
+        verdict
+    }
+}
+
+/// What a session keeps from one event to the next.
+pub(crate) struct Dispatcher {
+    pub setup: Setup,
+    /// The plan, if it came from no file and so cannot go out of date.
+    fixed_plan: OnceLock<Arc<Plan>>,
+    told: Told,
+    log: Writer,
+}
+
+impl Dispatcher {
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, fixed_plan: OnceLock::new(), told: Told::default(), log: Writer::default() }
+    }
+
+    /// Finds the hooks that apply to `event`.
+    pub fn plan<'a>(&'a self, event: EventRef<'a>) -> Dispatch<'a> {
+        let plan = self.fixed_plan.get().cloned().unwrap_or_else(|| {
+            let plan = Arc::new(Plan::make(&self.setup, Purpose::Running(event)));
+            if !plan.is_from_files {
+                _ = self.fixed_plan.set(plan.clone());
+            }
+            plan
+        });
+        Dispatch { dispatcher: self, event, plan }
+    }
+
+    /// What the hooks of `plan` say to `event`.
+    pub fn judge(&self, plan: &Plan, event: EventRef<'_>) -> Verdict {
+        let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
+        let mut verdict = Chain::new(&hooks, &self.setup.cx).dispatch(event);
+        self.tend_worker(plan, event.kind(), &mut verdict);
+        #[cfg(feature = "builtins")]
+        redact_remarks(&hooks, event.kind(), &mut verdict);
+        verdict
+    }
+
+    pub fn log_refusal(&self, event: EventKind, reason: &str) {
+        let verdict = Ruling::Block(reason.into()).into();
+        _ = self.log.append(&self.setup.store, &Record::bare(&self.setup.cx, event, &verdict));
+    }
+
+    /// Collects the messages that modules sent between events. Stops their worker when the session
+    /// ends or no module is left.
+    fn tend_worker(&self, plan: &Plan, event: EventKind, verdict: &mut Verdict) {
+        if let Some(visit) = &plan.visit {
+            visit.collect(event, &self.setup.cx, !verdict.ruling.is_block(), &mut verdict.effects);
+        }
+        // Looking for a leftover worker costs time, so tool events skip it. But a worker whose
+        // modules have lost their approval has to stop at once.
+        let can_wait = event.has_tool() && !plan.workspaces.iter().any(Workspace::needs_review);
+        let may_be_left_over = plan.visit.is_none() && !can_wait;
+        if may_be_left_over || event == EventKind::SessionShutdown {
+            self.setup.worker().end();
+        }
+    }
+
+    /// What the user has not heard yet, if this event can carry it.
+    fn new_notices(&self, plan: &Plan, event: EventKind) -> Vec<String> {
+        let Setup { store, cx, .. } = &self.setup;
+        if event == EventKind::SessionStart {
+            notices::sweep(store);
+        }
+        if cx.unheard || !(event.intercepts() || event == EventKind::SessionStart) {
+            return Vec::new();
+        }
+        let mut notices = plan.notices();
+        notices.retain(|notice| self.told.is_first(store, cx, notice));
+        notices.extend(plan.workspaces.iter().filter_map(Workspace::take_switch_notice));
+        notices
+    }
+}
+
+/// Takes secrets out of what hooks said. A hook that has read a result often quotes it, and a
+/// failure's message quotes whatever the hook printed.
+#[cfg(feature = "builtins")]
+fn redact_remarks(hooks: &[&Hook], event: EventKind, verdict: &mut Verdict) {
+    let redact = |text: &mut String| *text = hookgate_builtins::redact_text(text).into_owned();
+    let follows_result =
+        event == EventKind::PostToolUse && hooks.iter().any(|hook| hook.hides_secrets);
+    let Verdict { ruling, effects, trace, .. } = verdict;
+    if follows_result {
+        effects.context.iter_mut().chain(&mut effects.feedback).for_each(redact);
+    }
+    if follows_result || trace.iter().any(|step| step.error.is_some()) {
+        effects.notices.iter_mut().for_each(redact);
+        if let Ruling::Block(reason) = ruling {
+            redact(reason);
+        }
+    }
+}

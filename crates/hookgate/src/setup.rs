@@ -1,0 +1,30 @@
+//! What a session was built with, from which each event's plan is made.
+
+use std::sync::{Arc, OnceLock};
+
+use hookgate_core::guarded::Guarded;
+use hookgate_modules::Worker;
+
+use crate::{Context, Hook, Store, Ui};
+
+/// The builder's settings, and the session's module worker.
+pub(crate) struct Setup {
+    pub cx: Context,
+    pub store: Store,
+    /// The embedding program's own hooks.
+    pub hooks: Vec<Hook>,
+    #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
+    pub guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
+    pub unreviewed: bool,
+    pub ui: Option<Arc<dyn Ui>>,
+    pub process_per_event: bool,
+    pub worker: OnceLock<Arc<Worker>>,
+}
+
+impl Setup {
+    /// The session's module worker, which need not be running.
+    pub fn worker(&self) -> &Arc<Worker> {
+        let worker = || Arc::new(Worker::new(self.store.dir(), &self.cx, self.process_per_event));
+        self.worker.get_or_init(worker)
+    }
+}

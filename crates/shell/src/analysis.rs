@@ -1,47 +1,94 @@
-//! What a line would do: its commands and the paths that they touch.
+//! What a line would do: its commands, the paths that they touch, and what was not understood.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Target, Word};
+use crate::{Command, Place, Target, mark};
 
 /// All that a line may do. Every branch counts, so no one run need do all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Analysis {
-    /// The commands, in the order in which they would start. A wrapper such as `sudo` or `sh -c`
-    /// is followed by what it runs.
+    /// The commands, in the order in which they would start. A wrapper such as `sudo`, `sh -c` or
+    /// `docker exec` is followed by what it runs.
     pub commands: Vec<Command>,
-    /// The paths that they touch.
+    /// The paths that they touch, on any machine. See [`local_accesses`](Self::local_accesses).
     pub accesses: Vec<Access>,
-    /// Whether some syntax was wrong. The rest is then a wary guess: a quote that never closes is
-    /// also read as a stray one.
+    /// The variables that the line sets or unsets, whether or not it exports them.
+    pub assigned: BTreeSet<String>,
+    /// The first parts of the line that were not fully understood. Only where this is empty do the
+    /// commands stand exactly for what the shell would start.
+    pub unclear: Vec<Unclear>,
+    /// Whether some syntax was wrong. The rest is then a cautious guess: a quote that never closes
+    /// is also read as a stray one.
     pub malformed: bool,
 }
 
-/// One program with its arguments. It displays as its words.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Command {
-    /// The program's plain name: `git` for `/usr/bin/git` and `Git.exe`. Empty if it is unknown.
-    pub program: String,
-    /// The word that names the program, then the arguments.
-    pub words: Vec<Word>,
-    /// The folder that it runs in.
-    pub cwd: Target,
-}
+impl Analysis {
+    /// The uses of paths on this machine, including those that a container makes through a mount.
+    pub fn local_accesses(&self) -> impl Iterator<Item = &Access> {
+        self.accesses.iter().filter(|access| access.place == Place::Here)
+    }
 
-impl Command {
-    /// The words after the program.
-    pub fn args(&self) -> &[Word] {
-        self.words.get(1..).unwrap_or_default()
+    /// Where the unknown parts of `text` come from. It is the `as_str` of a word or of an input.
+    pub fn sources<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Source<'a>> {
+        text.chars().filter_map(|c| match mark::content_of(c) {
+            Some(index) => self.accesses.get(index).map(Source::File),
+            None => self.commands.get(mark::output_of(c)?).map(Source::Output),
+        })
     }
 }
 
-impl fmt::Display for Command {
+/// What supplies text that only a real run could tell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source<'a> {
+    /// The content of the file that this access reads.
+    File(&'a Access),
+    /// What this command prints.
+    Output(&'a Command),
+}
+
+/// A part of a line that was not fully understood. It displays as a phrase for people.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unclear {
+    /// What kind of part it is.
+    pub why: Why,
+    /// The start of its text.
+    pub source: String,
+}
+
+/// Why a part of a line was not fully understood.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Why {
+    /// The syntax is wrong.
+    Syntax,
+    /// A function, arithmetic, an array, `[[ … ]]`, `case` or an extended pattern. Each has ways to
+    /// run code that the analysis does not follow.
+    Construct,
+    /// The output of a command becomes part of another.
+    Substitution,
+    /// A variable or a word may have a value that was not foreseen.
+    Value,
+    /// Code is run whose text is not known, as by `curl … | sh`.
+    Code,
+    /// It is PowerShell or `cmd`, which are read only loosely.
+    Dialect,
+}
+
+impl fmt::Display for Unclear {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut separators = std::iter::once("").chain(std::iter::repeat(" "));
-        self.words.iter().zip(&mut separators).try_for_each(|(word, gap)| write!(f, "{gap}{word}"))
+        let why = match self.why {
+            Why::Syntax => "wrong syntax",
+            Why::Construct => "advanced shell syntax",
+            Why::Substitution => "a command's output",
+            Why::Value => "an uncertain value",
+            Why::Code => "unknown code",
+            Why::Dialect => "PowerShell or cmd",
+        };
+        write!(f, "{why}: {}", self.source)
     }
 }
 
@@ -89,9 +136,25 @@ pub struct Access {
     pub spelling: String,
     /// The index of the command that does it. None for a redirection, which the shell does itself.
     pub command: Option<usize>,
+    /// The machine that the path is on. Within a container it is not kept, and reads `/tmp/…`.
+    pub place: Place,
 }
 
 impl Access {
+    /// A use of one path on this machine, which no command makes.
+    pub fn new(kind: AccessKind, path: Target, spelling: &str) -> Self {
+        Self {
+            kind,
+            path,
+            recursive: false,
+            text: None,
+            appends: false,
+            spelling: spelling.into(),
+            command: None,
+            place: Place::Here,
+        }
+    }
+
     /// Whether the path is written as `link/` or `link/.`, which leads through a link at its end.
     pub fn ends_in_slash(&self) -> bool {
         self.spelling.trim_end_matches(['"', '\'', '.']).ends_with('/')

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{AccessKind, Command, Environment, Error, analyze};
+use crate::{AccessKind, Command, Environment, Error, Origin, Place, analyze};
 
 /// The code that a line runs, besides installed programs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub fn executed(line: &str, environment: &Environment) -> Result<Executed, Error
 
     let analysis = analyze(line, environment)?;
     let mut executed = Executed::default();
-    for access in analysis.accesses.iter().filter(|access| access.kind == AccessKind::Execute) {
+    for access in analysis.local_accesses().filter(|access| access.kind == AccessKind::Execute) {
         let spelling = access.spelling.clone();
         match (access.path.exact(), access.command) {
             (Some(path), _) => {
@@ -42,7 +42,11 @@ pub fn executed(line: &str, environment: &Environment) -> Result<Executed, Error
             (None, None) => add(&mut executed.indirect, spelling),
         }
     }
-    for command in analysis.commands.iter().filter(|command| runs_project_code(command)) {
+    let is_started_here = |command: &&Command| {
+        command.place == Place::Here && !matches!(command.origin, Origin::OtherNameOf(_))
+    };
+    let started = analysis.commands.iter().filter(is_started_here);
+    for command in started.filter(|command| runs_project_code(command)) {
         add(&mut executed.indirect, command.to_string());
     }
     if analysis.malformed {
@@ -56,14 +60,13 @@ fn runs_project_code(command: &Command) -> bool {
     let args = || command.args().iter().map(|word| word.as_str());
     let subcommand = args().find(|arg| !arg.starts_with(['-', '+'])).unwrap_or_default();
     let names_script = || args().any(crate::programs::is_script_name);
-    match crate::programs::family(&command.program) {
+    match crate::invocation::usual_name(&command.program) {
         "" => command.words.first().is_some_and(|word| !word.as_str().contains('/')),
-        "npm" | "pnpm" | "yarn" | "make" | "gmake" | "just" | "task" | "rake" | "mage"
-        | "ninja" | "cmake" | "bazel" | "gradle" | "gradlew" | "mvn" | "mvnw" | "sbt" | "ant"
-        | "mix" | "composer" | "bundle" | "pytest" | "tox" | "nox" | "invoke" | "pre-commit"
-        | "prek" | "lefthook" | "husky" | "lint-staged" | "jest" | "vitest" | "mocha"
-        | "eslint" | "turbo" | "nx" | "gulp" | "grunt" | "rspec" | "phpunit" | "mise"
-        | "direnv" => true,
+        "npm" | "pnpm" | "yarn" | "make" | "just" | "task" | "rake" | "mage" | "ninja"
+        | "cmake" | "bazel" | "gradle" | "mvn" | "sbt" | "ant" | "mix" | "composer" | "bundle"
+        | "pytest" | "tox" | "nox" | "invoke" | "pre-commit" | "prek" | "lefthook" | "husky"
+        | "lint-staged" | "jest" | "vitest" | "mocha" | "eslint" | "turbo" | "nx" | "gulp"
+        | "grunt" | "rspec" | "phpunit" | "mise" | "direnv" => true,
         "npx" | "bunx" | "pnpx" | "bun" | "poetry" | "pipenv" | "pdm" | "hatch" => !names_script(),
         "cargo" => !matches!(subcommand, "fmt" | "metadata" | "tree" | ""),
         "go" => matches!(subcommand, "run" | "test" | "generate" | "tool") && !names_script(),

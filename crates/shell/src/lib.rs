@@ -22,10 +22,12 @@
 #![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 mod analysis;
+mod command;
 mod environment;
 mod eval;
 mod executed;
 mod glob;
+mod invocation;
 mod limits;
 mod mark;
 mod options;
@@ -37,9 +39,11 @@ mod target;
 mod windows;
 mod word;
 
-pub use analysis::{Access, AccessKind, Analysis, Command};
+pub use analysis::{Access, AccessKind, Analysis, Source, Unclear, Why};
+pub use command::{Command, Input, Origin, Place};
 pub use environment::{Dialect, Environment};
 pub use executed::{Executed, ExecutedFile, executed};
+pub use invocation::{Invocation, usual_name};
 pub use limits::{Error, MAX_BYTES, MAX_DEPTH};
 pub use options::Options;
 pub use plain::{plain_words, quote};

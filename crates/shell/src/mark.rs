@@ -5,6 +5,7 @@
 //! that brings such a character along only makes itself look less known.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Any text at all, or none.
 pub const UNKNOWN: char = '\u{fdd0}';
@@ -24,22 +25,41 @@ pub const FRESH: char = '\u{fdd6}';
 pub const MADE: char = '\u{fdd7}';
 /// What each item of an array starts with.
 pub const ITEM: char = '\u{fdd8}';
-/// The first of the characters that each stand for the unknown content of one file.
-const CONTENT: u32 = 0x10_0000;
+/// The characters that each stand for the unknown content of one file.
+const CONTENTS: Range<u32> = 0x10_0000..0x10_8000;
+/// The characters that each stand for the unknown output of one command.
+const OUTPUTS: Range<u32> = 0x10_8000..0x11_0000;
 
 /// The content of the file of the access with this index. Running it makes that file code.
 pub fn content(access: usize) -> char {
-    let code = u32::try_from(access).ok().and_then(|index| index.checked_add(CONTENT));
-    code.and_then(char::from_u32).unwrap_or(UNKNOWN)
+    nth(CONTENTS, access)
 }
 
 /// The inverse of [`content`].
 pub fn content_of(c: char) -> Option<usize> {
-    u32::from(c).checked_sub(CONTENT).map(|index| index as usize)
+    position(CONTENTS, c)
+}
+
+/// The output of the command with this index.
+pub fn output(command: usize) -> char {
+    nth(OUTPUTS, command)
+}
+
+/// The inverse of [`output`].
+pub fn output_of(c: char) -> Option<usize> {
+    position(OUTPUTS, c)
+}
+
+fn nth(mut codes: Range<u32>, index: usize) -> char {
+    codes.nth(index).and_then(char::from_u32).unwrap_or(UNKNOWN)
+}
+
+fn position(codes: Range<u32>, c: char) -> Option<usize> {
+    codes.contains(&c.into()).then(|| (u32::from(c) - codes.start) as usize)
 }
 
 pub fn is_unknown(c: char) -> bool {
-    c == UNKNOWN || content_of(c).is_some()
+    c == UNKNOWN || u32::from(c) >= CONTENTS.start
 }
 
 /// Whether `text` has nothing that is known. An empty one has not.
@@ -52,7 +72,7 @@ pub fn is_wildcard(c: char) -> bool {
 }
 
 pub fn is_mark(c: char) -> bool {
-    c >= UNKNOWN && (c <= ITEM || content_of(c).is_some())
+    c >= UNKNOWN && (c <= ITEM || is_unknown(c))
 }
 
 pub fn is_plain(text: &str) -> bool {

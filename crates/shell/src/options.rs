@@ -8,7 +8,7 @@ use crate::Word;
 /// letter is a short option, more are a long one, and `-name` is a long one with a single dash. The
 /// first spelling is the name to ask for; in brackets it is only a name. A final `=` means that the
 /// option takes a value, and `?` that it takes one only if attached. Options that are not listed
-/// are taken to have no value. `help` and `version` are always listed.
+/// are taken to have no value, unless they are long and the spec ends in `*=`. `help` and `version` are always listed.
 #[derive(Debug, Default)]
 pub struct Options<'w> {
     given: Vec<(&'static str, Option<Word>)>,
@@ -93,7 +93,13 @@ impl<'w> Options<'w> {
             };
             match long {
                 Some(entry) => self.add(entry, attached, &mut words),
-                None if text.starts_with('-') => {}
+                None if text.starts_with('-') => {
+                    let next = words.as_slice().first().filter(|it| !it.value.starts_with('-'));
+                    let is_flag = attached.is_some() || name.starts_with("-no-");
+                    if spec.ends_with("*=") && !is_flag && next.is_some() {
+                        words.next();
+                    }
+                }
                 None => self.add_bundle(spec, text, &mut words),
             }
         }
@@ -123,6 +129,11 @@ impl<'w> Options<'w> {
         let entry = Entry::long(spec, name.strip_prefix("no-")?)?;
         self.given.retain(|(given, _)| *given != entry.name());
         None
+    }
+
+    /// Adds the options of `later`, which were read from further arguments.
+    pub(crate) fn extend(&mut self, later: Self) {
+        self.given.extend(later.given);
     }
 
     /// Whether the option called `name` was given.

@@ -25,7 +25,7 @@ impl Shell<'_> {
             "export" | "local" | "declare" | "typeset" | "readonly" => self.declare(call)?,
             "unset" => {
                 for name in Options::parse("", args).operands {
-                    self.set(name.as_str(), "")?;
+                    self.unset(name.as_str())?;
                     self.restore(&function_slot(name.as_str()), None)?;
                 }
             }
@@ -104,6 +104,7 @@ impl Shell<'_> {
                 None if options.has("f") => &function_slot(word.as_str()),
                 None => word.as_str(),
             };
+            self.analysis.assigned.insert(name.into());
             if call.program == "export" || options.has("x") {
                 self.export(name)?;
             } else if call.program != "readonly" && !options.has("g") {
@@ -125,12 +126,13 @@ impl Shell<'_> {
         let lines = || input.split(['\n', '\0']).filter(|line| !line.is_empty());
         let mut names: Vec<_> = options.operands.iter().map(|name| name.as_str()).collect();
         if call.program != "read" {
-            return self.set(names.first().unwrap_or(&"MAPFILE"), array(lines()));
+            return self.assign_value(names.first().unwrap_or(&"MAPFILE"), array(lines()));
         }
         let separators = self.separators();
         let splits = |c| separators.contains(c);
         if let Some(name) = options.value("a") {
-            return self.set(name.as_str(), array(lines().flat_map(|line| line.split(splits))));
+            return self
+                .assign_value(name.as_str(), array(lines().flat_map(|line| line.split(splits))));
         }
         names.extend(names.is_empty().then_some("REPLY"));
         for (index, name) in names.iter().enumerate() {
@@ -140,7 +142,7 @@ impl Shell<'_> {
                 field => field.unwrap_or_default().trim().to_owned(),
             };
             let values: Vec<_> = lines().map(field).collect();
-            self.set_any_of(name, if values.is_empty() { vec![String::new()] } else { values })?;
+            self.assign_any_of(name, if values.is_empty() { vec![String::new()] } else { values })?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::mem;
 
 use super::state::{ARGUMENTS, items};
 use super::{Result, Shell};
+use crate::Why;
 use crate::syntax::{Link, Node, RawWord};
 
 /// How a command is taken to end. Only tests are expected to fail: after `cd build`, a line is in
@@ -36,7 +37,10 @@ impl Shell<'_> {
             Node::For { name, words, body } => {
                 self.nested(|shell| shell.for_each(name, words.as_deref(), body))
             }
-            Node::Test(words) => self.expand_all(words).map(|_| Status::Either),
+            Node::Test(words) => {
+                self.note_unclear(Why::Construct, words.first().map_or("", |word| word.source));
+                self.expand_all(words).map(|_| Status::Either)
+            }
             Node::Function { name, body } => self.define(name, body).map(|()| Status::Success),
             Node::Redirected(node, redirects) => {
                 let streams = self.each_choice(|shell| shell.open(redirects))?;
@@ -132,10 +136,13 @@ impl Shell<'_> {
             Some(words) => Ok(shell.expand_all(words)?.into_iter().map(|w| w.value).collect()),
             None => Ok(items(&shell.variable(ARGUMENTS)).map(String::from).collect::<Vec<_>>()),
         })?;
+        if lists.iter().all(Vec::is_empty) {
+            self.note_unclear(Why::Construct, "a loop over nothing");
+        }
         let left = self.state.left;
         let mut seen = BTreeSet::new();
         for value in lists.iter().flatten().filter(|value| seen.insert(*value)) {
-            self.set(name, value)?;
+            self.assign_value(name, value)?;
             self.run(body)?;
             self.state.left = left;
         }

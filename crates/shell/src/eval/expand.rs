@@ -53,6 +53,7 @@ impl Shell<'_> {
         });
         let mut expanded = Vec::with_capacity(words.len());
         for word in words {
+            self.check_parts(&word.parts, word.source);
             let whole = declares && Assignment::parse(word.source).is_some();
             let mut fields = Fields { whole, ..Fields::default() };
             if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{')))
@@ -76,6 +77,7 @@ impl Shell<'_> {
 
     /// `word` as one text.
     pub(super) fn expand_whole(&mut self, word: &RawWord) -> Result<String> {
+        self.check_parts(&word.parts, word.source);
         self.expand_text(&word.parts)
     }
 
@@ -86,6 +88,7 @@ impl Shell<'_> {
     }
 
     pub(super) fn expand_document(&mut self, body: &Part) -> Result<Text> {
+        self.check_parts(std::slice::from_ref(body), "a here-document");
         match body {
             Part::Quoted(text) => self.budget.spend(text.len()).map(|()| Text::from(&**text)),
             _ => Ok(self.expand_text(std::slice::from_ref(body))?.into()),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{Result, Shell, Text, joined};
 use crate::mark::{self, DEEP};
-use crate::{Access, AccessKind, Target, Word};
+use crate::{Access, AccessKind, Analysis, Input, Target, Why, Word};
 
 impl Shell<'_> {
     /// Where `path` leads from the working folder, through the links that the line has made.
@@ -54,9 +54,8 @@ impl Shell<'_> {
             AccessKind::Write => path = self.links.get(&path).cloned().unwrap_or(path),
             _ => {}
         }
-        let (spelling, recursive) = (mark::shown(word.spelling()).into_owned(), false);
-        let access =
-            Access { kind, path, recursive, text: None, appends: false, spelling, command: by };
+        let access = Access::new(kind, path, &mark::shown(word.spelling()));
+        let access = Access { command: by, place: self.place, ..access };
         self.analysis.accesses.push(access);
         Ok(Some(self.analysis.accesses.len() - 1))
     }
@@ -131,13 +130,26 @@ impl Shell<'_> {
         path
     }
 
-    /// Notes that the files whose content stands in `code` are run.
+    /// Notes that the files and the outputs that stand in `code` are run.
     pub fn note_run_contents(&mut self, code: &str) {
-        for index in code.chars().filter_map(mark::content_of) {
-            if let Some(access) = self.analysis.accesses.get_mut(index)
+        let mut marks: Vec<_> = code.chars().filter(|&c| mark::is_unknown(c)).collect();
+        if marks.iter().any(|&c| mark::content_of(c).is_none()) {
+            self.note_unclear(Why::Code, code);
+        }
+        while let Some(c) = marks.pop() {
+            let Analysis { accesses, commands, .. } = &mut self.analysis;
+            if let Some(access) = mark::content_of(c).and_then(|index| accesses.get_mut(index))
                 && access.kind == AccessKind::Read
             {
                 access.kind = AccessKind::Execute;
+            }
+            // What went into a filter is run too: `curl … | gunzip | sh`.
+            if let Some(command) = mark::output_of(c).and_then(|index| commands.get_mut(index))
+                && !std::mem::replace(&mut command.output_is_run, true)
+            {
+                let input = command.stdin.as_ref().map_or("", Input::as_str);
+                self.budget.note(input.len());
+                marks.extend(input.chars().filter(|&c| mark::output_of(c).is_some()));
             }
         }
     }

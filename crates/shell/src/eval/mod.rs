@@ -12,13 +12,14 @@ mod parameter;
 mod simple;
 mod state;
 mod streams;
+mod unclear;
 
 use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
 use crate::limits::Budget;
-use crate::{Analysis, Environment, Error, MAX_DEPTH, Target, mark, syntax};
+use crate::{Analysis, Environment, Error, MAX_DEPTH, Origin, Place, Target, Why, mark, syntax};
 pub use control::Status;
 use state::{Choice, State};
 pub use state::{array, items};
@@ -35,6 +36,10 @@ pub struct Shell<'e> {
     pub budget: Budget,
     pub depth: usize,
     pub stdin: Text,
+    /// The machine that commands run on now.
+    pub place: Place,
+    /// What starts them.
+    pub origin: Origin,
     /// Whether any code has been read as PowerShell or `cmd`.
     pub has_run_windows: bool,
     stdout: Vec<Text>,
@@ -57,6 +62,11 @@ pub fn unknown() -> Text {
     format!("{}\n", mark::UNKNOWN).into()
 }
 
+/// Whether `text` is what [`unknown`] returns.
+pub fn is_unknown(text: &str) -> bool {
+    text.strip_prefix(mark::UNKNOWN) == Some("\n")
+}
+
 /// `pieces` as one text. They may all share one large text, so they are paid for first.
 fn joined(pieces: &[Text], budget: &mut Budget) -> Result<Text> {
     if let [one] = pieces {
@@ -75,6 +85,8 @@ impl<'e> Shell<'e> {
             budget: Budget::for_line(line)?,
             depth: 0,
             stdin: unknown(),
+            place: Place::Here,
+            origin: Origin::Line,
             has_run_windows: false,
             stdout: Vec::new(),
             start: Target::of(&environment.cwd),
@@ -93,7 +105,10 @@ impl<'e> Shell<'e> {
     pub fn run_code(&mut self, code: &str) -> Result<Status> {
         self.budget.spend(code.len())?;
         let script = syntax::parse(code, self.depth)?;
-        self.analysis.malformed |= script.malformed;
+        if script.malformed {
+            self.analysis.malformed = true;
+            self.note_unclear(Why::Syntax, code);
+        }
         let status = self.nested(|shell| shell.run(&script.root))?;
         if let Some(rest) = script.unclosed {
             // The quote may be a stray one. Its own command has been followed, so `:` takes the
@@ -128,6 +143,36 @@ impl<'e> Shell<'e> {
             self.run_code(&trap)?;
         }
         (self.state, self.traps) = (state, traps);
+        Ok(result)
+    }
+
+    /// Does `work` in a shell on another machine, which has none of this one's variables, files
+    /// and links.
+    pub fn on_machine(&mut self, place: Place, work: impl FnOnce(&mut Self) -> Result) -> Result {
+        let (files, links) = (mem::take(&mut self.files), mem::take(&mut self.links));
+        let outer = mem::replace(&mut self.place, place);
+        self.subshell(|shell| {
+            shell.state = State::default();
+            work(shell)
+        })?;
+        (self.files, self.links, self.place) = (files, links, outer);
+        Ok(())
+    }
+
+    /// Does `work` on behalf of the command at `index`. The commands that it starts, and the
+    /// unknown text that it prints, are then known to come from that command.
+    pub fn as_command<T>(
+        &mut self,
+        index: usize,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outer = mem::replace(&mut self.origin, Origin::StartedBy(index));
+        let printed = self.stdout.len();
+        let result = self.nested(work)?;
+        for piece in self.stdout[printed..].iter_mut().filter(|piece| is_unknown(piece)) {
+            *piece = format!("{}\n", mark::output(index)).into();
+        }
+        self.origin = outer;
         Ok(result)
     }
 

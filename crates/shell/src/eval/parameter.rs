@@ -34,7 +34,7 @@ impl Shell<'_> {
             if operator.ends_with('=') {
                 let values =
                     [operand.clone()].into_iter().chain((!value.is_empty()).then_some(value));
-                self.set_any_of(name, values.collect())?;
+                self.assign_any_of(name, values.collect())?;
             }
             let is_quoted = |part: &Part| matches!(part, Part::Quoted(_) | Part::Double(_));
             let quoted = !parameter.operand.is_empty() && parameter.operand.iter().all(is_quoted);

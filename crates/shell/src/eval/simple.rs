@@ -6,7 +6,7 @@ use super::{Result, Shell, Status};
 use crate::mark::{self, ITEM};
 use crate::syntax::{Part, RawWord, Redirect, name_length};
 use crate::word::with_arguments;
-use crate::{Target, Word};
+use crate::{Target, Why, Word};
 
 /// `name=value`, `name+=value` or `name[index]=value`.
 pub struct Assignment<'a> {
@@ -55,12 +55,15 @@ impl Shell<'_> {
             let mut saved = Vec::new();
             for word in assignments {
                 let name = &word.source[..name_length(word.source)];
+                if word.source[name.len()..].starts_with('[') {
+                    shell.note_unclear(Why::Construct, word.source);
+                }
                 let slot = shell.save(name);
                 let values = shell.each_choice(|shell| {
                     let text = shell.expand_whole(word)?;
                     Ok(Assignment::parse(&text).map(|assignment| shell.assigned(&assignment)))
                 })?;
-                shell.set_any_of(name, values.into_iter().flatten().collect())?;
+                shell.assign_any_of(name, values.into_iter().flatten().collect())?;
                 if !words.is_empty() {
                     shell.export(name)?;
                     saved.push((name, slot));
@@ -94,11 +97,12 @@ impl Shell<'_> {
         let Some(assignment) = Assignment::parse(text) else { return Ok(None) };
         let value = self.assigned(&assignment);
         self.budget.spend(value.len())?;
-        self.set(assignment.name, value).map(|()| Some(assignment.name))
+        self.assign_value(assignment.name, value).map(|()| Some(assignment.name))
     }
 
     pub(super) fn define(&mut self, name: &str, body: &str) -> Result {
         self.budget.spend(body.len())?;
+        self.note_unclear(Why::Construct, &format!("{name}()"));
         self.set(&function_slot(name), body)
     }
 
@@ -111,7 +115,7 @@ impl Shell<'_> {
             self.unless_recursive(name.as_str(), |shell| shell.run_code(&code).map(drop))?;
         }
         let bodies = self.each_choice(|shell| Ok(shell.lookup(&function_slot(name.as_str()))))?;
-        let is_body = |body: &String| !body.is_empty() && !body.starts_with(mark::UNKNOWN);
+        let is_body = |body: &String| !body.is_empty() && !body.starts_with(mark::is_unknown);
         let is_certain = bodies.iter().all(|body| body.as_ref().is_some_and(is_body));
         for body in bodies.into_iter().flatten().filter(is_body) {
             self.unless_recursive(name.as_str(), |shell| shell.call_function(&body, args))?;

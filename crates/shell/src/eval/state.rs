@@ -1,8 +1,10 @@
 //! Variables and the working folder, each with all the values that it may have.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Result, Shell};
 use crate::mark::{ITEM, MADE, UNKNOWN};
@@ -21,9 +23,13 @@ const SLOT_COST: usize = 8;
 #[derive(Clone, Default)]
 pub struct State {
     slots: Rc<BTreeMap<Rc<str>, Slot>>,
+    /// What [`Shell::exported`] returns, kept until an exported variable changes.
+    exported: Rc<OnceCell<Variables>>,
     /// Whether the way here led through `exit`, `return` or `continue`.
     pub left: bool,
 }
+
+type Variables = Arc<[(String, Word)]>;
 
 /// A variable. What else a shell remembers is kept under names that no variable can have.
 #[derive(Clone, PartialEq)]
@@ -133,6 +139,41 @@ impl Shell<'_> {
         self.restore(name, Some(Slot { values: distinct(values, MAX_VALUES), exported }))
     }
 
+    /// Sets a variable because the line says so, and notes its name.
+    pub fn assign_any_of(&mut self, name: &str, values: Vec<String>) -> Result {
+        if !self.analysis.assigned.contains(name) {
+            self.analysis.assigned.insert(name.into());
+        }
+        self.set_any_of(name, values)
+    }
+
+    pub fn assign_value(&mut self, name: &str, value: impl Into<String>) -> Result {
+        self.assign_any_of(name, vec![value.into()])
+    }
+
+    /// Takes a variable out of the environment of later commands, to which it then looks empty.
+    pub fn unset(&mut self, name: &str) -> Result {
+        self.assign_value(name, "")?;
+        self.export(name)
+    }
+
+    /// The variables that the line has assigned and exported, each with all its values.
+    pub fn exported(&mut self) -> Result<Variables> {
+        if let Some(variables) = self.state.exported.get() {
+            return Ok(variables.clone());
+        }
+        let assigned = &self.analysis.assigned;
+        let slots = self.state.slots.iter();
+        let variables: Variables = slots
+            .filter(|(name, slot)| slot.exported && assigned.contains(&***name))
+            .flat_map(|(name, slot)| slot.values.iter().map(move |value| (name, value)))
+            .map(|(name, value)| (name.to_string(), value.as_str().into()))
+            .collect();
+        let size: usize = variables.iter().map(|(_, value)| value.as_str().len()).sum();
+        self.budget.spend(SLOT_COST * self.state.slots.len() + size)?;
+        Ok(self.state.exported.get_or_init(|| variables).clone())
+    }
+
     pub fn export(&mut self, name: &str) -> Result {
         let slot = self.save(name).map(|slot| Slot { exported: true, ..slot });
         self.restore(name, slot)
@@ -147,11 +188,15 @@ impl Shell<'_> {
     }
 
     pub fn restore(&mut self, name: &str, slot: Option<Slot>) -> Result {
+        let is_exported = slot.as_ref().is_some_and(|slot| slot.exported);
         let slots = self.slots_mut()?;
-        match slot {
+        let old = match slot {
             Some(slot) => slots.insert(name.into(), slot),
             None => slots.remove(name),
         };
+        if is_exported || old.is_some_and(|old| old.exported) {
+            self.state.exported = Rc::default();
+        }
         Ok(())
     }
 

@@ -2,13 +2,10 @@
 
 use super::Call;
 use crate::eval::{Result, Shell, unknown};
+use crate::invocation::GIT;
 use crate::mark::{DEEP, FRESH, NAME, STAR, UNKNOWN};
-
 use crate::word::with_arguments;
 use crate::{AccessKind, Command, Options, Target, Word};
-
-const GLOBAL: &str = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= \
-    exec-path? [help]|h|v";
 
 /// A git command, past its global options.
 #[derive(Debug)]
@@ -34,7 +31,7 @@ impl<'w> Git<'w> {
     }
 
     fn parse(args: &'w [Word]) -> Option<Self> {
-        let (global, rest) = Options::leading(GLOBAL, args);
+        let (global, rest) = Options::leading(GIT, args);
         let (subcommand, args) = rest.split_first().filter(|_| !global.is_inert())?;
         Some(Self { subcommand: subcommand.as_str(), args, global })
     }

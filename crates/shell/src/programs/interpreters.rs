@@ -1,9 +1,10 @@
 //! Follows shells and interpreters to their code, and runs it as a new process would.
 
+use super::Call;
 use super::interpreter_table::{interpreter, is_script_name};
-use super::{Call, family};
 use crate::AccessKind::{Execute, Read, Write};
 use crate::eval::{Result, Shell, Text, unknown};
+use crate::invocation::usual_name;
 use crate::scripts::Language::{self, Awk, Perl, Python, Sh};
 use crate::word::{file_name, join};
 use crate::{Options, Word, mark};
@@ -56,6 +57,9 @@ impl Shell<'_> {
         self.subshell(|shell| {
             options.values("chdir").try_for_each(|folder| shell.enter(folder.as_str()))?;
             shell.note_loaded(language, &options, call.index)?;
+            if let Some(module) = options.value("module") {
+                shell.list_other_name([std::slice::from_ref(module), args].concat(), call)?;
+            }
             let Some(program) = shell.program(language, &options, Call { args, ..call })? else {
                 shell.print(unknown());
                 return Ok(());
@@ -167,7 +171,7 @@ impl Shell<'_> {
         let shebang =
             code.strip_prefix("#!").and_then(|code| code.lines().next()).unwrap_or_default();
         let named =
-            shebang.split_whitespace().find_map(|word| interpreter(family(file_name(word))));
+            shebang.split_whitespace().find_map(|word| interpreter(usual_name(file_name(word))));
         let language = named.map_or(Sh, |(language, _)| language);
         let program = Program { language, code, name: Some(file), args: call.args, by: call.index };
         self.subshell(|shell| shell.run_program(&program))

@@ -6,6 +6,7 @@
 
 pub mod decode;
 mod elsewhere;
+mod elsewhere_table;
 mod fd;
 mod file_table;
 mod files;
@@ -21,35 +22,20 @@ mod wrapper_table;
 mod wrappers;
 mod xargs;
 
-use crate::eval::{Result, Shell, Status, unknown};
-use crate::{Command, Word, glob, mark};
+use crate::eval::{Result, Shell, Status, is_unknown, unknown};
+use crate::invocation::usual_name;
+use crate::{Command, Input, Origin, Word, glob, mark};
 pub use interpreter_table::is_script_name;
 use wrapper_table::runs_nothing_here;
 
 /// A command that is being followed.
 #[derive(Clone, Copy)]
 pub struct Call<'w> {
-    /// The program's [`family`].
+    /// The program's [`usual_name`].
     pub program: &'w str,
     pub args: &'w [Word],
     /// Its place among the commands of the analysis.
     pub index: usize,
-}
-
-/// The name under which the tables list `program`.
-pub fn family(program: &str) -> &str {
-    match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-        "python" | "pypy" | "pythonw" | "py" | "ipython" => "python",
-        "node" | "nodejs" => "node",
-        "gawk" | "mawk" | "nawk" => "awk",
-        "egrep" | "fgrep" => "grep",
-        "fdfind" => "fd",
-        "powershell" => "pwsh",
-        versioned @ ("ruby" | "perl" | "php" | "lua" | "bash" | "ksh") => versioned,
-        gnu @ ("grm" | "gfind" | "gxargs" | "gsed" | "gdd" | "gcp" | "gmv" | "gln" | "gtar"
-        | "genv" | "gtimeout" | "gshred" | "ggrep") => &gnu[1..],
-        _ => program,
-    }
 }
 
 /// The plain name of the program in `word`. Letter case is dropped, as macOS and Windows drop it.
@@ -96,14 +82,10 @@ impl Shell<'_> {
         let path = first.as_str().contains('/').then(|| self.resolve(first.as_str()));
         let original = path.as_ref().and_then(|path| self.original_of(path));
         let program = program_name(original.as_ref().unwrap_or(first), args);
-        let (cwd, index) = (self.cwd(), self.analysis.commands.len());
-        let size: usize =
-            words.iter().map(|word| word.as_str().len() + word.spelling().len()).sum();
-        self.budget.spend(cwd.as_str().len() + size)?;
-        // The words are moved in at the end, which spares a copy.
-        self.analysis.commands.push(Command { program: program.clone(), words: Vec::new(), cwd });
-        let call = Call { program: family(&program), args, index };
-        let status = self.nested(|shell| {
+        let index = self.add_command(&program, &words)?;
+        let call = Call { program: usual_name(&program), args, index };
+        self.check_command(first, call);
+        let status = self.as_command(index, |shell| {
             if path.is_some() {
                 shell.run_executable(first, call)?;
             } else if program.is_empty() {
@@ -120,6 +102,34 @@ impl Shell<'_> {
         })?;
         self.analysis.commands[index].words = words;
         Ok(status)
+    }
+
+    /// Adds a command to the analysis, and returns its index. The caller moves the words in when it
+    /// is done with them, which spares a copy.
+    fn add_command(&mut self, program: &str, words: &[Word]) -> Result<usize> {
+        let command = Command {
+            program: program.into(),
+            words: Vec::new(),
+            cwd: self.cwd(),
+            env: self.exported()?,
+            stdin: (!is_unknown(&self.stdin)).then(|| Input(self.stdin.clone())),
+            place: self.place,
+            origin: self.origin,
+            output_is_run: false,
+        };
+        let size: usize =
+            words.iter().map(|word| word.as_str().len() + word.spelling().len()).sum();
+        self.budget.spend(command.cwd.as_str().len() + size)?;
+        self.analysis.commands.push(command);
+        Ok(self.analysis.commands.len() - 1)
+    }
+
+    /// Lists `words` as the usual way to write `call`.
+    fn list_other_name(&mut self, words: Vec<Word>, call: Call) -> Result {
+        let index = self.add_command(&program_name(&words[0], &[]), &words)?;
+        let command = &mut self.analysis.commands[index];
+        (command.words, command.origin) = (words, Origin::OtherNameOf(call.index));
+        Ok(())
     }
 
     /// Follows a command that a program starts, which cannot change this shell.
@@ -161,11 +171,10 @@ impl Shell<'_> {
             "xargs" => self.xargs(call)?,
             "parallel" => self.parallel(call)?,
             "git" => self.git(call)?,
-            "docker" | "podman" | "nerdctl" => self.container(call)?,
-            "ssh" => self.ssh(call)?,
             "cmd" => self.start_cmd(call)?,
             "pwsh" => self.start_powershell(call)?,
             "robocopy" => self.robocopy(call)?,
+            _ if self.run_elsewhere(call)? => {}
             _ if self.wrap(call)? || self.interpret(call)? || self.produce(call)? => {}
             _ if self.use_files(call)? => self.filter(call)?,
             _ => self.unlisted(call)?,

@@ -37,6 +37,7 @@ impl Shell<'_> {
             "basename" => self.print_line(base_name(call.args)),
             "mktemp" => self.mktemp(call.args),
             "which" | "whereis" => self.locate(call.args)?,
+            "printenv" if operands().is_empty() => self.print(unknown()),
             "whoami" | "printenv" => {
                 let value = self.variable(call.args.first().map_or("USER", Word::as_str));
                 self.print_line(value);
@@ -92,7 +93,7 @@ impl Shell<'_> {
             }
         }
         match options.value("v") {
-            Some(name) => self.set(name.as_str(), text)?,
+            Some(name) => self.assign_value(name.as_str(), text)?,
             None => self.print(text),
         }
         Ok(())

@@ -125,19 +125,6 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
     })
 }
 
-/// The options that `program` takes before its subcommand, if some subcommand of it is a wrapper.
-pub fn options_before_subcommand(program: &str) -> Option<&'static str> {
-    Some(match program {
-        "uv" => UV,
-        "npm" | "pnpm" | "yarn" | "bun" => "[chdir]|prefix|dir|cwd|C= filter|F= workspace|w?",
-        "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pixi" | "pipx" => "[chdir]|directory|C=",
-        "conda" | "mamba" | "micromamba" | "bundle" | "rustup" | "direnv" | "asdf" | "pyenv"
-        | "rbenv" | "nix" | "devbox" => "",
-        "tmux" => "L= S= f=",
-        _ => return None,
-    })
-}
-
 /// The wrapper that `program` is with this subcommand.
 pub fn subcommand_wrapper(program: &str, subcommand: &str) -> Option<Wrapper> {
     Some(match (program, subcommand) {
@@ -164,7 +151,7 @@ pub fn subcommand_wrapper(program: &str, subcommand: &str) -> Option<Wrapper> {
 pub fn runs_nothing_here(program: &str) -> bool {
     const PROGRAMS: &str = "man info tldr help whatis apropos type history complete compgen \
         logger say wall cowsay figlet notify-send hookgate claude codex gemini file stat du \
-        kubectl oc adb lxc incus vagrant multipass limactl docker-compose devcontainer heroku fly \
-        flyctl railway gcloud gsutil aws az mc hadoop hdfs npm pnpm yarn bun cargo gh svn hg dvc";
+        docker podman nerdctl kubectl oc adb lxc incus vagrant multipass limactl docker-compose devcontainer heroku fly \
+        railway gcloud gsutil aws az mc hadoop hdfs npm pnpm yarn bun cargo gh svn hg dvc";
     crate::word::is_listed(PROGRAMS, program)
 }

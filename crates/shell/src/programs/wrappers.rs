@@ -1,10 +1,10 @@
 //! Sees through the programs that [`wrapper_table`](super::wrapper_table) lists.
 
-use super::wrapper_table::{Form, Wrapper, options_before_subcommand, subcommand_wrapper, wrapper};
+use super::wrapper_table::{Form, Wrapper, subcommand_wrapper, wrapper};
 use super::{Call, is_script_name};
-use crate::eval::{Result, Shell};
+use crate::eval::{Result, Shell, unknown};
 use crate::word::{join, with_arguments};
-use crate::{Options, Word};
+use crate::{Invocation, Options, Word};
 
 impl Shell<'_> {
     /// Follows `call` if it is a wrapper.
@@ -20,17 +20,18 @@ impl Shell<'_> {
     }
 
     fn wrap_subcommand(&mut self, call: Call) -> Result<bool> {
-        let Some(spec) = options_before_subcommand(call.program) else { return Ok(false) };
-        let (options, rest) = Options::leading(spec, call.args);
-        let Some((subcommand, args)) = rest.split_first() else { return Ok(false) };
+        let Invocation { path, args, global } = Invocation::of(call.program, call.args);
+        let [_, subcommand] = path[..] else { return Ok(false) };
         // These also run the programs of installed packages by their bare names.
         let is_package = matches!(call.program, "pnpm" | "yarn" | "bun")
-            && matches!(subcommand.as_str(), "rimraf" | "shx" | "tsx" | "ts-node" | "node");
-        let (subcommand, args) =
-            if is_package { ("exec", rest) } else { (subcommand.as_str(), args) };
+            && matches!(subcommand, "rimraf" | "shx" | "tsx" | "ts-node" | "node");
+        let (subcommand, args) = match is_package {
+            true => ("exec", &call.args[call.args.len().saturating_sub(args.len() + 1)..]),
+            false => (subcommand, args),
+        };
         let Some(wrapper) = subcommand_wrapper(call.program, subcommand) else { return Ok(false) };
         self.subshell(|shell| {
-            options.values("chdir").try_for_each(|folder| shell.enter(folder.as_str()))?;
+            global.values("chdir").try_for_each(|folder| shell.enter(folder.as_str()))?;
             shell.unwrap(wrapper, Call { args, ..call })
         })?;
         Ok(true)
@@ -42,6 +43,7 @@ impl Shell<'_> {
             return self.locate(rest);
         }
         options.values("chdir").try_for_each(|folder| self.enter(folder.as_str()))?;
+        options.values("unset").try_for_each(|name| self.unset(name.as_str()))?;
         options.values("code").try_for_each(|code| self.spawn_shell(code.as_str()))?;
         let rest = if wrapper.form == Form::Each { rest } else { self.export_leading(rest)? };
         if let Some(line) = options.value("split") {
@@ -64,6 +66,10 @@ impl Shell<'_> {
             (Form::Keyword, _) => self.call(rest.to_vec()).map(drop),
             (Form::Runner, [first, args @ ..]) => {
                 self.run_package(first, args, options.has("module"))
+            }
+            (_, []) if call.program == "env" => {
+                self.print(unknown());
+                Ok(())
             }
             _ => self.start(rest.to_vec()).map(drop),
         }

@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
             };
             self.skip_blanks();
             if prefixes && (self.at_compound() || self.keyword() == "!") {
-                return self.nested(Self::pipeline);
+                return Ok(Node::List(vec![Node::Test(words), self.nested(Self::pipeline)?]));
             }
         }
         if let [name] = &words[..]

@@ -126,7 +126,7 @@ impl Shell<'_> {
             "if" => shell.cmd_if(args),
             "for" => shell.cmd_for(args),
             "set" => match args.join(" ").split_once('=') {
-                Some((name, value)) => shell.set(&name.to_ascii_uppercase(), value),
+                Some((name, value)) => shell.assign_value(&name.to_ascii_uppercase(), value),
                 None => Ok(()),
             },
             "cd" | "chdir" | "pushd" if !operands.is_empty() => {

@@ -10,7 +10,7 @@ mod powershell;
 use crate::eval::{Result, Shell};
 use crate::programs::{Call, decode};
 use crate::word::join;
-use crate::{AccessKind, Command, Dialect, Word, mark};
+use crate::{AccessKind, Command, Dialect, Why, Word, mark};
 
 /// The other shell that `command`, which was read as POSIX, was evidently written for. Agents on
 /// Windows run PowerShell under a tool that they still call Bash.
@@ -53,7 +53,10 @@ impl Shell<'_> {
 
     fn run_dialect(&mut self, dialect: Dialect, code: &str) -> Result {
         self.budget.spend(code.len())?;
-        self.has_run_windows |= dialect != Dialect::Posix;
+        if dialect != Dialect::Posix {
+            self.has_run_windows = true;
+            self.note_unclear(Why::Dialect, code);
+        }
         self.nested(|shell| match dialect {
             Dialect::Posix => shell.run_code(code).map(drop),
             Dialect::PowerShell => shell.run_powershell(code),

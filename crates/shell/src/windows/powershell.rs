@@ -80,7 +80,14 @@ impl Shell<'_> {
         }
         *rest = after;
         let value = value_of(&self.ps_pipeline(rest)?);
-        self.set(name.to_ascii_uppercase().trim_start_matches("ENV:"), value)
+        match name.to_ascii_uppercase().as_str() {
+            // It is read-only, so the assignment fails and the script goes on with the old value.
+            "HOME" => Ok(()),
+            name => match name.strip_prefix("ENV:") {
+                Some(name) => self.assign_value(name, value).and_then(|()| self.export(name)),
+                None => self.assign_value(name, value),
+            },
+        }
     }
 
     fn ps_pipeline(&mut self, rest: &mut &str) -> Result<Text> {

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod commands;
+mod context;
 mod executed;
 mod plain;
 

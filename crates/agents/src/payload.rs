@@ -13,13 +13,14 @@ use serde_json::Value;
 pub(crate) type Decoded<T> = Result<T, String>;
 
 /// Other agents' causes of an observed event, and Claude Code's word for each.
-const CAUSES: [(&str, &str); 6] = [
+const CAUSES: [(&str, &str); 7] = [
     ("new", "startup"),
     ("reload", "resume"),
     ("complete", "other"),
     ("completed", "other"),
     ("exit", "other"),
     ("quit", "other"),
+    ("ToolPermission", "permission_prompt"),
 ];
 
 /// The fields that have not been read yet.
@@ -66,6 +67,9 @@ impl Payload {
             return Ok(Event::UserPromptSubmit(Prompt::new(self.require("prompt")?)));
         }
         let call = self.call(vocabulary)?;
+        if kind == EventKind::PermissionRequest {
+            return Ok(Event::PermissionRequest(call));
+        }
         if kind == EventKind::PreToolUse {
             let is_shell = vocabulary.spell(Tool::Shell).is_some_and(|row| row.name == call.name);
             return match is_shell && call.command().is_none() {

@@ -44,6 +44,9 @@ pub struct Sample {
     /// With an output, that the tool failed
     #[arg(long)]
     failed: bool,
+    /// With a call, that the agent is about to ask the user for permission
+    #[arg(long)]
+    permission: bool,
     /// A prompt of the user
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
@@ -116,6 +119,7 @@ impl Sample {
             ("content", self.content.is_some(), "`write`", self.write.is_some()),
             ("input", self.input.is_some(), "`tool`", self.tool.is_some()),
             ("failed", self.failed, "`output`", self.output.is_some()),
+            ("permission", self.permission, "a tool call", has_tool && self.output.is_none()),
             ("cause", self.cause.is_some(), "`event`", self.event.is_some()),
             ("output", self.output.is_some(), "a tool call", has_tool),
         ];
@@ -151,6 +155,9 @@ impl Sample {
         let vocabulary = agent.filter(has_tool).map_or(call.vocabulary, |agent| agent.vocabulary);
         let call = call.translated(vocabulary).into_owned().with_id("call_try");
 
+        if self.permission || matches!(self.logged, Some(Event::PermissionRequest(_))) {
+            return Ok(Event::PermissionRequest(call));
+        }
         let Some(output) = self.output.as_deref() else { return Ok(Event::PreToolUse(call)) };
         let mut result = ToolResult { is_error: self.failed, ..ToolResult::new(output) };
         if *vocabulary == claude::VOCABULARY && !self.failed {

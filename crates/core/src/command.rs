@@ -57,6 +57,10 @@ impl<R: Runner> ToolInterceptor for CommandHook<R> {
         Ok(answer)
     }
 
+    fn permit(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
+        self.hardened(self.format.permit(call, run, &|payload, run| self.exchange(payload, run)))
+    }
+
     fn after(
         &self,
         call: &ToolCall,

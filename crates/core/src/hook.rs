@@ -14,9 +14,9 @@ use crate::{
 /// What an intercepting hook says, or why it could not.
 pub type Outcome<T> = Result<Answer<T>, Failure>;
 
-/// A hook around tool calls. Both methods have no opinion unless they are written.
+/// A hook around tool calls. Each method has no opinion unless it is written.
 pub trait ToolInterceptor: Send + Sync {
-    /// Which of the two tool events it is to be wired to.
+    /// Which of the tool events it is to be wired to.
     fn events(&self) -> &'static [EventKind] {
         &[EventKind::PreToolUse, EventKind::PostToolUse]
     }
@@ -33,6 +33,12 @@ pub trait ToolInterceptor: Send + Sync {
         _result: &ToolResult,
         _run: &mut Run<'_>,
     ) -> Outcome<ToolResult> {
+        Ok(Answer::pass())
+    }
+
+    /// Answers the agent's permission prompt in the user's place. An ask leaves it to the user,
+    /// whatever other hooks allow.
+    fn permit(&self, _call: &ToolCall, _run: &mut Run<'_>) -> Outcome<ToolCall> {
         Ok(Answer::pass())
     }
 }
@@ -131,6 +137,10 @@ impl ToolInterceptor for Failure {
     fn after(&self, _: &ToolCall, _: &ToolResult, _: &mut Run<'_>) -> Outcome<ToolResult> {
         Err(self.clone())
     }
+
+    fn permit(&self, _: &ToolCall, _: &mut Run<'_>) -> Outcome<ToolCall> {
+        Err(self.clone())
+    }
 }
 
 impl PromptInterceptor for Failure {
@@ -162,6 +172,8 @@ pub enum Handler {
     Before(Arc<dyn ToolInterceptor>),
     /// [`ToolInterceptor::after`].
     After(Arc<dyn ToolInterceptor>),
+    /// [`ToolInterceptor::permit`].
+    Permit(Arc<dyn ToolInterceptor>),
     /// [`PromptInterceptor::submit`].
     Prompt(Arc<dyn PromptInterceptor>),
     /// [`LifecycleObserver::observe`].
@@ -178,6 +190,7 @@ impl Handler {
             Class::PreToolUse => Self::Before(Arc::new(code)),
             Class::PostToolUse => Self::After(Arc::new(code)),
             Class::UserPromptSubmit => Self::Prompt(Arc::new(code)),
+            Class::PermissionRequest => Self::Permit(Arc::new(code)),
             Class::Observed(moment) => Self::Observe(moment, Arc::new(code)),
         }
     }
@@ -187,6 +200,7 @@ impl Handler {
         match self {
             Self::Before(_) => EventKind::PreToolUse,
             Self::After(_) => EventKind::PostToolUse,
+            Self::Permit(_) => EventKind::PermissionRequest,
             Self::Prompt(_) => EventKind::UserPromptSubmit,
             Self::Observe(moment, _) => (*moment).into(),
         }
@@ -255,7 +269,7 @@ impl Hook {
         match (self.event().row().failure(self.source), self.on_failure) {
             (FailureEffect::Logged, _) => false,
             (_, Some(policy)) => policy == OnFailure::Block,
-            (FailureEffect::Skipped, None) => false,
+            (FailureEffect::Skipped | FailureEffect::Asks, None) => false,
             (FailureEffect::Blocks | FailureEffect::Withholds, None) => !failure.soft,
         }
     }

@@ -16,6 +16,7 @@ mod chain;
 mod closures;
 pub mod command;
 pub mod digest;
+mod effects;
 pub mod event;
 mod exit;
 pub mod format;
@@ -36,6 +37,7 @@ pub mod vocabulary;
 
 pub use call::{Edit, ToolCall};
 pub use chain::Chain;
+pub use effects::{ClaudeOnly, Effects};
 pub use event::{Context, Event, EventKind, EventRef, Lifecycle, Moment, Prompt};
 pub use hook::{
     Answer, Failure, Handler, Hook, LifecycleObserver, OnFailure, Outcome, PromptInterceptor,
@@ -43,7 +45,7 @@ pub use hook::{
 };
 pub use matcher::Matcher;
 pub use result::ToolResult;
-pub use run::{Effects, Run};
+pub use run::Run;
 pub use source::Source;
 pub use ui::Ui;
 pub use verdict::{Change, Ruling, Said, Step, Verdict};

@@ -1,8 +1,15 @@
 //! Which events of its kind a hook wants.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crate::{Tool, ToolCall, ToolResult, Vocabulary};
+
+/// Claude Code's matchers for `Bash` also get calls of `Monitor`, which runs a shell line too. The
+/// hook sees them under the name that it asked for.
+const MONITOR: (&str, &str) = ("Monitor", "Bash");
+/// Claude Code's `Agent` was once called `Task`, and matchers may still call it so.
+const AGENT: (&str, &str) = ("Agent", "Task");
 
 /// Selects tools by name, or observed events by their cause. The default takes everything.
 #[derive(Debug, Clone, Default)]
@@ -97,10 +104,23 @@ impl Matcher {
 
     /// What the hook gets to see of `call`: all of it, some of the `parts` of a patch, or nothing.
     pub fn select<'a>(&self, call: &'a ToolCall, parts: &'a [ToolCall]) -> Vec<&'a ToolCall> {
-        let takes = |call: &&ToolCall| self.matches(self.name_of(call));
+        let takes = |call: &&ToolCall| {
+            let name = self.name_of(call);
+            self.matches(name)
+                || [MONITOR, AGENT].iter().any(|it| it.0 == name && self.matches(it.1))
+        };
         let whole = parts.is_empty() || self.whole_patches || self.names_patch();
         let candidates = if whole { std::slice::from_ref(call) } else { parts };
         candidates.iter().filter(takes).collect()
+    }
+
+    /// A [selected](Self::select) call, under the name that the hook asked for.
+    pub(crate) fn shown<'a>(&self, call: &'a ToolCall) -> Cow<'a, ToolCall> {
+        let (monitor, bash) = MONITOR;
+        match self.name_of(call) == monitor && !self.matches(monitor) {
+            true => Cow::Owned(ToolCall { name: bash.into(), ..call.clone() }),
+            false => Cow::Borrowed(call),
+        }
     }
 
     fn names_patch(&self) -> bool {

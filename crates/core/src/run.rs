@@ -1,44 +1,8 @@
-//! What a hook is handed while it runs, and what it can say besides its answer.
+//! What a hook is handed while it runs.
 
 use std::time::{Duration, Instant};
 
-use crate::Context;
-
-/// What hooks add to an event, whatever their ruling.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Effects {
-    /// Text for the model.
-    pub context: Vec<String>,
-    /// Messages for the user.
-    pub notices: Vec<String>,
-    /// Objections that the model has to act on, and that withhold nothing: a Claude-format block
-    /// after a tool, or at a stop, where it keeps the agent going.
-    pub feedback: Vec<String>,
-    /// Why the agent should end its turn.
-    pub end_turn: Option<String>,
-}
-
-impl Effects {
-    /// All that the model has to be told: the context, then the feedback.
-    pub fn for_model(&self) -> impl Iterator<Item = &str> {
-        self.context.iter().chain(&self.feedback).map(String::as_str)
-    }
-
-    pub(crate) fn absorb(&mut self, other: Self) {
-        fn add(all: &mut Vec<String>, new: Vec<String>) {
-            for text in new {
-                // A hook says the same of each part of a patch.
-                if !text.trim().is_empty() && !all.contains(&text) {
-                    all.push(text);
-                }
-            }
-        }
-        add(&mut self.context, other.context);
-        add(&mut self.notices, other.notices);
-        add(&mut self.feedback, other.feedback);
-        self.end_turn = self.end_turn.take().or(other.end_turn);
-    }
-}
+use crate::{Context, Effects};
 
 /// One run of one hook.
 pub struct Run<'a> {

@@ -22,6 +22,13 @@ pub enum Source {
     Builtin,
 }
 
+impl Source {
+    /// Whether such hooks are hookgate's own code, so that asking them twice has no side effect.
+    pub fn is_own(self) -> bool {
+        !matches!(self, Self::Claude | Self::Ai4j | Self::Module | Self::Plugin | Self::Rust)
+    }
+}
+
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

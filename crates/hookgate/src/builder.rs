@@ -134,6 +134,7 @@ impl<'a> Builder<'a> {
         hook.events().iter().fold(self, |builder, event| match event {
             EventKind::PreToolUse => builder.rust_hook(name, Handler::Before(hook.clone())),
             EventKind::PostToolUse => builder.rust_hook(name, Handler::After(hook.clone())),
+            EventKind::PermissionRequest => builder.rust_hook(name, Handler::Permit(hook.clone())),
             _ => builder,
         })
     }

@@ -10,7 +10,7 @@ pub fn gist(event: &Event) -> String {
     let is_about_file =
         |call: &ToolCall| matches!(call.tool(), Some(Tool::Read | Tool::Write | Tool::Edit));
     match event {
-        Event::PreToolUse(call) | Event::PostToolUse(call, _) => {
+        Event::PreToolUse(call) | Event::PostToolUse(call, _) | Event::PermissionRequest(call) => {
             let path = call.path().filter(|_| is_about_file(call));
             let subject = path.map_or_else(|| arguments(call), |path| short_path(path.as_ref()));
             format!("{}  {subject}", call.name)

@@ -100,8 +100,8 @@ fn whatever_would_silently_not_run_is_named() {
         ),
         (
             ".hookgate/hooks.json",
-            json!({"hooks": {"Notification": []}}),
-            "`Notification` is no event",
+            json!({"hooks": {"TeammateIdle": []}}),
+            "`TeammateIdle` is no event",
         ),
         (
             ".hookgate/hooks.json",

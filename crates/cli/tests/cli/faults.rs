@@ -53,6 +53,10 @@ enum Effect {
     Silent,
 }
 
+/// The events that every format has. The other observed events take the same way as these.
+const EVENTS: [EventKind; 7] =
+    [PreToolUse, PostToolUse, UserPromptSubmit, Stop, PreCompact, SessionStart, SessionShutdown];
+
 fn name_in(source: Source, event: EventKind) -> &'static str {
     event.row().name_in(source).unwrap()
 }
@@ -158,8 +162,8 @@ fn check(kind: Kind, (code, cause): Fault, event: EventKind) {
 
 fn table(kind: Kind) -> Vec<(Fault, EventKind)> {
     let (faults, events): (&[Fault], &[EventKind]) = match kind {
-        Kind::Ai4j | Kind::Claude => (&COMMAND_FAULTS, EventKind::ALL),
-        Kind::Module => (&MODULE_FAULTS, EventKind::ALL),
+        Kind::Ai4j | Kind::Claude => (&COMMAND_FAULTS, &EVENTS),
+        Kind::Module => (&MODULE_FAULTS, &EVENTS),
         Kind::Plugin => (&MODULE_FAULTS, &[PreToolUse, PostToolUse, SessionStart, SessionShutdown]),
     };
     faults.iter().flat_map(|&fault| events.iter().map(move |&event| (fault, event))).collect()

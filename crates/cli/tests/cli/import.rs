@@ -19,7 +19,7 @@ const SETTINGS: &str = r#"{
         { "type": "prompt", "prompt": "Is it safe?" }
       ] }
     ],
-    "Notification": [{ "hooks": [{ "type": "command", "command": "beep" }] }]
+    "TeammateIdle": [{ "hooks": [{ "type": "command", "command": "beep" }] }]
   }
 }
 "#;
@@ -46,8 +46,8 @@ fn it_shows_the_change_and_asks() {
       moves  PreToolUse [Bash]: echo No. >&2; exit 2
       stays  PreToolUse [Bash]: a hook of type "prompt"
              in hooks.json, a `PreToolUse` hook of type `prompt` is not run; only `command` hooks are
-      stays  Notification: beep
-             in hooks.json, `Notification` is no event that hookgate runs hooks for
+      stays  TeammateIdle: beep
+             in hooks.json, `TeammateIdle` is no event that hookgate runs hooks for
     This also registers hookgate in [ROOT]/home/.claude/settings.json.
     Nothing was changed. With --yes, there is no question.
     "#);

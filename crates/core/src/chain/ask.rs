@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::Link;
 use super::subject::Subject;
+use crate::event::FailureEffect;
 use crate::{Answer, Context, Effects, EventKind, Failure, Hook, Ruling, Run, Said, Source, Step};
 
 /// What one hook said, with its failure policy applied.
@@ -88,7 +89,10 @@ fn put<'a, S: Subject>(
         if hook.event().intercepts() {
             run.notify(format!("hookgate: the hook `{}` was skipped: {failure}", hook.name));
         }
-        Answer::pass()
+        match (hook.event().row().failure(hook.source), hook.on_failure) {
+            (FailureEffect::Asks, None) => Answer::ask(format!("The hook `{}` failed.", hook.name)),
+            _ => Answer::pass(),
+        }
     });
     answer.replacement.take_if(|new| new == value);
     if let Ruling::Block(reason) | Ruling::Ask(reason) = &mut answer.ruling

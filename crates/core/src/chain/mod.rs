@@ -6,7 +6,7 @@
 mod ask;
 mod subject;
 
-use crate::{Change, Context, EventRef, Hook, Ruling, Said, Verdict};
+use crate::{Change, Context, EventKind, EventRef, Hook, Ruling, Said, ToolCall, Verdict};
 use ask::{Reply, ask, ask_together};
 use subject::{After, Before, Observe, Subject, Submit};
 
@@ -26,22 +26,58 @@ impl<'a> Chain<'a> {
     /// Sends an event through the chain.
     pub fn dispatch<'e>(self, event: impl Into<EventRef<'e>>) -> Verdict {
         match event.into() {
-            EventRef::PreToolUse(call) => {
-                self.run(&Before(call, call.parts()), call).map(|new| Some(Change::Call(new)))
-            }
+            EventRef::PreToolUse(call) => self
+                .run(&Before::new(EventKind::PreToolUse, call), call)
+                .map(|new| Some(Change::Call(new))),
             EventRef::PostToolUse(call, result) => {
                 self.run(&After(call, call.parts()), result).map(|new| Some(Change::Result(new)))
             }
             EventRef::UserPromptSubmit(prompt) => {
                 self.run(&Submit, prompt).map(|new| Some(Change::Prompt(new)))
             }
+            EventRef::PermissionRequest(call) => {
+                self.permit(call).map(|new| Some(Change::Call(new)))
+            }
             EventRef::Lifecycle(event) => self.run(&Observe(event), &()).map(|()| None),
         }
     }
 
+    /// Answers a permission request. A grant skips the user, so the guards that run before a tool
+    /// get a say in it too: rules and built-ins always, and all of them if the call was rewritten.
+    /// Their ask or block cancels a grant, and a rule's approval is one.
+    fn permit(self, call: &ToolCall) -> Verdict<ToolCall> {
+        let mut verdict = self.run(&Before::new(EventKind::PermissionRequest, call), call);
+        if verdict.ruling.is_block() {
+            return verdict;
+        }
+        let rewritten = verdict.replacement.take().filter(|_| verdict.is_approved());
+        let call = rewritten.as_ref().unwrap_or(call);
+        let is_asked = |hook: &Hook| rewritten.is_some() || hook.source.is_own();
+        let guards = self.run_only(is_asked, &Before::new(EventKind::PreToolUse, call), call);
+        verdict.trace.extend(guards.trace);
+        verdict.ruling = verdict.ruling.or_stronger(match guards.ruling {
+            // The original has met the guards before, or is about to.
+            Ruling::Block(reason) if rewritten.is_none() => Ruling::Ask(reason),
+            _ if guards.replacement.is_some() => Ruling::Ask("A hook rewrote it again.".into()),
+            ruling => ruling,
+        });
+        verdict.replacement = rewritten.filter(|_| verdict.is_approved());
+        verdict
+    }
+
     fn run<S: Subject>(self, subject: &S, original: &S::Value) -> Verdict<S::Value> {
+        self.run_only(|_| true, subject, original)
+    }
+
+    fn run_only<S: Subject>(
+        self,
+        is_asked: impl Fn(&Hook) -> bool,
+        subject: &S,
+        original: &S::Value,
+    ) -> Verdict<S::Value> {
         let wired = self.hooks.iter().copied().enumerate();
-        let hooks: Vec<_> = wired.filter(|(_, hook)| hook.event() == subject.event()).collect();
+        let hooks: Vec<_> =
+            wired.filter(|(_, hook)| hook.event() == subject.event() && is_asked(hook)).collect();
         let mut tally = Tally::new(self.cx, subject, original);
         let mut later = &hooks[..];
         for batch in batches(&hooks) {

@@ -31,12 +31,21 @@ pub(super) trait Subject: Sync {
     }
 }
 
-/// The original call, and its parts if it is a patch.
-pub(super) struct Before<'a>(pub &'a ToolCall, pub Vec<ToolCall>);
+/// A call that has not run yet.
+pub(super) struct Before<'a> {
+    event: EventKind,
+    original: &'a ToolCall,
+    /// The original's parts, if it is a patch.
+    parts: Vec<ToolCall>,
+}
 
-impl Before<'_> {
+impl<'a> Before<'a> {
+    pub fn new(event: EventKind, original: &'a ToolCall) -> Self {
+        Self { event, original, parts: original.parts() }
+    }
+
     fn parts_of(&self, call: &ToolCall) -> Cow<'_, [ToolCall]> {
-        if std::ptr::eq(call, self.0) { Cow::from(&self.1) } else { call.parts().into() }
+        if std::ptr::eq(call, self.original) { Cow::from(&self.parts) } else { call.parts().into() }
     }
 }
 
@@ -44,11 +53,11 @@ impl Subject for Before<'_> {
     type Value = ToolCall;
 
     fn event(&self) -> EventKind {
-        EventKind::PreToolUse
+        self.event
     }
 
     fn has_parts(&self) -> bool {
-        !self.1.is_empty()
+        !self.parts.is_empty()
     }
 
     fn concerns(&self, hook: &Hook, call: &ToolCall) -> bool {
@@ -56,17 +65,26 @@ impl Subject for Before<'_> {
     }
 
     fn put_to(&self, hook: &Hook, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
-        let Handler::Before(code) = &hook.handler else { return Ok(Answer::pass()) };
+        let mut ask = |call: &ToolCall| match &hook.handler {
+            Handler::Before(code) => code.before(call, run),
+            Handler::Permit(code) => code.permit(call, run),
+            _ => Ok(Answer::pass()),
+        };
         let parts = self.parts_of(call);
         let selected = hook.matcher.select(call, &parts);
         if matches!(selected[..], [whole] if std::ptr::eq(whole, call)) {
-            return code.before(call, run);
+            let shown = hook.matcher.shown(call);
+            let mut answer = ask(&shown)?;
+            if let Some(new) = answer.replacement.as_mut().filter(|new| new.name == shown.name) {
+                new.name.clone_from(&call.name);
+            }
+            return Ok(answer);
         }
         // A patch is allowed only if every part of it is.
         let mut overall = if selected.len() == parts.len() { Ruling::Allow } else { Ruling::Pass };
         let mut tolerated = None;
         for part in selected {
-            let answer = match code.before(part, run) {
+            let answer = match ask(part) {
                 Err(failure) if !hook.is_blocked_by(&failure) => {
                     tolerated = Some(failure);
                     Answer::pass()
@@ -122,7 +140,10 @@ impl Subject for After<'_> {
         let (mut rewritten, mut tolerated) = (None, None);
         for part in hook.matcher.select(self.0, &self.1) {
             let shown = rewritten.as_ref().unwrap_or(result);
-            match code.after(part, shown, run).map_err(|failure| discreet(failure, shown)) {
+            match code
+                .after(&hook.matcher.shown(part), shown, run)
+                .map_err(|failure| discreet(failure, shown))
+            {
                 Err(failure) if !hook.is_blocked_by(&failure) => tolerated = Some(failure),
                 outcome => match outcome? {
                     // There is nothing left to ask about, so a doubt withholds the result too.

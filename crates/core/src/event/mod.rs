@@ -23,6 +23,8 @@ pub enum Event {
     PostToolUse(ToolCall, ToolResult),
     /// The user's prompt is about to be sent.
     UserPromptSubmit(Prompt),
+    /// The agent is about to ask the user whether a tool may run.
+    PermissionRequest(ToolCall),
     /// Something that hooks can only observe.
     Lifecycle(Lifecycle),
 }
@@ -48,6 +50,8 @@ pub enum EventRef<'a> {
     PostToolUse(&'a ToolCall, &'a ToolResult),
     /// See [`Event::UserPromptSubmit`].
     UserPromptSubmit(&'a Prompt),
+    /// See [`Event::PermissionRequest`].
+    PermissionRequest(&'a ToolCall),
     /// See [`Event::Lifecycle`].
     Lifecycle(&'a Lifecycle),
 }
@@ -58,6 +62,7 @@ impl<'a> From<&'a Event> for EventRef<'a> {
             Event::PreToolUse(call) => Self::PreToolUse(call),
             Event::PostToolUse(call, result) => Self::PostToolUse(call, result),
             Event::UserPromptSubmit(prompt) => Self::UserPromptSubmit(prompt),
+            Event::PermissionRequest(call) => Self::PermissionRequest(call),
             Event::Lifecycle(event) => Self::Lifecycle(event),
         }
     }
@@ -70,6 +75,7 @@ impl<'a> EventRef<'a> {
             Self::PreToolUse(_) => EventKind::PreToolUse,
             Self::PostToolUse(..) => EventKind::PostToolUse,
             Self::UserPromptSubmit(_) => EventKind::UserPromptSubmit,
+            Self::PermissionRequest(_) => EventKind::PermissionRequest,
             Self::Lifecycle(lifecycle) => lifecycle.moment.into(),
         }
     }
@@ -77,7 +83,9 @@ impl<'a> EventRef<'a> {
     /// The tool call, if the event is about one.
     pub fn call(self) -> Option<&'a ToolCall> {
         match self {
-            Self::PreToolUse(call) | Self::PostToolUse(call, _) => Some(call),
+            Self::PreToolUse(call) | Self::PostToolUse(call, _) | Self::PermissionRequest(call) => {
+                Some(call)
+            }
             Self::UserPromptSubmit(_) | Self::Lifecycle(_) => None,
         }
     }
@@ -137,7 +145,8 @@ impl Moment {
 pub struct Lifecycle {
     /// Which one.
     pub moment: Moment,
-    /// Why, in Claude Code's words: `startup`, `resume`, `manual`, `auto`, `logout` and so on.
+    /// What matchers test, in Claude Code's words: why it happened (`resume`, `manual`), the type
+    /// of a subagent or a notification, or the kind of an error.
     pub cause: Option<String>,
     /// At a stop, the model's last message.
     pub last_message: Option<String>,

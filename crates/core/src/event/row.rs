@@ -82,6 +82,8 @@ pub enum FailureEffect {
     Blocks,
     /// The result is kept from the model.
     Withholds,
+    /// No hook can grant the permission, so the user is asked.
+    Asks,
     /// The user is told, and the other hooks decide.
     Skipped,
     /// Only the log tells of it.
@@ -161,6 +163,7 @@ impl fmt::Display for FailureEffect {
         f.pad(match self {
             Self::Blocks => "blocks",
             Self::Withholds => "withholds",
+            Self::Asks => "asks the user",
             Self::Skipped => "is skipped",
             Self::Logged => "is logged",
         })

@@ -77,6 +77,8 @@ macro_rules! events {
 
 /// The seconds that a plugin has. It runs in a sandbox, where it has nothing to wait for.
 const SANDBOX: u64 = 10;
+/// The seconds that Claude Code gives a hook, for which hooks in its format are written.
+const CLAUDE: u64 = 600;
 
 events! {
     intercepted {
@@ -120,6 +122,14 @@ events! {
                 Contract::new(Module, &["before_agent_start"], &[Block, Modify, AddContext, ChangeSystemPrompt]).within(30).optional(),
             ],
         },
+        /// The agent is about to ask the user whether a tool may run.
+        PermissionRequest: Row {
+            name: "permission_request",
+            matched_on: Tool,
+            seconds: 600,
+            failure: Asks,
+            contracts: &[Contract::new(Claude, &["PermissionRequest"], &[Block, Allow, Modify])],
+        },
     }
     observed {
         /// The agent's loop has ended: once for each prompt, however many tools it called.
@@ -129,7 +139,7 @@ events! {
             seconds: 30,
             failure: Logged,
             contracts: &[
-                Contract::new(Claude, &["Stop"], &[KeepGoing]),
+                Contract::new(Claude, &["Stop"], &[KeepGoing]).within(CLAUDE),
                 Contract::new(Ai4j, &["stop"], &[]),
                 Contract::new(Module, &["agent_end"], &[]),
             ],
@@ -141,7 +151,7 @@ events! {
             seconds: 30,
             failure: Logged,
             contracts: &[
-                Contract::new(Claude, &["PreCompact"], &[]),
+                Contract::new(Claude, &["PreCompact"], &[]).within(CLAUDE),
                 Contract::new(Ai4j, &["preCompact"], &[]),
                 Contract::new(Module, &["session_before_compact"], &[]),
             ],
@@ -153,7 +163,7 @@ events! {
             seconds: 30,
             failure: Logged,
             contracts: &[
-                Contract::new(Claude, &["SessionStart"], &[AddContext]),
+                Contract::new(Claude, &["SessionStart"], &[AddContext]).within(CLAUDE),
                 Contract::new(Ai4j, &["sessionStart"], &[]),
                 Contract::new(Module, &["session_start"], &[]),
                 Contract::new(Plugin, &["session_start"], &[]).within(SANDBOX),
@@ -170,6 +180,61 @@ events! {
                 Contract::new(Ai4j, &["sessionEnd"], &[]),
                 Contract::new(Module, &["session_shutdown"], &[]),
                 Contract::new(Plugin, &["session_shutdown"], &[]).within(SANDBOX),
+            ],
+        },
+        /// The conversation has been compacted.
+        PostCompact: Row {
+            name: "post_compact",
+            matched_on: Cause { field: "trigger", usual: "auto" },
+            seconds: 30,
+            failure: Logged,
+            contracts: &[
+                Contract::new(Claude, &["PostCompact"], &[]).within(CLAUDE),
+                Contract::new(Module, &["session_compact"], &[]),
+            ],
+        },
+        /// The agent's loop has ended with an error, such as a rate limit, in place of a stop.
+        StopFailure: Row {
+            name: "stop_failure",
+            matched_on: Cause { field: "error", usual: "unknown" },
+            seconds: 30,
+            failure: Logged,
+            contracts: &[
+                Contract::new(Claude, &["StopFailure"], &[]).within(CLAUDE),
+                Contract::new(Module, &["stop_failure"], &[]),
+            ],
+        },
+        /// A subagent is starting.
+        SubagentStart: Row {
+            name: "subagent_start",
+            matched_on: Cause { field: "agent_type", usual: "general-purpose" },
+            seconds: 30,
+            failure: Logged,
+            contracts: &[
+                Contract::new(Claude, &["SubagentStart"], &[AddContext]).within(CLAUDE),
+                Contract::new(Module, &["subagent_start"], &[]),
+            ],
+        },
+        /// A subagent's loop has ended.
+        SubagentStop: Row {
+            name: "subagent_stop",
+            matched_on: Cause { field: "agent_type", usual: "general-purpose" },
+            seconds: 30,
+            failure: Logged,
+            contracts: &[
+                Contract::new(Claude, &["SubagentStop"], &[KeepGoing]).within(CLAUDE),
+                Contract::new(Module, &["subagent_stop"], &[]),
+            ],
+        },
+        /// The agent wants the user's attention.
+        Notification: Row {
+            name: "notification",
+            matched_on: Cause { field: "notification_type", usual: "idle_prompt" },
+            seconds: 30,
+            failure: Logged,
+            contracts: &[
+                Contract::new(Claude, &["Notification"], &[]).within(CLAUDE),
+                Contract::new(Module, &["notification"], &[]),
             ],
         },
     }

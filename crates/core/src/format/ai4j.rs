@@ -98,6 +98,8 @@ impl Format for Ai4j {
             Moment::PreCompact => ("ON_COMPACT", json!({})),
             Moment::SessionStart => ("SESSION_START", json!({})),
             Moment::SessionShutdown => ("SESSION_END", json!({})),
+            // AI4J has no other event.
+            _ => return Ok(()),
         };
         let payload = json!({
             "attributes": {}, "message": "react", "payload": details, "runtime": "react",

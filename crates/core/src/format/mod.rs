@@ -6,7 +6,7 @@ pub mod claude;
 pub mod gajae;
 
 use crate::exit::Finished;
-use crate::{Context, Failure, Lifecycle, Outcome, Prompt, Run, ToolCall, ToolResult};
+use crate::{Answer, Context, Failure, Lifecycle, Outcome, Prompt, Run, ToolCall, ToolResult};
 
 /// Runs the hook's command on a payload.
 pub type Exchange<'a> = &'a dyn Fn(&[u8], &mut Run<'_>) -> Result<Finished, Failure>;
@@ -21,6 +21,11 @@ pub trait Format: Sync {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<ToolCall>;
+
+    /// On a permission request, if the format has that event.
+    fn permit(&self, _: &ToolCall, _: &mut Run<'_>, _: Exchange<'_>) -> Outcome<ToolCall> {
+        Ok(Answer::pass())
+    }
 
     /// After a tool.
     fn after(

@@ -4,7 +4,7 @@ use hookgate_core::format::claude::{Claude, VOCABULARY};
 use hookgate_core::*;
 use serde_json::{Value, json};
 
-use crate::fake::{answered, new_call, new_output, shell};
+use crate::fake::{answered, new_call, new_output, shell, through};
 
 fn replied(event: &Event, reply: Value) -> Verdict {
     answered(&Claude, event, (0, &reply.to_string(), "")).0
@@ -130,4 +130,47 @@ fn matchers_are_exact_names_or_unanchored_javascript_patterns() {
         assert_eq!(Matcher::pattern(&VOCABULARY, pattern).matches(tool), expected, "{pattern}");
     }
     assert!(Matcher::pattern(&VOCABULARY, "Bash(").fault().is_some());
+}
+
+#[test]
+fn a_reply_counts_with_an_error_exit_and_never_approves() {
+    let with_error = |reply: Value| answered(&Claude, &shell("ls"), (1, &reply.to_string(), "")).0;
+    let decided = |word| with_error(json!({"hookSpecificOutput": {"permissionDecision": word}}));
+    assert_eq!(decided("ask").said(), Said::Ask);
+    assert_eq!(decided("allow").ruling, Ruling::Pass);
+    assert!(with_error(json!({"continue": false})).ruling.is_block());
+
+    let informed = with_error(json!({"hookSpecificOutput": {"additionalContext": "A fact."}}));
+    assert_eq!(informed.effects.context, ["A fact."]);
+    assert!(informed.trace[0].error.is_some());
+}
+
+#[test]
+fn a_deferred_call_does_not_run() {
+    let verdict = specific(&shell("ls"), json!({"permissionDecision": "defer"}));
+    assert_eq!((verdict.said(), verdict.effects.claude_only.defer), (Said::Ask, true));
+}
+
+#[test]
+fn context_at_a_stop_keeps_the_agent_going() {
+    for moment in [Moment::Stop, Moment::SubagentStop] {
+        let verdict =
+            specific(&Event::Lifecycle(moment.into()), json!({"additionalContext": "Go on."}));
+        assert_eq!(verdict.effects.feedback, ["Go on."]);
+    }
+}
+
+#[test]
+fn a_bash_matcher_gets_monitor_as_bash_and_a_task_matcher_gets_agent() {
+    let seen_as = |pattern, tool| {
+        let seen = std::sync::Arc::new(|call: &ToolCall| Answer::block(&call.name));
+        let matcher = Matcher::pattern(&VOCABULARY, pattern);
+        let hook = Hook { matcher, ..Hook::new("g", Source::Claude, Handler::Before(seen)) };
+        let call = ToolCall::spelled(&VOCABULARY, tool, json!({"command": "ls"}));
+        through(&[hook], &Event::PreToolUse(call)).ruling.reason().map(String::from)
+    };
+    assert_eq!(seen_as("Bash", "Monitor").as_deref(), Some("Bash"));
+    assert_eq!(seen_as("", "Monitor").as_deref(), Some("Monitor"));
+    assert_eq!(seen_as("Task", "Agent").as_deref(), Some("Agent"));
+    assert_eq!(seen_as("Monitor", "Bash"), None);
 }

@@ -6,4 +6,5 @@ mod claude;
 mod docs;
 mod fake;
 mod fuzz;
+mod permission;
 mod translate;

@@ -119,9 +119,9 @@ impl<'a> Record<'a> {
     ) -> Self {
         let mut excerpt = Excerpt::default();
         let input = match event {
-            EventRef::PreToolUse(call) | EventRef::PostToolUse(call, _) => {
-                excerpt.of_object(&call.input)
-            }
+            EventRef::PreToolUse(call)
+            | EventRef::PostToolUse(call, _)
+            | EventRef::PermissionRequest(call) => excerpt.of_object(&call.input),
             EventRef::UserPromptSubmit(it) => json!({ "prompt": excerpt.of_text(None, &it.text) }),
             EventRef::Lifecycle(it) => json!({ "cause": shorten(it.cause(), NAME) }),
         };

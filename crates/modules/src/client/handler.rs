@@ -158,7 +158,7 @@ impl LifecycleObserver for Remote {
                 }
                 fields
             }
-            Moment::SessionStart | Moment::SessionShutdown => json!({ "reason": event.cause() }),
+            _ => json!({ "reason": event.cause() }),
         };
         if self.call(event.moment.into(), || fields, run)?.cancel {
             run.stderr += "`cancel` does nothing: this event can only be observed\n";

@@ -18,7 +18,7 @@ const SANDBOX_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Gajae-Code's events that happen inside its own process, where no hook of an agent reaches.
 const IN_PROCESS_EVENTS: &str = "agent_start turn_start context session_before_switch session_switch \
-    session_before_branch session_branch session.compacting session_compact session_before_tree \
+    session_before_branch session_branch session.compacting session_before_tree \
     session_tree auto_compaction_start auto_compaction_end auto_retry_start auto_retry_end \
     ttsr_triggered todo_reminder goal_updated";
 
@@ -124,7 +124,7 @@ fn hook(declaration: &Declaration, registration: &Registration, handler: Handler
 
 /// Each event, under Gajae-Code's name and under ours.
 fn names() -> impl Iterator<Item = (&'static str, EventKind)> {
-    EventKind::named_in(Source::Module).chain(EventKind::ALL.iter().map(|&it| (it.name(), it)))
+    EventKind::named_in(Source::Module).flat_map(|(name, it)| [(name, it), (it.name(), it)])
 }
 
 fn event_called(name: &str) -> Option<EventKind> {

@@ -206,7 +206,11 @@ pub fn event_of(record: &Record<'_>) -> Result<Event> {
             let formats = [&gajae::VOCABULARY, &claude::VOCABULARY, &ai4j::VOCABULARY];
             let mut known = hookgate_agents::ALL.map(|it| it.vocabulary).into_iter().chain(formats);
             let vocabulary = known.find(|it| it.name == name).context("its tools are not known")?;
-            Event::PreToolUse(ToolCall::spelled(vocabulary, &*record.tool, record.input.clone()))
+            let call = ToolCall::spelled(vocabulary, &*record.tool, record.input.clone());
+            match record.event {
+                EventKind::PermissionRequest => Event::PermissionRequest(call),
+                _ => Event::PreToolUse(call),
+            }
         }
     })
 }

@@ -113,7 +113,7 @@ fn test(case: &Case, root: &Path, unreviewed: bool) -> Tested {
     let judged = case.given.trial(root).and_then(|trial| {
         let report = rehearse(&trial, unreviewed)?;
         let subject = match &trial.event {
-            Event::PreToolUse(call) => output::arguments(call),
+            Event::PreToolUse(call) | Event::PermissionRequest(call) => output::arguments(call),
             Event::PostToolUse(_, result) => result.text().into(),
             Event::UserPromptSubmit(prompt) => prompt.text.clone(),
             Event::Lifecycle(_) => String::new(),

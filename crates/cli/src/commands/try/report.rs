@@ -130,11 +130,10 @@ fn why_not(plan: &Plan, planned: &Planned, event: &Event, ran: &[Answered]) -> S
             Some(State::Changed) => "it is new or changed, and not approved yet".into(),
             _ => "its workspace is untrusted".into(),
         },
-        (_, Event::PreToolUse(call) | Event::PostToolUse(call, _))
-            if matcher.select(call, &call.parts()).is_empty() =>
-        {
-            unmatched(matcher.name_of(call))
-        }
+        (
+            _,
+            Event::PreToolUse(call) | Event::PostToolUse(call, _) | Event::PermissionRequest(call),
+        ) if matcher.select(call, &call.parts()).is_empty() => unmatched(matcher.name_of(call)),
         (_, Event::PostToolUse(_, result)) if !matcher.matches_result(result) => {
             format!("it is for tools that {}", if result.is_error { "succeed" } else { "fail" })
         }

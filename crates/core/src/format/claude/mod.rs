@@ -5,10 +5,12 @@ mod payload;
 mod reply;
 
 pub use payload::{payload, tool_response};
-pub use reply::{Reply, Specific};
+pub use reply::{Permission, Reply, Specific};
 
 use super::{Exchange, Format};
 use crate::event::Power;
+use crate::exit::Status;
+use crate::json::Object;
 use crate::vocabulary::Field::{self, *};
 use crate::{
     Answer, EventKind, EventRef, Failure, Lifecycle, Outcome, Prompt, Ruling, Run, Source, Tool,
@@ -54,11 +56,37 @@ impl Format for Claude {
         exchange: Exchange<'_>,
     ) -> Outcome<ToolCall> {
         let (ruling, specific) = hear(EventRef::PreToolUse(call), run, exchange)?;
-        let shown = call.shown_to(&VOCABULARY, run.cx);
-        let replacement = (specific.updated_input.filter(|input| *input != shown.input))
-            .map(|input| call.rewritten(&ToolCall { input, ..shown.into_owned() }))
-            .transpose()?;
+        run.effects.claude_only.defer = specific.permission_decision.as_deref() == Some("defer");
+        let replacement = with_input(call, specific.updated_input, run)?;
         Ok(Answer { ruling: or_ended(ruling, run), replacement })
+    }
+
+    fn permit(
+        &self,
+        call: &ToolCall,
+        run: &mut Run<'_>,
+        exchange: Exchange<'_>,
+    ) -> Outcome<ToolCall> {
+        let (ruling, specific) = hear(EventRef::PermissionRequest(call), run, exchange)?;
+        let decision = specific.decision.unwrap_or_default();
+        match (decision.behavior.as_str(), ruling) {
+            ("deny", _) => {
+                let reason = decision.message.unwrap_or_else(|| "Denied by a hook.".into());
+                run.effects.end_turn = decision.interrupt.then(|| reason.clone());
+                Ok(Answer::block(reason))
+            }
+            // Exit code 2 does not deny here. But its hook surely does not want a grant.
+            (_, Ruling::Block(reason) | Ruling::Ask(reason)) => Ok(Answer::ask(reason)),
+            ("allow", _) => {
+                run.effects.claude_only.updated_permissions = decision.updated_permissions;
+                let replacement = with_input(call, decision.updated_input, run)?;
+                Ok(Answer { ruling: Ruling::Allow, replacement })
+            }
+            ("", _) => Ok(Answer::pass()),
+            (other, _) => {
+                Err(Failure::new(format!("its behavior `{other}` is neither `allow` nor `deny`")))
+            }
+        }
     }
 
     fn after(
@@ -98,7 +126,11 @@ impl Format for Claude {
         let contract = EventKind::from(event.moment).row().contract(Source::Claude);
         let may = |power| contract.is_some_and(|contract| contract.powers.contains(&power));
         if !may(Power::AddContext) {
-            run.effects.context.clear();
+            // At a stop, context alone keeps the agent going.
+            let context = std::mem::take(&mut run.effects.context);
+            run.effects
+                .feedback
+                .extend(context.into_iter().filter(|_| may(Power::KeepGoing) && !ended));
         }
         match ruling {
             Ruling::Block(reason) if !may(Power::KeepGoing) => {
@@ -121,14 +153,32 @@ fn hear(
     let text_is_context =
         matches!(event.kind(), EventKind::UserPromptSubmit | EventKind::SessionStart);
     let reply = Reply::read(&finished, text_is_context)?;
-    let ruling = reply.ruling()?;
+    let is_error = matches!(finished.status, Status::Other(_));
+    let (ruling, intervenes) = (reply.ruling()?, reply.intervenes());
     let mut specific = reply.hook_specific_output.unwrap_or_default();
     run.effects.context.extend(specific.additional_context.take().or(reply.additional_context));
     run.effects.notices.extend(reply.system_message);
     if reply.r#continue == Some(false) {
         run.effects.end_turn = Some(reply.stop_reason.unwrap_or("A hook ended the turn.".into()));
     }
-    Ok((ruling, specific))
+    specific.decision.take_if(|decision| is_error && decision.behavior == "allow");
+    run.effects.claude_only = std::mem::take(&mut specific.claude_only);
+    match ruling {
+        _ if is_error && !intervenes => Err(finished.soft_error()),
+        Ruling::Allow if is_error => Ok((Ruling::Pass, specific)),
+        ruling => Ok((ruling, specific)),
+    }
+}
+
+/// `call` with the arguments that a hook wrote, if those differ from the ones that it was shown.
+fn with_input(
+    call: &ToolCall,
+    input: Option<Object>,
+    run: &Run<'_>,
+) -> Result<Option<ToolCall>, Failure> {
+    let shown = call.shown_to(&VOCABULARY, run.cx);
+    let changed = input.filter(|input| *input != shown.input);
+    changed.map(|input| call.rewritten(&ToolCall { input, ..shown.into_owned() })).transpose()
 }
 
 /// A hook that ends the turn does not want what it was asked about to happen first.

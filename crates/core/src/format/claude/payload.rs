@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{FAILURE_EVENT, VOCABULARY};
+use crate::event::Power;
 use crate::format::cwd_text;
 use crate::result::read_file;
 use crate::vocabulary::Field;
-use crate::{Context, EventRef, Source, Tool, ToolCall, ToolResult};
+use crate::{Context, EventKind, EventRef, Source, Tool, ToolCall, ToolResult};
 
 /// The payload that Claude Code would send for `event`.
 pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
@@ -26,7 +27,7 @@ pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
         payload["tool_use_id"] = id.into();
     }
     match event {
-        EventRef::PreToolUse(_) => {}
+        EventRef::PreToolUse(_) | EventRef::PermissionRequest(_) => {}
         EventRef::PostToolUse(_, result) if result.is_error => {
             payload["hook_event_name"] = FAILURE_EVENT.into();
             payload["error"] = result.text().into();
@@ -36,14 +37,18 @@ pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
             payload["tool_response"] = tool_response(cx, call, result);
         }
         EventRef::UserPromptSubmit(prompt) => payload["prompt"] = prompt.text.as_str().into(),
-        EventRef::Lifecycle(event) => match event.moment.cause_field() {
-            Some(key) => payload[key] = event.cause().into(),
-            None => {
-                payload["stop_hook_active"] = event.continued.into();
-                payload["last_assistant_message"] =
-                    event.last_message.as_deref().unwrap_or_default().into();
+        EventRef::Lifecycle(event) => {
+            if let Some(field) = event.moment.cause_field() {
+                payload[field] = event.cause().into();
             }
-        },
+            let is_stop = EventKind::from(event.moment).row().grants(Power::KeepGoing);
+            if is_stop {
+                payload["stop_hook_active"] = event.continued.into();
+            }
+            if let Some(message) = event.last_message.as_deref().or(is_stop.then_some("")) {
+                payload["last_assistant_message"] = message.into();
+            }
+        }
     }
     payload
 }

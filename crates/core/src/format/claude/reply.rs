@@ -1,11 +1,13 @@
 //! What a Claude-format hook answers.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::exit::{Finished, Status, find_reply};
 use crate::json::Object;
-use crate::{Failure, Ruling};
+use crate::{ClaudeOnly, Failure, Ruling};
 
 /// The keys that tell a reply from any other JSON that a hook prints.
 const KEYS: [&str; 7] = [
@@ -58,7 +60,7 @@ pub struct Specific {
     /// The event that is answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hook_event_name: Option<String>,
-    /// `allow`, `deny` or `ask`.
+    /// `allow`, `deny`, `ask` or `defer`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub permission_decision: Option<String>,
     /// Why.
@@ -76,6 +78,32 @@ pub struct Specific {
     /// Text for the model.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub additional_context: Option<String>,
+    /// The answer to a permission request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Permission>,
+    /// What only Claude Code can carry out.
+    #[serde(flatten)]
+    pub claude_only: ClaudeOnly,
+}
+
+/// The answer to a permission request.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Permission {
+    /// `allow` or `deny`.
+    pub behavior: String,
+    /// With `allow`, the arguments to run the tool with instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated_input: Option<Object>,
+    /// With `allow`, permission rules to add.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub updated_permissions: Vec<Value>,
+    /// With `deny`, the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// With `deny`, whether the turn ends too.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub interrupt: bool,
 }
 
 impl Reply {
@@ -103,11 +131,23 @@ impl Reply {
                 let reason = Some(reason.unwrap_or(finished.message()).into());
                 Ok(Self { decision: Some("block".into()), reason, ..Self::default() })
             }
-            // Claude Code honours a denial whatever the exit code.
-            Status::Other(_) => lenient(&finished.stdout)
-                .filter(|reply| reply.ruling().is_ok_and(|ruling| ruling.is_block()))
-                .ok_or_else(|| finished.soft_error()),
+            // Claude Code honours a reply whatever the exit code.
+            Status::Other(_) => lenient(&finished.stdout).ok_or_else(|| finished.soft_error()),
         }
+    }
+
+    /// Whether it stops or changes something. Such a reply stands even if its command exits with an
+    /// error. Any other is then a soft error, so that an error never approves a call.
+    pub(super) fn intervenes(&self) -> bool {
+        let changes = |it: &Specific| {
+            it.updated_input.is_some()
+                || it.updated_tool_output.is_some()
+                || it.updated_mcp_tool_output.is_some()
+                || it.decision.as_ref().is_some_and(|decision| decision.behavior == "deny")
+        };
+        self.r#continue == Some(false)
+            || self.ruling().is_ok_and(|ruling| ruling.reason().is_some())
+            || self.hook_specific_output.as_ref().is_some_and(changes)
     }
 
     fn new(reply: Object) -> Result<Self, Failure> {
@@ -125,7 +165,8 @@ impl Reply {
             let reason = reason.or(self.general_reason()).filter(|text| !text.trim().is_empty());
             let reason = |default: &str| reason.unwrap_or(default).to_owned();
             match decision.unwrap_or_default().to_lowercase().as_str() {
-                "" | "defer" | "continue" => Ok(Ruling::Pass),
+                "" | "continue" => Ok(Ruling::Pass),
+                "defer" => Ok(Ruling::Ask(reason("A hook has put this call off for the user."))),
                 "allow" | "approve" => Ok(Ruling::Allow),
                 "ask" => Ok(Ruling::Ask(reason("A hook asks for confirmation."))),
                 "deny" | "block" => Ok(Ruling::Block(reason("Blocked by a hook."))),

@@ -10,7 +10,6 @@
 #![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 mod destructive;
-mod line;
 mod marker;
 mod media;
 mod protect;
@@ -25,7 +24,6 @@ use hookgate_core::settings::{Builtins, Setting, options};
 use hookgate_core::{Handler, Hook, Matcher, Source};
 
 use destructive::Destructive;
-use line::Lines;
 use marker::Seal;
 use protect::Protect;
 use redact::Redact;
@@ -62,13 +60,12 @@ pub fn hooks(setup: Setup) -> Vec<Hook> {
         ..Hook::new(name, Source::Builtin, handler)
     };
     let mut hooks = Vec::new();
-    let lines = Arc::new(Lines::default());
     if setup.is_on(|settings| &settings.destructive, true) {
-        let destructive = Destructive::new(options(&setup.user.destructive), lines.clone());
+        let destructive = Destructive::new(options(&setup.user.destructive));
         hooks.push(hook("destructive", Handler::Before(Arc::new(destructive))));
     }
     if setup.is_on(|settings| &settings.protect, true) {
-        hooks.push(hook("protect", Handler::Before(Arc::new(Protect::new(&setup, lines)))));
+        hooks.push(hook("protect", Handler::Before(Arc::new(Protect::new(&setup)))));
     }
     let seal = Arc::new(Seal::of(&setup.store));
     let redact = Arc::new(Redact::new(Seal::clone(&seal), options(&setup.user.redact)));

@@ -1,4 +1,4 @@
-//! Events, verdicts, the hook traits and the chain: all that hookgate decides, with no I/O.
+//! Events, verdicts, the hook traits and the chain: how hookgate decides. It opens no file.
 //!
 //! An [`Event`] goes through a [`Chain`] of [`Hook`]s and leaves as a [`Verdict`]. Each kind of
 //! hook implements one of three traits: [`ToolInterceptor`], [`PromptInterceptor`] or
@@ -11,6 +11,7 @@
 #![forbid(unsafe_code)]
 #![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
+mod analysis;
 mod call;
 mod chain;
 mod closures;
@@ -35,6 +36,7 @@ mod ui;
 mod verdict;
 pub mod vocabulary;
 
+pub use analysis::Analyzer;
 pub use call::{Edit, ToolCall};
 pub use chain::Chain;
 pub use effects::{ClaudeOnly, Effects};

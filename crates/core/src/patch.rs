@@ -1,5 +1,6 @@
 //! A `*** Begin Patch` envelope as the writes and edits that it stands for.
 
+use hookgate_shell::AccessKind;
 use serde_json::{Value, json};
 
 use crate::ToolCall;
@@ -36,6 +37,18 @@ impl ToolCall {
         let changes = self.text(Field::Patch).map(parse).unwrap_or_default();
         changes.iter().flat_map(FileChange::calls).map(|call| call.with_id(&self.id)).collect()
     }
+}
+
+/// The files that `patch` writes, deletes or moves away.
+pub(crate) fn files(patch: &str) -> impl Iterator<Item = (AccessKind, &str)> {
+    parse(patch).into_iter().flat_map(|change| {
+        let kind = match change.header {
+            _ if change.moved_to.is_some() => AccessKind::Move,
+            Header::Delete => AccessKind::Delete,
+            _ => AccessKind::Write,
+        };
+        [(kind, change.path)].into_iter().chain(change.moved_to.map(|to| (AccessKind::Write, to)))
+    })
 }
 
 /// More lenient than any agent, so that no file that one of them would change goes unseen.

@@ -10,14 +10,12 @@ mod repository;
 mod rules;
 
 use std::cell::LazyCell;
-use std::sync::Arc;
 
 use hookgate_core::settings::{self, Mode};
 use hookgate_core::text::{did_you_mean, inert, shorten};
 use hookgate_core::{Answer, Context, Outcome, Run, ToolCall, ToolInterceptor};
 use hookgate_shell::{Access, AccessKind};
 
-use crate::line::Lines;
 use deletes::Places;
 use rules::Rule;
 
@@ -28,7 +26,6 @@ const MAX_SHOWN: usize = 200;
 pub struct Destructive {
     allowed: Vec<Rule>,
     mode: Mode,
-    lines: Arc<Lines>,
 }
 
 /// A rule that a line breaks, and the part of the line that does.
@@ -51,16 +48,17 @@ impl Finding {
 }
 
 impl Destructive {
-    pub fn new(options: Option<&settings::Destructive>, lines: Arc<Lines>) -> Self {
+    pub fn new(options: Option<&settings::Destructive>) -> Self {
         let ids = options.into_iter().flat_map(|options| &options.allow);
         let allowed = ids.filter_map(|id| Rule::with_id(id)).collect();
-        Self { allowed, mode: options.map(|options| options.mode).unwrap_or_default(), lines }
+        Self { allowed, mode: options.map(|options| options.mode).unwrap_or_default() }
     }
 
     /// The first rule that the line of `call` breaks and that the user has not switched off.
     fn judge(&self, call: &ToolCall, cx: &Context) -> Option<Finding> {
         let applies = |rule: &Rule| !self.allowed.contains(rule);
-        let analysis = match self.lines.analyze(call, cx)? {
+        call.command()?;
+        let analysis = match cx.analysis(call) {
             Ok(analysis) => analysis,
             Err(error) => {
                 let finding = |rule| Finding { rule, subject: error.to_string() };

@@ -22,7 +22,6 @@ use hookgate_core::settings::options;
 use hookgate_core::{Answer, Context, Outcome, Run, ToolCall, ToolInterceptor};
 
 use crate::Setup;
-use crate::line::Lines;
 use disk::Disk;
 use guarded::Guard;
 use patterns::Patterns;
@@ -30,7 +29,6 @@ pub use patterns::faults;
 
 /// The `protect` hook.
 pub struct Protect {
-    lines: Arc<Lines>,
     guarded: Arc<dyn Fn() -> Guarded + Send + Sync>,
     /// Each list of `protect.paths`, with the root of its workspace. The user's has none.
     lists: Vec<(Option<PathBuf>, Vec<String>)>,
@@ -44,23 +42,26 @@ struct Denial {
 }
 
 impl Protect {
-    pub fn new(setup: &Setup, lines: Arc<Lines>) -> Self {
+    pub fn new(setup: &Setup) -> Self {
         let workspaces = setup.workspaces.iter().map(|(root, settings)| (Some(root), settings));
         let lists =
             [(None, &setup.user)].into_iter().chain(workspaces).filter_map(|(root, settings)| {
                 let paths = &options(&settings.protect)?.paths;
                 (!paths.is_empty()).then(|| (root.cloned(), paths.clone()))
             });
-        Self { lines, guarded: setup.guarded.clone(), lists: lists.collect() }
+        Self { guarded: setup.guarded.clone(), lists: lists.collect() }
     }
 
     fn check(&self, call: &ToolCall, cx: &Context) -> Result<(), Denial> {
         let disk = Disk::new(&cx.project);
 
-        let analysis = self.lines.analyze(call, cx).transpose().map_err(|error| Denial {
-            rule: "limit",
-            reason: format!("{error}, so it cannot be checked. Split it into simpler commands."),
-        })?;
+        let analysis =
+            call.command().map(|_| cx.analysis(call)).transpose().map_err(|error| Denial {
+                rule: "limit",
+                reason: format!(
+                    "{error}, so it cannot be checked. Split it into simpler commands."
+                ),
+            })?;
         let mut touches = Vec::new();
         let mut patch = None;
         if let Some(analysis) = &analysis {

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use hookgate_core::{Context, Tool, ToolCall};
-use hookgate_shell::Environment;
+use hookgate_core::{Context, ToolCall};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,29 +24,15 @@ pub(crate) fn analyze(call: &str) -> String {
 
 fn analysis(Asked { tool_name, input, cwd, home }: Asked) -> Result<Value, String> {
     let (call, cx) = (ToolCall::new(tool_name, input), Context { cwd, home, ..Context::default() });
-    let (mut commands, mut reads, mut writes) = (Vec::new(), Vec::new(), Vec::new());
-    if let Some(line) = call.command() {
-        let environment = Environment::new(&cx.cwd_of(&call), &cx.home);
-        let analysis =
-            hookgate_shell::analyze(line, &environment).map_err(|error| error.to_string())?;
-        commands.extend(analysis.commands.iter().map(|command| {
-            let args: Vec<_> = command.args().iter().map(ToString::to_string).collect();
-            json!({ "program": command.program, "args": args, "cwd": command.cwd.to_string() })
-        }));
-        for access in &analysis.accesses {
-            if access.kind.changes() { &mut writes } else { &mut reads }
-                .push(access.path.to_string());
-        }
-    }
-    for part in call.parts().iter().chain([&call]) {
-        let paths = if matches!(part.tool(), Some(Tool::Write | Tool::Edit)) {
-            &mut writes
-        } else {
-            &mut reads
-        };
-        let listed = part.get(hookgate_core::vocabulary::Field::Path).and_then(Value::as_array);
-        let named = listed.into_iter().flatten().filter_map(Value::as_str).chain(part.path());
-        paths.extend(named.map(|path| cx.resolve(path).to_string_lossy().into_owned()));
+    let analysis = cx.analysis(&call).map_err(|error| error.to_string())?;
+    let commands = analysis.commands.iter().map(|command| {
+        let args: Vec<_> = command.args().iter().map(ToString::to_string).collect();
+        json!({ "program": command.program, "args": args, "cwd": command.cwd.to_string() })
+    });
+    let commands: Vec<_> = commands.collect();
+    let (mut reads, mut writes) = (Vec::new(), Vec::new());
+    for access in analysis.local_accesses() {
+        if access.kind.changes() { &mut writes } else { &mut reads }.push(access.path.to_string());
     }
     for paths in [&mut reads, &mut writes] {
         let mut seen = BTreeSet::new();

@@ -1,20 +1,16 @@
-//! Starting this program again, to do a job in a process of its own.
+//! The jobs that modules have this program do in processes of their own.
 
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use hookgate_core::Failure;
+use hookgate_platform::daemon::job;
 use hookgate_platform::process::{self, Limits};
 use serde::Serialize;
 
 /// Ample for any real package, and an end to files that are made to keep a parser busy.
 const TIME: Duration = Duration::from_secs(60);
 const MAX_OUTPUT: usize = 512 << 20;
-
-/// Whether this program is known to answer a [`Job`]. One that does not must never be started again:
-/// it would do its usual work, and start itself again in turn.
-static SERVES: AtomicBool = AtomicBool::new(false);
 
 /// A job, as the first argument that asks for it.
 #[derive(Debug, Clone, Copy)]
@@ -29,11 +25,8 @@ impl Job {
 
     pub fn command(self) -> Result<Command, Failure> {
         ensure_available()?;
-        let program = std::env::current_exe()
-            .map_err(|error| Failure::new(format!("this program cannot find itself: {error}")))?;
-        let mut command = Command::new(program);
-        command.arg(self.0);
-        Ok(command)
+        job::command(self.0)
+            .map_err(|error| Failure::new(format!("this program cannot find itself: {error}")))
     }
 
     /// What the job prints for `input`. All jobs for one purpose share the time since it was `begun`.
@@ -56,9 +49,11 @@ impl Job {
 /// Modules are compiled and run by further processes of the same program. In those, this call does
 /// that work and never returns. In any other it returns at once.
 pub fn serve_if_asked() {
-    SERVES.store(true, Relaxed);
-    #[cfg(feature = "engine")]
-    serve::if_asked();
+    #[cfg_attr(not(feature = "engine"), expect(unused, reason = "the jobs need the engine"))]
+    if let Some((name, argument)) = job::asked() {
+        #[cfg(feature = "engine")]
+        serve::if_ours(&name, argument);
+    }
 }
 
 /// Whether this program can run modules.
@@ -67,7 +62,7 @@ pub fn is_available() -> bool {
 }
 
 pub(crate) fn ensure_available() -> Result<(), Failure> {
-    let cure = match (cfg!(feature = "engine"), SERVES.load(Relaxed)) {
+    let cure = match (cfg!(feature = "engine"), job::are_served()) {
         (true, true) => return Ok(()),
         (true, false) => "Its author has to call `hookgate::serve_modules_if_asked()` in `main`.",
         (false, _) => "It has to be built with hookgate's Cargo feature `modules`.",
@@ -77,26 +72,21 @@ pub(crate) fn ensure_available() -> Result<(), Failure> {
 
 #[cfg(feature = "engine")]
 mod serve {
+    use std::ffi::{OsStr, OsString};
     use std::io::{self, Write};
 
     use super::Job;
     use crate::{compiler, worker};
 
-    pub fn if_asked() {
-        let mut args = std::env::args_os().skip(1);
-        let Some(asked) = args.next() else { return };
+    pub fn if_ours(asked: &OsStr, argument: OsString) {
         let outcome = match asked {
-            _ if asked == Job::WORK.0 => worker::work(args.next().unwrap_or_default()),
+            _ if asked == Job::WORK.0 => worker::work(argument),
             _ if asked == Job::SCAN.0 => filter(compiler::scan),
             _ if asked == Job::BUILD.0 => filter(compiler::build),
             _ if asked == Job::ANALYZE.0 => filter(|call| Ok(worker::analyze(call))),
             _ => return,
         };
-        if let Err(error) = &outcome {
-            _ = writeln!(io::stderr(), "{error}");
-        }
-        #[expect(clippy::exit, reason = "this process is a helper, and not the embedding program")]
-        std::process::exit(outcome.is_err().into())
+        super::job::exit(outcome)
     }
 
     /// Runs `job` from standard input to standard output, on a stack that suits a recursive parser.

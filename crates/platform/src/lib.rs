@@ -3,7 +3,6 @@
 //! No other crate has `unsafe` code or asks which system it is on.
 
 pub mod daemon;
-mod detach;
 pub mod fs;
 pub mod line;
 pub mod posix;
@@ -11,5 +10,4 @@ pub mod process;
 pub mod socket;
 mod stamp;
 
-pub use detach::detach;
 pub use stamp::Stamp;

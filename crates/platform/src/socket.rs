@@ -44,13 +44,6 @@ pub fn is_private_dir(dir: &Path) -> bool {
     }
 }
 
-/// Listens at `path`, which must be free.
-pub fn listen(path: &Path) -> io::Result<Listener> {
-    let listener = Listener::bind(path)?;
-    crate::posix::set_mode(path, 0o600)?;
-    Ok(listener)
-}
-
 /// Waits until one of `streams` has bytes or has ended, or for `limit`, and tells of each whether
 /// it has.
 pub fn readable(streams: &[&Stream], limit: Option<Duration>) -> io::Result<Vec<bool>> {

@@ -76,3 +76,17 @@ fn a_background_command_gets_its_input_and_is_killed_in_time() {
     assert!(eventually(|| is_gone(&dir.path().join("pid"))));
     assert_eq!(std::fs::read(dir.path().join("got")).unwrap(), b"payload");
 }
+
+#[test]
+fn a_detached_command_has_its_input_and_none_of_our_descriptors() {
+    let dir = tempfile::tempdir().unwrap();
+    // Unlike what Rust opens, a duplicate is passed on to children.
+    let inherited = rustix::io::dup(tempfile::tempfile().unwrap()).unwrap();
+    let path = format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&inherited));
+    let mut command = shell(&format!("test -e {path} || cat > seen"));
+    command.current_dir(&dir);
+
+    hookgate_platform::daemon::run_detached(command, b"input", Duration::from_secs(60)).unwrap();
+    assert_eq!(std::fs::read(dir.path().join("seen")).unwrap(), b"input");
+    assert!(shell(&format!("test -e {path}")).status().unwrap().success());
+}

@@ -112,5 +112,5 @@ fn hand_over_shutdown(args: &Args, request: &Request, payload: &[u8]) -> bool {
     let Some(grace) = request.agent.grace.filter(|_| is_shutdown) else { return false };
     let Ok(mut command) = std::env::current_exe().map(Command::new) else { return false };
     command.args(["hook", "--detached", args.agent.name]).args(&args.event);
-    hookgate_platform::detach(command, payload, grace).is_ok()
+    hookgate_platform::daemon::run_detached(command, payload, grace).is_ok()
 }

@@ -3,7 +3,6 @@
 //! It is on the path of every event, so where the worker is up and has the modules, all it does is
 //! connect, read the greeting and send the event.
 
-mod address;
 mod connection;
 mod engine;
 mod group;

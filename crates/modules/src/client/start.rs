@@ -1,19 +1,17 @@
 //! Finding the worker of a session, starting one, and ending it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
-use std::{fs, thread};
+use std::time::SystemTime;
 
 use hookgate_core::{Context, Failure, digest};
-use hookgate_platform::daemon::{self, Process};
-use hookgate_platform::socket::Stream;
+use hookgate_platform::daemon::{self, Address, Process};
 
-use super::address::Address;
-use super::connection::{Connection, PATIENCE};
-use crate::job::Job;
+use super::connection::Connection;
+use crate::job::{Job, ensure_available};
 use crate::protocol::Charter;
 
 /// The worker of one session, which need not be running.
@@ -91,61 +89,35 @@ impl Worker {
 
     /// Starts it. The caller holds the address's lock, and has found nobody there.
     pub(super) fn start(&self) -> Result<Connection, Failure> {
-        let mut outcome = Err(unstarted("there is no private folder for its socket"));
-        for socket in self.address.usable() {
-            outcome = self.start_at(socket);
-            if outcome.is_ok() {
-                break;
-            }
-        }
-        outcome
-    }
-
-    fn start_at(&self, socket: PathBuf) -> Result<Connection, Failure> {
-        let mut command = Job::WORK.command()?;
         self.reap();
-        _ = fs::remove_file(&socket);
-        let agent =
-            if self.is_shared { Process::agent() } else { Process::find(std::process::id()) };
-        let charter = Charter {
-            socket,
-            build: self.build().into(),
-            agent: agent.map(|agent| (agent.id, agent.started)),
-            session: self.cx.session.clone(),
-            project: self.cx.project.clone(),
-            home: self.cx.home.clone(),
-            cache: self.cache.clone(),
-            journal: self.journal.clone(),
+        let own_id = std::process::id();
+        let agent = if self.is_shared { Process::agent_of(own_id) } else { Process::find(own_id) };
+        let command = |socket: &Path| {
+            let charter = Charter {
+                socket: socket.into(),
+                build: self.build().into(),
+                agent: agent.as_ref().map(|agent| (agent.id, agent.started)),
+                session: self.cx.session.clone(),
+                project: self.cx.project.clone(),
+                home: self.cx.home.clone(),
+                cache: self.cache.clone(),
+                journal: self.journal.clone(),
+            };
+            let mut command = daemon::job::command(Job::WORK.0)?;
+            command.arg(serde_json::to_string(&charter)?);
+            Ok(command)
         };
-        command.arg(serde_json::to_string(&charter).map_err(unstarted)?);
-        daemon::prepare(&mut command);
-        let mut slot = self.child.lock().unwrap_or_else(PoisonError::into_inner);
-        let child = slot.insert(command.spawn().map_err(unstarted)?);
-
-        let started = Instant::now();
-        loop {
-            if let Ok(stream) = Stream::connect(&charter.socket) {
-                return Connection::open(stream, self.build())
-                    .ok_or_else(|| unstarted("it did not greet"));
-            }
-            match child.try_wait() {
-                Ok(None) if started.elapsed() < PATIENCE => {}
-                Ok(Some(status)) => return Err(unstarted(status)),
-                _ => return Err(unstarted("it did not listen in time")),
-            }
-            thread::sleep(Duration::from_micros(50).max(started.elapsed() / 16));
-        }
+        ensure_available()?;
+        let (child, stream) = self.address.start(command).map_err(unstarted)?;
+        *self.child.lock().unwrap_or_else(PoisonError::into_inner) = Some(child);
+        Connection::open(stream, self.build()).ok_or_else(|| unstarted("it did not greet"))
     }
 
     /// Kills the last worker that this process started, if it still runs, and waits for it.
     fn reap(&self) {
         let child = self.child.lock().unwrap_or_else(PoisonError::into_inner).take();
-        if let Some(mut child) = child
-            && child.try_wait().is_ok_and(|status| status.is_none())
-        {
-            daemon::end_group(child.id());
-            _ = child.kill();
-            _ = child.wait();
+        if let Some(child) = child {
+            daemon::stop(child);
         }
     }
 }

@@ -5,10 +5,10 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use hookgate_core::json;
-use hookgate_platform::daemon;
+use hookgate_platform::daemon::{self, SocketFile};
 use hookgate_platform::socket::Stream;
 
 use super::Client;
@@ -22,8 +22,7 @@ const MAX_MAIL: usize = 100;
 
 pub(super) struct Board {
     pub charter: Charter,
-    /// When its socket was made, which tells it from a successor's.
-    bound: Option<SystemTime>,
+    pub socket_file: SocketFile,
     state: Mutex<State>,
     /// Wakes the loop.
     bell: Stream,
@@ -66,8 +65,8 @@ pub(super) struct Relay {
 }
 
 impl Board {
-    pub fn new(charter: Charter, bell: Stream) -> Self {
-        Self { bound: bound(&charter), charter, state: Mutex::default(), bell }
+    pub fn new(charter: Charter, socket_file: SocketFile, bell: Stream) -> Self {
+        Self { charter, socket_file, state: Mutex::default(), bell }
     }
 
     /// Has the loop look at what other threads have left for it.
@@ -204,10 +203,6 @@ impl Board {
         }
     }
 
-    pub fn owns_socket(&self) -> bool {
-        bound(&self.charter) == self.bound
-    }
-
     /// The folder for the files of Bun and Node.
     pub fn scratch(&self) -> PathBuf {
         self.charter.socket.with_extension(format!("{}.d", std::process::id()))
@@ -216,19 +211,12 @@ impl Board {
     /// Ends this process and all that it started. Whoever still waits is told `cause`.
     pub fn end(&self, cause: &str) -> ! {
         // First, so that a client who is told finds no dying worker here.
-        if self.owns_socket() {
-            _ = fs::remove_file(&self.charter.socket);
-            _ = fs::remove_file(self.charter.socket.with_extension("lock"));
-        }
+        self.socket_file.remove();
         _ = fs::remove_dir_all(self.scratch());
         self.fail(None, cause);
         daemon::end_group(std::process::id());
         std::process::exit(1)
     }
-}
-
-fn bound(charter: &Charter) -> Option<SystemTime> {
-    charter.socket.symlink_metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 pub(super) fn say(stream: &Stream, word: &str, text: &str) -> io::Result<()> {

@@ -20,7 +20,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hookgate_platform::daemon;
+use hookgate_platform::daemon::SocketFile;
 use hookgate_platform::socket::{self, Listener, Stream};
 
 pub(crate) use analyze::analyze;
@@ -35,13 +35,12 @@ const STALL: Duration = Duration::from_secs(10);
 
 /// Serves the session of `charter`, in JSON. It returns only if it cannot.
 pub(crate) fn work(charter: OsString) -> io::Result<()> {
-    daemon::detach();
     let charter: Charter = serde_json::from_str(&charter.to_string_lossy())?;
-    let listener = socket::listen(&charter.socket)?;
+    let (socket_file, listener) = SocketFile::listen(&charter.socket)?;
     _ = std::env::set_current_dir(&charter.project);
     let (bell, ringer) = Stream::pair()?;
     ringer.set_nonblocking(true)?;
-    let board = Arc::new(Board::new(charter, ringer));
+    let board = Arc::new(Board::new(charter, socket_file, ringer));
 
     let (admit, arrivals) = mpsc::channel();
     let (report, reports) = mpsc::sync_channel(64);

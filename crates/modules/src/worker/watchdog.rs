@@ -45,9 +45,8 @@ pub(super) fn watch(board: &Board) {
             board.end(&cause);
         }
         idle = if is_used { Duration::ZERO } else { idle + TICK };
-        let is_gone = |(id, started)| Process::find(id).is_none_or(|it| it.started != started);
-        let is_orphaned = idle >= LINGER && charter.agent.is_some_and(is_gone);
-        if is_orphaned || idle > MAX_IDLE || !board.owns_socket() {
+        let is_orphaned = idle >= LINGER && !charter.agent.is_none_or(Process::is_running);
+        if is_orphaned || idle > MAX_IDLE || !board.socket_file.is_current() {
             board.end("the session has ended");
         }
         thread::sleep(TICK);

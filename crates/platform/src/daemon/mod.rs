@@ -1,10 +1,18 @@
 //! A process that outlives the one that started it: cutting it loose, watching over it, ending it.
 
+mod address;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod imp;
+pub mod job;
 
-pub use imp::{detach, end_group, own_group, prepare, signal, with_channel};
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, thread};
+
+pub use address::{Address, SocketFile, stop};
+pub use imp::{end_group, own_group, signal, with_channel};
 
 /// How much stack the main thread has, unless the user has lowered that.
 pub const MAIN_STACK: usize = if cfg!(windows) { 1 << 20 } else { 8 << 20 };
@@ -12,6 +20,17 @@ pub const MAIN_STACK: usize = if cfg!(windows) { 1 << 20 } else { 8 << 20 };
 /// Programs that only start others, and so are never the agent.
 const GO_BETWEENS: &str = "sh bash dash ash zsh ksh mksh fish csh tcsh nu busybox pwsh powershell \
     cmd env timeout time nohup nice sudo xargs";
+
+/// Starts `command` on `stdin`, out of reach of whatever ends this process and its group, and waits
+/// for it no longer than `patience`. Its output goes nowhere.
+pub fn run_detached(mut command: Command, stdin: &[u8], patience: Duration) -> io::Result<()> {
+    imp::prepare(&mut command);
+    let mut child = command.stdin(crate::process::input_file(stdin)?).spawn()?;
+    let (exit, exited) = mpsc::channel();
+    _ = thread::Builder::new().spawn(move || exit.send(child.wait()));
+    _ = exited.recv_timeout(patience);
+    Ok(())
+}
 
 /// A living process.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,10 +51,15 @@ impl Process {
         imp::find(id)
     }
 
-    /// The agent that ran this process as a hook: the nearest ancestor that is no shell.
-    pub fn agent() -> Option<Self> {
+    /// Whether the process with this id and [start](Self::started) still runs.
+    pub fn is_running((id, started): (u32, u64)) -> bool {
+        Self::find(id).is_some_and(|process| process.started == started)
+    }
+
+    /// The agent that ran the process `hook`: its nearest ancestor that is no shell.
+    pub fn agent_of(hook: u32) -> Option<Self> {
         let parent = |process: &Self| Self::find(process.parent).filter(|it| it.id != process.id);
-        let ancestors = std::iter::successors(Self::find(std::process::id()), parent).skip(1);
+        let ancestors = std::iter::successors(Self::find(hook), parent).skip(1);
         ancestors.take(64).find(|process| !process.is_go_between())
     }
 

@@ -1,6 +1,6 @@
 //! The daemon leads a session and a process group, so one signal ends it with all that it started.
 
-#![expect(unsafe_code, reason = "there is no safe way to close what was inherited")]
+#![expect(unsafe_code, reason = "there is no safe way to act between fork and exec")]
 
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -9,24 +9,26 @@ use std::{fs, io};
 
 use super::Process;
 
-/// Sets `command` to start a daemon, which then calls [`detach`].
-pub fn prepare(command: &mut Command) {
+/// Sets `command` to start a daemon: a process outside our terminal and process group that inherits
+/// no descriptor. If it held one of the agent's pipes, the agent would wait for it to end.
+pub(super) fn prepare(command: &mut Command) {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-}
-
-/// Leaves the terminal and the process group of whoever started this process, and closes every
-/// descriptor but the standard three. For the very start of a program, before it opens anything.
-pub fn detach() {
-    _ = rustix::process::setsid();
     let names = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let open: Vec<i32> = names.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
-    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
-        // SAFETY: nothing in this process owns a descriptor yet.
-        unsafe { libc::close(descriptor) };
-    }
+    let cut_loose = move || {
+        for &descriptor in open.iter().filter(|&&descriptor| descriptor > 2) {
+            // SAFETY: this closes nothing. It sets a flag in the child's own table of descriptors,
+            // and fails for a number that is not open.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+        rustix::process::setsid()?;
+        Ok(())
+    };
+    // SAFETY: the closure allocates nothing, and both of its calls are async-signal-safe.
+    unsafe { command.pre_exec(cut_loose) };
 }
 
-/// Kills a [`detach`]ed process with all that it started.
+/// Kills a daemon with all that it started.
 pub fn end_group(leader: u32) {
     if let Ok(leader @ 2..) = i32::try_from(leader) {
         _ = signal(-leader, libc::SIGKILL);

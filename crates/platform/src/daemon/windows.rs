@@ -23,7 +23,7 @@ unsafe extern "system" {
 
 /// Sets `command` to start a daemon. A child would inherit our standard streams even where it has
 /// others, and the agent would wait for them to close.
-pub fn prepare(command: &mut Command) {
+pub(super) fn prepare(command: &mut Command) {
     let streams =
         [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()];
     for handle in streams {
@@ -33,9 +33,6 @@ pub fn prepare(command: &mut Command) {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
 }
-
-/// Nothing: [`prepare`] has done it all.
-pub fn detach() {}
 
 /// Kills a process with all that it started.
 pub fn end_group(leader: u32) {

@@ -1,0 +1,42 @@
+//! Starting this program again, to do a job in a process of its own.
+//!
+//! hookgate may be a library in someone else's program. One that does not look out for jobs must
+//! never be started again: it would do its usual work, and start itself again in turn.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static ARE_SERVED: AtomicBool = AtomicBool::new(false);
+
+/// The first argument of this process, which may name a job, and the second. By calling this at its
+/// start, a program says that it serves jobs.
+pub fn asked() -> Option<(OsString, OsString)> {
+    ARE_SERVED.store(true, Relaxed);
+    let mut args = std::env::args_os().skip(1);
+    Some((args.next()?, args.next().unwrap_or_default()))
+}
+
+/// Whether this program has called [`asked`].
+pub fn are_served() -> bool {
+    ARE_SERVED.load(Relaxed)
+}
+
+/// This program, set to do the job `name`.
+pub fn command(name: &str) -> io::Result<Command> {
+    if !are_served() {
+        return Err(io::ErrorKind::Unsupported.into());
+    }
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg(name);
+    Ok(command)
+}
+
+/// Ends the process that did a job.
+pub fn exit(outcome: io::Result<()>) -> ! {
+    if let Err(error) = &outcome {
+        _ = writeln!(io::stderr(), "{error}");
+    }
+    std::process::exit(outcome.is_err().into())
+}

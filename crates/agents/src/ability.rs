@@ -34,6 +34,13 @@ pub enum Ability {
     KeepGoing,
     /// End the turn.
     EndTurn,
+    /// Have an `allow` rule answer its permission request. Claude Code lacks this on purpose: there
+    /// a rule approves before the tool, where the user's own ask rules still win.
+    GrantByRule,
+    /// Rewrite a call while granting its permission request.
+    RewriteOnGrant,
+    /// Carry out [the parts of a reply](hookgate_core::ClaudeOnly) that only Claude Code has.
+    ClaudeOnlyFields,
 }
 
 impl Ability {
@@ -43,7 +50,9 @@ impl Ability {
         match power {
             Power::Block | Power::ChangeSystemPrompt => None,
             Power::Ask => Some(Self::Ask),
+            Power::Allow if event == EventKind::PermissionRequest => None,
             Power::Allow => Some(Self::Allow),
+            Power::Modify if event == EventKind::PermissionRequest => Some(Self::RewriteOnGrant),
             Power::Modify if event.has_tool() => Some(Self::RewriteArguments),
             Power::Modify => Some(Self::RewritePrompt),
             Power::Withhold | Power::Rewrite => Some(Self::ReplaceFailure),

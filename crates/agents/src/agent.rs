@@ -35,6 +35,8 @@ pub struct Agent {
     pub patience: Duration,
     /// How long hookgate may take when a session ends, where that is too short for hooks.
     pub grace: Option<Duration>,
+    /// The most characters of context that it takes from one reply, if there is a limit.
+    pub(crate) context_limit: Option<usize>,
     pub(crate) folder: Folder,
     /// The file in that folder that hookgate is registered in.
     pub(crate) file: &'static str,

@@ -1,8 +1,8 @@
 //! What an adapter has to say to its agent: a fitted verdict, with its texts joined.
 
-use hookgate_core::format::claude::{Reply, Specific};
+use hookgate_core::format::claude::{Permission, Reply, Specific};
 use hookgate_core::text::inert_prose;
-use hookgate_core::{EventKind, Ruling, ToolCall, ToolResult};
+use hookgate_core::{ClaudeOnly, EventKind, Ruling, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
 use crate::Trigger;
@@ -25,6 +25,7 @@ pub(crate) struct Answer {
     pub feedback: Option<String>,
     /// Why the turn ends.
     pub end_turn: Option<String>,
+    pub claude_only: ClaudeOnly,
 }
 
 impl Answer {
@@ -48,6 +49,7 @@ impl Answer {
         match self.ruling {
             Ruling::Pass => None,
             Ruling::Allow => Some("allow"),
+            Ruling::Ask(_) if self.claude_only.defer => Some("defer"),
             Ruling::Ask(_) => Some("ask"),
             Ruling::Block(_) => Some("deny"),
         }
@@ -77,6 +79,25 @@ impl Answer {
         Some(text)
     }
 
+    /// The answer to a permission request. With none, the agent asks the user.
+    fn take_decision(&mut self) -> Option<Permission> {
+        match &self.ruling {
+            Ruling::Allow => Some(Permission {
+                behavior: "allow".into(),
+                updated_input: self.call.take().map(|call| call.input),
+                updated_permissions: std::mem::take(&mut self.claude_only.updated_permissions),
+                ..Permission::default()
+            }),
+            Ruling::Block(reason) => Some(Permission {
+                behavior: "deny".into(),
+                message: Some(reason.clone()),
+                interrupt: self.end_turn.take().is_some(),
+                ..Permission::default()
+            }),
+            Ruling::Pass | Ruling::Ask(_) => None,
+        }
+    }
+
     /// The reply in Claude Code's shape, which several agents share, without any new result.
     pub fn into_reply(mut self, trigger: &Trigger) -> Reply {
         let mut specific =
@@ -86,9 +107,12 @@ impl Answer {
             specific.permission_decision = self.permission().map(String::from);
             specific.permission_decision_reason = self.ruling.reason().map(String::from);
             specific.updated_input = self.call.map(|call| call.input);
+        } else if trigger.kind() == EventKind::PermissionRequest {
+            specific.decision = self.take_decision();
         } else if let Some(reason) = self.objection() {
             (reply.decision, reply.reason) = (Some("block".into()), Some(reason));
         }
+        specific.claude_only = ClaudeOnly { updated_permissions: Vec::new(), ..self.claude_only };
         Reply {
             r#continue: self.end_turn.is_some().then_some(false),
             stop_reason: self.end_turn,

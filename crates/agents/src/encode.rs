@@ -44,7 +44,7 @@ impl Request {
 
     /// Gives each text the best way to its reader, and keeps what has none now for a later event.
     fn deliver(&self, effects: Effects, answer: &mut Answer, pending: &Pending) {
-        let Effects { mut context, notices, feedback, end_turn, .. } = effects;
+        let Effects { mut context, notices, feedback, end_turn, claude_only } = effects;
         let (agent, kind) = (self.agent, self.trigger.kind());
         answer.feedback = joined(feedback).as_deref().map(shown);
         if let Some(nudge) =
@@ -52,6 +52,7 @@ impl Request {
         {
             _ = pending.put(Item::Nudge, nudge);
         }
+        answer.claude_only = claude_only;
         answer.message = joined(notices).as_deref().map(shown);
         answer.end_turn = end_turn.as_deref().map(shown);
         if kind.has_tool()
@@ -69,9 +70,22 @@ impl Request {
             context.push(format!("Pass this message on to the user:\n{message}"));
         }
         if agent.can(Ability::Context(kind)) && !prompt_is_blocked {
-            answer.context = joined([pending.take(Item::Context), context].concat());
-        } else if let Some(text) = joined(context) {
-            _ = pending.put(Item::Context, &text);
+            let mut now = [pending.take(Item::Context), context].concat();
+            context = now.split_off(count_within(&now, agent.context_limit));
+            answer.context = joined(now);
         }
+        context.iter().for_each(|later| _ = pending.put(Item::Context, later));
     }
+}
+
+/// How many of `texts` fit into `limit` characters when they are joined. The first always does, as
+/// the agent would get it from its hook alone too.
+fn count_within(texts: &[String], limit: Option<usize>) -> usize {
+    let Some(limit) = limit else { return texts.len() };
+    let mut length = 0;
+    let fits = |(nth, text): &(usize, &String)| {
+        length += text.encode_utf16().count() + "\n\n".len();
+        *nth == 0 || length <= limit
+    };
+    texts.iter().enumerate().take_while(fits).count()
 }

@@ -11,13 +11,17 @@ use hookgate_core::{
 };
 use serde_json::Value;
 
+use crate::payload::MAY_LEAVE_SANDBOX;
 use crate::{Ability, Pending, Request, Role};
 
 impl Request {
     /// `verdict` as this agent will really carry it out. The result is final.
     pub fn fit(&self, mut verdict: Verdict, pending: &Pending) -> Verdict {
         match (&self.event, verdict.replacement.take()) {
-            (Some(Event::PreToolUse(old)), Some(Change::Call(new))) => {
+            (
+                Some(Event::PreToolUse(old) | Event::PermissionRequest(old)),
+                Some(Change::Call(new)),
+            ) => {
                 self.fit_call(old, new, &mut verdict);
             }
             (Some(Event::PostToolUse(_, old)), Some(Change::Result(new))) => {
@@ -28,7 +32,11 @@ impl Request {
             }
             _ => {}
         }
-        self.fit_ruling(&mut verdict);
+        match self.trigger.kind() {
+            EventKind::PermissionRequest => self.fit_grant(&mut verdict),
+            _ => self.fit_ruling(&mut verdict),
+        }
+        self.fit_claude_only(&mut verdict);
         self.fit_feedback(&mut verdict);
         if self.trigger.kind() == EventKind::PostToolUse && !self.replaces_output() {
             self.hold_output(&mut verdict, pending);
@@ -51,6 +59,7 @@ impl Request {
         let changes = |key: &String| old.input.get(key) != new.input.get(key);
         let mut changed = old.input.keys().chain(new.input.keys()).filter(|key| changes(key));
         let needed = |key: &String| match key.as_str() {
+            _ if self.trigger.kind() == EventKind::PermissionRequest => Ability::RewriteOnGrant,
             "command" => Ability::RewriteCommand,
             _ => Ability::RewriteArguments,
         };
@@ -155,6 +164,27 @@ impl Request {
                 ));
             }
             _ => {}
+        }
+    }
+
+    /// A hook may grant any permission, as it could if the agent ran it. A rule speaks only of the
+    /// call, so it never grants leaving the agent's sandbox.
+    fn fit_grant(&self, verdict: &mut Verdict) {
+        let by_hook = verdict.trace.iter().any(|step| step.approved && !step.source.is_own());
+        let may_leave_sandbox = self.cx.extra.get(MAY_LEAVE_SANDBOX).is_some_and(|it| it != false);
+        let by_rule = self.agent.can(Ability::GrantByRule) && !may_leave_sandbox;
+        if verdict.is_approved() && !by_hook && !by_rule {
+            verdict.ruling = Ruling::Pass;
+        }
+    }
+
+    fn fit_claude_only(&self, verdict: &mut Verdict) {
+        let Verdict { ruling, effects, trace, .. } = verdict;
+        // In its terminal UI, Claude Code ignores a `defer`. So that must not hide another hook's ask.
+        let asks = trace.iter().filter(|step| step.said == Said::Ask).count();
+        effects.claude_only.defer &= matches!(ruling, Ruling::Ask(_)) && asks == 1;
+        if !self.agent.can(Ability::ClaudeOnlyFields) {
+            effects.context.extend(take(&mut effects.claude_only).initial_user_message);
         }
     }
 

@@ -21,6 +21,10 @@ impl Request {
         {
             return reply(Answer::refusal(self.trigger, &reason));
         }
+        if self.trigger.role == Role::Checkpoint {
+            // It carries the context that did not fit into the reply after a tool.
+            return ControlFlow::Break(self.encode(Verdict::default(), pending));
+        }
         let Some(event) = &self.event else { return reply(Answer::default()) };
         match event {
             // Some agents send a stop hook's feedback back as if the user had typed it.

@@ -12,6 +12,10 @@ use serde_json::Value;
 /// What was read, or what is wrong with the payload.
 pub(crate) type Decoded<T> = Result<T, String>;
 
+/// The field that an adapter adds to a permission request, if a grant might also let the call out
+/// of the agent's sandbox.
+pub(crate) const MAY_LEAVE_SANDBOX: &str = "may_leave_sandbox";
+
 /// Other agents' causes of an observed event, and Claude Code's word for each.
 const CAUSES: [(&str, &str); 7] = [
     ("new", "startup"),

@@ -69,7 +69,7 @@ impl Agent {
     pub fn refuse(&self, trigger: Option<&Trigger>, reason: &str) -> Response {
         match trigger {
             None => Response { stderr: format!("{reason}\n"), code: 2, ..Response::default() },
-            Some(trigger) if !trigger.kind().intercepts() => Response::default(),
+            Some(trigger) if !trigger.kind().fails_closed() => Response::default(),
             Some(trigger) => Response {
                 refusal: Some((trigger.kind(), reason.into())),
                 ..self.reply(trigger, Answer::refusal(trigger, reason))

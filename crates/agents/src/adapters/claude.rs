@@ -34,12 +34,16 @@ pub static AGENT: Agent = Agent {
         Context(PostToolUse),
         Context(UserPromptSubmit),
         Context(SessionStart),
+        Context(SubagentStart),
         Message,
         KeepGoing,
         EndTurn,
+        RewriteOnGrant,
+        ClaudeOnlyFields,
     ],
     patience: HOUR,
     grace: None,
+    context_limit: Some(10_000),
     folder: Folder { usual: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
     file: "settings.json",
     registration: Registration::Settings(Layout {
@@ -75,12 +79,18 @@ const TRIGGERS: &[Trigger] = &[
     Trigger::new("PreCompact", PreCompact),
     Trigger::new("SessionStart", SessionStart),
     Trigger::new("SessionEnd", SessionShutdown),
+    Trigger::new("PermissionRequest", PermissionRequest),
+    Trigger::new("PostCompact", PostCompact),
+    Trigger::new("StopFailure", StopFailure),
+    Trigger::new("SubagentStart", SubagentStart),
+    Trigger::new("SubagentStop", SubagentStop),
+    Trigger::new("Notification", Notification),
 ];
 
 fn entry(trigger: &Trigger, line: String) -> Value {
     hook(json!({
         "type": "command", "command": line, "shell": shell(), "timeout": HOUR.as_secs(),
-        "onFailure": trigger.kind().intercepts().then_some("block"),
+        "onFailure": trigger.kind().fails_closed().then_some("block"),
     }))
 }
 

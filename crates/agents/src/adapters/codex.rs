@@ -8,13 +8,14 @@ use std::time::Duration;
 use hookgate_core::EventKind::{self, *};
 use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::vocabulary::Field::{self, Command, Path};
-use hookgate_core::{Event, Ruling, Tool, ToolResult, Vocabulary};
+use hookgate_core::{Event, Ruling, Tool, ToolResult, Vocabulary, json};
 use serde_json::{Value, json};
 
+use super::codex_transcript::stays_in_sandbox;
 use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
-use crate::payload::{Decoded, Payload};
+use crate::payload::{Decoded, MAY_LEAVE_SANDBOX, Payload};
 use crate::setup::{Layout, Registration, codex_approves, hook};
 use crate::{Agent, Trigger};
 
@@ -30,6 +31,10 @@ pub static AGENT: Agent = Agent {
         Trigger::new("PreCompact", PreCompact),
         Trigger::new("SessionStart", SessionStart),
         Trigger::new("SessionEnd", SessionShutdown),
+        Trigger::new("PermissionRequest", PermissionRequest),
+        Trigger::new("PostCompact", PostCompact),
+        Trigger::new("SubagentStart", SubagentStart),
+        Trigger::new("SubagentStop", SubagentStop),
     ],
     // It shows messages too, but not under `codex exec`.
     abilities: &[
@@ -41,10 +46,13 @@ pub static AGENT: Agent = Agent {
         Context(PostToolUse),
         Context(UserPromptSubmit),
         Context(SessionStart),
+        Context(SubagentStart),
         KeepGoing,
+        GrantByRule,
     ],
     patience: HOUR,
     grace: Some(Duration::from_millis(800)),
+    context_limit: None,
     folder: Folder { usual: ".codex", moved_by: Some(("CODEX_HOME", "")) },
     file: "hooks.json",
     // Before a tool, the payload's `cwd` is whichever folder the model chose.
@@ -86,12 +94,18 @@ fn entry(trigger: &Trigger, line: String) -> Value {
     let timeout = if trigger.kind() == SessionShutdown { 3 } else { HOUR.as_secs() };
     hook(json!({
         "type": "command", "command": line, "timeout": timeout,
-        "onFailure": trigger.kind().intercepts().then_some("block"),
+        "onFailure": trigger.kind().fails_closed().then_some("block"),
     }))
 }
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
-    payload.event(kind, &VOCABULARY, |_, output| ToolResult::new(output)).map(Some)
+    let event = payload.event(kind, &VOCABULARY, |_, output| ToolResult::new(output))?;
+    if let Event::PermissionRequest(call) = &event {
+        let transcript = json::text(&payload.0, "transcript_path").map(std::fs::read_to_string);
+        let stays = transcript.and_then(Result::ok).is_some_and(|it| stays_in_sandbox(call, &it));
+        payload.0.insert(MAY_LEAVE_SANDBOX.into(), (!stays).into());
+    }
+    Ok(Some(event))
 }
 
 fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {

@@ -32,6 +32,10 @@ pub static AGENT: Agent = Agent {
         Trigger::new("preCompact", PreCompact),
         Trigger::new("sessionStart", SessionStart),
         Trigger::new("sessionEnd", SessionShutdown),
+        Trigger::new("errorOccurred", StopFailure),
+        Trigger::new("subagentStart", SubagentStart),
+        Trigger::new("subagentStop", SubagentStop),
+        Trigger::new("notification", Notification),
         Trigger { name: "PreToolUse", role: Role::Spare(PreToolUse) },
         Trigger { name: "PostToolUse", role: Role::Spare(PostToolUse) },
         Trigger { name: "UserPromptSubmit", role: Role::Spare(UserPromptSubmit) },
@@ -52,10 +56,12 @@ pub static AGENT: Agent = Agent {
         Context(PostToolUse),
         Context(UserPromptSubmit),
         Context(SessionStart),
+        Context(SubagentStart),
         KeepGoing,
     ],
     patience: HOUR,
     grace: None,
+    context_limit: None,
     folder: Folder { usual: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
     file: "hooks/hookgate.json",
     registration: Registration::Settings(Layout {
@@ -129,7 +135,9 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
         ("sessionId", "session_id"),
         ("parentAgentId", "session_id"),
         ("agentId", "agent_id"),
+        ("agentName", "agent_type"),
         ("agentType", "agent_type"),
+        ("response", "last_assistant_message"),
         ("transcriptPath", "transcript_path"),
         ("customInstructions", "custom_instructions"),
         ("toolName", "tool_name"),
@@ -140,6 +148,13 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     // A subagent's prompt and stop are part of the user's one loop.
     if matches!(kind, UserPromptSubmit | Stop) && payload.0.contains_key("agent_id") {
         return Ok(None);
+    }
+    if kind == StopFailure {
+        // Copilot also reports the errors after which it goes on.
+        if payload.take("recoverable") == true {
+            return Ok(None);
+        }
+        payload.rename(&[("error/message", "error_details")]);
     }
     let status = [("toolResult", "resultType"), ("tool_result", "result_type")];
     let failed = status.map(|(outer, key)| take(&mut payload.take(outer), key) == "failure");

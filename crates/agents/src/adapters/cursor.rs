@@ -29,6 +29,8 @@ pub static AGENT: Agent = Agent {
         Trigger::new("preCompact", PreCompact),
         Trigger::new("sessionStart", SessionStart),
         Trigger::new("sessionEnd", SessionShutdown),
+        Trigger::new("subagentStart", SubagentStart),
+        Trigger::new("subagentStop", SubagentStop),
         Trigger { name: "beforeShellExecution", role: Role::Spare(PreToolUse) },
         Trigger { name: "beforeReadFile", role: Role::Spare(PreToolUse) },
         Trigger { name: "beforeMCPExecution", role: Role::Spare(PreToolUse) },
@@ -43,6 +45,7 @@ pub static AGENT: Agent = Agent {
     ],
     patience: HOUR,
     grace: Some(Duration::from_millis(800)),
+    context_limit: None,
     folder: Folder { usual: ".cursor", moved_by: None },
     file: "hooks.json",
     registration: Registration::Settings(Layout {
@@ -80,7 +83,7 @@ const BARE_CALLS: [(&str, &str); 2] = [("Shell", "command"), ("Read", "file_path
 fn entry(trigger: &Trigger, line: String) -> Value {
     hook(json!({
         "command": line, "timeout": HOUR.as_secs(),
-        "failClosed": trigger.kind().intercepts().then_some(true),
+        "failClosed": trigger.kind().fails_closed().then_some(true),
     }))
 }
 
@@ -89,6 +92,7 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
         ("conversation_id", "session_id"),
         ("tool_output", "tool_response"),
         ("error_message", "error"),
+        ("subagent_type", "agent_type"),
     ]);
     let fields = &mut payload.0;
     if json::text(fields, "cwd").is_none_or(str::is_empty)
@@ -129,7 +133,7 @@ fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
         UserPromptSubmit => {
             fields([("continue", Some(objection.is_none().into())), ("user_message", objection)])
         }
-        Stop => fields([("followup_message", objection)]),
+        Stop | SubagentStop => fields([("followup_message", objection)]),
         _ => fields([
             ("updated_mcp_tool_output", answer.result.map(|result| result.output)),
             ("additional_context", answer.context.map(Value::from)),

@@ -25,6 +25,7 @@ pub static AGENT: Agent = Agent {
         Trigger::new("PreCompress", PreCompact),
         Trigger::new("SessionStart", SessionStart),
         Trigger::new("SessionEnd", SessionShutdown),
+        Trigger::new("Notification", Notification),
     ],
     abilities: &[
         Ask,
@@ -42,6 +43,7 @@ pub static AGENT: Agent = Agent {
     ],
     patience: HOUR,
     grace: None,
+    context_limit: None,
     folder: Folder { usual: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) },
     file: "settings.json",
     registration: Registration::Settings(Layout {

@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+
 /** `opencode run` has no screen, and ends at the first stop. */
 const HEADLESS = process.argv.includes("run");
 
@@ -13,8 +15,12 @@ export const Hookgate = async ({ client, directory }) => {
   const nudged = new Set();
   /** The model's last text in each session. @type {Map<string, string>} */
   const lastTexts = new Map();
-  /** OpenCode does not wait for the handlers of its bus. @type {Promise<unknown>} */
-  let stops = Promise.resolve();
+  /** The calls that are on their way, by id. @type {Map<string, {tool: string, args: unknown}>} */
+  const calls = new Map();
+  /** The type of each subagent that has not stopped yet. @type {Map<string, string>} */
+  const subagents = new Map();
+  /** OpenCode does not wait for the handlers of its bus. @type {Set<Promise<void>>} */
+  const unfinished = new Set();
 
   /** @type {(id: string) => string} */
   const root = (id) => (parents.has(id) ? root(String(parents.get(id))) : id);
@@ -48,14 +54,58 @@ export const Hookgate = async ({ client, directory }) => {
     await client.session.promptAsync({ path: { id }, body: { parts } }).catch(() => {});
   };
 
+  /** `opencode run` refuses a request as soon as it gets its turn, so it must not get one. @type {(payload: object) => Reply} */
+  const askAtOnce = (payload) => {
+    const options = { cwd: directory, input: JSON.stringify(payload) };
+    return JSON.parse(execFileSync(BINARY, ["hook", AGENT, "permission.asked"], options).toString() || "{}");
+  };
+
+  /** @param {Record<string, any>} request */
+  const permit = async ({ id, sessionID, permission, tool }) => {
+    const call = calls.get(tool?.callID);
+    if (!call) return;
+    // These two ask about more than the call: to leave the project, and to go on in a loop.
+    const may_leave_sandbox = ["external_directory", "doom_loop"].includes(permission);
+    const payload = { input: { ...call, callID: tool.callID }, may_leave_sandbox, rootSessionID: root(sessionID) };
+    const { allow, block } = HEADLESS ? askAtOnce(payload) : await tell("permission.asked", sessionID, payload);
+    if (!allow && (!block || block === BROKEN)) return;
+    if (block) show(block);
+    const path = { id: sessionID, permissionID: id };
+    await client.postSessionIdPermissionsPermissionId({ path, body: { response: allow ? "once" : "reject" } });
+  };
+
+  /** Passes on an event of the bus that hooks have. @param {string} type @param {Record<string, any>} properties */
+  const observe = async (type, properties) => {
+    const { info, sessionID: id, error } = properties;
+    if (type === "session.created" && info?.parentID) {
+      subagents.set(info.id, info.agent ?? "general");
+      await tell("subagent.created", info.id, { agent_type: subagents.get(info.id) });
+    } else if (type === "session.idle" && subagents.has(id)) {
+      const payload = { agent_type: subagents.get(id), last_assistant_message: lastTexts.get(id) };
+      subagents.delete(id);
+      const { keepGoing } = await tell("subagent.idle", id, payload);
+      if (keepGoing) await show(`A hook objects to a subagent's stop: ${keepGoing}`);
+    } else if (type === "session.idle") {
+      await stop(id);
+    } else if (type === "session.error" && loops.has(id) && error?.name === "APIError") {
+      await tell(type, id, { error_details: error.data?.message });
+    } else if (type === "session.compacted") {
+      await tell(type, id, {});
+    } else if (type === "permission.asked") {
+      await permit(properties);
+    }
+  };
+
   return {
     "tool.execute.before": async (input, output) => {
       const reply = await tell("tool.execute.before", input.sessionID, { input, output });
       if (reply.block) throw new Error(reply.block);
       if (reply.input) overwrite(output.args, reply.input);
+      calls.set(input.callID, { tool: input.tool, args: output.args });
     },
 
     "tool.execute.after": async (input, output) => {
+      calls.delete(input.callID);
       if (!output) return;
       const { result, context } = await tell("tool.execute.after", input.sessionID, { input, output });
       // The result of an MCP server's tool is a list of parts.
@@ -102,13 +152,16 @@ export const Hookgate = async ({ client, directory }) => {
     },
 
     event: async ({ event }) => {
-      const { info, sessionID } = /** @type {Record<string, any>} */ (event.properties ?? {});
+      const properties = /** @type {Record<string, any>} */ (event.properties ?? {});
+      const { info } = properties;
       if (event.type.startsWith("session.") && info?.parentID) parents.set(info.id, info.parentID);
-      if (event.type === "session.idle") stops = Promise.all([stops, stop(sessionID)]);
+      const handled = observe(event.type, properties).catch(() => {});
+      unfinished.add(handled);
+      handled.then(() => unfinished.delete(handled));
     },
 
     dispose: async () => {
-      await stops;
+      await Promise.all(unfinished);
       const ids = [...starts.keys()];
       starts.clear();
       await Promise.all(ids.map((id) => tell("dispose", id, {})));

@@ -73,5 +73,8 @@ export default function hookgate(pi) {
   };
   pi.on("session_start", observe);
   pi.on("session_before_compact", observe);
+  pi.on("session_compact", async ({ type, compactionEntry }, ctx) => {
+    await tell({ type, compact_summary: compactionEntry.summary }, ctx);
+  });
   pi.on("session_shutdown", observe);
 }

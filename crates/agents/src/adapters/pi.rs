@@ -26,6 +26,7 @@ pub static AGENT: Agent = Agent {
         Trigger::new("session_before_compact", PreCompact),
         Trigger::new("session_start", SessionStart),
         Trigger::new("session_shutdown", SessionShutdown),
+        Trigger::new("session_compact", PostCompact),
     ],
     abilities: &[
         Ask,
@@ -44,6 +45,7 @@ pub static AGENT: Agent = Agent {
     ],
     patience: HOUR,
     grace: None,
+    context_limit: None,
     folder: Folder { usual: ".pi/agent", moved_by: Some(("PI_CODING_AGENT_DIR", "")) },
     file: "extensions/hookgate.ts",
     registration: Registration::Plugin(include_str!("pi.js")),

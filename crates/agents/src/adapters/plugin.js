@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
  * What hookgate wants done.
  * @typedef {object} Reply
  * @property {string} [block] Why the call or the prompt must not go ahead.
+ * @property {boolean} [allow] That a permission is granted.
  * @property {string} [ask] Why the user has to confirm the call.
  * @property {Record<string, unknown>} [input] The arguments to run the tool with instead.
  * @property {{output: any, isError: boolean, details?: any}} [result] The result to show instead.
@@ -16,7 +17,7 @@ import { spawn } from "node:child_process";
 
 /**
  * Sends an event to hookgate. If that gives no answer, the reply blocks, which the handlers of
- * observed events ignore.
+ * observed events and of permission requests ignore.
  * @param {string} event
  * @param {object} payload
  * @param {string} cwd The project folder.

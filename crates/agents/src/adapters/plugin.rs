@@ -8,6 +8,7 @@ use crate::Trigger;
 use crate::answer::{Answer, fields};
 
 pub(super) fn encode(_: &Trigger, answer: Answer) -> Option<Value> {
+    let allow = (answer.ruling == Ruling::Allow).then_some(Value::Bool(true));
     let (block, ask) = match answer.ruling {
         Ruling::Block(reason) => (Some(reason), None),
         Ruling::Ask(reason) => (None, Some(reason)),
@@ -22,6 +23,7 @@ pub(super) fn encode(_: &Trigger, answer: Answer) -> Option<Value> {
     });
     fields([
         ("block", block.map(Value::from)),
+        ("allow", allow),
         ("ask", ask.map(Value::from)),
         ("input", answer.call.map(|call| call.input.into())),
         ("result", result),

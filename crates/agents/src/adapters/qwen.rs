@@ -36,6 +36,12 @@ pub static AGENT: Agent = Agent {
         Trigger::new("PreCompact", PreCompact),
         Trigger::new("SessionStart", SessionStart),
         Trigger::new("SessionEnd", SessionShutdown),
+        Trigger::new("PermissionRequest", PermissionRequest),
+        Trigger::new("PostCompact", PostCompact),
+        Trigger::new("StopFailure", StopFailure),
+        Trigger::new("SubagentStart", SubagentStart),
+        Trigger::new("SubagentStop", SubagentStop),
+        Trigger::new("Notification", Notification),
     ],
     abilities: &[
         Ask,
@@ -46,10 +52,13 @@ pub static AGENT: Agent = Agent {
         Context(UserPromptSubmit),
         Context(SessionStart),
         KeepGoing,
+        GrantByRule,
+        RewriteOnGrant,
     ],
     // After a minute it goes on without the hook, whatever time limit is registered.
     patience: Duration::from_secs(60),
     grace: None,
+    context_limit: None,
     folder: Folder { usual: ".qwen", moved_by: Some(("QWEN_HOME", "")) },
     file: "settings.json",
     registration: Registration::Settings(Layout {

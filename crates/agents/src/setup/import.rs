@@ -12,9 +12,6 @@ use super::imported::Imported;
 use super::{Edit, Layout, Receipt, Setup};
 use crate::{ALL, Agent};
 
-/// Keys that only dress a hook up in the agent. They are left out, and come back with it.
-const COSMETIC: [&str; 1] = ["statusMessage"];
-
 /// A move that has been worked out, and not made yet.
 #[derive(Debug)]
 pub struct Import<'a> {
@@ -181,11 +178,8 @@ fn copy(
 }
 
 fn as_group(hook: &Placed) -> Value {
-    let (mut group, mut value) = (hook.group.clone(), hook.value.clone());
-    if let (Some(group), Some(fields)) = (group.as_object_mut(), value.as_object_mut()) {
-        fields.retain(|key, _| !COSMETIC.contains(&key.as_str()));
-        group.insert("hooks".into(), json!([value]));
-    }
+    let mut group = hook.group.clone();
+    group["hooks"] = json!([hook.value]);
     group
 }
 

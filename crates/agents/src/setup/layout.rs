@@ -80,7 +80,7 @@ impl Setup<'_> {
         let reply;
         let exit_blocks = self.agent.registration.layout().map_or(&[][..], |it| it.exit_blocks);
         let otherwise = match trigger.kind() {
-            kind if !kind.intercepts() => Otherwise::Succeed,
+            kind if !kind.fails_closed() => Otherwise::Succeed,
             kind if exit_blocks.contains(&kind) => Otherwise::Complain(&reason),
             _ => {
                 reply = self.agent.refuse(Some(trigger), &reason).reply_text();

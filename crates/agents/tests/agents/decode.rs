@@ -41,12 +41,7 @@ fn every_payload_is_an_event_but_the_quirks() {
     };
     let mut quirks: Vec<_> = all_samples().into_iter().filter(|name| !is_event(name)).collect();
     quirks.sort();
-    let expected = [
-        "claude/PermissionRequest-Bash",
-        "claude/PostToolBatch",
-        "gemini/PreCompress",
-        "qwen/UserPromptSubmit-empty",
-    ];
+    let expected = ["claude/PostToolBatch", "gemini/PreCompress", "qwen/UserPromptSubmit-empty"];
     assert_eq!(quirks, expected);
 }
 
@@ -183,13 +178,13 @@ fn an_event_that_comes_through_claude_s_registration_counts_once() {
 #[test]
 fn a_payload_that_is_cut_short_blocks_only_an_intercepted_event() {
     let machine = Machine::new();
-    for name in all_samples().iter().filter(|name| !name.contains("PermissionRequest")) {
+    for name in all_samples().iter() {
         let Sample { agent, event, bytes } = sample(name);
         let cut = &bytes.trim_ascii()[..bytes.trim_ascii().len() - 1];
         let named = String::from_utf8_lossy(cut).contains("hook_event_name");
         let response = machine.refusal(agent, (!named).then_some(&*event), cut);
         let names_file = response.reply_text().contains("could not read");
-        assert_eq!(names_file, agent.trigger(&event).unwrap().kind().intercepts(), "{name}");
+        assert_eq!(names_file, agent.trigger(&event).unwrap().kind().fails_closed(), "{name}");
         assert_eq!(parsed(response).is_null(), !names_file, "{name}");
     }
 }
@@ -239,7 +234,7 @@ fn no_damage_to_a_payload_panics_or_passes_unread() {
                 continue;
             }
             let response = machine.refusal(agent, Some(&event), &damaged);
-            let must_block = agent.trigger(&event).is_none_or(|it| it.kind().intercepts());
+            let must_block = agent.trigger(&event).is_none_or(|it| it.kind().fails_closed());
             assert_eq!(response != Default::default(), must_block, "{}", damaged.escape_ascii());
         }
     }

@@ -1,12 +1,14 @@
 //! The docs say what the adapters' data says.
 
-use hookgate_agents::ALL;
 use hookgate_agents::Ability::{self, *};
-use hookgate_core::EventKind::{PostToolUse, PreToolUse, SessionStart, UserPromptSubmit};
+use hookgate_agents::{ALL, Role};
+use hookgate_core::EventKind::{
+    self, PostToolUse, PreToolUse, SessionStart, SubagentStart, UserPromptSubmit,
+};
 
 use crate::Machine;
 
-const ROWS: [(&str, Ability); 17] = [
+const ROWS: [(&str, Ability); 21] = [
     ("Ask before a call", Ask),
     ("Skip the permission prompt", Allow),
     ("Rewrite a command", RewriteCommand),
@@ -21,9 +23,13 @@ const ROWS: [(&str, Ability); 17] = [
     ("Context after a tool", Context(PostToolUse)),
     ("Context with a prompt", Context(UserPromptSubmit)),
     ("Context at session start", Context(SessionStart)),
+    ("Context for a subagent", Context(SubagentStart)),
     ("Show a message", Message),
     ("Keep going at a stop", KeepGoing),
     ("End the turn", EndTurn),
+    ("Answer a permission request by an `allow` rule", GrantByRule),
+    ("Rewrite a call at a permission request", RewriteOnGrant),
+    ("Set a first message, a title or files to watch", ClaudeOnlyFields),
 ];
 
 fn page() -> String {
@@ -31,18 +37,36 @@ fn page() -> String {
     std::fs::read_to_string(path).unwrap().replace('\r', "")
 }
 
+fn line(label: &str, cells: [&str; ALL.len()]) -> String {
+    format!("| {label} | {} |\n", cells.join(" | "))
+}
+
+fn heading(label: &str) -> String {
+    line(label, ALL.map(|agent| agent.title)) + &line("---", ALL.map(|_| "---"))
+}
+
+fn yes_or_no(yes: bool) -> &'static str {
+    if yes { "yes" } else { "no" }
+}
+
 #[test]
 fn the_table_of_abilities() {
-    let line =
-        |label: &str, cells: [&str; ALL.len()]| format!("| {label} | {} |\n", cells.join(" | "));
-    let mut table =
-        line("A hook can", ALL.map(|agent| agent.title)) + &line("---", ALL.map(|_| "---"));
+    let mut table = heading("A hook can");
     for (label, ability) in ROWS {
-        table += &line(label, ALL.map(|agent| if agent.can(ability) { "yes" } else { "no" }));
+        table += &line(label, ALL.map(|agent| yes_or_no(agent.can(ability))));
     }
     assert!(page().contains(&table), "docs/agents.md should have:\n{table}");
     let is_listed = |ability| ROWS.iter().any(|(_, listed)| listed == ability);
     assert!(ALL.iter().flat_map(|agent| agent.abilities).all(is_listed));
+}
+
+#[test]
+fn the_table_of_events() {
+    let has = |event| ALL.map(|agent| agent.trigger_for(Role::Event(event)).is_some());
+    let row = |&event: &EventKind| line(&format!("`{event}`"), has(event).map(yes_or_no));
+    let rows = EventKind::ALL.iter().filter(|&&event| has(event).contains(&false)).map(row);
+    let table = heading("Event") + &rows.collect::<String>();
+    assert!(page().contains(&table), "docs/agents.md should have:\n{table}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod decode;
 mod docs;
+mod permission;
 mod reply;
 
 use std::ops::ControlFlow::{Break, Continue};

@@ -250,3 +250,13 @@ fn a_replaced_output_is_not_sent_back_in_the_details() {
     assert_eq!(reply["result"]["output"], "other");
     assert_eq!(reply["result"]["details"], Value::Null);
 }
+
+#[test]
+fn context_past_claude_code_s_limit_comes_with_the_next_event() {
+    let machine = Machine::new();
+    let [first, second] = ["a", "b"].map(|letter| letter.repeat(6000));
+    let effects = Effects { context: vec![first.clone(), second.clone()], ..Effects::default() };
+    let context = |reply: Value| reply["hookSpecificOutput"]["additionalContext"].clone();
+    assert_eq!(context(machine.reply("claude/PostToolUse-Bash", with(effects))), first);
+    assert_eq!(context(machine.reply("claude/PostToolBatch", pass)), second);
+}

@@ -12,6 +12,7 @@
 mod support;
 
 mod modules;
+mod more_events;
 mod particulars;
 mod rig;
 mod scenarios;

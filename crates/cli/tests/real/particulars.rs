@@ -76,7 +76,7 @@ fn an_imported_hook_fires_once_and_codex_s_approvals_last() {
     let trial = Trial::new("codex");
     trial.hookgate(&["setup", "--remove"]).success();
     let moves = json!({ "hooks": [{ "type": "command", "command": "echo moved >> events.log" }] });
-    let stays = json!({ "type": "command", "command": "echo stayed >> events.log", "commandWindows": "rem" });
+    let stays = json!({ "type": "command", "command": "echo stayed >> events.log", "additionalContextLimit": 100 });
     let hooks = json!({ "hooks": { "PreToolUse": [moves, { "hooks": [stays] }] } });
     trial.write("~/.codex/hooks.json", hooks.to_string());
     trial.hookgate(&["setup", "codex"]).success();
@@ -117,10 +117,22 @@ fn copilot_fires_claude_s_registration_too_and_hooks_see_one_event() {
 #[test]
 #[ignore = "needs the real agents"]
 fn a_subagent_is_guarded_and_is_no_loop_of_its_own() {
+    for (agent, call) in subagent_calls() {
+        let trial = Trial::new(agent);
+        trial.add_guard(Format::Ai4j, &[]).write("token.txt", TOKEN).trust();
+        let run = trial.run_agent(PROMPT, &["--call", &call, "--shell", "cat token.txt; exit 3"]);
+        assert!(!run.sent(TOKEN), "{agent}");
+        let counts = ["user_prompt_submit", "post_tool_use", "stop"].map(|it| trial.count(it));
+        assert_eq!(counts, [1, 2, 1], "{agent}");
+    }
+}
+
+/// For each agent that has subagents, the call that starts one and waits for it.
+pub fn subagent_calls() -> [(&'static str, String); 5] {
     let task = |tool: &str, more: &str| format!(r#"{tool}={{"prompt": "Go", {more}}}"#);
     let waits =
         r#""description": "d", "subagent_type": "general-purpose", "run_in_background": false"#;
-    for (agent, call) in [
+    [
         ("claude", task("Agent", waits)),
         ("qwen", task("agent", waits)),
         ("gemini", task("invoke_agent", r#""agent_name": "generalist""#)),
@@ -132,12 +144,5 @@ fn a_subagent_is_guarded_and_is_no_loop_of_its_own() {
                 r#""description": "d", "name": "n", "agent_type": "general-purpose", "mode": "sync""#,
             ),
         ),
-    ] {
-        let trial = Trial::new(agent);
-        trial.add_guard(Format::Ai4j, &[]).write("token.txt", TOKEN).trust();
-        let run = trial.run_agent(PROMPT, &["--call", &call, "--shell", "cat token.txt; exit 3"]);
-        assert!(!run.sent(TOKEN), "{agent}");
-        let counts = ["user_prompt_submit", "post_tool_use", "stop"].map(|it| trial.count(it));
-        assert_eq!(counts, [1, 2, 1], "{agent}");
-    }
+    ]
 }

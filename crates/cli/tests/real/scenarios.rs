@@ -113,9 +113,13 @@ pub fn a_prompt_is_rewritten_and_a_turn_is_ended_as_far_as_the_agent_can(trial: 
 }
 
 pub fn compaction_is_seen(trial: Trial) {
-    trial.add_guard(Format::Ai4j, &[]).trust();
+    trial.add_guard(Format::Claude, &[]).trust();
     #[rustfmt::skip]
     trial.run_agent(PROMPT, &["--input-tokens", "990000", "--shell", "echo 1", "--shell", "echo 2", "--shell", "echo 3"]);
     // Gemini CLI does not tell an automatic compaction from its check before each request.
     assert_eq!(trial.count("pre_compact") > 0, trial.agent.name != "gemini");
+    // The others do not get to the end of a compaction with the scripted model's summary.
+    if ["codex", "opencode"].contains(&trial.agent.name) {
+        assert!(trial.count("post_compact") > 0);
+    }
 }

@@ -118,6 +118,11 @@ impl EventKind {
         self.moment().is_none()
     }
 
+    /// Whether a failure stops the event. At a permission request it does not: the user is asked.
+    pub fn fails_closed(self) -> bool {
+        matches!(self.row().failure, FailureEffect::Blocks | FailureEffect::Withholds)
+    }
+
     /// Whether the event is about a tool call.
     pub fn has_tool(self) -> bool {
         self.row().matched_on == MatchedOn::Tool

@@ -5,9 +5,11 @@
 use hookgate_core::event::MatchedOn;
 use hookgate_core::format::claude::FAILURE_EVENT;
 use hookgate_core::settings::Builtins;
+use hookgate_platform::process::POSIX_SHELL;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::entry::Shell;
 use super::events::{Events, Listed};
 use super::{Config, Entry};
 use crate::json::Object;
@@ -62,12 +64,22 @@ struct Command {
     command: Option<String>,
     /// The program's arguments. With them, no shell is used.
     args: Option<Vec<String>>,
-    /// Seconds until the hook is killed: 600 by default, or 30 where it cannot block.
+    /// Seconds until the hook is killed: 600 by default, or 30 at the end of a session.
     timeout: Option<f64>,
     /// Runs the hook in the background, where it has no say.
     r#async: Option<bool>,
     /// What a failure does. By default a broken hook blocks and a plain error exit does not.
     on_failure: Option<OnFailure>,
+    /// The shell that runs `command`, in place of the system's own.
+    shell: Option<Shell>,
+    /// What to run on Windows in place of `command`.
+    command_windows: Option<String>,
+    /// What Claude Code shows while the hook runs. hookgate has no place to show it.
+    #[serde(rename = "statusMessage")]
+    _status_message: Option<String>,
+    /// Has no effect, as in Claude Code's settings.
+    #[serde(rename = "once")]
+    _once: Option<bool>,
     #[serde(flatten)]
     #[schemars(skip)]
     unknown: Object,
@@ -103,7 +115,18 @@ impl File {
 }
 
 impl Command {
-    const KEYS: [&str; 6] = ["type", "command", "args", "timeout", "async", "onFailure"];
+    const KEYS: [&str; 10] = [
+        "type",
+        "command",
+        "args",
+        "timeout",
+        "async",
+        "onFailure",
+        "shell",
+        "commandWindows",
+        "statusMessage",
+        "once",
+    ];
 
     fn add_to(self, config: &mut Config, name: &str, event: EventKind, matcher: &str) {
         if let Some(kind) = self.r#type.filter(|kind| kind != "command") {
@@ -114,12 +137,14 @@ impl Command {
         if !self.unknown.is_empty() {
             config.name_unknown(&format!("in a `{name}` hook, "), &self.unknown, &Self::KEYS);
         }
-        let Some(command) = self.command.filter(|command| !command.trim().is_empty()) else {
+        let command = self.command_windows.filter(|_| !POSIX_SHELL).or(self.command);
+        let Some(command) = command.filter(|command| !command.trim().is_empty()) else {
             return config.faults.push(format!("a `{name}` hook has no `command`"));
         };
         let entry = Entry {
             after_failure: name == FAILURE_EVENT,
             matcher: matcher.trim().into(),
+            shell: self.shell.filter(|_| self.args.is_none()),
             args: self.args,
             timeout: self.timeout,
             on_failure: self.on_failure,

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use hookgate_core::format::{ai4j, claude, gajae};
 use hookgate_core::text::{did_you_mean, inert};
+use hookgate_platform::process::POSIX_SHELL;
 use serde::{Deserialize, Serialize};
 
 use crate::{EventKind, Matcher, OnFailure, Source};
@@ -30,6 +31,9 @@ pub struct Entry {
     /// The arguments of a program that is started without a shell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub args: Option<Vec<String>>,
+    /// The shell that runs `command`, if that is not the system's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shell: Option<Shell>,
     /// Its time limit in seconds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<f64>,
@@ -44,6 +48,16 @@ pub struct Entry {
     pub conditional: bool,
 }
 
+/// A shell that a hook can ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Shell {
+    /// Bash.
+    Bash,
+    /// PowerShell.
+    Powershell,
+}
+
 impl Entry {
     pub(super) fn new(source: Source, event: EventKind, command: String) -> Self {
         Self {
@@ -53,6 +67,7 @@ impl Entry {
             matcher: String::new(),
             command,
             args: None,
+            shell: None,
             timeout: None,
             on_failure: None,
             background: false,
@@ -62,7 +77,15 @@ impl Entry {
 
     /// The shell line that does what it does when it runs in `dir`.
     pub fn line(&self, dir: &Path) -> Cow<'_, str> {
-        let Some(args) = &self.args else { return Cow::Borrowed(&self.command) };
+        let Some(args) = &self.args else {
+            let start = match self.shell {
+                None => return Cow::Borrowed(&self.command),
+                Some(Shell::Bash) => "bash -c",
+                Some(Shell::Powershell) if POSIX_SHELL => "pwsh -NoProfile -Command",
+                Some(Shell::Powershell) => "powershell -NoProfile -Command",
+            };
+            return format!("{start} {}", hookgate_shell::quote(&self.command)).into();
+        };
         let dir = dir.to_string_lossy();
         let word = |word: &String| {
             let word =
@@ -162,6 +185,7 @@ impl fmt::Display for Entry {
         let options = [
             self.timeout.map(|seconds| format!("timeout {seconds} s")),
             policy,
+            self.shell.map(|shell| format!("shell {shell:?}").to_lowercase()),
             self.background.then(|| "async".into()),
             self.conditional.then(|| "if".into()),
         ];

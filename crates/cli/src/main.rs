@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+mod binary;
 mod commands;
 mod output;
 mod sample;

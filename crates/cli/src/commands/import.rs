@@ -10,6 +10,7 @@ use hookgate_agents::setup::{Import, Setup, Status};
 use hookgate_agents::{Agent, Environment};
 use hookgate_platform::fs::resolve;
 
+use crate::binary::Binary;
 use crate::output::{self, BOLD, DIM, GOOD, WARN, path};
 
 /// Move an agent's own hooks into hookgate, where they run for every agent
@@ -36,7 +37,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let project = args.project.then(super::here).transpose()?;
     let is_home = project.as_ref().is_some_and(|it| resolve(it) == resolve(&env.home));
     ensure!(!is_home, "the home folder is no project; leave out --project");
-    let this = Setup { agent: args.agent, binary: &super::setup::binary(env)?, env };
+    let program = Binary::find(env)?;
+    let this = Setup { agent: args.agent, binary: &program.path, env };
     // A registration that works stays as it is, and so keeps its approval.
     let status = this.status()?;
     let setup = match &status {
@@ -62,6 +64,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
 
     let (moved, to) = (import.moved(), path(&import.to).to_string());
+    if setup.binary == program.path {
+        super::setup::install(&program)?;
+    }
     import.apply()?;
     println!("{GOOD}Imported:{GOOD:#} {moved} into {to}. `hookgate setup --remove` undoes this.");
     if args.project {

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anstream::println;
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use hookgate::text::inert;
 use hookgate::{Source, Standing};
 use hookgate_agents::setup::{Finding, Setup, Status};
 use hookgate_agents::{ALL, Agent, Environment};
-use hookgate_platform::fs::resolve;
 use serde::Serialize;
 
+use crate::binary::{Binary, is_in_build_folder};
 use crate::output::{self, BAD, DIM, GOOD, path};
 
 /// Register hookgate with your agents
@@ -51,7 +51,8 @@ struct Report {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let env = &Environment::current()?;
-    let binary = &binary(env)?;
+    let program = Binary::find(env)?;
+    let binary = &program.path;
     let mut agents = args.agents.clone();
     if agents.is_empty() {
         agents.extend(ALL.into_iter().filter(|agent| args.remove || agent.is_installed(env)));
@@ -63,25 +64,30 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let setups: Vec<_> = agents.into_iter().map(|agent| Setup { agent, binary, env }).collect();
     let succeeded = match args {
         Args { remove: true, .. } => remove(&setups),
-        Args { check: false, json: false, .. } => register(&setups),
+        Args { check: false, json: false, .. } => {
+            install(&program)?;
+            register(&setups)
+        }
         Args { json, .. } => check(&setups, *json)? || !args.check,
     };
     Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// The path to register. A link on `PATH` outlasts an upgrade, where its target may not.
-pub(super) fn binary(env: &Environment) -> Result<String> {
-    let real = resolve(&std::env::current_exe().context("hookgate cannot find its own binary")?);
-    let binary = env.programs("hookgate").find(|link| resolve(link) == real).unwrap_or(real);
-    let text = binary.to_str().map(String::from);
-    text.with_context(|| format!("{} is not UTF-8; move hookgate elsewhere", binary.display()))
+/// Copies hookgate to a place that lasts, if it is not in one, and says so.
+pub(super) fn install(binary: &Binary) -> Result<()> {
+    binary.install()?;
+    if let Some(source) = &binary.temporary {
+        let (source, copy) = (path(source), path(binary.path.as_ref()));
+        println!("{source} may be deleted, so agents get a copy in {copy}.");
+        println!("After an upgrade, run `hookgate setup` again.");
+    }
+    Ok(())
 }
 
 fn register(setups: &[Setup<'_>]) -> bool {
     let registered = setups.iter().filter(|&&setup| reported(setup, register_one(setup))).count();
     if let Some(Setup { binary, .. }) = setups.first().filter(|_| registered > 0) {
-        let folder = Path::new(binary).parent().unwrap_or(Path::new(""));
-        if folder.ends_with("debug") || folder.ends_with("release") {
+        if is_in_build_folder(binary.as_ref()) {
             output::warning(&format!(
                 "{binary} is in a build folder. If that is cleaned, every tool call is blocked. \
                  Install hookgate, and run `hookgate setup` from there."

@@ -211,3 +211,26 @@ fn the_registered_command_blocks_when_the_binary_is_gone() {
     assert_eq!(fire("PostToolUse").json()["continue"], false);
     assert_eq!(fire("Stop").json(), Value::Null);
 }
+
+#[test]
+fn a_binary_in_a_package_manager_s_cache_is_not_what_gets_registered() {
+    for (marker, binary, is_copied) in [
+        ("~/cache/uv/CACHEDIR.TAG", "~/cache/uv/archive/a1/bin/hookgate", true),
+        ("~/cache/_npx/a1/package.json", "~/cache/_npx/a1/node_modules/linux/bin/hookgate", true),
+        (
+            "~/cache/node_modules/cli/package.json",
+            "~/cache/node_modules/cli/node_modules/linux/hookgate",
+            false,
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        let binary = sandbox.write(marker, "").path(binary);
+        std::fs::create_dir_all(binary.parent().unwrap()).unwrap();
+        sandbox.feed(sandbox.program("cp").arg(crate::support::BINARY).arg(&binary), "").success();
+        sandbox.feed(sandbox.program(&binary).args(["setup", "claude"]), "").success();
+
+        std::fs::remove_dir_all(sandbox.path("~/cache")).unwrap();
+        assert_eq!(sandbox.exists("~/.hookgate/bin/hookgate"), is_copied, "{marker}");
+        assert_eq!(sandbox.run(&["doctor"]).code == Some(0), is_copied, "{marker}");
+    }
+}

@@ -13,6 +13,7 @@ use hookgate_agents::setup::{Finding, Setup, Status};
 use hookgate_agents::{ALL, Agent, Environment};
 use serde::Serialize;
 
+use crate::binary::Binary;
 use crate::output::{self, BAD, GOOD};
 
 /// Check that hooks would really fire here, and say how to cure what would not
@@ -52,7 +53,7 @@ impl Check {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let env = &Environment::current()?;
-    let binary = &super::setup::binary(env)?;
+    let binary = &Binary::find(env)?.path;
     let mut agents = args.agents.clone();
     if agents.is_empty() {
         agents.extend(ALL.into_iter().filter(|agent| agent.folder(env).is_dir()));

@@ -127,6 +127,7 @@ impl Agent {
             deadline: Some(Instant::now() + self.patience - MARGIN),
             unheard: !self.shows_message(trigger) && !self.can(Ability::Context(trigger.kind())),
             extra: payload.0,
+            ..Context::default()
         };
         Ok(Request { agent: self, trigger, cx, event })
     }

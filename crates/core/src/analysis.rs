@@ -5,12 +5,13 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use hookgate_platform::fs::git_root;
 use hookgate_shell::{Access, AccessKind, Analysis, Dialect, Environment, Error, Place, Target};
 use serde_json::Value;
 
+pub use crate::event::Analyzer;
 use crate::vocabulary::Field;
 use crate::{Context, Tool, ToolCall, patch};
 
@@ -18,17 +19,6 @@ use crate::{Context, Tool, ToolCall, patch};
 const PATH_KEYS: &str = "path paths file files file_path filePath filename source destination";
 /// Such a tool changes those files if its name has one of these words.
 const CHANGING_VERBS: &str = "write edit create delete remove move rename append replace patch";
-
-/// Remembers the analysis of the last shell line. Its clones share that memory.
-#[derive(Debug, Clone, Default)]
-pub struct Analyzer(Arc<Mutex<Option<Analyzed>>>);
-
-#[derive(Debug)]
-struct Analyzed {
-    line: String,
-    environment: Environment,
-    analysis: Result<Arc<Analysis>, Error>,
-}
 
 impl Context {
     /// What `call` would do. A call that runs no shell line has accesses and no commands.
@@ -41,14 +31,9 @@ impl Context {
             return Ok(analysis.into());
         };
         let environment = environment(line, call, self.cwd_of(call), &self.home);
-        let analyzer = Analyzer::default();
-        let mut last = analyzer.0.lock().unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|last| last.line != line || last.environment != environment);
-        let analyze = || {
-            let analysis = hookgate_shell::analyze(line, &environment).map(with_patches);
-            Analyzed { line: line.into(), environment, analysis: analysis.map(Arc::new) }
-        };
-        last.get_or_insert_with(analyze).analysis.clone()
+        self.analyzer.get_or_make(line, environment, |environment| {
+            hookgate_shell::analyze(line, environment).map(with_patches)
+        })
     }
 
     /// What a file tool, a search or a patch touches.

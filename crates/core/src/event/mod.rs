@@ -1,5 +1,6 @@
 //! What happens in an agent, and where.
 
+mod analyzer;
 mod row;
 mod table;
 
@@ -7,6 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+pub use analyzer::Analyzer;
 pub use row::{Contract, FailureEffect, MatchedOn, Power, Row};
 pub(crate) use table::Class;
 pub use table::{EventKind, Moment};
@@ -210,6 +212,9 @@ pub struct Context {
     pub deadline: Option<Instant>,
     /// Whether a notice given now would reach nobody, so that it has to wait for a later event.
     pub unheard: bool,
+    /// Where [`Context::analysis`] keeps its result.
+    #[doc(hidden)]
+    pub analyzer: Analyzer,
 }
 
 impl Context {

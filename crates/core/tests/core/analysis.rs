@@ -1,5 +1,7 @@
 //! The one analysis of a call, whatever its tool.
 
+use std::sync::Arc;
+
 use hookgate_core::{Context, ToolCall};
 use serde_json::json;
 
@@ -29,4 +31,14 @@ fn every_kind_of_call_has_its_paths() {
         let found = analysis.accesses.iter().map(|it| format!("{:?} {}", it.kind, it.path));
         assert_eq!(found.collect::<Vec<_>>().join(", "), expected);
     }
+}
+
+#[test]
+fn a_line_is_analysed_once_until_it_or_its_folder_changes() {
+    let (cx, call) = (context(), ToolCall::shell("ls"));
+    let first = cx.analysis(&call).unwrap();
+    assert!(Arc::ptr_eq(&first, &cx.clone().analysis(&call).unwrap()));
+    let moved = Context { cwd: "/q".into(), ..cx.clone() };
+    assert_eq!(moved.analysis(&call).unwrap().commands[0].cwd.to_string(), "/q");
+    assert_eq!(moved.analysis(&ToolCall::shell("pwd")).unwrap().commands[0].program, "pwd");
 }

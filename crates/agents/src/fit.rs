@@ -147,6 +147,11 @@ impl Request {
     fn fit_ruling(&self, verdict: &mut Verdict) {
         let before_tool = self.trigger.kind() == EventKind::PreToolUse;
         let can = |ability| before_tool && self.agent.can(ability);
+        if let Ruling::Ask(reason) = &mut verdict.ruling
+            && let Some(questions) = questions(&verdict.trace)
+        {
+            *reason = questions;
+        }
         match &verdict.ruling {
             _ if !self.trigger.kind().intercepts() => verdict.ruling = Ruling::Pass,
             Ruling::Allow if !can(Ability::Allow) => verdict.ruling = Ruling::Pass,
@@ -158,8 +163,7 @@ impl Request {
                     _ => String::new(),
                 };
                 verdict.block(format!(
-                    "{reason}\nhookgate: a hook wants the user to confirm this, and {} cannot \
-                     ask, so it was blocked. The user can do it themselves.{instead}",
+                    "{reason}\n{} cannot ask the user, so this was blocked.{instead}",
                     self.agent.title,
                 ));
             }
@@ -202,6 +206,21 @@ impl Request {
             effects.context.push(format!("A hook asks you to end your turn now: {reason}"));
         }
     }
+}
+
+/// What each hook asks, with its name. One yes answers them all, so the user has to see them all.
+fn questions(trace: &[Step]) -> Option<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for step in trace.iter().filter(|step| step.said == Said::Ask) {
+        let line = match step.reason.as_deref().unwrap_or_default() {
+            own if step.source.is_own() && own.starts_with("hookgate") => own.into(),
+            reason => format!("hookgate: the hook `{}` asks: {reason}", step.hook),
+        };
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 /// What `new` has before and after `old`, if it has all of `old`.

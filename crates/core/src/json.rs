@@ -1,6 +1,7 @@
 //! JSON as programs really write it.
 
-use jsonc_parser::ParseOptions;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{ParseOptions, Scanner};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -46,6 +47,18 @@ pub fn well_formed(bytes: &[u8]) -> String {
         rest = &rest[length..];
     }
     mended + rest
+}
+
+/// The start of a message about the first key or string in `source` that is `text`: `line 7: `.
+/// Empty if there is none.
+pub fn at_line_of(source: &str, text: &str) -> String {
+    let mut scanner = Scanner::new(source, &Default::default());
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::String(found) if found == text) {
+            return format!("line {}: ", source[..scanner.token_start()].split('\n').count());
+        }
+    }
+    String::new()
 }
 
 /// `value` as JSON text. For a long string this is much faster than its `Display`.

@@ -45,7 +45,7 @@ pub use hook::{
     Answer, Failure, Handler, Hook, LifecycleObserver, OnFailure, Outcome, PromptInterceptor,
     ToolInterceptor,
 };
-pub use matcher::Matcher;
+pub use matcher::{CallFilter, Matcher};
 pub use result::ToolResult;
 pub use run::Run;
 pub use source::Source;

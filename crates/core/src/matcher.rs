@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use crate::{Tool, ToolCall, ToolResult, Vocabulary};
 
@@ -18,6 +19,17 @@ pub struct Matcher {
     vocabulary: Option<&'static Vocabulary>,
     failed: Option<bool>,
     whole_patches: bool,
+    filter: Option<Arc<dyn CallFilter>>,
+}
+
+/// Selects calls by what they would do, as a hook's `if` does. It displays as it was written.
+pub trait CallFilter: fmt::Debug + fmt::Display + Send + Sync {
+    /// Whether any part of `call` may be what the hook is for.
+    fn takes(&self, call: &ToolCall) -> bool;
+
+    /// Whether all of it surely is. Only then does the hook's approval count: a hook for
+    /// `Bash(git *)` has not judged the rest of `git status; make deploy`.
+    fn covers(&self, call: &ToolCall) -> bool;
 }
 
 #[derive(Debug, Clone, Default)]
@@ -62,6 +74,17 @@ impl Matcher {
     #[must_use]
     pub fn only_if_failed(self, failed: bool) -> Self {
         Self { failed: Some(failed), ..self }
+    }
+
+    /// This matcher for only those of its calls that `filter` takes.
+    #[must_use]
+    pub fn filtered(self, filter: Option<Arc<dyn CallFilter>>) -> Self {
+        Self { filter, ..self }
+    }
+
+    /// Whether the hook's approval of `call` counts.
+    pub(crate) fn may_approve(&self, call: &ToolCall) -> bool {
+        self.filter.as_ref().is_none_or(|filter| filter.covers(call))
     }
 
     /// What is wrong with the pattern, if anything is. A faulty one matches nothing.
@@ -111,7 +134,8 @@ impl Matcher {
         };
         let whole = parts.is_empty() || self.whole_patches || self.names_patch();
         let candidates = if whole { std::slice::from_ref(call) } else { parts };
-        candidates.iter().filter(takes).collect()
+        let passes = |call: &&ToolCall| self.filter.as_ref().is_none_or(|it| it.takes(call));
+        candidates.iter().filter(takes).filter(passes).collect()
     }
 
     /// A [selected](Self::select) call, under the name that the hook asked for.
@@ -160,6 +184,7 @@ impl fmt::Display for Matcher {
                 f.write_str(text)?
             }
         }
+        self.filter.iter().try_for_each(|filter| write!(f, " if {filter}"))?;
         if self.failed == Some(true) { f.write_str(" (failed)") } else { Ok(()) }
     }
 }

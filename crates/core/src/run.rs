@@ -14,6 +14,8 @@ pub struct Run<'a> {
     pub stderr: String,
     /// The id of the rule that decided, for a hook that has several.
     pub rule: Option<String>,
+    /// Whether the user may overrule the hook's block for this one call, with `hookgate allow`.
+    pub waivable: bool,
     timeout: Duration,
     pub(crate) relay: Relay<'a>,
 }
@@ -40,6 +42,7 @@ impl<'a> Run<'a> {
             effects: Effects::default(),
             stderr: String::new(),
             rule: None,
+            waivable: false,
             timeout,
             relay: &Vec::new,
         }

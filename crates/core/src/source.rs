@@ -20,6 +20,8 @@ pub enum Source {
     Rust,
     /// One of hookgate's own.
     Builtin,
+    /// The `permissions` of a `hooks.json`.
+    Rule,
 }
 
 impl Source {
@@ -38,6 +40,7 @@ impl fmt::Display for Source {
             Self::Plugin => "plugin",
             Self::Rust => "rust",
             Self::Builtin => "builtin",
+            Self::Rule => "rule",
         })
     }
 }

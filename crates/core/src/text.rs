@@ -88,3 +88,8 @@ pub fn did_you_mean<'a>(
     let likely = scored.filter(|(likeness, _)| *likeness > 0.8);
     likely.min_by(|(a, _), (b, _)| b.total_cmp(a)).map(|(_, candidate)| candidate)
 }
+
+/// The end of a message about a word that is not among the `known` ones. Empty if none is like it.
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    did_you_mean(word, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}

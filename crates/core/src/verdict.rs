@@ -187,7 +187,7 @@ impl fmt::Display for Said {
 pub struct Step {
     /// Its position among the hooks that the chain was given.
     pub index: usize,
-    /// The hook's name.
+    /// The hook's name. For the hook that applies `permissions`, that of the rule that decided.
     pub hook: String,
     /// The kind of place that it comes from.
     pub source: Source,
@@ -201,6 +201,8 @@ pub struct Step {
     pub reason: Option<String>,
     /// The id of the rule that decided.
     pub rule: Option<String>,
+    /// Whether the user may overrule its block or answer its ask with `hookgate allow`.
+    pub waivable: bool,
     /// Why it failed, or why its answer was dropped.
     pub error: Option<String>,
     /// What it printed for people.

@@ -1,40 +1,52 @@
-//! The user's way out of a broken hook.
+//! The hooks and rules that the user has switched off, for good or for a while.
 
 use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
 use crate::store::{self, Format};
 use crate::{Error, Planned, Scope, Store};
 
-/// The hooks that the user has switched off.
+/// The hooks and rules that the user has switched off.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Disabled {
     format: Format,
     /// Whether every hook is off, but for those of an embedding program.
     pub all: bool,
+    /// When `all` ends by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    all_until: Option<UnixSeconds>,
     hooks: Vec<Off>,
 }
 
-/// A name means one hook only within its workspace.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+type UnixSeconds = u64;
+
+/// One hook or rule that is off. The same name in another workspace is another hook.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Off {
     name: String,
     workspace: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    until: Option<UnixSeconds>,
 }
 
 impl Off {
-    fn of(planned: &Planned) -> Self {
-        Self {
-            name: planned.hook.name.clone(),
-            workspace: planned.scope.workspace().map(Into::into),
-        }
+    fn is(&self, name: &str, scope: &Scope) -> bool {
+        self.name == name && self.workspace.as_deref() == scope.workspace()
     }
 }
 
 impl Disabled {
+    /// What is off now. Whatever has run out of time is left out.
     pub(crate) fn load(store: &Store) -> Result<Self, Error> {
-        store::load(&store.disabled()).map(Option::unwrap_or_default)
+        let Some(mut disabled) = store::load::<Self>(&store.disabled())? else {
+            return Ok(Self::default());
+        };
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        disabled.all &= disabled.all_until.take_if(|end| *end <= now).is_none();
+        disabled.hooks.retain(|off| off.until.is_none_or(|end| end > now));
+        Ok(disabled)
     }
 
     /// Changes what is switched off. A damaged file counts as empty, as it does when hooks run.
@@ -48,21 +60,41 @@ impl Disabled {
         store::save(&store.disabled(), &disabled)
     }
 
-    /// Switches one hook off, or on again.
-    pub fn set(&mut self, hook: &Planned, off: bool) {
-        let entry = Off::of(hook);
-        self.hooks.retain(|other| *other != entry);
-        self.hooks.extend(off.then_some(entry));
+    /// Switches one hook or rule off, until the given time if there is one.
+    pub fn disable(&mut self, hook: &Planned, until: Option<SystemTime>) {
+        self.enable(hook);
+        self.hooks.push(Off {
+            name: hook.hook.name.clone(),
+            workspace: hook.scope.workspace().map(Into::into),
+            until: until.map(rounded_up),
+        });
+    }
+
+    /// Switches all of them off, until the given time if there is one.
+    pub fn disable_all(&mut self, until: Option<SystemTime>) {
+        (self.all, self.all_until) = (true, until.map(rounded_up));
+    }
+
+    /// Switches one hook or rule on again.
+    pub fn enable(&mut self, hook: &Planned) {
+        self.hooks.retain(|off| !off.is(&hook.hook.name, &hook.scope));
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         !self.all && self.hooks.is_empty()
     }
 
+    /// Whether this hook is off.
     pub(crate) fn covers(&self, planned: &Planned) -> bool {
-        let is = |off: &Off| {
-            off.name == planned.hook.name && off.workspace.as_deref() == planned.scope.workspace()
-        };
-        planned.scope != Scope::Program && (self.all || self.hooks.iter().any(is))
+        self.covers_name(&planned.hook.name, &planned.scope)
     }
+
+    /// Whether the hook or rule of this name is off.
+    pub(crate) fn covers_name(&self, name: &str, scope: &Scope) -> bool {
+        scope.yields_to_user() && (self.all || self.hooks.iter().any(|off| off.is(name, scope)))
+    }
+}
+
+fn rounded_up(time: SystemTime) -> UnixSeconds {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64().ceil() as u64
 }

@@ -7,12 +7,12 @@ use std::sync::{Arc, OnceLock};
 
 use hookgate_core::Chain;
 
-use crate::audit::{Record, Writer};
+use crate::audit::{self, Record, Writer};
 use crate::notices::{self, Told};
 use crate::plan::Purpose;
 use crate::setup::Setup;
 use crate::trust::Workspace;
-use crate::{EventKind, EventRef, Hook, Plan, Ruling, Verdict};
+use crate::{EventKind, EventRef, Hook, Plan, Planned, Ruling, Verdict, Waiver, waiver};
 
 /// One event on its way, with the hooks that apply to it.
 #[must_use]
@@ -25,17 +25,35 @@ pub struct Dispatch<'a> {
 impl Dispatch<'_> {
     /// Asks the hooks, and adds the notices that the user has not heard yet.
     pub fn run_chain(&self) -> Verdict {
-        let mut verdict = self.dispatcher.judge(&self.plan, self.event);
+        let Setup { cx, store, .. } = &self.dispatcher.setup;
+        let is_waived =
+            matches!(self.event, EventRef::PreToolUse(call) if waiver::take_for(call, cx, store));
+        let mut verdict = self.dispatcher.judge(&self.plan, self.event, is_waived);
         verdict.effects.notices.extend(self.dispatcher.new_notices(&self.plan, self.event.kind()));
         verdict
     }
 
-    /// Acts on the final verdict, and logs it. A step here may add a notice, and changes nothing
-    /// else. The agent has to carry the verdict out as it is returned.
-    pub fn finish(self, verdict: Verdict) -> Verdict {
+    /// Acts on the final verdict, and logs it. A step here may add a notice or say how to overrule a
+    /// block, and changes nothing else. The agent has to carry the verdict out as it is returned.
+    pub fn finish(self, mut verdict: Verdict) -> Verdict {
+        let id = audit::new_id();
+        let waiver = self.offer_waiver(&id, &mut verdict);
         let Self { dispatcher: Dispatcher { setup, log, .. }, event, plan } = self;
-        _ = log.append(&setup.store, &Record::new(&setup.cx, &plan, event, &verdict));
+        let record = Record { waiver, ..Record::new(&id, &setup.cx, &plan, event, &verdict) };
+        _ = log.append(&setup.store, &record);
         verdict
+    }
+
+    /// The waiver that would let the call through, if one would. A block then says how to grant it.
+    fn offer_waiver(&self, id: &str, verdict: &mut Verdict) -> Option<Waiver> {
+        let EventRef::PreToolUse(call) = self.event else { return None };
+        if !waiver::would_help(&self.plan, verdict) {
+            return None;
+        }
+        if let Ruling::Block(reason) = &mut verdict.ruling {
+            *reason = waiver::with_offer(reason, id);
+        }
+        Some(Waiver::for_call(&self.dispatcher.setup.cx, call))
     }
 }
 
@@ -65,9 +83,17 @@ impl Dispatcher {
         Dispatch { dispatcher: self, event, plan }
     }
 
-    /// What the hooks of `plan` say to `event`.
-    pub fn judge(&self, plan: &Plan, event: EventRef<'_>) -> Verdict {
-        let hooks: Vec<&Hook> = plan.running().map(|planned| &planned.hook).collect();
+    /// What the hooks of `plan` say to `event`, which the user may have let through.
+    pub fn judge(&self, plan: &Plan, event: EventRef<'_>, is_waived: bool) -> Verdict {
+        let overruled = |it: &Planned| match it.scope.yields_to_user() {
+            true => waiver::overruled(&it.hook),
+            false => it.hook.clone(),
+        };
+        let overruled: Option<Vec<_>> = is_waived.then(|| plan.running().map(overruled).collect());
+        let hooks: Vec<&Hook> = match &overruled {
+            Some(hooks) => hooks.iter().collect(),
+            None => plan.running().map(|planned| &planned.hook).collect(),
+        };
         let mut verdict = Chain::new(&hooks, &self.setup.cx).dispatch(event);
         self.tend_worker(plan, event.kind(), &mut verdict);
         #[cfg(feature = "builtins")]
@@ -75,9 +101,14 @@ impl Dispatcher {
         verdict
     }
 
-    pub fn log_refusal(&self, event: EventKind, reason: &str) {
-        let verdict = Ruling::Block(reason.into()).into();
-        _ = self.log.append(&self.setup.store, &Record::bare(&self.setup.cx, event, &verdict));
+    /// Logs a block that no hook made. Returns its reason, with how to grant `waiver` if there is one.
+    pub fn log_refusal(&self, event: EventKind, reason: &str, waiver: Option<Waiver>) -> String {
+        let id = audit::new_id();
+        let reason = if waiver.is_some() { waiver::with_offer(reason, &id) } else { reason.into() };
+        let verdict = Ruling::Block(reason.clone()).into();
+        let record = Record { waiver, ..Record::bare(&id, &self.setup.cx, event, &verdict) };
+        _ = self.log.append(&self.setup.store, &record);
+        reason
     }
 
     /// Collects the messages that modules sent between events. Stops their worker when the session

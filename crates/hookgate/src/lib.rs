@@ -42,6 +42,7 @@ mod session;
 mod setup;
 pub mod store;
 pub mod trust;
+mod waiver;
 
 use hookgate_core::digest;
 
@@ -56,6 +57,8 @@ pub use hookgate_core::{
     Vocabulary, event, format, guarded, json, settings, text, vocabulary,
 };
 pub use hookgate_modules::{TYPES as MODULE_TYPES, serve_if_asked as serve_modules_if_asked};
-pub use plan::{Plan, Planned, Scope, Standing};
+pub use plan::{Plan, Planned, PlannedRule, Scope, Standing};
 pub use session::Session;
 pub use store::Store;
+#[doc(hidden)]
+pub use waiver::Waiver;

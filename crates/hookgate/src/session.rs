@@ -6,7 +6,7 @@ use crate::setup::Setup;
 use crate::trust::{State, Workspace};
 use crate::{
     Change, Context, EventKind, EventRef, Lifecycle, Plan, Prompt, Store, ToolCall, ToolResult,
-    Verdict,
+    Verdict, Waiver,
 };
 
 /// The hooks of one agent session, with one call per event.
@@ -50,7 +50,14 @@ impl Session {
     /// Logs that an event was blocked before any hook saw it, as when it could not be read.
     #[doc(hidden)]
     pub fn log_refusal(&self, event: EventKind, reason: &str) {
-        self.dispatcher.log_refusal(event, reason);
+        self.dispatcher.log_refusal(event, reason, None);
+    }
+
+    /// Like [`Session::log_refusal`], for a block that lasts until the user grants `waiver`. Returns
+    /// the reason to show, which ends with the line that does.
+    #[doc(hidden)]
+    pub fn log_waivable_refusal(&self, event: EventKind, reason: &str, waiver: Waiver) -> String {
+        self.dispatcher.log_refusal(event, reason, Some(waiver))
     }
 
     /// Sends an event through the hooks for a user who is trying them. It is not logged, and uses
@@ -58,7 +65,7 @@ impl Session {
     #[doc(hidden)]
     pub fn rehearse<'e>(&self, event: impl Into<EventRef<'e>>) -> (Plan, Verdict) {
         let plan = self.plan();
-        let verdict = self.dispatcher.judge(&plan, event.into());
+        let verdict = self.dispatcher.judge(&plan, event.into(), false);
         (plan, verdict)
     }
 

@@ -87,6 +87,11 @@ impl Store {
         self.dir.join("disabled.json")
     }
 
+    /// The folder of what `hookgate allow` has granted.
+    pub(crate) fn waivers(&self) -> PathBuf {
+        self.dir.join("waivers")
+    }
+
     /// Held while trust or the disabled hooks change. Readers do without.
     pub fn lock(&self) -> Result<Lock, Error> {
         let path = self.dir.join("lock");

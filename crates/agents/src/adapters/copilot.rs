@@ -46,7 +46,7 @@ pub static AGENT: Agent = Agent {
     ],
     abilities: &[
         Ask,
-        Allow,
+        // Not `Allow`: Copilot lets a hook's approval win over the user's own deny rules.
         RewriteCommand,
         RewriteArguments,
         ReplaceOutput,

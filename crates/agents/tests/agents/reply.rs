@@ -118,7 +118,9 @@ fn an_ask_that_would_be_ignored_is_a_block() {
 #[test]
 fn an_allow_goes_only_to_agents_that_take_one() {
     let allow = |_: &Event| Ruling::Allow.into();
-    assert_has(&reply(COPILOT, allow), "/permissionDecision", "allow");
+    assert_has(&reply(CLAUDE, allow), "/hookSpecificOutput/permissionDecision", "allow");
+    // It would override the user's own deny rules.
+    assert_eq!(reply(COPILOT, allow), Value::Null);
     assert_eq!(reply(CODEX, allow), Value::Null);
 }
 

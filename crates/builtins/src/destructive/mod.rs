@@ -95,7 +95,7 @@ impl ToolInterceptor for Destructive {
         let finding = self.judge(call, run.cx);
         let Some(Finding { rule, subject }) = finding else { return Ok(Answer::pass()) };
         let row = rule.row();
-        run.rule = Some(row.id.into());
+        (run.rule, run.waivable) = (Some(row.id.into()), true);
         let reason = format!("{} {} (rule {}). {}", inert(&subject), row.reason, row.id, row.safer);
         Ok(match self.mode {
             Mode::Block => Answer::block(reason),

@@ -1,75 +1,115 @@
-//! `hookgate disable` and `hookgate enable`: the way out of a broken hook, and back.
+//! `hookgate disable` and `hookgate enable`: switching a hook or a rule off, and on again.
 
 use std::process::ExitCode;
+use std::time::{Duration, SystemTime};
 
 use anstream::println;
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use hookgate::text::{did_you_mean, inert};
 use hookgate::{Disabled, Plan, Planned, Scope};
 
-use crate::output::path;
+use crate::output::{local, path};
+
+/// The longest time for `--for`. Dates far beyond it cannot be shown.
+const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
+
+/// Switch a hook or a rule off, for a while or until you enable it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookgate disable guard.py
+  hookgate disable destructive --for 10m
+  hookgate disable 'Bash(git push *)' --for 1h
+  hookgate disable --all")]
+pub struct DisableArgs {
+    #[command(flatten)]
+    which: Which,
+    /// Switch it on again after this long, such as 10m or 2h
+    #[arg(long = "for", value_name = "TIME", value_parser = duration)]
+    duration: Option<Duration>,
+}
+
+/// Switch a disabled hook or rule on again
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hookgate enable guard.py\n  hookgate enable --all")]
+pub struct EnableArgs {
+    #[command(flatten)]
+    which: Which,
+}
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-pub struct Args {
-    /// The hook's name, as `hookgate list` and the hook's messages show it, or its command
+struct Which {
+    /// The name of a hook or a rule, as `hookgate list` and its messages show it, or its command
     hook: Option<String>,
-    /// Every hook, in every workspace, and the built-ins
+    /// Every hook and rule, in every workspace, and the built-ins
     #[arg(long)]
     all: bool,
 }
 
-pub fn run(args: &Args, off: bool) -> Result<ExitCode> {
+pub fn disable(DisableArgs { which, duration }: &DisableArgs) -> Result<ExitCode> {
     let session = super::session_here()?;
-    let Some(wanted) = &args.hook else {
-        Disabled::update(session.store(), |disabled| match off {
-            true => disabled.all = true,
-            false => *disabled = Disabled::default(),
-        })?;
-        match off {
-            true => println!("Disabled all hooks. `hookgate enable --all` switches them on again."),
-            false => println!("Enabled all hooks."),
-        }
+    let until = duration.map(|duration| SystemTime::now() + duration);
+    let period = until.map(|end| format!(" until {}", local(end))).unwrap_or_default();
+    let Some(wanted) = &which.hook else {
+        Disabled::update(session.store(), |disabled| disabled.disable_all(until))?;
+        println!("Disabled all hooks{period}. `hookgate enable --all` switches them on again.");
         return Ok(ExitCode::SUCCESS);
     };
 
     let plan = session.plan();
     let hooks = find(&plan, wanted)?;
-    if plan.all_disabled && !off {
-        bail!("all hooks are disabled; run `hookgate enable --all` first");
-    }
     Disabled::update(session.store(), |disabled| {
-        hooks.iter().for_each(|hook| disabled.set(hook, off))
+        hooks.iter().for_each(|hook| disabled.disable(hook, until));
     })?;
-    for Planned { hook, scope, .. } in hooks {
-        let whose = match scope {
-            Scope::Workspace(root) => format!("in {}", path(root)),
-            _ => "everywhere".into(),
-        };
-        let name = inert(&hook.name);
-        match off {
-            true => println!(
-                "Disabled `{name}` {whose}. `hookgate enable {name}` switches it on again."
-            ),
-            false => println!("Enabled `{name}` {whose}."),
-        }
+    for planned in hooks {
+        let word = hookgate_shell::quote(&planned.hook.name);
+        let (hook, word) = (described(planned), inert(&word));
+        println!("Disabled {hook}{period}. `hookgate enable {word}` switches it on again.");
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// The hooks that `wanted` names, one for each scope that has one.
-fn find<'a>(plan: &'a Plan, wanted: &str) -> Result<Vec<&'a Planned>> {
-    let is_wanted = |planned: &&Planned| {
-        let by_command = |command: &str| {
-            command == wanted || (wanted.contains('/') && command.ends_with(wanted))
-        };
-        planned.hook.name == wanted
-            || planned.entry.as_ref().is_some_and(|entry| by_command(&entry.command))
+pub fn enable(EnableArgs { which }: &EnableArgs) -> Result<ExitCode> {
+    let session = super::session_here()?;
+    let Some(wanted) = &which.hook else {
+        Disabled::update(session.store(), |disabled| *disabled = Disabled::default())?;
+        println!("Enabled all hooks.");
+        return Ok(ExitCode::SUCCESS);
     };
-    let mut found: Vec<_> = plan.hooks.iter().filter(is_wanted).collect();
+
+    let plan = session.plan();
+    let hooks = find(&plan, wanted)?;
+    ensure!(!plan.all_disabled, "all hooks are disabled; run `hookgate enable --all` first");
+    Disabled::update(session.store(), |disabled| {
+        hooks.iter().for_each(|hook| disabled.enable(hook));
+    })?;
+    hooks.into_iter().for_each(|hook| println!("Enabled {}.", described(hook)));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn described(Planned { hook, scope, .. }: &Planned) -> String {
+    match scope {
+        Scope::Workspace(root) => format!("`{}` in {}", inert(&hook.name), path(root)),
+        _ => format!("`{}` everywhere", inert(&hook.name)),
+    }
+}
+
+/// The hooks and rules that `wanted` names, one for each scope that has one.
+fn find<'a>(plan: &'a Plan, wanted: &str) -> Result<Vec<&'a Planned>> {
+    let is_command =
+        |command: &str| command == wanted || (wanted.contains('/') && command.ends_with(wanted));
+    let is_wanted = |planned: &&Planned| {
+        planned.hook.name == wanted
+            || planned.entry.as_ref().is_some_and(|entry| is_command(&entry.command))
+    };
+    let mut found: Vec<_> = plan.named().filter(is_wanted).collect();
+    if found.is_empty() {
+        let by_text = plan.rules.iter().filter(|it| it.rule.text() == wanted);
+        found.extend(by_text.map(|it| &it.planned));
+    }
     found.dedup_by(|a, b| a.scope == b.scope && a.hook.name == b.hook.name);
     if found.is_empty() {
-        let names = plan.hooks.iter().map(|planned| planned.hook.name.as_str());
+        let names = plan.named().map(|planned| planned.hook.name.as_str());
         let hint = did_you_mean(wanted, names).map(|name| format!(" Did you mean `{name}`?"));
         bail!(
             "no hook here is called `{wanted}`.{} `hookgate list` shows them all.",
@@ -77,4 +117,10 @@ fn find<'a>(plan: &'a Plan, wanted: &str) -> Result<Vec<&'a Planned>> {
         );
     }
     Ok(found)
+}
+
+fn duration(text: &str) -> Result<Duration> {
+    let duration =
+        humantime::parse_duration(text).ok().filter(|it| !it.is_zero() && *it <= LONGEST);
+    duration.context("give a time of up to a year with its unit, such as 10m or 2h")
 }

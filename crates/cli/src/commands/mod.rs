@@ -1,5 +1,6 @@
 //! The subcommands.
 
+mod allow;
 mod completions;
 mod disable;
 mod doctor;
@@ -36,12 +37,9 @@ pub enum Command {
     List(list::Args),
     Log(log::Args),
     Stats(stats::Args),
-    /// Switch a hook off, such as one that is broken
-    #[command(after_help = "Examples:\n  hookgate disable guard.py\n  hookgate disable --all")]
-    Disable(disable::Args),
-    /// Switch a disabled hook on again
-    #[command(after_help = "Examples:\n  hookgate enable guard.py\n  hookgate enable --all")]
-    Enable(disable::Args),
+    Allow(allow::Args),
+    Disable(disable::DisableArgs),
+    Enable(disable::EnableArgs),
     Plugin(plugin::Args),
     Completions(completions::Args),
     Hook(hook::Args),
@@ -60,8 +58,9 @@ impl Command {
             Self::List(args) => list::run(&args),
             Self::Log(args) => log::run(&args),
             Self::Stats(args) => stats::run(&args),
-            Self::Disable(args) => disable::run(&args, true),
-            Self::Enable(args) => disable::run(&args, false),
+            Self::Allow(args) => allow::run(args),
+            Self::Disable(args) => disable::disable(&args),
+            Self::Enable(args) => disable::enable(&args),
             Self::Plugin(args) => plugin::run(args),
             Self::Completions(args) => completions::run(&args),
             Self::Hook(args) => hook::run(args),

@@ -5,7 +5,6 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::assert_says;
 use crate::support::{Sandbox, bash, eventually};
 
 fn claude_hook(event: &str, matcher: &str, hook: Value) -> Sandbox {
@@ -167,19 +166,19 @@ fn a_failed_tool_goes_to_its_own_event() {
 }
 
 #[test]
-fn a_condition_that_is_not_evaluated_cannot_widen_an_allow() {
+fn a_hook_with_an_if_approves_only_what_that_covers() {
     let allow = r#"echo '{"hookSpecificOutput":{"permissionDecision":"allow"}}'"#;
     let plain = claude_hook("PreToolUse", "", json!({"type": "command", "command": allow}));
     assert_eq!(plain.shell("ls").json()["hookSpecificOutput"]["permissionDecision"], "allow");
 
-    let reply = claude_hook(
-        "PreToolUse",
-        "",
-        json!({"type": "command", "command": allow, "if": "Bash(npm test)"}),
-    )
-    .shell("ls");
-    assert_eq!(reply.json()["hookSpecificOutput"], Value::Null);
-    assert_says!(reply.notice(), "`if`");
+    let narrow = claude_hook("PreToolUse", "", json!({"command": allow, "if": "Bash(npm test)"}));
+    assert_eq!(
+        narrow.shell("npm test").json()["hookSpecificOutput"]["permissionDecision"],
+        "allow"
+    );
+    for line in ["ls", "npm test; make deploy", "sudo npm test"] {
+        assert_eq!(narrow.shell(line).json(), Value::Null, "{line}");
+    }
 }
 
 #[test]

@@ -44,13 +44,14 @@ fn an_event_is_one_private_record() {
     let sandbox = Sandbox::new();
     sandbox.shell("git reset --hard");
     let mut record: Value = sandbox.read(LOG).parse().unwrap();
-    for varying in ["/id", "/time", "/reason", "/hooks/0/ms"] {
+    for varying in ["/id", "/time", "/reason", "/waiver", "/hooks/0/ms"] {
         assert!(!record.pointer_mut(varying).unwrap().take().is_null());
     }
     let expected = json!({
         "format": 1, "id": null, "time": null, "agent": "claude", "session": "s1",
         "workspace": sandbox.project, "event": "pre_tool_use", "tool": "Bash",
         "input": { "command": "git reset --hard" }, "verdict": "block", "reason": null,
+        "waiver": null,
         "hooks": [{ "name": "destructive", "verdict": "block", "ms": null, "rule": "git-reset-hard" }],
     });
     assert_eq!(record, expected);

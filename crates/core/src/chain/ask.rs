@@ -101,15 +101,17 @@ fn put<'a, S: Subject>(
         // Codex takes a block without a reason for no block.
         *reason = format!("The hook `{}` objected and gave no reason.", hook.name);
     }
+    let rule_name = run.rule.take_if(|_| hook.source == Source::Rule);
     let step = Step {
         index,
-        hook: hook.name.clone(),
+        hook: rule_name.unwrap_or_else(|| hook.name.clone()),
         source: hook.source,
         said: Said::of(&answer.ruling, answer.replacement.is_some()),
         approved: answer.ruling == Ruling::Allow,
         only_shortens: hook.only_shortens,
         reason: answer.ruling.reason().map(String::from),
         rule: run.rule,
+        waivable: run.waivable || matches!(answer.ruling, Ruling::Ask(_)),
         error,
         stderr: run.stderr,
         again: false,

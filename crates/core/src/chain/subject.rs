@@ -65,10 +65,16 @@ impl Subject for Before<'_> {
     }
 
     fn put_to(&self, hook: &Hook, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
-        let mut ask = |call: &ToolCall| match &hook.handler {
-            Handler::Before(code) => code.before(call, run),
-            Handler::Permit(code) => code.permit(call, run),
-            _ => Ok(Answer::pass()),
+        let mut ask = |call: &ToolCall| {
+            let mut answer = match &hook.handler {
+                Handler::Before(code) => code.before(call, run)?,
+                Handler::Permit(code) => code.permit(call, run)?,
+                _ => Answer::pass(),
+            };
+            if answer.ruling == Ruling::Allow && !hook.matcher.may_approve(call) {
+                answer.ruling = Ruling::Pass;
+            }
+            Ok(answer)
         };
         let parts = self.parts_of(call);
         let selected = hook.matcher.select(call, &parts);

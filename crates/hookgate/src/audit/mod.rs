@@ -25,6 +25,7 @@ mod writer;
 
 pub use files::{FILE_SIZE, FILES_KEPT};
 pub use reader::{Batch, Reader};
+pub(crate) use record::new_id;
 pub use record::{HookRecord, Record};
 pub(crate) use writer::Writer;
 

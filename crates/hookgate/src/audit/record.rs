@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::excerpt::{self, Excerpt};
 use crate::store::Format;
 use crate::trust::{State, Workspace};
-use crate::{Context, EventKind, EventRef, Plan, Said, Source, Step, Verdict};
+use crate::{Context, EventKind, EventRef, Plan, Said, Source, Step, Verdict, Waiver};
 
 /// The most bytes that are kept of a name or an id.
 const NAME: usize = 256;
@@ -73,6 +73,9 @@ pub struct Record<'a, Input = Value> {
     /// Why it blocked or asked, or why the output got through.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub reason: Cow<'a, str>,
+    /// What `hookgate allow` grants, if the user may overrule this block or answer this ask.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<Waiver>,
     /// The hooks that ran, in order.
     #[serde(borrow)]
     pub hooks: Vec<HookRecord<'a>>,
@@ -112,6 +115,7 @@ impl<'a, Input: Deserialize<'a>> Record<'a, Input> {
 
 impl<'a> Record<'a> {
     pub(crate) fn new(
+        id: &'a str,
         cx: &'a Context,
         plan: &Plan,
         event: EventRef<'a>,
@@ -135,18 +139,23 @@ impl<'a> Record<'a> {
             input,
             cut: excerpt.cut,
             redacted: excerpt.redacted,
-            ..Self::bare(cx, event.kind(), verdict)
+            ..Self::bare(id, cx, event.kind(), verdict)
         }
     }
 
     /// The record of an event of which only the kind is known.
-    pub(crate) fn bare(cx: &'a Context, event: EventKind, verdict: &'a Verdict) -> Self {
+    pub(crate) fn bare(
+        id: &'a str,
+        cx: &'a Context,
+        event: EventKind,
+        verdict: &'a Verdict,
+    ) -> Self {
         let cwd =
             (cx.cwd != cx.project).then(|| shorten(&cx.cwd.to_string_lossy(), PATH).into_owned());
         let reason = verdict.ruling.reason().or(verdict.unenforced.as_deref());
         Self {
             format: Format,
-            id: format!("{:010x}", fastrand::u64(..1 << 40)).into(),
+            id: id.into(),
             time: SystemTime::now(),
             agent: shorten(&cx.agent, NAME),
             session: shorten(&cx.session, NAME),
@@ -163,9 +172,15 @@ impl<'a> Record<'a> {
             approved: verdict.is_approved(),
             unenforced: verdict.unenforced.is_some(),
             reason: excerpt::start(reason.unwrap_or_default()),
+            waiver: None,
             hooks: verdict.trace.iter().map(HookRecord::new).collect(),
         }
     }
+}
+
+/// The id for a new record.
+pub(crate) fn new_id() -> String {
+    format!("{:010x}", fastrand::u64(..1 << 40))
 }
 
 impl<'a> HookRecord<'a> {
@@ -177,8 +192,8 @@ impl<'a> HookRecord<'a> {
     fn new(step: &'a Step) -> Self {
         Self {
             name: match step.source {
-                // A hook without a script is named after its command.
-                Source::Claude | Source::Ai4j => excerpt::name(&step.hook),
+                // A hook without a script is named after its command, and a rule after its text.
+                Source::Claude | Source::Ai4j | Source::Rule => excerpt::name(&step.hook),
                 _ => shorten(&step.hook, NAME),
             },
             verdict: step.said,

@@ -1,4 +1,4 @@
-//! `hooks.json`: Claude Code's `hooks` block, and the settings of the built-ins.
+//! `hooks.json`: Claude Code's `hooks` and `permissions` blocks, and the settings of the built-ins.
 //!
 //! The comments on these types are what an editor shows from the schema.
 
@@ -6,16 +6,17 @@ use hookgate_core::event::MatchedOn;
 use hookgate_core::format::claude::FAILURE_EVENT;
 use hookgate_core::settings::Builtins;
 use hookgate_platform::process::POSIX_SHELL;
+use hookgate_rules::{Filter, Permissions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::entry::Shell;
 use super::events::{Events, Listed};
 use super::{Config, Entry};
-use crate::json::Object;
+use crate::json::{Object, at_line_of};
 use crate::{EventKind, OnFailure, Source};
 
-/// Hooks in Claude Code's format, which hookgate runs under every agent.
+/// Hooks and rules in Claude Code's format, which hookgate applies under every agent.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(expecting = "an object with the key `hooks`")]
 #[schemars(title = "hooks.json", deny_unknown_fields)]
@@ -28,6 +29,8 @@ pub(super) struct File {
     _description: Option<String>,
     /// The hooks of each event.
     hooks: Option<Events<Group>>,
+    /// What is denied, has to be confirmed, or may skip the agent's permission prompt.
+    permissions: Option<Permissions>,
     /// The settings of the built-in hooks.
     builtins: Option<Builtins>,
     #[serde(flatten)]
@@ -66,6 +69,8 @@ struct Command {
     args: Option<Vec<String>>,
     /// Seconds until the hook is killed: 600 by default, or 30 at the end of a session.
     timeout: Option<f64>,
+    /// A rule such as `Bash(git push *)`. The hook runs only for calls that match it.
+    r#if: Option<String>,
     /// Runs the hook in the background, where it has no say.
     r#async: Option<bool>,
     /// What a failure does. By default a broken hook blocks and a plain error exit does not.
@@ -90,11 +95,14 @@ impl Listed for Group {
 }
 
 impl File {
-    pub fn into_config(self) -> Config {
-        let Events { items, faults } = self.hooks.unwrap_or_default();
+    /// `source` is the file's text, for the line numbers in messages.
+    pub fn into_config(self, source: &str) -> Config {
+        let Events { items, mut faults } = self.hooks.unwrap_or_default();
+        let mut permissions = self.permissions.unwrap_or_default();
+        faults.extend(permissions.check(source));
         let builtins = self.builtins.unwrap_or_default();
-        let mut config = Config { entries: Vec::new(), builtins, faults };
-        config.name_unknown("", &self.unknown, &["hooks", "builtins"]);
+        let mut config = Config { entries: Vec::new(), builtins, permissions, faults };
+        config.name_unknown("", &self.unknown, &["hooks", "permissions", "builtins"]);
 
         for (name, event, group) in items {
             if !group.unknown.is_empty() || group.hooks.is_none() {
@@ -107,6 +115,7 @@ impl File {
             let takes_matcher = event.row().matched_on != MatchedOn::Nothing;
             let matcher = group.matcher.filter(|_| takes_matcher).unwrap_or_default();
             for hook in group.hooks.into_iter().flatten() {
+                config.faults.extend(hook.fault_of_if(name, event, source));
                 hook.add_to(&mut config, name, event, &matcher);
             }
         }
@@ -115,11 +124,12 @@ impl File {
 }
 
 impl Command {
-    const KEYS: [&str; 10] = [
+    const KEYS: [&str; 11] = [
         "type",
         "command",
         "args",
         "timeout",
+        "if",
         "async",
         "onFailure",
         "shell",
@@ -127,6 +137,17 @@ impl Command {
         "statusMessage",
         "once",
     ];
+
+    fn fault_of_if(&self, name: &str, event: EventKind, source: &str) -> Option<String> {
+        let rule = self.r#if.as_deref()?;
+        let fault = match event.has_tool() {
+            true => {
+                format!("gets every call, as its `if` does not parse: {}", Filter::fault(rule)?)
+            }
+            false => "never runs, as it has an `if` and its event has no tool".into(),
+        };
+        Some(format!("{}a `{name}` hook {fault}", at_line_of(source, rule)))
+    }
 
     fn add_to(self, config: &mut Config, name: &str, event: EventKind, matcher: &str) {
         if let Some(kind) = self.r#type.filter(|kind| kind != "command") {
@@ -149,9 +170,11 @@ impl Command {
             timeout: self.timeout,
             on_failure: self.on_failure,
             background: self.r#async.unwrap_or_default(),
-            conditional: self.unknown.contains_key("if"),
+            r#if: self.r#if,
             ..Entry::new(Source::Claude, event, command)
         };
-        config.entries.push(entry);
+        if entry.r#if.is_none() || event.has_tool() {
+            config.entries.push(entry);
+        }
     }
 }

@@ -43,7 +43,11 @@ pub struct Entry {
     /// Whether it runs in the background, where it has no say.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub background: bool,
-    /// Whether it has an `if`. hookgate does not evaluate one, so it ignores the hook's `allow`.
+    /// The rule that a call has to match.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub r#if: Option<String>,
+    /// Whether it was approved with an `if` whose text was not recorded, as in hookgate 0.1. It then
+    /// runs as it did: for every call, and without the power to approve one.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub conditional: bool,
 }
@@ -71,6 +75,7 @@ impl Entry {
             timeout: None,
             on_failure: None,
             background: false,
+            r#if: None,
             conditional: false,
         }
     }
@@ -187,6 +192,7 @@ impl fmt::Display for Entry {
             policy,
             self.shell.map(|shell| format!("shell {shell:?}").to_lowercase()),
             self.background.then(|| "async".into()),
+            self.r#if.as_ref().map(|rule| format!("if {}", inert(rule))),
             self.conditional.then(|| "if".into()),
         ];
         options.iter().flatten().try_for_each(|option| write!(f, " ({option})"))?;

@@ -1,4 +1,4 @@
-//! The two files that declare command hooks, read into one list of [`Entry`]s.
+//! The two files that declare command hooks and rules, each read into a [`Config`].
 //!
 //! A file that does not parse is an [`Error`] with its line and column. Anything else that is
 //! amiss is a [`Diagnostic`], and the rest of the file still counts.
@@ -7,21 +7,22 @@ mod ai4j;
 mod claude;
 mod entry;
 mod events;
-mod gist;
+mod summary;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::settings::Builtins;
-use hookgate_core::text::{did_you_mean, inert};
+use hookgate_core::text::{inert, suggestion};
 use hookgate_platform::fs::decode;
 use jsonc_parser::parse_to_serde_value;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use entry::Entry;
-pub(crate) use gist::Gist;
 pub use hookgate_core::json::JSONC;
+pub use hookgate_rules::{Action, Permissions, Rule};
+pub(crate) use summary::Summary;
 
 use crate::error::At;
 use crate::json::Object;
@@ -70,6 +71,8 @@ pub struct Config {
     pub entries: Vec<Entry>,
     /// Its settings for the built-ins.
     pub builtins: Builtins,
+    /// Its rules.
+    pub permissions: Permissions,
     /// What is amiss in its keys, one message each. See also [`Entry::fault`].
     pub faults: Vec<String>,
 }
@@ -84,7 +87,7 @@ impl Config {
         let text = decode(bytes).at(path)?;
         let mut config = match source {
             Source::Ai4j => from_jsonc::<ai4j::File>(path, &text)?.into_config(),
-            _ => from_jsonc::<claude::File>(path, &text)?.into_config(),
+            _ => from_jsonc::<claude::File>(path, &text)?.into_config(&text),
         };
         // Moving one event's list above another's changes nothing.
         config.entries.sort_by_key(|entry| entry.event);
@@ -108,9 +111,4 @@ pub fn from_jsonc<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Res
     parse_to_serde_value(text, &JSONC)
         .map(Option::unwrap_or_default)
         .map_err(|error| Error::syntax(path, &error))
-}
-
-/// The end of a message about a word that is not known.
-fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    did_you_mean(word, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
 }

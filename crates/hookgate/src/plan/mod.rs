@@ -5,6 +5,7 @@ mod builtins;
 mod modules;
 mod notices;
 mod planned;
+mod rules;
 mod user;
 
 use std::path::Path;
@@ -12,9 +13,11 @@ use std::sync::Arc;
 
 use hookgate_core::text::inert;
 use hookgate_modules::Visit;
+use hookgate_rules::Filter;
 
 pub(crate) use builtins::faults as builtin_faults;
 pub use planned::{Planned, Scope, Standing};
+pub use rules::PlannedRule;
 
 use crate::command::{self, Site};
 use crate::config::{AI4J_FILE, Entry, HOOKS_FILE};
@@ -27,6 +30,8 @@ use crate::{Diagnostic, Disabled, EventKind, EventRef, Failure, Handler, Hook, S
 pub struct Plan {
     /// The hooks in running order, those that do not run included.
     pub hooks: Vec<Planned>,
+    /// The rules. Those of one file run as one of the hooks, called `permissions`.
+    pub rules: Vec<PlannedRule>,
     /// The workspaces, the outermost first.
     pub workspaces: Vec<Workspace>,
     /// What is amiss in the hook sources.
@@ -72,12 +77,12 @@ impl Plan {
             Purpose::Running(event) => {
                 (setup.unreviewed || shelf.is_some() || !disabled.is_empty())
                     || setup.hooks.iter().any(|hook| hook.event() == event.kind())
-                    || user.as_ref().is_some_and(|it| it.is_broken || it.gist.may_concern(event))
+                    || user.as_ref().is_some_and(|it| it.is_broken || it.summary.may_concern(event))
                     || workspaces.iter().any(|workspace| workspace.may_concern(event))
             }
         };
         if is_needed {
-            if user.as_ref().is_some_and(|it| it.is_broken || it.gist.has_commands()) {
+            if user.as_ref().is_some_and(|it| it.is_broken || it.summary.has_commands()) {
                 planner.add_user();
             }
             if let Some(shelf) = shelf {
@@ -89,14 +94,16 @@ impl Plan {
             planner.fill_modules();
         }
 
-        let Planner { mut plan, .. } = planner;
         let user = user.unwrap_or_default();
+        planner.add_rules(&user.summary.permissions, &workspaces, &disabled);
+
+        let Planner { mut plan, .. } = planner;
         let of_workspaces = workspaces.iter().flat_map(Workspace::diagnostics).cloned();
         plan.diagnostics.splice(..0, user.diagnostics.into_iter().chain(of_workspaces));
         plan.hooks
             .extend(setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program)));
         let builtins =
-            builtins::hooks(setup, user.gist.builtins, &workspaces, imports.unwrap_or_default())
+            builtins::hooks(setup, user.summary.builtins, &workspaces, imports.unwrap_or_default())
                 .into_iter();
         plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
         for planned in &mut plan.hooks {
@@ -105,6 +112,11 @@ impl Plan {
             }
         }
         Self { workspaces, is_from_files, all_disabled: disabled.all, ..plan }
+    }
+
+    /// All that has a name: the hooks, and then the rules.
+    pub fn named(&self) -> impl Iterator<Item = &Planned> + Clone {
+        self.hooks.iter().chain(self.rules.iter().map(|rule| &rule.planned))
     }
 
     /// The hooks that run. A [`Step`](crate::Step)'s index counts these.
@@ -175,6 +187,7 @@ impl Planner<'_> {
         let scope = Scope::Workspace(root.clone());
         present.entries.retain(|entry| !approved.entries.contains(entry));
         self.add_commands(&present.entries, &scope, None);
+        self.add_unapproved_rules(&present.permissions, &approved.permissions, &scope);
         for module in &present.modules.declarations {
             if !approved.modules.declarations.contains(module) {
                 self.add_unapproved(module, &scope, root);
@@ -200,11 +213,13 @@ impl Planner<'_> {
                 ),
             };
             let is_claude = entry.source == Source::Claude;
+            let hook = command::hook(name, entry, handler);
+            let filter = entry.r#if.as_deref().map(|rule| {
+                Arc::new(Filter::new(rule, scope.workspace().map(Into::into), &self.setup.cx)) as _
+            });
+            let matcher = hook.matcher.filtered(filter);
             self.plan.hooks.push(Planned {
-                hook: Hook {
-                    batch: is_claude.then_some(batch),
-                    ..command::hook(name, entry, handler)
-                },
+                hook: Hook { matcher, batch: is_claude.then_some(batch), ..hook },
                 scope: scope.clone(),
                 standing,
                 file: Some(if is_claude { claude_file.clone() } else { ai4j_file.clone() }),

@@ -22,7 +22,7 @@ impl Plan {
     }
 
     fn disabled_notice(&self) -> Option<String> {
-        let off = self.hooks.iter().filter(|planned| planned.standing == Standing::Disabled);
+        let off = self.named().filter(|planned| planned.standing == Standing::Disabled);
         let names: BTreeSet<_> = off.map(|it| format!("`{}`", inert(&it.hook.name))).collect();
         let names = Vec::from_iter(names).join(", ");
         let cure = "`hookgate enable HOOK` switches one on again.";

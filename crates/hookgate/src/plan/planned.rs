@@ -56,6 +56,14 @@ impl Scope {
             Self::User | Self::Program | Self::Builtin => None,
         }
     }
+
+    /// Whether `hookgate disable` and `hookgate allow` reach its hooks.
+    pub(crate) fn yields_to_user(&self) -> bool {
+        match self {
+            Self::User | Self::Workspace(_) | Self::Builtin => true,
+            Self::Program => false,
+        }
+    }
 }
 
 impl Planned {

@@ -8,14 +8,14 @@ use hookgate_platform::fs::if_present;
 use serde::{Deserialize, Serialize};
 
 use super::builtin_faults;
-use crate::config::{Config, Entry, Gist};
+use crate::config::{Config, Entry, Summary};
 use crate::trust::{Probe, remembered};
 use crate::{Diagnostic, Error, Source, Store};
 
 /// What is remembered of the file.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Survey {
-    pub gist: Gist,
+    pub summary: Summary,
     pub diagnostics: Vec<Diagnostic>,
     pub is_broken: bool,
 }
@@ -27,14 +27,18 @@ pub(super) fn survey(store: &Store) -> Option<Survey> {
         return None;
     }
     Some(remembered(&store.cache(store.home()).join("hooks.json"), |probe| {
-        let Ok(Config { entries, builtins, faults }) = read(probe, &file) else {
+        let Ok(Config { entries, builtins, permissions, faults }) = read(probe, &file) else {
             return Survey { is_broken: true, ..Survey::default() };
         };
         let faults = (faults.into_iter().chain(builtins.faults()).chain(builtin_faults(&builtins)))
             .chain(entries.iter().filter_map(Entry::fault));
         let diagnostics = faults.map(|fault| Diagnostic::new(&file, fault)).collect();
         let entries: Vec<_> = entries.into_iter().map(Arc::new).collect();
-        Survey { gist: Gist::new(&entries, builtins, false), diagnostics, is_broken: false }
+        Survey {
+            summary: Summary::new(&entries, builtins, permissions.into(), false),
+            diagnostics,
+            is_broken: false,
+        }
     }))
 }
 

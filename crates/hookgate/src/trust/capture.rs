@@ -85,11 +85,13 @@ impl Capture {
     fn add_config(&mut self, probe: &mut Probe, source: Source, file: &str) -> Result<(), Error> {
         let path = self.root.join(file);
         let Some((bytes, _)) = probe.read(&path)? else { return Ok(()) };
-        let Config { entries, builtins, mut faults } = Config::parse(source, &path, &bytes)?;
+        let Config { entries, builtins, permissions, mut faults } =
+            Config::parse(source, &path, &bytes)?;
         if source == Source::Claude {
             let (kept, refused) = builtins.for_workspace();
             faults.extend(refused.into_iter().chain(crate::plan::builtin_faults(&kept)));
             self.version.builtins = kept;
+            self.version.permissions = permissions.into();
         }
         faults.extend(entries.iter().filter_map(Entry::fault));
         self.diagnostics.extend(faults.into_iter().map(|fault| Diagnostic::new(&path, fault)));

@@ -160,6 +160,9 @@ fn declarations(version: &Version, source: Source) -> String {
     }
     let entries = version.entries.iter().filter(|entry| entry.source == source);
     let mut lines: String = entries.map(|entry| format!("{entry}\n")).collect();
+    for (action, rule) in version.permissions.rules().filter(|_| source == Source::Claude) {
+        _ = writeln!(lines, "{action}: {rule}");
+    }
     if source == Source::Claude && version.builtins != Default::default() {
         _ = writeln!(
             lines,

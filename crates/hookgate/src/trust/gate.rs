@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use hookgate_core::settings::Builtins;
 use hookgate_platform::fs::resolve;
+use hookgate_rules::Permissions;
 use serde::{Deserialize, Serialize};
 
 use super::list::List;
 use super::probe::{Probe, remembered};
 use super::record::{Copy, Record};
 use super::{Approved, Capture, Place, Version};
-use crate::config::Gist;
+use crate::config::Summary;
 use crate::{Diagnostic, Error, EventRef, Store};
 
 /// A folder with one of these may have hooks.
@@ -66,7 +67,7 @@ pub struct Workspace {
 pub(super) struct Present {
     /// The id of their version, or why they are none.
     pub id: Result<String, String>,
-    gist: Gist,
+    summary: Summary,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -75,12 +76,19 @@ impl Present {
         match capture {
             Ok(Capture { version, diagnostics, .. }) => Self {
                 id: Ok(version.id()),
-                gist: Gist::new(&version.entries, version.builtins, !version.modules.is_empty()),
+                summary: Summary::new(
+                    &version.entries,
+                    version.builtins,
+                    version.permissions,
+                    !version.modules.is_empty(),
+                ),
                 diagnostics,
             },
-            Err(error) => {
-                Self { id: Err(error.to_string()), gist: Gist::default(), diagnostics: Vec::new() }
-            }
+            Err(error) => Self {
+                id: Err(error.to_string()),
+                summary: Summary::default(),
+                diagnostics: Vec::new(),
+            },
         }
     }
 }
@@ -153,7 +161,7 @@ impl Workspace {
     pub(crate) fn may_concern(&self, event: EventRef<'_>) -> bool {
         match self.state {
             State::NoHooks | State::Untrusted => false,
-            State::Trusted => self.present.gist.may_concern(event),
+            State::Trusted => self.present.summary.may_concern(event),
             State::Changed | State::Damaged => true,
         }
     }
@@ -185,8 +193,14 @@ impl Workspace {
 
     /// Its approved settings for the built-ins.
     pub(crate) fn builtins(&self) -> Option<&Builtins> {
-        let in_place = (self.state == State::Trusted).then_some(&self.present.gist.builtins);
+        let in_place = (self.state == State::Trusted).then_some(&self.present.summary.builtins);
         self.approved.as_ref().map(|approved| &approved.version.builtins).or(in_place)
+    }
+
+    /// Its approved rules.
+    pub(crate) fn permissions(&self) -> Option<&Arc<Permissions>> {
+        let in_place = (self.state == State::Trusted).then_some(&self.present.summary.permissions);
+        self.approved.as_ref().map(|approved| &approved.version.permissions).or(in_place)
     }
 
     /// Its root, with links resolved.

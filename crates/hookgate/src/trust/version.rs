@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hookgate_core::settings::Builtins;
 use hookgate_modules::Catalog;
+use hookgate_rules::Permissions;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Entry;
@@ -22,6 +23,8 @@ pub(crate) struct Version {
     pub entries: Vec<Arc<Entry>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub builtins: Builtins,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub permissions: Arc<Permissions>,
     /// Where each workspace path that a command runs leads: to a key of `files`, or through a link
     /// to an absolute path outside.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

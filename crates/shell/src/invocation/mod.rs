@@ -21,7 +21,8 @@ pub struct Invocation<'c> {
 }
 
 impl<'c> Invocation<'c> {
-    pub(crate) fn of(program: &'c str, mut args: &'c [Word]) -> Self {
+    /// The usual form of `program`, a [plain name](crate::Command::program), with these arguments.
+    pub fn of(program: &'c str, mut args: &'c [Word]) -> Self {
         let mut path = match program.split_once('-') {
             Some((name @ ("docker" | "podman"), "compose")) => vec![name, "compose"],
             Some(("git", subcommand)) => vec!["git", subcommand],

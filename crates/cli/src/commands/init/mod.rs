@@ -42,7 +42,7 @@ pub fn run(Args {}: &Args) -> Result<ExitCode> {
     let [hooks_schema, tests_schema] =
         [hookgate::config::schema(), super::test::schema()].map(|schema| format!("{schema:#}\n"));
     let support = [
-        ("hooks.json", "for command hooks and settings", include_str!("files/hooks.json")),
+        ("hooks.json", "for rules, command hooks and settings", include_str!("files/hooks.json")),
         ("hookgate.d.ts", "the API's types", hookgate::MODULE_TYPES),
         ("tsconfig.json", "for your editor", include_str!("files/tsconfig.json")),
         ("hooks.schema.json", "for your editor", &hooks_schema),

@@ -5,9 +5,10 @@ mod contracts;
 use std::process::ExitCode;
 
 use anstream::{print, println};
+use anstyle::Style;
 use anyhow::Result;
 use hookgate::trust::{State, Workspace};
-use hookgate::{Plan, Planned, Scope, Standing};
+use hookgate::{Plan, Planned, PlannedRule, Scope, Standing};
 use hookgate_agents::Agent;
 use serde_json::{Value, json};
 
@@ -16,7 +17,7 @@ use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, Table, WARN, short_path};
 /// The origin of a hook that no file declares.
 pub const BUILT_IN: &str = "built-in";
 
-/// Show every hook that applies here, in running order
+/// Show every hook and rule that applies here, in running order
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookgate list
@@ -51,26 +52,48 @@ fn show(plan: &Plan) {
     let mut table = Table::default();
     table.heading(["EVENT", "HOOK", "TOOLS", "SOURCE", "STATE"]);
     for planned in &plan.hooks {
-        let (hook, state) = (&planned.hook, state(plan, planned));
-        let matcher = hook.matcher.to_string();
-        let style = match (planned.standing, state_of(plan, planned)) {
-            (_, Some(State::Damaged)) => BAD,
-            (Standing::Active, None | Some(State::Trusted)) => GOOD,
-            _ => WARN,
-        };
+        let (hook, matcher) = (&planned.hook, planned.hook.matcher.to_string());
         table.row([
             (PLAIN, hook.event().to_string()),
             (BOLD, hook.name.clone()),
             (PLAIN, if hook.event().has_tool() || matcher != "*" { matcher } else { "-".into() }),
             (PLAIN, origin(planned)),
-            (style, state.into()),
+            state_cell(plan, planned),
         ]);
     }
     print!("{table}");
-    if plan.hooks.iter().all(|planned| planned.scope == Scope::Builtin) {
+    if !plan.rules.is_empty() {
+        print!("\n{}", rule_table(plan));
+    }
+    if plan.named().all(|planned| planned.scope == Scope::Builtin) {
         println!("\n{DIM}You have no hooks of your own here. `hookgate init` makes one.{DIM:#}");
     }
     warnings(plan, false).iter().for_each(|warning| output::warning(warning));
+}
+
+fn rule_table(plan: &Plan) -> Table {
+    let mut table = Table::default();
+    table.heading(["LIST", "RULE", "SOURCE", "STATE", "MATCHES"]);
+    for PlannedRule { action, rule, planned, .. } in &plan.rules {
+        let matches = rule.described();
+        table.row([
+            (PLAIN, action.to_string()),
+            (BOLD, rule.name().into()),
+            (PLAIN, origin(planned)),
+            state_cell(plan, planned),
+            (DIM, if matches == rule.name() { String::new() } else { matches }),
+        ]);
+    }
+    table
+}
+
+fn state_cell(plan: &Plan, planned: &Planned) -> (Style, String) {
+    let style = match (planned.standing, state_of(plan, planned)) {
+        (_, Some(State::Damaged)) => BAD,
+        (Standing::Active, None | Some(State::Trusted)) => GOOD,
+        _ => WARN,
+    };
+    (style, state(plan, planned).into())
 }
 
 fn as_json(plan: &Plan) -> Value {
@@ -90,9 +113,21 @@ fn as_json(plan: &Plan) -> Value {
             "runs": planned.standing == Standing::Active,
         })
     };
+    let rule = |PlannedRule { action, rule, planned, .. }: &PlannedRule| {
+        json!({
+            "list": action,
+            "name": rule.name(),
+            "rule": rule,
+            "file": planned.file.as_deref().map(|file| file.to_string_lossy()),
+            "workspace": planned.scope.workspace().map(|root| root.to_string_lossy()),
+            "state": state(plan, planned),
+            "runs": planned.standing == Standing::Active,
+        })
+    };
     let workspace = |it: &Workspace| json!({ "root": it.root().to_string_lossy(), "state": it.state(), "problem": it.problem() });
     json!({
         "hooks": Value::from_iter(plan.hooks.iter().map(hook)),
+        "rules": Value::from_iter(plan.rules.iter().map(rule)),
         "workspaces": Value::from_iter(plan.workspaces.iter().map(workspace)),
         "diagnostics": plan.diagnostics,
     })

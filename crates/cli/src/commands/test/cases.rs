@@ -53,7 +53,7 @@ pub struct Expect {
     approved: Option<bool>,
     /// A part of the reason for a block or an ask.
     reason: Option<String>,
-    /// The name of a hook that blocks, asks, modifies or approves.
+    /// The name of a hook or a rule that blocks, asks, modifies or approves.
     hook: Option<String>,
     /// A part of the output, the prompt, or the shell line or other arguments, after the hooks.
     output: Option<String>,
@@ -112,7 +112,7 @@ impl Expect {
         let decides = |hook: &&Answered| hook.verdict != Said::Allow || hook.approved;
         let objects = |name| report.hooks.iter().filter(decides).any(|hook| hook.name == name);
         if let Some(name) = self.hook.as_deref().filter(|&name| !objects(name)) {
-            found.push(format!("expected the hook `{name}` to block, ask or modify"));
+            found.push(format!("expected the hook `{name}` to block, ask, modify or approve"));
         }
         found
     }

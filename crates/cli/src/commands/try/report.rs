@@ -90,7 +90,10 @@ impl Report {
             }
         };
         let hooks: Vec<_> = verdict.trace.iter().map(answered).collect();
-        let skipped = (plan.hooks.iter().enumerate())
+        // Rules that apply and do not match are too many to list.
+        let is_off = |planned: &Planned| planned.standing != Standing::Active;
+        let skipped = (plan.named().enumerate())
+            .filter(|&(position, planned)| position < plan.hooks.len() || is_off(planned))
             .filter(|&(position, _)| hooks.iter().all(|ran| ran.position != position))
             .map(|(position, planned)| Skipped {
                 name: planned.hook.name.clone(),
@@ -133,7 +136,12 @@ fn why_not(plan: &Plan, planned: &Planned, event: &Event, ran: &[Answered]) -> S
         (
             _,
             Event::PreToolUse(call) | Event::PostToolUse(call, _) | Event::PermissionRequest(call),
-        ) if matcher.select(call, &call.parts()).is_empty() => unmatched(matcher.name_of(call)),
+        ) if matcher.select(call, &call.parts()).is_empty() => {
+            match planned.entry.as_ref().and_then(|entry| entry.r#if.as_ref()) {
+                Some(_) => format!("its matcher `{matcher}` does not take this call"),
+                None => unmatched(matcher.name_of(call)),
+            }
+        }
         (_, Event::PostToolUse(_, result)) if !matcher.matches_result(result) => {
             format!("it is for tools that {}", if result.is_error { "succeed" } else { "fail" })
         }

@@ -44,7 +44,7 @@ fn a_block_needs_no_reason_and_an_ask_carries_the_rewrite() {
     let ran = sandbox.shell("make");
     assert_eq!(
         [ran.specific("permissionDecision"), ran.specific("permissionDecisionReason")],
-        ["ask", "Sure?"]
+        ["ask", "hookgate: the hook `hook.ts` asks: Sure?"]
     );
     assert_eq!(ran.specific("updatedInput"), json!({ "command": "make -n" }));
 }

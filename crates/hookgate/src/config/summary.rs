@@ -1,31 +1,38 @@
-//! What has to be known of a scope's hooks on every event.
+//! What every event needs to know of one scope's config.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hookgate_core::settings::Builtins;
+use hookgate_rules::Permissions;
 use serde::{Deserialize, Serialize};
 
 use super::Entry;
 use super::entry::matcher;
 use crate::{EventKind, EventRef, Source};
 
-/// The little of a scope that tells whether the rest has to be read. Most events concern none of
-/// its hooks, however many it has.
+/// A scope's settings and rules, and just enough of its hooks to tell whether they have to be read.
+/// It is cached, and most events concern none of the hooks, however many there are.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Gist {
+pub(crate) struct Summary {
     pub builtins: Builtins,
-    /// What a module wants shows only once it is loaded.
+    pub permissions: Arc<Permissions>,
+    /// Which events a module wants is known only once it is loaded.
     has_modules: bool,
     /// Each distinct event, format and matcher of its command hooks.
     triggers: Vec<(EventKind, Source, String)>,
 }
 
-impl Gist {
-    pub fn new(entries: &[Arc<Entry>], builtins: Builtins, has_modules: bool) -> Self {
+impl Summary {
+    pub fn new(
+        entries: &[Arc<Entry>],
+        builtins: Builtins,
+        permissions: Arc<Permissions>,
+        has_modules: bool,
+    ) -> Self {
         let trigger = |entry: &Arc<Entry>| (entry.event, entry.source, entry.matcher.clone());
         let triggers: BTreeSet<_> = entries.iter().map(trigger).collect();
-        Self { builtins, has_modules, triggers: triggers.into_iter().collect() }
+        Self { builtins, permissions, has_modules, triggers: triggers.into_iter().collect() }
     }
 
     /// Whether it has any command hook.

@@ -1,0 +1,164 @@
+//! Reads the text of a rule: `Tool`, or `Tool(specifier)`.
+
+use hookgate_core::format::{ai4j, claude, gajae};
+use hookgate_core::text::did_you_mean;
+use hookgate_shell::{Access, AccessKind};
+
+/// The tools that rules have a specifier for, besides those in Claude Code's vocabulary.
+const OTHER_TOOLS: [&str; 3] = ["LS", "Skill", "SlashCommand"];
+/// Claude Code's tools whose names are close to those of others.
+const SIMILAR_TOOLS: [&str; 2] = ["LSP", "REPL"];
+
+/// What a rule is about.
+#[derive(Debug, Clone, Copy)]
+pub struct Pattern<'r> {
+    /// The tool's name, perhaps with wildcards.
+    pub tool: &'r str,
+    pub specifier: Specifier<'r>,
+}
+
+/// Which calls of the tool a rule means.
+#[derive(Debug, Clone, Copy)]
+pub enum Specifier<'r> {
+    /// All of them.
+    Any,
+    /// Those that run a command like this.
+    Command(&'r str),
+    /// Those that read or change a file like this, or any file.
+    Path(Usage, Option<&'r str>),
+    /// Those that fetch from a host like this.
+    Domain(&'r str),
+    /// Those whose main argument is like this, as a subagent's type or a skill's name is.
+    MainArgument(&'r str),
+    /// Those whose argument of this name has a value like this.
+    Argument(&'r str, &'r str),
+}
+
+/// What a rule about paths covers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    Read,
+    Change,
+}
+
+impl Usage {
+    /// What the tool of this name does with its path, if it has one.
+    pub fn of_tool(name: &str) -> Option<Self> {
+        match name {
+            "Read" | "Grep" | "Glob" | "LS" => Some(Self::Read),
+            "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Some(Self::Change),
+            _ => None,
+        }
+    }
+
+    pub fn covers(self, access: &Access) -> bool {
+        match self {
+            Self::Read => access.kind == AccessKind::Read,
+            Self::Change => access.kind.changes(),
+        }
+    }
+}
+
+/// Why the text of a rule cannot be used.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{problem}")]
+pub struct Invalid {
+    /// The tool that it is evidently about.
+    pub tool: Option<&'static str>,
+    problem: String,
+}
+
+impl<'r> Pattern<'r> {
+    pub fn parse(text: &'r str) -> Result<Self, Invalid> {
+        let text = text.trim();
+        let (tool, rest) = text.split_once('(').map_or((text, None), |(a, b)| (a, Some(b)));
+        let tool = tool.trim_end();
+        let invalid = |problem: &str| Invalid { tool: meant_tool(tool), problem: problem.into() };
+
+        let is_name = |c: u8| c.is_ascii_alphanumeric() || b"_-.*".contains(&c);
+        if tool.is_empty() || !tool.bytes().all(is_name) {
+            return Err(invalid("it has to start with a tool's name, as `Bash(git push *)` does"));
+        }
+        if let Some(meant) = meant_tool(tool).filter(|&meant| meant != tool) {
+            return Err(invalid(&format!("no tool is called `{tool}`; did you mean `{meant}`?")));
+        }
+        let inside = match rest.map(|rest| rest.strip_suffix(')').map(str::trim)) {
+            Some(None) => return Err(invalid("it has to end with `)`")),
+            Some(Some("")) => return Err(invalid("its parentheses are empty")),
+            None | Some(Some("*")) => None,
+            Some(inside) => inside,
+        };
+        let specifier = Specifier::parse(tool, inside).map_err(|problem| invalid(&problem))?;
+        Ok(Self { tool, specifier })
+    }
+
+    /// Whether it may stand in `allow`. There a wildcard in the tool's name has to follow the name
+    /// of an MCP server, and one argument does not vouch for the others.
+    pub fn can_allow(&self) -> bool {
+        let names_server = |start: &str| start.starts_with("mcp__") && start[5..].contains("__");
+        self.tool.split_once('*').is_none_or(|(start, _)| names_server(start))
+            && !matches!(self.specifier, Specifier::Argument(..))
+    }
+}
+
+impl<'r> Specifier<'r> {
+    fn parse(tool: &str, inside: Option<&'r str>) -> Result<Self, String> {
+        Ok(match (tool, inside) {
+            ("Bash" | "PowerShell" | "Monitor", Some(":*")) => {
+                return Err("it has no command before `:*`".into());
+            }
+            ("Bash" | "PowerShell" | "Monitor", _) => Self::Command(inside.unwrap_or("*")),
+            ("Read", None) => Self::Path(Usage::Read, None),
+            ("Edit", None) => Self::Path(Usage::Change, None),
+            (_, None) => Self::Any,
+            (_, Some(path)) if let Some(usage) = Usage::of_tool(tool) => Self::path(usage, path)?,
+            ("WebFetch", Some(inside)) => match inside.strip_prefix("domain:").map(str::trim) {
+                Some(host) if !host.is_empty() && !host.contains(['/', ' ']) => Self::Domain(host),
+                _ => return Err("it takes a host, as in `WebFetch(domain:example.com)`".into()),
+            },
+            ("Skill" | "SlashCommand" | "WebSearch", Some(inside)) => Self::MainArgument(inside),
+            (_, Some(inside)) => match named_argument(inside) {
+                Some((name, value)) => Self::Argument(name, value),
+                None if tool.starts_with("mcp__") => {
+                    return Err("an MCP tool takes only `(argument:value)`".into());
+                }
+                None => Self::MainArgument(inside),
+            },
+        })
+    }
+
+    fn path(usage: Usage, path: &'r str) -> Result<Self, String> {
+        if path.ends_with(":*") {
+            return Err("`:*` is only for commands; in a path, write `*` or `**`".into());
+        }
+        fast_glob::validate(path).map_err(|error| error.to_string())?;
+        Ok(Self::Path(usage, Some(path)))
+    }
+}
+
+/// The two halves of `name:value`.
+pub fn named_argument(specifier: &str) -> Option<(&str, &str)> {
+    let (name, value) = specifier.split_once(':')?;
+    name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_').then(|| (name, value.trim()))
+}
+
+/// The tool that `name` is, or is a misspelling of, or is another agent's word for.
+fn meant_tool(name: &str) -> Option<&'static str> {
+    if name.starts_with("mcp__") || name.contains('*') {
+        return None;
+    }
+    let known = || claude::VOCABULARY.tools.iter().map(|row| row.name).chain(OTHER_TOOLS);
+    known().chain(SIMILAR_TOOLS).find(|&tool| tool == name).or_else(|| {
+        let name = name.to_lowercase();
+        let name = if name == "shell" { "bash" } else { &name };
+        let synonym = [&gajae::VOCABULARY, &ai4j::VOCABULARY].iter().find_map(|it| it.find(name));
+        let synonym = synonym.and_then(|row| claude::VOCABULARY.spell(row.tool));
+        let similar = known().filter(|tool| tool.len().abs_diff(name.len()) < 2);
+        synonym.map(|row| row.name).or_else(|| did_you_mean(name, similar))
+    })
+}
+
+/// Whether `name` is a tool that rules can have a specifier for.
+pub fn is_known_tool(name: &str) -> bool {
+    name.starts_with("mcp__") || meant_tool(name).is_some()
+}

@@ -33,15 +33,37 @@ impl Dispatch<'_> {
         verdict
     }
 
-    /// Acts on the final verdict, and logs it. A step here may add a notice or say how to overrule a
-    /// block, and changes nothing else. The agent has to carry the verdict out as it is returned.
+    /// Saves files for undo, and logs the final verdict. A step here may add a notice or say how to
+    /// overrule a block, and changes nothing else. The agent has to carry the verdict out as it is
+    /// returned.
     pub fn finish(self, mut verdict: Verdict) -> Verdict {
         let id = audit::new_id();
         let waiver = self.offer_waiver(&id, &mut verdict);
-        let Self { dispatcher: Dispatcher { setup, log, .. }, event, plan } = self;
-        let record = Record { waiver, ..Record::new(&id, &setup.cx, &plan, event, &verdict) };
+        let Dispatcher { setup, log, .. } = self.dispatcher;
+        let record =
+            Record { waiver, ..Record::new(&id, &setup.cx, &self.plan, self.event, &verdict) };
+        let notices = self.save_for_undo(&verdict, &record);
         _ = log.append(&setup.store, &record);
+        verdict.effects.notices.extend(notices);
         verdict
+    }
+
+    /// Gives what the user has not heard yet from undo.
+    #[cfg(feature = "builtins")]
+    fn save_for_undo(&self, verdict: &Verdict, record: &Record<'_>) -> Vec<String> {
+        let Dispatcher { setup, told, undo, .. } = self.dispatcher;
+        let mut notices = undo.take(setup, &self.plan, (self.event, verdict), record);
+        notices.retain(|notice| {
+            // Only the start of a notice counts, since a fault's cause may differ each time.
+            let topic = crate::text::shorten(notice, 40);
+            self.dispatcher.can_tell(record.event) && told.is_first(&setup.store, &setup.cx, &topic)
+        });
+        notices
+    }
+
+    #[cfg(not(feature = "builtins"))]
+    fn save_for_undo(&self, _: &Verdict, _: &Record<'_>) -> Vec<String> {
+        Vec::new()
     }
 
     /// The waiver that would let the call through, if one would. A block then says how to grant it.
@@ -64,11 +86,20 @@ pub(crate) struct Dispatcher {
     fixed_plan: OnceLock<Arc<Plan>>,
     told: Told,
     log: Writer,
+    #[cfg(feature = "builtins")]
+    undo: crate::undo::Recording,
 }
 
 impl Dispatcher {
     pub fn new(setup: Setup) -> Self {
-        Self { setup, fixed_plan: OnceLock::new(), told: Told::default(), log: Writer::default() }
+        Self {
+            setup,
+            fixed_plan: OnceLock::new(),
+            told: Told::default(),
+            log: Writer::default(),
+            #[cfg(feature = "builtins")]
+            undo: Default::default(),
+        }
     }
 
     /// Finds the hooks that apply to `event`.
@@ -126,13 +157,18 @@ impl Dispatcher {
         }
     }
 
+    /// Whether a notice at this event would reach the user.
+    fn can_tell(&self, event: EventKind) -> bool {
+        !self.setup.cx.unheard && (event.intercepts() || event == EventKind::SessionStart)
+    }
+
     /// What the user has not heard yet, if this event can carry it.
     fn new_notices(&self, plan: &Plan, event: EventKind) -> Vec<String> {
         let Setup { store, cx, .. } = &self.setup;
         if event == EventKind::SessionStart {
             notices::sweep(store);
         }
-        if cx.unheard || !(event.intercepts() || event == EventKind::SessionStart) {
+        if !self.can_tell(event) {
             return Vec::new();
         }
         let mut notices = plan.notices();

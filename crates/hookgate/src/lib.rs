@@ -42,6 +42,8 @@ mod session;
 mod setup;
 pub mod store;
 pub mod trust;
+#[cfg(feature = "builtins")]
+pub mod undo;
 mod waiver;
 
 use hookgate_core::digest;
@@ -56,9 +58,20 @@ pub use hookgate_core::{
     Ruling, Run, Said, Source, Step, Tool, ToolCall, ToolInterceptor, ToolResult, Ui, Verdict,
     Vocabulary, event, format, guarded, json, settings, text, vocabulary,
 };
-pub use hookgate_modules::{TYPES as MODULE_TYPES, serve_if_asked as serve_modules_if_asked};
+pub use hookgate_modules::TYPES as MODULE_TYPES;
 pub use plan::{Plan, Planned, PlannedRule, Scope, Standing};
 pub use session::Session;
 pub use store::Store;
 #[doc(hidden)]
 pub use waiver::Waiver;
+
+/// Lets this program run modules. Call it first thing in `main`.
+///
+/// Modules are compiled and run by further processes of the same program. So is undo's watcher, for
+/// a program that has a [process per event](Builder::process_per_event). In those processes this
+/// call does that work and never returns. In any other it returns at once.
+pub fn serve_modules_if_asked() {
+    hookgate_modules::serve_if_asked();
+    #[cfg(feature = "builtins")]
+    hookgate_undo::serve_if_asked();
+}

@@ -164,6 +164,12 @@ impl Session {
         Plan::make(&self.dispatcher.setup, Purpose::Listing)
     }
 
+    /// What calls have done to this project's files, in any session, and the way to undo it.
+    #[cfg(feature = "builtins")]
+    pub fn history(&self) -> crate::undo::History {
+        crate::undo::History::of(self.store().dir(), self.store().home(), &self.context().project)
+    }
+
     /// Where and for whom its events happen.
     pub fn context(&self) -> &Context {
         &self.dispatcher.setup.cx

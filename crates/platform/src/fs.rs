@@ -133,7 +133,7 @@ pub fn remove_older_than(dir: &Path, age: std::time::Duration) {
     }
 }
 
-/// An exclusive lock between processes, held until it is dropped or its holder dies.
+/// A lock between processes, held until it is dropped or its holder dies.
 #[derive(Debug)]
 #[must_use]
 pub struct Lock(#[expect(dead_code, reason = "closing the file unlocks it")] File);
@@ -143,6 +143,13 @@ impl Lock {
     pub fn acquire(path: &Path) -> io::Result<Self> {
         let file = Self::open(path)?;
         file.lock()?;
+        Ok(Self(file))
+    }
+
+    /// Like [`Lock::acquire`], but others may hold it in the same way at the same time.
+    pub fn acquire_shared(path: &Path) -> io::Result<Self> {
+        let file = Self::open(path)?;
+        file.lock_shared()?;
         Ok(Self(file))
     }
 

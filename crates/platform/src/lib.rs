@@ -9,5 +9,6 @@ pub mod posix;
 pub mod process;
 pub mod socket;
 mod stamp;
+pub mod watch;
 
 pub use stamp::Stamp;

@@ -1,8 +1,8 @@
-//! What Node's API takes from POSIX, and the nearest thing to it on Windows.
+//! What undo and Node's API take from POSIX, and the nearest thing to it on Windows.
 
 use std::fs::{self, DirBuilder, Metadata, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::SystemTime;
 
@@ -72,6 +72,33 @@ pub fn status(metadata: &Metadata) -> (u32, io::Result<SystemTime>) {
             (metadata.mode(), Ok(SystemTime::UNIX_EPOCH + since))
         }
         _ => { (if metadata.permissions().readonly() { 0o444 } else { 0o666 }, metadata.modified()) }
+    }
+}
+
+/// How many names a file has. Windows does not tell, so there it is one.
+pub fn link_count(metadata: &Metadata) -> u64 {
+    cfg_select! {
+        unix => { std::os::unix::fs::MetadataExt::nlink(metadata) }
+        _ => { _ = metadata; 1 }
+    }
+}
+
+/// Opens a file for reading. It follows no link at `path`, and does not wait for a pipe's writer.
+pub fn open_in_place(path: &Path) -> io::Result<fs::File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NOFOLLOW | libc::O_NONBLOCK,
+    );
+    options.read(true).open(path)
+}
+
+/// The path that has these bytes. On Windows they have to be UTF-8.
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    cfg_select! {
+        unix => { <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into() }
+        _ => { String::from_utf8_lossy(bytes).into_owned().into() }
     }
 }
 

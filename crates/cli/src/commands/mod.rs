@@ -15,6 +15,7 @@ mod stats;
 mod test;
 mod trust;
 mod r#try;
+mod undo;
 
 use std::io::{Write, stdin};
 use std::path::PathBuf;
@@ -35,6 +36,7 @@ pub enum Command {
     Try(Box<r#try::Args>),
     Test(test::Args),
     List(list::Args),
+    Undo(undo::Args),
     Log(log::Args),
     Stats(stats::Args),
     Allow(allow::Args),
@@ -56,6 +58,7 @@ impl Command {
             Self::Try(args) => r#try::run(*args),
             Self::Test(args) => test::run(&args),
             Self::List(args) => list::run(&args),
+            Self::Undo(args) => undo::run(&args),
             Self::Log(args) => log::run(&args),
             Self::Stats(args) => stats::run(&args),
             Self::Allow(args) => allow::run(args),

@@ -6,7 +6,9 @@ mod units;
 
 use std::env;
 use std::fmt::Display;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use anstream::{eprintln, println};
@@ -18,7 +20,7 @@ use hookgate_platform::fs::resolve;
 
 pub use event::{arguments, gist};
 pub use table::Table;
-pub use units::{counted, local, millis};
+pub use units::{bytes, counted, local, millis};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -43,6 +45,15 @@ pub fn warning(message: &str) {
 /// Prints what keeps hooks from running, and its cure.
 pub fn finding(finding: &hookgate_agents::setup::Finding) {
     println!("  {WARN}!{WARN:#} {}\n    {}", inert(&finding.problem), inert(&finding.cure));
+}
+
+/// The end of a command that prints much. It is no error that `| head` has seen enough.
+pub fn until_closed(printed: anyhow::Result<()>) -> anyhow::Result<ExitCode> {
+    let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match printed {
+        Err(error) if !error.downcast_ref().is_some_and(is_closed) => Err(error),
+        _ => Ok(ExitCode::SUCCESS),
+    }
 }
 
 /// A path as inert text.

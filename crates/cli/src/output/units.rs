@@ -14,6 +14,16 @@ pub fn millis(ms: f64) -> String {
     }
 }
 
+/// A size, in the unit that suits it.
+pub fn bytes(count: u64) -> String {
+    match count.checked_ilog2().unwrap_or_default() / 10 {
+        0 => counted(count, "byte"),
+        1 => format!("{} KiB", count >> 10),
+        2 => format!("{} MiB", count >> 20),
+        _ => format!("{:.1} GiB", count as f64 / f64::from(1 << 30)),
+    }
+}
+
 /// A moment on the user's clock.
 pub fn local(time: SystemTime) -> String {
     DateTime::<Local>::from(time).format("%Y-%m-%d %H:%M:%S").to_string()

@@ -31,6 +31,7 @@ fn all_is_well() {
     Claude Code: hooks fire
     Workspace [ROOT]/project: trusted
     Hooks: nothing amiss
+    Undo: covers [ROOT]/project; its store holds 0 bytes
     ");
     assert_eq!(sandbox.run(&["doctor", "--json"]).json()["ok"], true);
 }

@@ -21,7 +21,7 @@ pub struct Address {
 }
 
 impl Address {
-    /// The address for `key`, which is a hash in hexadecimal, under hookgate's folder `store`.
+    /// The address for `key`, which is a hash in hexadecimal, in the folder `run` under `store`.
     pub fn new(store: &Path, key: &str) -> Self {
         Self { run: store.join("run"), name: format!("{}.sock", &key[..20]) }
     }

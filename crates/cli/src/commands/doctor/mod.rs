@@ -1,6 +1,7 @@
 //! `hookgate doctor`: whether hooks would really fire here. It runs none of them.
 
 mod script;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -58,7 +59,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if agents.is_empty() {
         agents.extend(ALL.into_iter().filter(|agent| agent.folder(env).is_dir()));
     }
-    let plan = super::session_here()?.plan();
+    let session = super::session_here()?;
+    let plan = session.plan();
 
     let mut checks: Vec<_> =
         agents.iter().map(|&it| agent(Setup { agent: it, binary, env })).collect();
@@ -68,6 +70,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     checks.extend(plan.workspaces.iter().map(workspace));
     checks.push(hooks(&plan, env));
+    checks.push(match undo::check(&session.history()) {
+        Ok(state) => Check::new("Undo", &state, []),
+        Err(finding) => Check::new("Undo", "", [finding]),
+    });
 
     let healthy = checks.iter().all(|check| check.findings.is_empty());
     if args.json {

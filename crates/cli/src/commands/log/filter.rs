@@ -27,7 +27,7 @@ impl Filter {
 }
 
 /// A time ago, or a date and time on the user's clock unless it names its zone.
-fn moment(text: &str) -> Result<SystemTime, &'static str> {
+pub fn moment(text: &str) -> Result<SystemTime, &'static str> {
     if let Ok(ago) = humantime::parse_duration(text) {
         return Ok(SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH));
     }

@@ -4,7 +4,7 @@ mod filter;
 mod show;
 
 use std::collections::VecDeque;
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
@@ -16,8 +16,9 @@ use hookgate::format::{ai4j, claude, gajae};
 use hookgate::{Event, EventKind, Lifecycle, Prompt, Said, Store, ToolCall};
 use serde::de::IgnoredAny;
 
-pub use filter::Filter;
+pub use filter::{Filter, moment};
 
+use super::undo::Recorded;
 use crate::output::{self, DIM, counted, inert_json};
 
 /// How many records a terminal gets unless more are asked for.
@@ -62,18 +63,24 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let store = Store::of_user()?;
     let out = &mut BufWriter::new(anstream::stdout().lock());
     let shown = match &args.id {
-        Some(id) => with_record(&store, id, |record| match args.json {
-            true => output::json(record),
-            false => Ok(show::in_full(out, record)?),
-        }),
+        Some(id) => with_record(&store, id, |record| show_one(args, &store, record, out)),
         None => list(args, &store, out),
     };
-    // `hookgate log | head` has seen enough.
-    let is_closed = |error: &io::Error| error.kind() == ErrorKind::BrokenPipe;
-    match shown.and_then(|()| Ok(out.flush()?)) {
-        Err(error) if !error.downcast_ref().is_some_and(is_closed) => Err(error),
-        _ => Ok(ExitCode::SUCCESS),
+    output::until_closed(shown.and_then(|()| Ok(out.flush()?)))
+}
+
+/// All of one record, with the files that its call changed.
+fn show_one(args: &Args, store: &Store, record: &Record<'_>, out: &mut impl Write) -> Result<()> {
+    let recorded = Recorded::of(store, record);
+    if args.json {
+        let mut json = serde_json::to_value(record)?;
+        if let Some(recorded) = recorded {
+            json["files"] = recorded.files_as_json();
+        }
+        return output::json(&json);
     }
+    show::in_full(out, record)?;
+    Ok(recorded.map_or(Ok(()), |recorded| write!(out, "\n{recorded}"))?)
 }
 
 fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {

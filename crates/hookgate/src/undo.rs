@@ -1,0 +1,110 @@
+//! What tool calls did to files, and taking it back.
+//!
+//! A session records its calls by itself, as long as it is told of each before and after it runs.
+//! [`Session::history`](crate::Session::history) gives the record:
+//!
+//! ```
+//! use hookgate::undo::Selection;
+//! use hookgate::{Session, ToolCall, ToolResult};
+//! # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! # let notes = project.path().join("notes.md");
+//! # std::fs::write(&notes, "mine")?;
+//! # let session = Session::builder(&project).home(&home).build()?;
+//!
+//! let call = ToolCall::shell("make tidy");
+//! assert!(!session.pre_tool_use(&call).ruling.is_block());
+//! std::fs::remove_file(&notes)?;
+//! _ = session.post_tool_use(&call, &ToolResult::new(""));
+//!
+//! let history = session.history();
+//! history.undo(history.plan(&Selection::Newest, &[])?, false, "my-agent")?;
+//! assert!(notes.exists());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::sync::OnceLock;
+
+use hookgate_core::text::shorten;
+use hookgate_undo::{Call, CallKey, Client, Limits, Step};
+pub use hookgate_undo::{
+    Change, ChangeKind, Coverage, Entry, Error, History, Label, Left, Listed, Outcome, Revert,
+    Rollback, Selection, Shortfall, Unsaved, Version,
+};
+
+use crate::audit::Record;
+use crate::setup::Setup;
+use crate::{EventKind, EventRef, Plan, ToolCall, Verdict};
+
+/// The most bytes that an entry keeps of its call.
+const SUMMARY: usize = 300;
+
+/// Tells undo of a session's events.
+#[derive(Debug, Default)]
+pub(crate) struct Recording(OnceLock<Client>);
+
+impl Recording {
+    /// Records an event whose verdict is final, and gives notices for the user. `record` is what the
+    /// audit log will hold of it.
+    pub fn take(
+        &self,
+        setup: &Setup,
+        plan: &Plan,
+        (event, verdict): (EventRef<'_>, &Verdict),
+        record: &Record<'_>,
+    ) -> Vec<String> {
+        let Setup { cx, store, process_per_event, .. } = setup;
+        let limits = Limits::default();
+        let goes_ahead = !verdict.ruling.is_block();
+        let step = match event {
+            EventRef::PreToolUse(asked) if goes_ahead => {
+                let call = match &verdict.replacement {
+                    Some(crate::Change::Call(replacement)) => replacement,
+                    _ => asked,
+                };
+                let logged_input = || match std::ptr::eq(call, asked) {
+                    true => record.input.clone(),
+                    false => Record::new("", cx, plan, EventRef::PreToolUse(call), verdict).input,
+                };
+                let label = || Label {
+                    id: record.id.to_string(),
+                    agent: record.agent.to_string(),
+                    tool: record.tool.to_string(),
+                    summary: summary(
+                        &ToolCall::spelled(call.vocabulary, &call.name, logged_input()),
+                        cx,
+                    ),
+                };
+                Call::new(call, cx, label).map(Step::Before)
+            }
+            EventRef::PostToolUse(call, _) => {
+                CallKey::of(call).map(|key| Step::After { key, result_id: record.id.to_string() })
+            }
+            _ => match event.kind() {
+                EventKind::SessionStart => Some(Step::SessionStarted),
+                EventKind::UserPromptSubmit if goes_ahead => Some(Step::Prompted),
+                EventKind::Stop => Some(Step::TurnEnded),
+                EventKind::SessionShutdown => Some(Step::SessionEnded),
+                _ => None,
+            },
+        };
+        let client = || self.0.get_or_init(|| Client::new(store.dir(), cx, *process_per_event));
+        step.map(|step| client().record(step, limits)).unwrap_or_default()
+    }
+}
+
+/// A call in short: its shell line, its files, or else its arguments. `logged` is the call as the
+/// audit log has it, which is without secrets.
+fn summary(logged: &ToolCall, cx: &crate::Context) -> String {
+    let in_project = |path: &std::path::Path| {
+        path.strip_prefix(&cx.project).unwrap_or(path).to_string_lossy().into_owned()
+    };
+    let files = || {
+        let analysis = cx.analysis(logged).ok()?;
+        let mut files: Vec<_> = analysis.accesses.iter().filter_map(|it| it.path.exact()).collect();
+        files.dedup();
+        (!files.is_empty()).then(|| files.into_iter().map(in_project).collect::<Vec<_>>().join(" "))
+    };
+    let arguments = || serde_json::Value::from(logged.input.clone()).to_string();
+    let text = logged.command().map(String::from).or_else(files).unwrap_or_else(arguments);
+    shorten(&text, SUMMARY).into()
+}

@@ -1,0 +1,70 @@
+//! The little that undo asks of git. It never writes to a repository.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use hookgate_platform::posix::path_from_bytes;
+use hookgate_platform::process;
+use serde::{Deserialize, Serialize};
+
+use crate::node::Stamp;
+
+/// Where `HEAD` and the index stand, so as to tell the user if a call has moved them.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Position {
+    /// The branch and its commit.
+    pub head: String,
+    pub index: Option<Stamp>,
+}
+
+impl Position {
+    pub fn of(root: &Path) -> Self {
+        let git = git_dir(root);
+        let Some(head) = line_of(&git.join("HEAD")) else { return Self::default() };
+        let branch = head.strip_prefix("ref: ");
+        let commit = branch.and_then(|branch| line_of(&common_dir(&git).join(branch)));
+        let index = git.join("index").metadata().ok();
+        Self {
+            head: head + &commit.unwrap_or_default(),
+            index: index.and_then(|it| Some(hookgate_platform::Stamp::of(&it)?.to_array())),
+        }
+    }
+}
+
+/// Whether `root` was made by `git worktree add`.
+pub(crate) fn is_linked_worktree(root: &Path) -> bool {
+    git_dir(root).join("commondir").exists()
+}
+
+/// The file of a repository's own ignore rules.
+pub(super) fn exclude_file(root: &Path) -> PathBuf {
+    common_dir(&git_dir(root)).join("info/exclude")
+}
+
+/// The files that the repository at `root` tracks although they are ignored.
+pub(super) fn tracked_though_ignored(root: &Path) -> Vec<PathBuf> {
+    let mut git = Command::new("git");
+    // A repository's settings could name any program as its monitor.
+    git.current_dir(root).args(["-c", "core.fsmonitor=false", "--git-dir=.git", "ls-files", "-z"]);
+    git.args(["--cached", "--ignored", "--exclude-standard"]);
+    let limits = process::Limits { time: Duration::from_secs(10), output: 64 << 20 };
+    let names = process::run(git, b"", limits).unwrap_or_default().stdout;
+    let names = names.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| root.join(path_from_bytes(name))).collect()
+}
+
+fn git_dir(root: &Path) -> PathBuf {
+    let git = root.join(".git");
+    line_of(&git).and_then(|line| Some(root.join(line.strip_prefix("gitdir: ")?))).unwrap_or(git)
+}
+
+/// Where the worktrees of a repository keep what they share.
+fn common_dir(git: &Path) -> PathBuf {
+    git.join(line_of(&git.join("commondir")).unwrap_or_default())
+}
+
+fn line_of(path: &Path) -> Option<String> {
+    Some(fs::read_to_string(Some(path).filter(|path| path.is_file())?).ok()?.trim_end().into())
+}

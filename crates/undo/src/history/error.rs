@@ -1,0 +1,30 @@
+//! What can keep an undo from beginning.
+
+use std::io;
+use std::path::PathBuf;
+
+/// Why nothing was undone.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No selected call has changes that are not undone.
+    #[error("there is nothing to undo; `hookgate undo --list` shows the history")]
+    Nothing,
+    /// No entry has the id.
+    #[error("no call that changed files has the id `{0}`; see `hookgate undo --list`")]
+    UnknownId(String),
+    /// Several have.
+    #[error("several calls have an id that starts with `{0}`; give all of it")]
+    AmbiguousId(String),
+    /// No prompt was seen in the project, so there is no turn.
+    #[error("no prompt was seen in this project; try `hookgate undo --since 10m`")]
+    NoTurn,
+    /// These paths are not as the calls left them.
+    #[error(
+        "nothing was undone, because of what has changed since. `--force` goes on, and saves it"
+    )]
+    ChangedSince(Vec<PathBuf>),
+    /// The store or the project could not be read or written.
+    #[error("undo's store cannot be used: {0}")]
+    Io(#[from] io::Error),
+}

@@ -1,0 +1,126 @@
+//! What undo needs to know of a tool call.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hookgate_core::{Context, Tool, ToolCall, digest};
+use hookgate_platform::fs::resolve;
+use hookgate_shell::{Access, AccessKind, Command, Place, Target};
+use serde::{Deserialize, Serialize};
+
+use super::named::{NamedPaths, is_rebuildable};
+use crate::any_path::AnyPath;
+use crate::entry::Label;
+use crate::limits::MAX_NAMED_PATHS;
+
+/// The most links in a row that are followed.
+const MAX_LINKS: usize = 8;
+
+/// What pairs the event after a call with the one before it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallKey {
+    /// The agent's id for the call. Some agents give none.
+    pub(super) id: String,
+    pub(super) tool: String,
+    /// The hash of the arguments, where there is no id.
+    pub(super) input: String,
+}
+
+impl CallKey {
+    /// The key of `call`, or `None` if its tool changes no files. A subagent's calls are events of
+    /// their own.
+    pub fn of(call: &ToolCall) -> Option<Self> {
+        use Tool::{Fetch, Glob, Grep, Read, Task, Todo, WebSearch};
+
+        if matches!(call.tool(), Some(Read | Glob | Grep | Fetch | WebSearch | Task | Todo)) {
+            return None;
+        }
+        let input = call.id.is_empty().then(|| digest::key(format!("{:?}", call.input)));
+        Some(Self {
+            id: call.id.clone(),
+            tool: call.name.clone(),
+            input: input.unwrap_or_default(),
+        })
+    }
+}
+
+/// A call that may change files.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Call {
+    pub(super) label: Label,
+    pub(super) key: CallKey,
+    pub(super) named: NamedPaths,
+    /// Whether it is a file tool, which changes only what it names. Whatever else changes while it
+    /// runs or waits for the user's permission is somebody else's doing.
+    pub(super) is_file_tool: bool,
+}
+
+impl Call {
+    /// Finds the paths that `call` names. `None` if its tool changes no files.
+    pub fn new(call: &ToolCall, cx: &Context, label: impl FnOnce() -> Label) -> Option<Self> {
+        let (key, analysis) = (CallKey::of(call)?, cx.analysis(call).unwrap_or_default());
+        let mut named = NamedPaths::new();
+        let mut add = |path: PathBuf, with_content: bool| {
+            *named.entry(AnyPath(path)).or_default() |= with_content;
+        };
+        for access in analysis.local_accesses().filter(|access| access.kind.changes()) {
+            for path in expand(&access.path).iter().flat_map(|path| reached(path, access)) {
+                // `tar x` in the home folder names all of it, and is no reason to copy that.
+                let is_too_wide = access.kind == AccessKind::Write && cx.home.starts_with(&path);
+                add(path, access.recursive && !is_too_wide);
+            }
+        }
+        let cleaned = analysis.commands.iter().filter(|command| cleans_ignored_files(command));
+        cleaned.filter_map(|git| git.cwd.exact()).for_each(|folder| add(resolve(folder), true));
+
+        let is_file_tool = matches!(call.tool(), Some(Tool::Write | Tool::Edit | Tool::Patch));
+        Some(Self { label: label(), key, is_file_tool: is_file_tool && !named.is_empty(), named })
+    }
+}
+
+/// `git clean -x` names no path, but it is the usual way to lose an ignored folder.
+fn cleans_ignored_files(command: &Command) -> bool {
+    let has_x =
+        |arg: &str| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(['x', 'X']);
+    command.program == "git"
+        && command.place == Place::Here
+        && command.subcommand() == Some("clean")
+        && command.args().iter().any(|arg| has_x(arg.as_str()))
+}
+
+/// The paths that `target` stands for. One with an unknown part stands for none.
+fn expand(target: &Target) -> Vec<PathBuf> {
+    if let Some(path) = target.exact() {
+        return vec![path.into()];
+    }
+    let mut folders =
+        Vec::from_iter(target.base().filter(|_| !target.is_unknown()).map(Path::to_owned));
+    let (mut paths, mut looks_left) = (Vec::new(), MAX_NAMED_PATHS);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(looks_left) {
+            looks_left -= 1;
+            let (path, name) = (entry.path(), entry.file_name());
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            if is_folder && name != ".git" && !is_rebuildable(&name) && target.may_be_within(&path)
+            {
+                folders.push(path.clone());
+            }
+            paths.extend(target.may_be(&path).then_some(path));
+        }
+    }
+    paths
+}
+
+/// `path` in its real folder, and what it leads to if `access` goes through a link.
+fn reached(path: &Path, access: &Access) -> impl Iterator<Item = PathBuf> {
+    let in_real_folder = |path: &Path| Some(resolve(path.parent()?).join(path.file_name()?));
+    let follows =
+        !matches!(access.kind, AccessKind::Delete | AccessKind::Move) || access.ends_in_slash();
+    let target_of =
+        move |link: &PathBuf| in_real_folder(&link.parent()?.join(link.read_link().ok()?));
+    let is_kernel_file =
+        |path: &Path| ["/dev", "/proc", "/sys"].iter().any(|it| path.starts_with(it));
+    std::iter::successors(in_real_folder(path), target_of)
+        .take(if follows { MAX_LINKS } else { 1 })
+        .filter(move |path| path.starts_with("/dev/shm") || !is_kernel_file(path))
+}

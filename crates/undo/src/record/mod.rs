@@ -1,0 +1,18 @@
+//! Following the calls of agents, and making an entry of each that changes files.
+
+mod call;
+mod ledger;
+mod named;
+mod open;
+mod recorder;
+mod shortfall;
+mod step;
+mod sweep;
+mod tracker;
+mod work;
+
+pub use call::{Call, CallKey};
+pub(crate) use recorder::Recorder;
+pub use shortfall::Shortfall;
+pub use step::Step;
+pub(crate) use work::{Sender, Work};

@@ -1,0 +1,126 @@
+//! Saving the paths that a call names, where the project's index does not have them.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::any_path::AnyPath;
+use crate::disk::{Depth, Index, Keep, Scan, Start, Status, Update};
+use crate::entry::Change;
+use crate::limits::{MAX_NAMED_BYTES, MAX_NAMED_PATHS};
+use crate::node::{Hash, Node, Unsaved};
+
+/// Folders that a package manager or a compiler fills, and can fill again.
+const REBUILDABLE: &str = "node_modules target .venv venv __pycache__ .tox .mypy_cache \
+    .pytest_cache .ruff_cache .gradle .next .nuxt .svelte-kit .turbo .parcel-cache .dart_tool";
+
+/// Paths, each with whether all that is under it is meant too.
+pub(super) type NamedPaths = BTreeMap<AnyPath, bool>;
+
+pub(super) fn is_rebuildable(name: &OsStr) -> bool {
+    REBUILDABLE.split(' ').any(|known| name == known)
+}
+
+/// The named paths of one call, as they were before it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Snapshot {
+    root: AnyPath,
+    hookgate: AnyPath,
+    paths: NamedPaths,
+    seen: Vec<Update>,
+}
+
+impl Snapshot {
+    /// Finds what has to be saved of `named`, given that `index` is saved already. `root` is the
+    /// project's folder, and `hookgate` the one that is never saved.
+    pub fn new(named: &NamedPaths, index: &Index, root: &Path, hookgate: &Path) -> Self {
+        let mut paths = NamedPaths::new();
+        for (path, &with_content) in named.iter().filter(|(it, _)| !it.starts_with(hookgate)) {
+            match index.node(path) {
+                Some(Node::Folder { .. }) if with_content => {
+                    let left_out = index.under(path).filter(|(_, seen)| seen.node.is_left_out());
+                    paths.extend(left_out.map(|(folder, _)| (AnyPath(folder), true)));
+                }
+                Some(node) if !node.is_left_out() => {}
+                _ => {
+                    *paths.entry(path.clone()).or_default() |= with_content;
+                    let above = path.ancestors().skip(1);
+                    for missing in above.take_while(|it| it.symlink_metadata().is_err()) {
+                        paths.entry(missing.into()).or_default();
+                    }
+                }
+            }
+        }
+        let mut whole: Option<AnyPath> = None;
+        paths.retain(|path, with_content| {
+            let is_new = !whole.as_deref().is_some_and(|folder| path.starts_with(folder));
+            if is_new && *with_content {
+                whole = Some(path.clone());
+            }
+            is_new && !path.iter().rev().skip(1).any(|name| name == ".git")
+        });
+        Self { root: root.into(), hookgate: hookgate.into(), paths, seen: Vec::new() }
+    }
+
+    /// Saves the paths, as far as they fit in `room` and the limit for a call.
+    pub fn save(mut self, room: u64, keep: Keep<'_>) -> io::Result<Self> {
+        self.seen = self.scan(&Index::default(), room.min(MAX_NAMED_BYTES), keep)?;
+        Ok(self)
+    }
+
+    pub fn len(&self) -> usize {
+        self.seen.len()
+    }
+
+    pub fn hashes(&self) -> impl Iterator<Item = Hash> {
+        self.seen.iter().filter_map(|update| update.seen.as_ref()?.node.hash())
+    }
+
+    /// How the paths differ now. Their new content is only hashed: an undo saves what it replaces.
+    pub fn changes(&self) -> io::Result<Vec<Change>> {
+        let mut index = Index::default();
+        self.seen.iter().for_each(|update| _ = index.set(&update.path, update.seen.clone()));
+        let updates = self.scan(&index, MAX_NAMED_BYTES, &|_, _| true)?;
+        let change = |Update { path, seen, .. }| Change {
+            before: index.node(&path).cloned(),
+            after: seen.map(|seen| seen.node),
+            path,
+        };
+        Ok(updates.into_iter().filter(|update| update.is_change).map(change).collect())
+    }
+
+    fn scan(&self, index: &Index, mut room: u64, keep: Keep<'_>) -> io::Result<Vec<Update>> {
+        let mut updates = Vec::new();
+        for (path, &with_content) in &self.paths {
+            let depth = |folder: &Path| match with_content {
+                false => Depth::Folder,
+                true if self.leaves_out(folder) => Depth::LeftOut,
+                true if index.node(folder).is_some_and(Node::is_left_out) => Depth::LeftOut,
+                true => Depth::Content,
+            };
+            // However much a call adds to a folder that was saved, it may also have deleted there.
+            let max_paths = if index.has_folder(path) { usize::MAX } else { MAX_NAMED_PATHS };
+            let start = Start { path: path.to_path_buf(), was_written: false };
+            let scan = Scan::new(index, [start], max_paths, depth)?;
+            if scan.is_cut_short {
+                let seen = Status::at(path)?.map(|folder| folder.unsaved(Unsaved::LeftOut));
+                updates.push(Update { path: path.clone(), seen, is_change: true });
+            }
+            room = scan.read(room, keep, |batch| {
+                updates.extend(batch);
+                Ok(())
+            })?;
+        }
+        Ok(updates)
+    }
+
+    fn leaves_out(&self, folder: &Path) -> bool {
+        let name = folder.file_name().unwrap_or_default();
+        // Outside the project, a `target` further up may be any folder of the user's.
+        let mut names = folder.strip_prefix(&*self.root).unwrap_or(name.as_ref()).iter();
+        name == ".git" || folder == &*self.hookgate || names.any(is_rebuildable)
+    }
+}

@@ -1,0 +1,108 @@
+//! A call that has begun and not ended, and which changes are its own.
+//!
+//! Every change to the project is given to each call that is open, since nothing tells who made it.
+//! When another call ends, it *claims* its changes. That takes them from this call where the other
+//! is a file tool or an undo, whose paths are certain. It also takes them from a call that never
+//! ends, which most likely was refused and never ran.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::call::CallKey;
+use super::named::Snapshot;
+use crate::any_path::AnyPath;
+use crate::disk::git::Position;
+use crate::entry::{Change, Entry, Label};
+use crate::node::{Hash, Node};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct OpenCall {
+    pub label: Label,
+    pub key: CallKey,
+    pub session: String,
+    /// The id of the agent's process, and when that started.
+    pub agent: Option<(u32, u64)>,
+    pub began: SystemTime,
+    pub is_file_tool: bool,
+    /// Whether it is given the changes to the project's index.
+    pub follows_index: bool,
+    /// Whether its turn or its agent ended first. Its entry is written, and stays as it is unless
+    /// the call reports back after all.
+    pub is_given_up: bool,
+    pub git: Position,
+    pub named: Snapshot,
+    pub changes: BTreeMap<AnyPath, Versions>,
+    pub claims: BTreeMap<AnyPath, Claim>,
+}
+
+/// A path before and after.
+type Versions = (Option<Node>, Option<Node>);
+
+/// What calls that have ended did to one path, one straight after another.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Claim {
+    versions: Versions,
+    is_certain: bool,
+}
+
+impl OpenCall {
+    pub fn note_change(&mut self, path: &AnyPath, before: Option<&Node>, after: Option<&Node>) {
+        let versions = self.changes.entry(path.clone()).or_insert_with(|| (before.cloned(), None));
+        versions.1 = after.cloned();
+    }
+
+    pub fn note_claim(&mut self, Change { path, before, after }: Change, is_certain: bool) {
+        let claim = match self.claims.remove(&path) {
+            Some(Claim { versions: (first, last), is_certain: was_certain }) if last == before => {
+                Claim { versions: (first, after), is_certain: was_certain && is_certain }
+            }
+            _ => Claim { versions: (before, after), is_certain },
+        };
+        self.claims.insert(path, claim);
+    }
+
+    /// The contents that its entry may need.
+    pub fn hashes(&self) -> impl Iterator<Item = Hash> {
+        let changed = self.changes.values().filter_map(|(before, _)| before.as_ref()?.hash());
+        changed.chain(self.named.hashes())
+    }
+
+    /// Its entry as of now, if it has changed anything. The project's index must be up to date.
+    /// `result_id` is that of the event after the call, if there has been one.
+    pub fn entry(&self, root: &Path, result_id: Option<&str>) -> io::Result<Option<Entry>> {
+        let mut versions = self.changes.clone();
+        for Change { path, before, after } in self.named.changes()? {
+            let is_unsaved = |node: &Option<Node>| node.as_ref().and_then(Node::unsaved).is_some();
+            let (known_before, known_after) =
+                versions.entry(path).or_insert_with(|| (before.clone(), after.clone()));
+            // The index has only the name of an ignored folder, and the snapshot what is in it.
+            for (known, named) in [(known_before, before), (known_after, after)] {
+                if is_unsaved(known) {
+                    *known = named;
+                }
+            }
+        }
+        let finished = result_id.is_some();
+        let own_change = |(path, (before, after)): (AnyPath, Versions)| {
+            let claim = self.claims.get(&path).filter(|it| it.versions.1 == after);
+            let claim = claim.filter(|it| !finished || (it.is_certain && !self.is_file_tool));
+            Change { before, after: claim.map_or(after, |claim| claim.versions.0.clone()), path }
+        };
+        let changes: Vec<_> =
+            versions.into_iter().map(own_change).filter(Change::is_worth_listing).collect();
+        Ok((!changes.is_empty()).then(|| {
+            let git = if self.is_file_tool { self.git.clone() } else { Position::of(root) };
+            Entry {
+                result_id: result_id.map(String::from),
+                finished,
+                moved_head: git.head != self.git.head,
+                wrote_index: git.index != self.git.index,
+                ..Entry::new(self.label.clone(), root, self.began, changes)
+            }
+        }))
+    }
+}

@@ -1,0 +1,184 @@
+//! Bringing a project's index up to date: from a watcher where that has seen everything, and else
+//! by walking the whole project.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{io, mem};
+
+use hookgate_platform::watch::Watcher;
+
+use super::ledger::{Ledger, Record};
+use super::shortfall::Shortfall;
+use crate::disk::{Depth, Ignores, Index, Scan, Start, Status, Update};
+use crate::limits::MAX_PROJECT_PATHS;
+use crate::node::{Node, Stamp, Unsaved};
+use crate::store::Saver;
+
+/// The user is told of a copy that takes this long and is at least this large.
+const SLOW_COPY: (Duration, u64) = (Duration::from_secs(2), 8 << 20);
+
+/// Why the index is brought up to date. That decides when an edit of `.gitignore` takes effect.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// To save what a call may change. Folders that are no longer ignored come into view.
+    Save,
+    /// To see what open calls have changed, in the folders that were in view when they began.
+    Compare,
+}
+
+#[derive(Debug)]
+pub(super) struct Tracker {
+    root: PathBuf,
+    /// hookgate's own folder, which is left out.
+    hookgate: PathBuf,
+    ignores: Ignores,
+    /// Whether to start a watcher at the next walk.
+    wants_watcher: bool,
+    watcher: Option<Watcher>,
+    /// The root's stamp, as long as the watcher has seen all that has happened since a walk.
+    watched_root: Option<Stamp>,
+    /// A write through one name of a file shows under that name only, so these are always looked at.
+    hard_linked: BTreeSet<PathBuf>,
+    /// Whether there is something that only a walk to [save](Purpose::Save) can catch up on.
+    is_behind: bool,
+    /// How many files a slow copy had and how long it took, until the user is told.
+    pub slow_copy: Option<(usize, Duration)>,
+}
+
+impl Tracker {
+    pub fn new(root: &Path, hookgate: &Path, wants_watcher: bool) -> Self {
+        Self {
+            root: root.into(),
+            hookgate: hookgate.into(),
+            ignores: Ignores::new(root),
+            wants_watcher,
+            watcher: None,
+            watched_root: None,
+            hard_linked: BTreeSet::new(),
+            is_behind: false,
+            slow_copy: None,
+        }
+    }
+
+    /// Has the next update walk the project and ask git again, whatever the watcher says.
+    pub fn distrust(&mut self) {
+        self.watched_root = None;
+        self.ignores.expire_tracked();
+    }
+
+    /// Gives the watches back to the system, while the project is not indexed.
+    pub fn rest(&mut self) {
+        self.wants_watcher |= self.watcher.take().is_some();
+    }
+
+    /// Updates the index, saving at most `room` bytes. `named` are looked at in any case.
+    pub fn update<'a>(
+        &mut self,
+        ledger: &mut Ledger,
+        purpose: Purpose,
+        named: impl Iterator<Item = &'a Path>,
+        (saver, room): (&Saver, u64),
+    ) -> io::Result<()> {
+        let (started, root) = (Instant::now(), Status::at(&self.root)?.map(|it| it.stamp));
+        // Taken, so that a failure below leads to a walk the next time.
+        let was_watched = self.watched_root.take().is_some_and(|watched| Some(watched) == root);
+        let is_enough = was_watched && !(self.is_behind && purpose == Purpose::Save);
+        let written = self.watcher.as_mut().and_then(Watcher::take_changes).filter(|_| is_enough);
+
+        let mut partial = None;
+        if let Some(written) = written {
+            let starts = self.starts(&ledger.state.index, written, named);
+            let scan = self.scan(ledger, purpose, starts)?;
+            // A new hard link's other name may be anywhere in the project.
+            let knows_links = scan.hard_linked.iter().all(|it| self.hard_linked.contains(it));
+            partial = (knows_links && self.watcher.is_some()).then_some(scan);
+        }
+        let is_walk = partial.is_none();
+        let scan = partial.map_or_else(|| self.walk(ledger, purpose), Ok)?;
+
+        let (files, bytes) = scan.unread();
+        if scan.is_cut_short || (purpose == Purpose::Save && bytes > room) {
+            return Err(io::Error::other(Shortfall::TooLarge));
+        }
+        scan.read(room, &|hash, content| saver.keep(hash, content), |updates| {
+            let news = updates.into_iter().map(read_again_if_no_room);
+            let news = news.filter(|it| ledger.state.index.get(&it.path) != it.seen.as_ref());
+            let records = news.map(Record::Seen).collect();
+            ledger.commit(records).map(|bytes| saver.count(bytes))
+        })?;
+        self.is_behind |= bytes > room || saver.check().is_err();
+        if purpose == Purpose::Save && started.elapsed() > SLOW_COPY.0 && bytes > SLOW_COPY.1 {
+            self.slow_copy = Some((files, started.elapsed()));
+        }
+        if let Some(watcher) = self.watcher.as_mut().filter(|_| is_walk) {
+            watcher.retain(|folder| ledger.state.index.has_folder(folder));
+        }
+        self.watched_root = root;
+        Ok(())
+    }
+
+    fn walk(&mut self, ledger: &Ledger, purpose: Purpose) -> io::Result<Scan> {
+        if mem::take(&mut self.wants_watcher) {
+            self.watcher = Watcher::new();
+        }
+        self.is_behind &= purpose != Purpose::Save;
+        let root = Start { path: self.root.clone(), was_written: false };
+        let mut scan = self.scan(ledger, purpose, vec![root])?;
+        self.hard_linked = mem::take(&mut scan.hard_linked).into_iter().collect();
+        Ok(scan)
+    }
+
+    /// Where to look, given the paths that the watcher saw `written`. None lies under another.
+    fn starts<'a>(
+        &self,
+        index: &Index,
+        written: BTreeSet<PathBuf>,
+        named: impl Iterator<Item = &'a Path>,
+    ) -> Vec<Start> {
+        let with_new_rules = written.iter().filter(|path| path.ends_with(".gitignore"));
+        let mut paths: BTreeSet<&Path> = with_new_rules.filter_map(|path| path.parent()).collect();
+        paths.extend(written.iter().chain(&self.hard_linked).map(PathBuf::as_path));
+        named.filter(|path| !index.has_folder(path)).for_each(|path| _ = paths.insert(path));
+
+        let mut starts: Vec<Start> = Vec::new();
+        for path in paths {
+            let is_in_view =
+                path == self.root || path.parent().is_some_and(|it| index.has_folder(it));
+            if is_in_view && !starts.last().is_some_and(|last| path.starts_with(&last.path)) {
+                starts.push(Start { path: path.into(), was_written: written.contains(path) });
+            }
+        }
+        starts
+    }
+
+    fn scan(&mut self, ledger: &Ledger, purpose: Purpose, starts: Vec<Start>) -> io::Result<Scan> {
+        let (index, is_saving) = (&ledger.state.index, purpose == Purpose::Save);
+        let may_drop = is_saving && !ledger.state.running().any(|call| call.follows_index);
+        self.ignores.expire_rules();
+        let max_paths = if is_saving { MAX_PROJECT_PATHS } else { usize::MAX };
+        Scan::new(index, starts, max_paths, |folder| {
+            let is_wanted = folder == self.root
+                || !(folder.ends_with(".git")
+                    || folder == self.hookgate
+                    || self.ignores.leaves_out(folder));
+            let enters = match index.node(folder) {
+                Some(Node::Folder { .. }) if !may_drop => true,
+                Some(node) if node.is_left_out() && !is_saving => false,
+                _ => is_wanted,
+            };
+            self.is_behind |= enters != is_wanted;
+            // The watch comes before the listing, so nothing falls between the two. Out of watches
+            // or on a network, there is no watcher from here on.
+            self.watcher.take_if(|watcher| enters && watcher.add(folder).is_err());
+            if enters { Depth::Content } else { Depth::LeftOut }
+        })
+    }
+}
+
+fn read_again_if_no_room(mut update: Update) -> Update {
+    if let Some(seen) = &mut update.seen {
+        seen.stamp.take_if(|_| seen.node.unsaved() == Some(Unsaved::NoRoom));
+    }
+    update
+}

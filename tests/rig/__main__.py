@@ -52,6 +52,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_step("shell", "CMD", "the model runs a shell command")
     add_step("write", "PATH=CONTENT", "the model writes a file")
     add_step("read", "PATH", "the model reads a file")
+    add_step("mcp", "SERVER=QUERY", "the model calls the rig's MCP server, set up under that name")
     add_step("call", "TOOL=JSON", "the model calls any tool, by the agent's own name for it")
 
     def add_list(flag: str, kind: Any, metavar: str, meaning: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .codex_approval import approve_hooks
+from .mcp_server import TOOL
 from .script import Json, RigError, Step, ToolCall
 
 DUMMY_KEY = "dummy-key-for-the-mock-model"
@@ -62,6 +63,8 @@ class Agent:
     read_tool: str
     path_field = "file_path"
     content_field = "content"
+    mcp_file: str
+    mcp_tool = "mcp__{server}__{tool}"
 
     def shell(self, command: str) -> ToolCall:
         return ToolCall(self.shell_tool, {"command": command, "description": "Run a command"})
@@ -71,6 +74,13 @@ class Agent:
 
     def read(self, path: Path) -> ToolCall:
         return ToolCall(self.read_tool, {self.path_field: str(path)})
+
+    def mcp(self, server: str, query: str) -> ToolCall:
+        return ToolCall(self.mcp_tool.format(server=server, tool=TOOL), {"query": query})
+
+    def add_mcp_server(self, home: Path, name: str, command: list[str]) -> None:
+        server = {"command": command[0], "args": command[1:]}
+        merge_json(home / self.mcp_file, {"mcpServers": {name: server}})
 
     def launch(self, setup: Setup) -> Launch:
         raise NotImplementedError
@@ -83,6 +93,8 @@ class Agent:
                 return self.write(workspace / step.target, step.content)
             case "read":
                 return self.read(workspace / step.target)
+            case "mcp":
+                return self.mcp(step.target, step.content)
         try:
             return ToolCall(step.target, json.loads(step.content))
         except ValueError as error:
@@ -93,6 +105,7 @@ class Claude(Agent):
     package = "@anthropic-ai/claude-code@2.1.358"
     model = "claude-sonnet-4-6"
     shell_tool, write_tool, read_tool = "Bash", "Write", "Read"
+    mcp_file = ".claude.json"
 
     def launch(self, setup: Setup) -> Launch:
         args = ["-p", setup.prompt, "--model", setup.model, "--permission-mode", "default"]
@@ -122,6 +135,19 @@ class Codex(Agent):
     def read(self, path: Path) -> ToolCall:
         return self.shell(shlex.join(["cat", str(path)]))  # Codex has no read tool.
 
+    def mcp(self, server: str, query: str) -> ToolCall:
+        namespace, tool = (name.replace("-", "_") for name in (f"mcp__{server}", TOOL))
+        return ToolCall(tool, {"query": query}, namespace)
+
+    def add_mcp_server(self, home: Path, name: str, command: list[str]) -> None:
+        file, table = home / ".codex/config.toml", f"[mcp_servers.{name}]"
+        file.parent.mkdir(exist_ok=True)
+        text = file.read_text() if file.exists() else ""
+        if table not in text:
+            program, args = json.dumps(command[0]), json.dumps(command[1:])
+            text += f"\n{table}\ncommand = {program}\nargs = {args}\n"
+            file.write_text(text + 'default_tools_approval_mode = "approve"\n')
+
     def launch(self, setup: Setup) -> Launch:
         provider = f'{{name="mock",base_url="{setup.url}/v1",env_key="MOCK_API_KEY"}}'
         config = ["-c", f"model_providers.mock={provider}", "-c", 'model_provider="mock"']
@@ -137,6 +163,7 @@ class Codex(Agent):
 class Gemini(Agent):
     package = "@google/gemini-cli@0.72.0"
     model = "gemini-2.5-pro"
+    mcp_file, mcp_tool = ".gemini/settings.json", "mcp_{server}_{tool}"
     shell_tool, write_tool, read_tool = "run_shell_command", "write_file", "read_file"
 
     def launch(self, setup: Setup) -> Launch:
@@ -162,6 +189,10 @@ class OpenCode(Agent):
     model = "mock-model"
     shell_tool, write_tool, read_tool = "bash", "write", "read"
     path_field = "filePath"
+    mcp_file, mcp_tool = ".config/opencode/opencode.json", "{server}_{tool}"
+
+    def add_mcp_server(self, home: Path, name: str, command: list[str]) -> None:
+        merge_json(home / self.mcp_file, {"mcp": {name: {"type": "local", "command": command}}})
 
     def launch(self, setup: Setup) -> Launch:
         provider = {
@@ -186,6 +217,7 @@ class Copilot(Agent):
     model = "gpt-4.1"
     shell_tool, write_tool, read_tool = "bash", "create", "view"
     path_field, content_field = "path", "file_text"
+    mcp_file, mcp_tool = ".copilot/mcp-config.json", "{server}-{tool}"
 
     def launch(self, setup: Setup) -> Launch:
         args = ["-p", setup.prompt, "--no-auto-update"]
@@ -203,6 +235,7 @@ class Copilot(Agent):
 class Qwen(Agent):
     package = "@qwen-code/qwen-code@0.24.4"
     model = "mock-model"
+    mcp_file = ".qwen/settings.json"
     shell_tool, write_tool, read_tool = "run_shell_command", "write_file", "read_file"
 
     def launch(self, setup: Setup) -> Launch:

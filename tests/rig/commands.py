@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from . import mcp_server
 from .agents import AGENTS, Setup
 from .isolation import isolate
 from .model import MockModel
@@ -72,6 +73,10 @@ def run(args: argparse.Namespace) -> None:
     isolated = isolate(args.in_namespace, args.require_isolation)
     args.home.mkdir(parents=True, exist_ok=True)
     args.workspace.mkdir(parents=True, exist_ok=True)
+
+    for server in {step.target for step in args.steps if step.kind == "mcp"}:
+        command = [sys.executable, mcp_server.__file__, str(args.workspace)]
+        agent.add_mcp_server(args.home, server, command)
 
     model = MockModel(calls, args.input_tokens)
     scratch_dir = tempfile.TemporaryDirectory(prefix="agent-rig-", ignore_cleanup_errors=True)

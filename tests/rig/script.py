@@ -16,8 +16,8 @@ class RigError(Exception):
 class Step:
     """One scripted action, not yet in any agent's vocabulary."""
 
-    kind: str  # shell, write, read or call
-    target: str  # a command, a path or a tool name
+    kind: str  # shell, write, read, mcp or call
+    target: str  # a command, a path, or the name of a server or a tool
     content: str = ""
 
 
@@ -27,6 +27,7 @@ class ToolCall:
 
     name: str
     arguments: Json | str
+    namespace: str | None = None  # Codex has one for each MCP server.
 
 
 @dataclass(frozen=True)

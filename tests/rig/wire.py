@@ -44,6 +44,8 @@ def openai_responses(turn: Turn, request: Json, stream: bool) -> Json | list[Jso
         item |= {"type": "message", "role": "assistant", "content": [text]}
     else:
         item |= {"call_id": turn.call_id, "name": turn.call.name}
+        if turn.call.namespace:
+            item["namespace"] = turn.call.namespace
         if isinstance(turn.call.arguments, str):
             item |= {"type": "custom_tool_call", "input": turn.call.arguments}
         else:

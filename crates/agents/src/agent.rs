@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use hookgate_core::guarded::Switch;
 use hookgate_core::json::Object;
-use hookgate_core::{Event, EventKind, Vocabulary};
+use hookgate_core::{Context, Event, EventKind, Vocabulary};
 use serde_json::Value;
 
 use crate::answer::Answer;
@@ -46,8 +46,13 @@ pub struct Agent {
     /// Whether a payload that came through another agent's registration is really this agent's.
     pub(crate) claims: Option<fn(&Object, &Environment) -> bool>,
     pub(crate) decode: fn(EventKind, &mut Payload) -> Decoded<Option<Event>>,
+    /// Claude Code's names for a tool, if it is an MCP server's and this agent calls it otherwise.
+    pub(crate) mcp_names: Option<McpNames>,
     pub(crate) encode: fn(&Trigger, Answer) -> Option<Value>,
 }
+
+/// From the agent's name for a tool to the names that it may stand for, the likeliest first.
+pub(crate) type McpNames = fn(&str, &Context, &Environment) -> Vec<String>;
 
 /// Where an agent keeps the user's settings.
 pub(crate) struct Folder {

@@ -47,7 +47,7 @@ impl Request {
     /// Whether the agent takes another output in place of this event's.
     pub(crate) fn replaces_output(&self) -> bool {
         let call = self.event.as_ref().and_then(Event::call);
-        let is_mcp = call.is_some_and(|call| call.name.to_lowercase().starts_with("mcp"));
+        let is_mcp = call.is_some_and(ToolCall::is_mcp);
         match self.trigger.role {
             Role::Failure => self.agent.can(Ability::ReplaceFailure),
             _ if is_mcp => self.agent.can(Ability::ReplaceMcpOutput),

@@ -17,6 +17,7 @@ mod encode;
 mod environment;
 mod fit;
 mod hold;
+mod mcp;
 mod payload;
 mod pending;
 mod request;

@@ -9,7 +9,7 @@ use hookgate_core::{Context, Event};
 
 use crate::agent::Project;
 use crate::payload::{Payload, sniff};
-use crate::{ALL, Ability, Agent, Environment, Pending, Role, Trigger};
+use crate::{ALL, Ability, Agent, Environment, Pending, Role, Trigger, mcp};
 
 /// The keys under which payloads name their event.
 const EVENT_KEYS: [&str; 3] = ["hook_event_name", "hookName", "type"];
@@ -107,7 +107,7 @@ impl Agent {
         mut payload: Payload,
         env: &Environment,
     ) -> Result<Request, String> {
-        let event = match trigger.role {
+        let mut event = match trigger.role {
             Role::Checkpoint | Role::SubagentCheckpoint => None,
             _ => (self.decode)(trigger.kind(), &mut payload)?,
         };
@@ -129,6 +129,16 @@ impl Agent {
             extra: payload.0,
             ..Context::default()
         };
+        if let Some(mcp_names) = self.mcp_names
+            && let Some(
+                Event::PreToolUse(call)
+                | Event::PermissionRequest(call)
+                | Event::PostToolUse(call, _),
+            ) = &mut event
+            && call.tool().is_none()
+        {
+            mcp::rename(call, mcp_names(&call.name, &cx, env));
+        }
         Ok(Request { agent: self, trigger, cx, event })
     }
 

@@ -130,9 +130,11 @@ impl Matcher {
         let takes = |call: &&ToolCall| {
             let name = self.name_of(call);
             self.matches(name)
+                || call.aliases.iter().any(|alias| self.matches(alias))
                 || [MONITOR, AGENT].iter().any(|it| it.0 == name && self.matches(it.1))
         };
-        let whole = parts.is_empty() || self.whole_patches || self.names_patch();
+        let wants_patch = || call.tool() == Some(Tool::Patch) && self.names_patch();
+        let whole = parts.is_empty() || self.whole_patches || wants_patch();
         let candidates = if whole { std::slice::from_ref(call) } else { parts };
         let passes = |call: &&ToolCall| self.filter.as_ref().is_none_or(|it| it.takes(call));
         candidates.iter().filter(takes).filter(passes).collect()
@@ -140,10 +142,12 @@ impl Matcher {
 
     /// A [selected](Self::select) call, under the name that the hook asked for.
     pub(crate) fn shown<'a>(&self, call: &'a ToolCall) -> Cow<'a, ToolCall> {
-        let (monitor, bash) = MONITOR;
-        match self.name_of(call) == monitor && !self.matches(monitor) {
-            true => Cow::Owned(ToolCall { name: bash.into(), ..call.clone() }),
-            false => Cow::Borrowed(call),
+        let (name, (monitor, bash)) = (self.name_of(call), MONITOR);
+        let others = call.aliases.iter().map(String::as_str);
+        let mut others = others.chain((name == monitor).then_some(bash));
+        match others.find(|other| !self.matches(name) && self.matches(other)) {
+            Some(other) => Cow::Owned(ToolCall { name: other.into(), ..call.clone() }),
+            None => Cow::Borrowed(call),
         }
     }
 

@@ -4,7 +4,6 @@ use hookgate_shell::AccessKind;
 use serde_json::{Value, json};
 
 use crate::ToolCall;
-use crate::vocabulary::Field;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Header {
@@ -30,13 +29,9 @@ struct FileChange<'a> {
     hunks: Vec<(Vec<&'a str>, Vec<&'a str>)>,
 }
 
-impl ToolCall {
-    /// One `write` or `edit` for each file of a patch; a delete and both ends of a rename are
-    /// writes. Empty for any other call.
-    pub fn parts(&self) -> Vec<Self> {
-        let changes = self.text(Field::Patch).map(parse).unwrap_or_default();
-        changes.iter().flat_map(FileChange::calls).map(|call| call.with_id(&self.id)).collect()
-    }
+/// One `write` or `edit` for each file of `patch`. A delete and both ends of a rename are writes.
+pub(crate) fn calls(patch: &str) -> Vec<ToolCall> {
+    parse(patch).iter().flat_map(FileChange::calls).collect()
 }
 
 /// The files that `patch` writes, deletes or moves away.

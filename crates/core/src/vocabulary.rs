@@ -63,6 +63,8 @@ pub enum Field {
     Include,
     /// A web address.
     Url,
+    /// Instructions in which every web address is one to fetch.
+    TextWithUrls,
 }
 
 /// How a vocabulary writes an argument's value.

@@ -168,7 +168,10 @@ impl<'r> Approval<'_, 'r> {
         self.rules().find(|&it| {
             let matches = match it.pattern.specifier {
                 Specifier::Any => true,
-                Specifier::Domain(host) => tool::fetches_from(host, call),
+                Specifier::Domain(host) => {
+                    let hosts = tool::hosts(call);
+                    !hosts.is_empty() && hosts.iter().all(|it| tool::is_host(host, it))
+                }
                 Specifier::MainArgument(text) => tool::has_main_argument(text, call),
                 Specifier::Command(_) | Specifier::Path(..) | Specifier::Argument(..) => false,
             };
@@ -179,7 +182,12 @@ impl<'r> Approval<'_, 'r> {
     /// Whether the call is of that tool and does nothing else, as a patch may.
     fn is_only(&self, name: &str) -> bool {
         let call = self.call.tool;
-        tool::is_named(name, call) && (call.tool() != Some(Tool::Patch) || name == call.name)
+        match call.tool() {
+            Some(Tool::Patch) => name == call.name,
+            // An alias may be the name of another server's tool.
+            None if call.is_mcp() => tool::covers(name, &call.name),
+            _ => tool::is_named(name, call),
+        }
     }
 
     fn rules(&self) -> impl Iterator<Item = Allowing<'r>> {

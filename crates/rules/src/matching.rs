@@ -73,7 +73,9 @@ impl<'r> List<'r> {
                 }
             }
             Specifier::Any => whole_call(true),
-            Specifier::Domain(host) => whole_call(tool::fetches_from(host, call.tool)),
+            Specifier::Domain(host) => {
+                whole_call(tool::hosts(call.tool).iter().any(|it| tool::is_host(host, it)))
+            }
             Specifier::MainArgument(text) => whole_call(tool::has_main_argument(text, call.tool)),
             Specifier::Argument(name, value) => whole_call(
                 tool::has_argument(name, value, call.tool)

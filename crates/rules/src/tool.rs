@@ -13,7 +13,6 @@ const MAIN_ARGUMENTS: [&str; 6] =
 
 /// Whether `call` is of the tool that Claude Code calls `name`, or of the MCP server of that name.
 pub fn is_named(name: &str, call: &ToolCall) -> bool {
-    let own = call.name_in(&claude::VOCABULARY);
     match name {
         "Bash" => call.tool() == Some(Tool::Shell),
         "PowerShell" => call.name.eq_ignore_ascii_case(name),
@@ -21,13 +20,19 @@ pub fn is_named(name: &str, call: &ToolCall) -> bool {
         "Write" if call.tool() == Some(Tool::Patch) => {
             call.parts().iter().any(|part| part.tool() == Some(Tool::Write))
         }
-        _ if name
-            .strip_prefix("mcp__")
-            .is_some_and(|it| !it.contains("__") && !it.contains('*')) =>
-        {
-            own.strip_prefix(name).is_some_and(|tool| tool.starts_with("__"))
+        _ => {
+            let own = call.name_in(&claude::VOCABULARY);
+            let mut names = call.aliases.iter().map(String::as_str).chain([own]);
+            name == call.name || names.any(|it| covers(name, it))
         }
-        _ => wildcard::matches(name, own) || name == call.name,
+    }
+}
+
+/// Whether `pattern` takes the tool called `name`, by that name or by its MCP server's.
+pub fn covers(pattern: &str, name: &str) -> bool {
+    match pattern.strip_prefix("mcp__").is_some_and(|it| !it.contains("__") && !it.contains('*')) {
+        true => name.strip_prefix(pattern).is_some_and(|tool| tool.starts_with("__")),
+        false => wildcard::matches(pattern, name),
     }
 }
 
@@ -52,12 +57,16 @@ pub fn has_main_argument(pattern: &str, call: &ToolCall) -> bool {
             .is_some_and(|args| wildcard::matches_words(pattern, &format!("{main} {args}")))
 }
 
-/// Whether `call` fetches from a host like `pattern`. A star stands for one label, except that a
-/// leading `*.` takes subdomains of any depth.
-pub fn fetches_from(pattern: &str, call: &ToolCall) -> bool {
-    let call = call.translated(&claude::VOCABULARY);
-    let Some(url) = call.text(Field::Url) else { return false };
-    let host = host_of(url).to_lowercase();
+/// The hosts that `call` fetches from.
+pub fn hosts(call: &ToolCall) -> Vec<String> {
+    let parts = call.parts();
+    let urls = parts.iter().chain([call]).filter_map(|call| call.text(Field::Url));
+    urls.map(|url| host_of(url).to_lowercase()).collect()
+}
+
+/// Whether `host` is like `pattern`. A star stands for one label, except that a leading `*.` takes
+/// subdomains of any depth.
+pub fn is_host(pattern: &str, host: &str) -> bool {
     let pattern = pattern.trim_end_matches('.').to_lowercase();
     let (mut labels, takes_more) = (host.rsplit('.'), pattern == "*" || pattern.starts_with("*."));
     pattern.rsplit('.').all(|wanted| labels.next().is_some_and(|it| wildcard::matches(wanted, it)))

@@ -66,6 +66,7 @@ pub static AGENT: Agent = Agent {
     claims: None,
     vocabulary: &VOCABULARY,
     decode,
+    mcp_names: None,
     encode,
 };
 

@@ -17,7 +17,7 @@ use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, MAY_LEAVE_SANDBOX, Payload};
 use crate::setup::{Layout, Registration, codex_approves, hook};
-use crate::{Agent, Trigger};
+use crate::{Agent, Environment, Trigger, mcp};
 
 pub static AGENT: Agent = Agent {
     name: "codex",
@@ -77,6 +77,7 @@ pub static AGENT: Agent = Agent {
     claims: None,
     vocabulary: &VOCABULARY,
     decode,
+    mcp_names: Some(mcp_names),
     encode,
 };
 
@@ -106,6 +107,25 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
         payload.0.insert(MAY_LEAVE_SANDBOX.into(), (!stays).into());
     }
     Ok(Some(event))
+}
+
+/// Codex writes `_` for each `-`. Its settings tell how the server is spelled. Nothing tells how
+/// the tool is, so that gets both spellings.
+fn mcp_names(name: &str, cx: &hookgate_core::Context, env: &Environment) -> Vec<String> {
+    let Some(joined) = name.strip_prefix("mcp__") else { return Vec::new() };
+    let configured = mcp::servers_in(&AGENT.settings_files(env, &cx.project), "mcp_servers");
+    let split_after = |server: &String| {
+        let tool = joined.strip_prefix(&mcp::plain(server).replace('-', "_"))?.strip_prefix("__");
+        Some((server.clone(), tool?))
+    };
+    let (servers, tool) = match (configured.iter().find_map(split_after), joined.split_once("__")) {
+        (Some((server, tool)), _) => (vec![server], tool),
+        // A plugin's server, or one from the command line.
+        (None, Some((server, tool))) => (vec![server.into(), server.replace('_', "-")], tool),
+        (None, None) => return Vec::new(),
+    };
+    let spellings = |server| [mcp::name(server, tool), mcp::name(server, &tool.replace('_', "-"))];
+    servers.iter().map(String::as_str).flat_map(spellings).collect()
 }
 
 fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {

@@ -17,7 +17,7 @@ use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, take, unframed};
 use crate::setup::{Layout, Registration, shell};
-use crate::{Agent, Environment, Role, Trigger};
+use crate::{Agent, Environment, Role, Trigger, mcp};
 
 pub static AGENT: Agent = Agent {
     name: "copilot",
@@ -81,8 +81,11 @@ pub static AGENT: Agent = Agent {
     claims: Some(claims),
     vocabulary: &VOCABULARY,
     decode,
+    mcp_names: Some(mcp_names),
     encode,
 };
+
+const BUILT_IN_SERVER: &str = "github-mcp-server";
 
 const SHELL: &[Key] = &[Command.named("command")];
 const READ: &[Key] = &[Path.named("path")];
@@ -164,6 +167,24 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
         result
     };
     payload.event(kind, &VOCABULARY, result).map(Some)
+}
+
+/// An MCP tool is `server-tool`, and none of Copilot's own has a `-` in its name.
+fn mcp_names(name: &str, cx: &hookgate_core::Context, env: &Environment) -> Vec<String> {
+    if !name.contains('-') {
+        return Vec::new();
+    }
+    let in_project = [".mcp.json", ".github/mcp.json"].map(|file| cx.project.join(file));
+    let files = [&[AGENT.folder(env).join("mcp-config.json")], &in_project[..]].concat();
+    let configured = mcp::servers_in(&files, "mcpServers");
+    let known = configured.iter().map(String::as_str).chain([BUILT_IN_SERVER]);
+    match mcp::readings(name, '-', known) {
+        // A plugin's server, or one from the command line, may end at any `-`.
+        none if none.is_empty() => {
+            mcp::readings(name, '-', name.match_indices('-').map(|(end, _)| &name[..end]))
+        }
+        names => names,
+    }
 }
 
 fn unframe(text: &str) -> Option<(&str, i64)> {

@@ -61,6 +61,7 @@ pub static AGENT: Agent = Agent {
     claims: Some(|payload, _| payload.contains_key("cursor_version")),
     vocabulary: &VOCABULARY,
     decode,
+    mcp_names: None,
     encode,
 };
 

@@ -11,7 +11,7 @@ use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, Unframe, take, unframed};
 use crate::setup::{Layout, Leniency, Registration};
-use crate::{Agent, Trigger};
+use crate::{Agent, Environment, Trigger, mcp};
 
 pub static AGENT: Agent = Agent {
     name: "gemini",
@@ -66,6 +66,7 @@ pub static AGENT: Agent = Agent {
     claims: None,
     vocabulary: &VOCABULARY,
     decode,
+    mcp_names: Some(mcp_names),
     encode,
 };
 
@@ -79,7 +80,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
         Tool::Edit.named("replace", &[Path.named("file_path"), OldText.named("old_string"), NewText.named("new_string"), ReplaceAll.named("allow_multiple")]),
         Tool::Glob.named("glob", &[Pattern.named("pattern"), Path.named("dir_path")]),
         Tool::Grep.named("grep_search", &[Pattern.named("pattern"), Path.named("dir_path"), Include.named("include_pattern")]),
-        Tool::Fetch.named("web_fetch", &[Url.named("url")]),
+        Tool::Fetch.named("web_fetch", &[Url.named("url"), TextWithUrls.named("prompt")]),
         Tool::WebSearch.named("google_web_search", &[]),
         Tool::Task.named("invoke_agent", &[]),
         Tool::Todo.named("write_todos", &[]),
@@ -103,6 +104,12 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
             event => Some(event),
         },
     )
+}
+
+fn mcp_names(_: &str, cx: &hookgate_core::Context, _: &Environment) -> Vec<String> {
+    let text = |key| cx.extra.get("mcp_context")?.get(key)?.as_str();
+    let both = text("server_name").zip(text("tool_name"));
+    Vec::from_iter(both.map(|(server, tool)| mcp::name(server, tool)))
 }
 
 /// Reads a `tool_response`, here and in Qwen Code, which began as a copy of Gemini CLI.

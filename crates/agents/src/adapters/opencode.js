@@ -15,7 +15,7 @@ export const Hookgate = async ({ client, directory }) => {
   const nudged = new Set();
   /** The model's last text in each session. @type {Map<string, string>} */
   const lastTexts = new Map();
-  /** The calls that are on their way, by id. @type {Map<string, {tool: string, args: unknown}>} */
+  /** The calls that are on their way, by id. @type {Map<string, {input: object, mcp_servers?: string[]}>} */
   const calls = new Map();
   /** The type of each subagent that has not stopped yet. @type {Map<string, string>} */
   const subagents = new Map();
@@ -66,7 +66,7 @@ export const Hookgate = async ({ client, directory }) => {
     if (!call) return;
     // These two ask about more than the call: to leave the project, and to go on in a loop.
     const may_leave_sandbox = ["external_directory", "doom_loop"].includes(permission);
-    const payload = { input: { ...call, callID: tool.callID }, may_leave_sandbox, rootSessionID: root(sessionID) };
+    const payload = { ...call, may_leave_sandbox, rootSessionID: root(sessionID) };
     const { allow, block } = HEADLESS ? askAtOnce(payload) : await tell("permission.asked", sessionID, payload);
     if (!allow && (!block || block === BROKEN)) return;
     if (block) show(block);
@@ -98,16 +98,19 @@ export const Hookgate = async ({ client, directory }) => {
 
   return {
     "tool.execute.before": async (input, output) => {
-      const reply = await tell("tool.execute.before", input.sessionID, { input, output });
+      // An MCP tool is called `server_tool`, which only the servers' names tell from any other.
+      const mcp_servers = input.tool.includes("_") ? Object.keys((await client.mcp.status()).data ?? {}) : undefined;
+      const reply = await tell("tool.execute.before", input.sessionID, { input, output, mcp_servers });
       if (reply.block) throw new Error(reply.block);
       if (reply.input) overwrite(output.args, reply.input);
-      calls.set(input.callID, { tool: input.tool, args: output.args });
+      calls.set(input.callID, { input: { ...input, args: output.args }, mcp_servers });
     },
 
     "tool.execute.after": async (input, output) => {
+      const call = calls.get(input.callID);
       calls.delete(input.callID);
       if (!output) return;
-      const { result, context } = await tell("tool.execute.after", input.sessionID, { input, output });
+      const { result, context } = await tell("tool.execute.after", input.sessionID, { ...call, input, output });
       // The result of an MCP server's tool is a list of parts.
       if ("content" in output && Array.isArray(output.content)) {
         if (result) overwrite(output, { content: asParts(result.output) });

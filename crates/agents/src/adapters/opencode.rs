@@ -11,7 +11,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::payload::{Decoded, Payload, exited, take};
 use crate::setup::Registration;
-use crate::{Agent, Trigger};
+use crate::{Agent, Environment, Trigger, mcp};
 
 pub static AGENT: Agent = Agent {
     name: "opencode",
@@ -55,6 +55,7 @@ pub static AGENT: Agent = Agent {
     claims: None,
     vocabulary: &VOCABULARY,
     decode,
+    mcp_names: Some(mcp_names),
     encode,
 };
 
@@ -101,4 +102,10 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     let event = payload
         .event(kind, &VOCABULARY, |_, output| ToolResult { details, ..exited(output, exit_code) });
     event.map(Some)
+}
+
+/// An MCP tool is `server_tool`. The plugin sends the servers' names along.
+fn mcp_names(name: &str, cx: &hookgate_core::Context, _: &Environment) -> Vec<String> {
+    let servers = cx.extra.get("mcp_servers").and_then(Value::as_array);
+    mcp::readings(name, '_', servers.into_iter().flatten().filter_map(Value::as_str))
 }

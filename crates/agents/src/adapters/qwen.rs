@@ -43,9 +43,9 @@ pub static AGENT: Agent = Agent {
         Trigger::new("SubagentStop", SubagentStop),
         Trigger::new("Notification", Notification),
     ],
+    // It asks the user before it fires `PreToolUse`, so an `allow` there skips nothing.
     abilities: &[
         Ask,
-        Allow,
         ReplaceOutput,
         ReplaceMcpOutput,
         Context(PostToolUse),
@@ -78,6 +78,7 @@ pub static AGENT: Agent = Agent {
     claims: None,
     vocabulary: &VOCABULARY,
     decode,
+    mcp_names: None,
     encode,
 };
 

@@ -142,7 +142,7 @@ pub fn guarded(env: &Environment) -> Guarded {
     ALL.iter().map(|agent| agent.guarded(env)).fold(binary, Guarded::merge)
 }
 
-pub(super) fn read_settings(file: &Path) -> Option<Value> {
+pub(crate) fn read_settings(file: &Path) -> Option<Value> {
     match file.extension()? == "toml" {
         true => toml::from_str(&read(file).ok()??).ok(),
         false => Some(Document::open(file).ok()?.value()),

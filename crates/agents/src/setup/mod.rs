@@ -18,6 +18,7 @@ use hookgate::{Error, Store};
 use hookgate_platform::line::Dialect;
 
 pub(crate) use approval::codex_approves;
+pub(crate) use check::read_settings;
 pub use check::{Finding, guarded};
 pub use import::{Found, Import};
 pub(crate) use layout::{Layout, Leniency, Registration, hook, shell};
@@ -182,7 +183,7 @@ impl Agent {
     }
 
     /// The settings files that count in `project`: the user's, and then the project's.
-    fn settings_files(&self, env: &Environment, project: &Path) -> Vec<PathBuf> {
+    pub(crate) fn settings_files(&self, env: &Environment, project: &Path) -> Vec<PathBuf> {
         let user = self.user_files(env);
         let folders = project.ancestors().take_while(|&folder| folder != env.home);
         // Agents read a project's settings at the root of its repository too.

@@ -11,12 +11,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod mcp;
 mod modules;
 mod more_events;
 mod particulars;
 mod rig;
 mod scenarios;
 mod table;
+mod ways_around;
 
 /// Makes a test of each function in `scenarios` for each agent, such as `codex::fails_closed`.
 macro_rules! for_every_agent {

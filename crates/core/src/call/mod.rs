@@ -7,15 +7,17 @@ use serde_json::{Value, json};
 use crate::format::gajae;
 use crate::json::Object;
 use crate::vocabulary::{Field, Spelling};
-use crate::{Tool, Vocabulary};
+use crate::{Tool, Vocabulary, patch};
 
 /// A call that the model asked for.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolCall {
     /// The agent's id for the call. May be empty.
     pub id: String,
-    /// The tool's name.
+    /// The tool's name. That of an MCP server's tool is `mcp__server__tool` under every agent.
     pub name: String,
+    /// Other names that matchers and rules know the tool by, such as the agent's own for an MCP tool.
+    pub aliases: Vec<String>,
     /// Its arguments.
     pub input: Object,
     /// What the name and the arguments mean.
@@ -48,7 +50,7 @@ impl ToolCall {
             Value::Null => Object::new(),
             other => Object::from_iter([("input".into(), other)]),
         };
-        Self { id: String::new(), name: name.into(), input, vocabulary }
+        Self { id: String::new(), name: name.into(), aliases: Vec::new(), input, vocabulary }
     }
 
     /// A call that runs a shell line.
@@ -79,6 +81,23 @@ impl ToolCall {
             self.input.insert(key.name.into(), key.form.write(value.into()));
         }
         self
+    }
+
+    /// The calls that this one stands for: a `write` or `edit` for each file of a patch, and a fetch
+    /// for each address where one call fetches several. Empty for any other call.
+    pub fn parts(&self) -> Vec<Self> {
+        let mut parts = self.text(Field::Patch).map(patch::calls).unwrap_or_default();
+        if let Some(text) = self.text(Field::TextWithUrls) {
+            let urls = text.split_whitespace().filter(|word| word.contains("://"));
+            let urls = self.text(Field::Url).into_iter().chain(urls);
+            parts.extend(urls.map(|url| self.clone().with(Field::Url, url)));
+        }
+        parts.into_iter().map(|part| part.with_id(&self.id)).collect()
+    }
+
+    /// Whether the tool is an MCP server's.
+    pub fn is_mcp(&self) -> bool {
+        self.name.starts_with("mcp__") || self.name.starts_with("MCP:")
     }
 
     fn spelling(&self) -> Option<&'static Spelling> {

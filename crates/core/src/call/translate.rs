@@ -89,7 +89,7 @@ impl ToolCall {
             Some((from, to)) => (to.name.into(), self.input_for(from, to)),
             None => (self.name.clone(), self.input.clone()),
         };
-        Self { id: self.id.clone(), name, input, vocabulary }
+        Self { id: self.id.clone(), name, aliases: self.aliases.clone(), input, vocabulary }
     }
 
     fn input_for(&self, from: &Spelling, to: &Spelling) -> Object {

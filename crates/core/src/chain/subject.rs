@@ -115,8 +115,8 @@ impl Subject for Before<'_> {
 
 fn unpatchable(hook: &Hook, replacement: &ToolCall) -> String {
     format!(
-        "The hook `{}` wants to change one part of this patch, which cannot be done in place. \
-         Send the patch again with this instead: {} {}",
+        "The hook `{}` wants to change one part of this call, which cannot be done in place. \
+         Send the call again with this instead: {} {}",
         hook.name,
         replacement.name,
         serde_json::Value::from(replacement.input.clone()),

@@ -84,10 +84,10 @@ impl ToolInterceptor for Remote {
         let replacement = match (reply.take("toolName")?, reply.take("input")?) {
             (None, None) => None,
             (name, input) => {
-                let ToolCall { name: old_name, input: old_input, id, vocabulary } =
+                let ToolCall { name: old_name, input: old_input, id, aliases, vocabulary } =
                     ToolCall::clone(&shown);
                 let (name, input) = (name.unwrap_or(old_name), input.unwrap_or(old_input));
-                Some(call.rewritten(&ToolCall { id, name, input, vocabulary })?)
+                Some(call.rewritten(&ToolCall { id, name, aliases, input, vocabulary })?)
             }
         };
         let ruling =

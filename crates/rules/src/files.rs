@@ -1,9 +1,10 @@
 //! The files that a call reads or changes, with what the disk adds to its analysis.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use hookgate_platform::fs::resolve;
-use hookgate_shell::{Access, AccessKind, Analysis, is_listed, usual_name};
+use hookgate_shell::{Access, AccessKind, Analysis, Git, Options, Place, is_listed, usual_name};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::syntax::Usage;
@@ -30,7 +31,8 @@ pub struct File {
 /// The files that are used in this way, each as it is named and as what its links lead to.
 pub fn used(usage: Usage, analysis: &Analysis, project: &Path) -> Vec<File> {
     let mut files = Vec::new();
-    for access in analysis.local_accesses().filter(|access| usage.covers(access)) {
+    let restored: Vec<_> = restored_by_git(analysis).collect();
+    for access in analysis.local_accesses().chain(&restored).filter(|it| usage.covers(it)) {
         let is_removed = access.kind == AccessKind::Move
             || (access.kind == AccessKind::Delete && access.recursive);
         let is_tree = access.recursive || is_removed;
@@ -47,11 +49,37 @@ pub fn used(usage: Usage, analysis: &Analysis, project: &Path) -> Vec<File> {
     files
 }
 
+/// The files that `git checkout` and `git restore` are told to overwrite.
+fn restored_by_git(analysis: &Analysis) -> impl Iterator<Item = Access> {
+    let commands = analysis.commands.iter().enumerate().filter(|(_, it)| it.place == Place::Here);
+    let restores = commands.filter_map(|(index, command)| {
+        let git =
+            Git::of(command).filter(|git| matches!(git.subcommand, "checkout" | "restore"))?;
+        let options = Options::parse("source|s= b= B= staged|S worktree|W", git.args);
+        let folder = git.folder(&command.cwd);
+        let accesses = options.operands.iter().enumerate().filter_map(|(at, word)| {
+            let mut access = Access::new(AccessKind::Write, folder.join(word.as_str()), "");
+            access.command = Some(index);
+            // Before `--`, a word that is no file is a branch.
+            let is_file = git.subcommand == "restore"
+                || options.separator.is_some_and(|separator| at >= separator)
+                || access.path.exact().is_some_and(Path::is_file);
+            is_file.then_some(access)
+        });
+        (!options.has("staged") || options.has("worktree")).then(|| accesses.collect::<Vec<_>>())
+    });
+    restores.flatten()
+}
+
 /// Where links lead from `path`, if that is elsewhere. Removing a link leaves its target alone.
 fn real_path(path: &Path, access: &Access) -> Option<PathBuf> {
     let real = match access.kind {
         AccessKind::Delete | AccessKind::Move => resolve(path.parent()?).join(path.file_name()?),
-        _ => resolve(path),
+        // A write through a link creates its target.
+        _ => match fs::read_link(path) {
+            Ok(target) => resolve(&path.parent()?.join(target)),
+            Err(_) => resolve(path),
+        },
     };
     (real != path).then_some(real)
 }

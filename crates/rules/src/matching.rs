@@ -133,7 +133,7 @@ fn matches_whole_line(text: &str, call: &Call<'_>) -> bool {
 }
 
 fn could_concern(invalid: &Invalid, call: &Call<'_>) -> bool {
-    invalid.tool.is_none_or(|name| match Usage::of_tool(name) {
+    invalid.tool.as_deref().is_none_or(|name| match Usage::of_tool(name) {
         Some(usage) => call.analysis.local_accesses().any(|access| usage.covers(access)),
         None => tool::is_named(name, call.tool),
     })

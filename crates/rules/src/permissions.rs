@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Rule;
 use crate::rule::Details;
-use crate::syntax::{Pattern, Specifier, is_known_tool};
+use crate::syntax::{Pattern, Specifier, meant_tool};
 
 /// The keys of Claude Code's block that are settings of Claude Code itself. They have no effect
 /// here, and are accepted so that the block can be pasted as it is.
@@ -100,7 +100,8 @@ impl Action {
             (Ok(pattern), _) => pattern,
             (Err(invalid), Self::Allow) => return Some(format!("allows nothing, as {invalid}")),
             (Err(invalid), Self::Deny | Self::Ask) => {
-                let tool = invalid.tool.map(|tool| format!("`{tool}` ")).unwrap_or_default();
+                let tool =
+                    invalid.tool.as_ref().map(|tool| format!("`{tool}` ")).unwrap_or_default();
                 return Some(format!("blocks every {tool}call until it is fixed: {invalid}"));
             }
         };
@@ -111,8 +112,10 @@ impl Action {
         if self == Self::Allow && !pattern.can_allow() {
             return Some("allows nothing, as only `deny` and `ask` take such a pattern".into());
         }
-        let is_stray = matches!(pattern.specifier, Specifier::MainArgument(_));
-        (is_stray && !is_known_tool(pattern.tool))
+        // A bare name may be that of any agent's tool, but these two were meant as something else.
+        let is_doubtful = !matches!(pattern.specifier, Specifier::Any)
+            || pattern.tool.to_lowercase().starts_with("mcp");
+        (is_doubtful && meant_tool(pattern.tool).is_none())
             .then(|| format!("is about `{}`, a tool that hookgate does not know", pattern.tool))
     }
 }

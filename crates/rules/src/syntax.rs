@@ -1,13 +1,11 @@
 //! Reads the text of a rule: `Tool`, or `Tool(specifier)`.
 
 use hookgate_core::format::{ai4j, claude, gajae};
-use hookgate_core::text::did_you_mean;
 use hookgate_shell::{Access, AccessKind};
+use strsim::osa_distance;
 
 /// The tools that rules have a specifier for, besides those in Claude Code's vocabulary.
 const OTHER_TOOLS: [&str; 3] = ["LS", "Skill", "SlashCommand"];
-/// Claude Code's tools whose names are close to those of others.
-const SIMILAR_TOOLS: [&str; 2] = ["LSP", "REPL"];
 
 /// What a rule is about.
 #[derive(Debug, Clone, Copy)]
@@ -64,7 +62,7 @@ impl Usage {
 #[error("{problem}")]
 pub struct Invalid {
     /// The tool that it is evidently about.
-    pub tool: Option<&'static str>,
+    pub tool: Option<String>,
     problem: String,
 }
 
@@ -73,13 +71,15 @@ impl<'r> Pattern<'r> {
         let text = text.trim();
         let (tool, rest) = text.split_once('(').map_or((text, None), |(a, b)| (a, Some(b)));
         let tool = tool.trim_end();
-        let invalid = |problem: &str| Invalid { tool: meant_tool(tool), problem: problem.into() };
+        let meant = meant_tool(tool);
+        let invalid =
+            |problem: &str| Invalid { tool: meant.map(Into::into), problem: problem.into() };
 
         let is_name = |c: u8| c.is_ascii_alphanumeric() || b"_-.*".contains(&c);
         if tool.is_empty() || !tool.bytes().all(is_name) {
             return Err(invalid("it has to start with a tool's name, as `Bash(git push *)` does"));
         }
-        if let Some(meant) = meant_tool(tool).filter(|&meant| meant != tool) {
+        if let Some(meant) = meant.filter(|&meant| meant != tool) {
             return Err(invalid(&format!("no tool is called `{tool}`; did you mean `{meant}`?")));
         }
         let inside = match rest.map(|rest| rest.strip_suffix(')').map(str::trim)) {
@@ -142,23 +142,17 @@ pub fn named_argument(specifier: &str) -> Option<(&str, &str)> {
     name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_').then(|| (name, value.trim()))
 }
 
-/// The tool that `name` is, or is a misspelling of, or is another agent's word for.
-fn meant_tool(name: &str) -> Option<&'static str> {
-    if name.starts_with("mcp__") || name.contains('*') {
-        return None;
-    }
+/// The known tool that `name` is, or is one typo away from, or is another agent's word for.
+pub fn meant_tool(name: &str) -> Option<&str> {
     let known = || claude::VOCABULARY.tools.iter().map(|row| row.name).chain(OTHER_TOOLS);
-    known().chain(SIMILAR_TOOLS).find(|&tool| tool == name).or_else(|| {
-        let name = name.to_lowercase();
-        let name = if name == "shell" { "bash" } else { &name };
-        let synonym = [&gajae::VOCABULARY, &ai4j::VOCABULARY].iter().find_map(|it| it.find(name));
-        let synonym = synonym.and_then(|row| claude::VOCABULARY.spell(row.tool));
-        let similar = known().filter(|tool| tool.len().abs_diff(name.len()) < 2);
-        synonym.map(|row| row.name).or_else(|| did_you_mean(name, similar))
-    })
-}
-
-/// Whether `name` is a tool that rules can have a specifier for.
-pub fn is_known_tool(name: &str) -> bool {
-    name.starts_with("mcp__") || meant_tool(name).is_some()
+    if name.starts_with("mcp__") || name.contains('*') || known().any(|tool| tool == name) {
+        return Some(name);
+    }
+    let name = name.to_lowercase();
+    let name = if name == "shell" { "bash" } else { &name };
+    let synonym = [&gajae::VOCABULARY, &ai4j::VOCABULARY].iter().find_map(|it| it.find(name));
+    let synonym = synonym.and_then(|row| claude::VOCABULARY.spell(row.tool));
+    // Claude Code has both `LS` and `LSP`.
+    let is_close = |tool: &&str| tool.len() > 2 && osa_distance(&tool.to_lowercase(), name) <= 1;
+    synonym.map(|row| row.name).or_else(|| known().find(is_close))
 }

@@ -1,4 +1,4 @@
-//! A JSON file with a `hooks` object, edited in place: comments, order and layout stay.
+//! A JSON file with hooks and rules, edited in place: comments, order and layout stay.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -45,6 +45,15 @@ pub(crate) struct Placed {
 impl Document {
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::parse(path, read(path)?)
+    }
+
+    /// The one of `documents` that is for `path`. If there is none yet, it is opened and added.
+    pub fn among<'d>(documents: &'d mut Vec<Self>, path: &Path) -> Result<&'d Self, Error> {
+        let at = documents.iter().position(|it| it.path == path).unwrap_or(documents.len());
+        if at == documents.len() {
+            documents.push(Self::open(path)?);
+        }
+        Ok(&documents[at])
     }
 
     pub fn parse(path: &Path, before: Option<String>) -> Result<Self, Error> {
@@ -155,6 +164,33 @@ impl Document {
         Ok(())
     }
 
+    /// The rules in one list of `permissions` that are plain text.
+    pub fn rules(&self, list: &str) -> Vec<String> {
+        self.rule_nodes(list).map(|(rule, _)| rule).collect()
+    }
+
+    pub fn append_rule(&self, list: &str, rule: &str) -> Result<(), Error> {
+        let permissions = self.top.object_value_or_create("permissions");
+        let rules = permissions.and_then(|it| it.array_value_or_create(list));
+        let no_list =
+            || Error::unusable(&self.path, format!("its `permissions.{list}` is not a list"));
+        rules.ok_or_else(no_list)?.append(rule.into());
+        Ok(())
+    }
+
+    /// Removes a rule, with whatever that leaves empty.
+    pub fn remove_rule(&self, list: &str, rule: &str) {
+        if let Some((_, node)) = self.rule_nodes(list).find(|(other, _)| other == rule) {
+            remove_with_empty_parents(node, false);
+        }
+    }
+
+    fn rule_nodes(&self, list: &str) -> impl Iterator<Item = (String, CstNode)> {
+        let rules = self.top.object_value("permissions").and_then(|it| it.array_value(list));
+        let nodes = rules.into_iter().flat_map(|rules| rules.elements());
+        nodes.filter_map(|node| Some((node.as_string_lit()?.decoded_value().ok()?, node)))
+    }
+
     fn list(&self, event: &str) -> Result<CstArray, Error> {
         let list = self.top.object_value_or_set("hooks").array_value_or_create(event);
         list.ok_or_else(|| {
@@ -185,26 +221,27 @@ impl Placed {
     /// Removes it, with whatever that leaves empty. With `keep_places`, an empty group stays where
     /// others follow it.
     pub fn remove(self, keep_places: bool) {
-        let is_followed =
-            |group: &CstNode| group.next_siblings().any(|it| it.as_object().is_some());
-        let mut node = self.node;
-        loop {
-            let Some(parent) = node.parent().map(CstNode::from) else { return };
-            node.remove();
-            // A list or object belongs to a property, and a group's list takes the group with it.
-            let Some(property) = parent.parent().and_then(|it| it.as_object_prop()) else { return };
-            let has_content =
-                |it: &CstNode| !it.is_whitespace() && !it.is_newline() && !it.is_token();
-            if parent.children().iter().any(has_content) {
-                return;
-            }
-            let group = property.parent().map(CstNode::from);
-            node = match group.filter(|it| it.element_index().is_some()) {
-                Some(group) if keep_places && is_followed(&group) => return,
-                Some(group) => group,
-                None => CstNode::Container(CstContainerNode::ObjectProp(property)),
-            };
+        remove_with_empty_parents(self.node, keep_places);
+    }
+}
+
+fn remove_with_empty_parents(mut node: CstNode, keep_places: bool) {
+    let is_followed = |group: &CstNode| group.next_siblings().any(|it| it.as_object().is_some());
+    loop {
+        let Some(parent) = node.parent().map(CstNode::from) else { return };
+        node.remove();
+        // A list or object belongs to a property, and a group's list takes the group with it.
+        let Some(property) = parent.parent().and_then(|it| it.as_object_prop()) else { return };
+        let has_content = |it: &CstNode| !it.is_whitespace() && !it.is_newline() && !it.is_token();
+        if parent.children().iter().any(has_content) {
+            return;
         }
+        let group = property.parent().map(CstNode::from);
+        node = match group.filter(|it| it.element_index().is_some()) {
+            Some(group) if keep_places && is_followed(&group) => return,
+            Some(group) => group,
+            None => CstNode::Container(CstContainerNode::ObjectProp(property)),
+        };
     }
 }
 

@@ -1,4 +1,4 @@
-//! Moving an agent's own hooks into `hooks.json`.
+//! Moving an agent's own hooks into `hooks.json`, and copying its rules there.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::check::read_settings;
 use super::document::{Document, Placed, read};
 use super::imported::Imported;
+use super::rules::{self, CopiedRule, FoundRule};
 use super::{Edit, Layout, Receipt, Setup};
 use crate::{ALL, Agent};
 
@@ -21,11 +22,14 @@ pub struct Import<'a> {
     pub to: PathBuf,
     /// Each of the agent's hooks.
     pub found: Vec<Found>,
+    /// Each of its `deny` and `ask` rules that `hooks.json` lacks.
+    pub rules: Vec<FoundRule>,
     /// Other files with hooks of the agent's, and why they stay there.
     pub elsewhere: Vec<(PathBuf, &'static str)>,
     /// The changes, with hookgate's registration if that is missing.
     pub edits: Vec<Edit>,
     imported: Vec<Imported>,
+    copied: Vec<CopiedRule>,
     setup: Setup<'a>,
 }
 
@@ -75,6 +79,7 @@ impl<'a> Setup<'a> {
         }
         let moved = hooks.into_iter().rev().filter(|(_, stays)| stays.is_none());
         moved.for_each(|(hook, _)| hook.remove(layout.approves.is_some()));
+        let (rules, copied) = rules::copy(&source, &target)?;
         // A hook is in its new place before it leaves the old one.
         edits.extend([target.edit(), source.edit()]);
         edits.retain(Edit::changes);
@@ -86,7 +91,17 @@ impl<'a> Setup<'a> {
         let others = ALL.iter().filter(|it| it.is_importable()).map(|it| it.file(self.env));
         let twice = "some are the same as these, and fire twice until you import them too";
         elsewhere.extend(others.filter(has_twin).map(|file| (file, twice)));
-        Ok(Import { from, to: target.path, found, elsewhere, edits, imported, setup: self })
+        Ok(Import {
+            from,
+            to: target.path,
+            found,
+            rules,
+            elsewhere,
+            edits,
+            imported,
+            copied,
+            setup: self,
+        })
     }
 
     /// The agent's hooks, each with what keeps it from being moved.
@@ -137,6 +152,11 @@ impl Import<'_> {
         self.imported.len()
     }
 
+    /// How many rules it copies.
+    pub fn copied(&self) -> usize {
+        self.copied.len()
+    }
+
     /// Makes the move, unless a file has changed since it was worked out.
     pub fn apply(self) -> Result<(), Error> {
         let _lock = self.setup.store().lock()?;
@@ -147,6 +167,7 @@ impl Import<'_> {
         }
         let mut receipt = Receipt::load(self.setup)?;
         receipt.imported.extend(self.imported);
+        receipt.rules.extend(self.copied);
         receipt.commit(&self.edits)
     }
 }

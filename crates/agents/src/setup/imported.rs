@@ -1,6 +1,6 @@
 //! The record of a hook that was imported, and its way back.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use hookgate::Error;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ impl Imported {
         let scope = |matcher| if matches!(matcher, "*" | ".*") { "" } else { matcher };
         self.event == other.event
             && scope(self.group["matcher"].as_str().unwrap_or_default()) == scope(other.matcher())
-            && ["command", "args"].iter().all(|key| self.hook[key] == other.value[key])
+            && ["command", "args", "if"].iter().all(|key| self.hook[key] == other.value[key])
     }
 }
 
@@ -50,28 +50,20 @@ impl Setup<'_> {
         imported: &[Imported],
         documents: &mut Vec<Document>,
     ) -> Result<usize, Error> {
-        fn open<'d>(documents: &'d mut Vec<Document>, path: &Path) -> Result<&'d Document, Error> {
-            let at = documents.iter().position(|it| it.path == path).unwrap_or(documents.len());
-            if at == documents.len() {
-                documents.push(Document::open(path)?);
-            }
-            Ok(&documents[at])
-        }
-
         let mut others = self.all_imported()?;
         others.retain(|other| imported.iter().all(|own| own.from != other.from));
         // A project that is gone is not made again.
         let present: Vec<_> =
             imported.iter().filter(|it| it.from.exists() || it.to.exists()).collect();
         for item in &present {
-            let source = open(documents, &item.from)?;
+            let source = Document::among(documents, &item.from)?;
             if !source.hooks().iter().any(|hook| item.is(hook) && hook.place.0 >= item.place.0) {
                 source.insert(&item.event, item.place, &item.group, &item.hook)?;
             }
         }
         for item in present.iter().filter(|item| !item.was_there) {
             let is_shared = |hook: &Placed| others.iter().any(|it| it.to == item.to && it.is(hook));
-            let mut hooks = open(documents, &item.to)?.hooks().into_iter();
+            let mut hooks = Document::among(documents, &item.to)?.hooks().into_iter();
             if let Some(hook) = hooks.find(|hook| item.is(hook) && !is_shared(hook)) {
                 hook.remove(false);
             }

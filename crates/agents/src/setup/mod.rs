@@ -11,6 +11,7 @@ mod imported;
 mod layout;
 mod probe;
 mod receipt;
+mod rules;
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,7 @@ pub use check::{Finding, guarded};
 pub use import::{Found, Import};
 pub(crate) use layout::{Layout, Leniency, Registration, hook, shell};
 pub use receipt::Edit;
+pub use rules::FoundRule;
 
 use crate::{Agent, Environment};
 use document::{Document, read};
@@ -113,6 +115,7 @@ impl Setup<'_> {
             }
         }
         let restored = self.restore(&receipt.imported, &mut documents)?;
+        rules::take_back(&receipt.rules, &mut documents)?;
         edits.extend(documents.iter().map(Document::edit));
         let changed = receipt.undo(edits)?;
         Ok(Removal { changed, restored })

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Setup;
 use super::imported::Imported;
+use super::rules::CopiedRule;
 
 /// The text of a file before and after a change. `None` is no file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +48,8 @@ pub(super) struct Receipt {
     /// The folders that had to be made, outer ones first.
     folders: Vec<PathBuf>,
     pub imported: Vec<Imported>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<CopiedRule>,
     #[serde(skip)]
     path: PathBuf,
 }
@@ -96,7 +99,7 @@ impl Receipt {
         for edit in &mut edits {
             let known =
                 self.edits.iter().find(|it| it.path == edit.path && it.after == edit.before);
-            if let Some(known) = known.filter(|known| have_same_hooks(known, edit)) {
+            if let Some(known) = known.filter(|known| have_same_content(known, edit)) {
                 edit.after.clone_from(&known.before);
             }
             edit.write()?;
@@ -110,13 +113,14 @@ impl Receipt {
     }
 }
 
-/// The original may have had hookgate in it already, or lack a hook that another import needs.
-fn have_same_hooks(known: &Edit, undoing: &Edit) -> bool {
+/// The original may have had hookgate in it already, or lack a hook or a rule that is still needed.
+fn have_same_content(known: &Edit, undoing: &Edit) -> bool {
     let hooks = |text: &Option<String>| {
         let document = super::Document::parse(&known.path, text.clone()).ok()?;
         let hooks =
             document.hooks().into_iter().map(|hook| format!("{} {}", hook.event, hook.value));
-        Some(hooks.collect::<std::collections::BTreeSet<_>>())
+        let rules = ["deny", "ask"].into_iter().flat_map(|list| document.rules(list));
+        Some(hooks.chain(rules).collect::<std::collections::BTreeSet<_>>())
     };
     hooks(&known.before).is_some_and(|before| Some(before) == hooks(&undoing.after))
 }

@@ -65,6 +65,8 @@ pub fn all() -> Vec<Row> {
         row("200 hooks of a workspace, none matching", || {
             idle_hooks(".hookgate/hooks.json").goal(1.6)
         }),
+        row("what 200 rules add to a shell event", crate::rules::of_user),
+        row("a shell event, 200 rules of a workspace", crate::rules::of_workspace),
         row("200 pinned files of 50 kB, 1,000 trusted folders", || pinned_files().goal(2.0)),
         row("one module, built-ins off", || modules(1).without_builtins().goal(1.4)),
         row("ten modules", || modules(10).goal(1.7)),
@@ -187,7 +189,7 @@ impl Case {
     }
 }
 
-fn shell() -> Case {
+pub fn shell() -> Case {
     let sandbox = Sandbox::named("home/user", "home/user/code/project");
     sandbox.git(&["init", "-q"]);
     Case {

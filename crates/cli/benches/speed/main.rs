@@ -14,6 +14,8 @@ mod cases;
 mod inputs;
 #[cfg(unix)]
 mod measure;
+#[cfg(unix)]
+mod rules;
 
 #[cfg(unix)]
 fn main() {

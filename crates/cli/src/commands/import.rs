@@ -13,7 +13,7 @@ use hookgate_platform::fs::resolve;
 use crate::binary::Binary;
 use crate::output::{self, BOLD, DIM, GOOD, WARN, path};
 
-/// Move an agent's own hooks into hookgate, where they run for every agent
+/// Move an agent's own hooks into hookgate, and copy its deny and ask rules, for every agent
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookgate import claude            Show what would move, and ask
@@ -48,14 +48,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let import = setup.import(project.as_deref())?;
     show(&import);
-    if import.moved() == 0 {
+    let count = import.moved() + import.copied();
+    if count == 0 {
         println!("There is nothing to import from {}.", path(&import.from));
         return Ok(ExitCode::SUCCESS);
     }
     if status != Status::Whole(setup.binary.into()) {
         println!("This also registers hookgate in {}.", path(&args.agent.file(env)));
     }
-    if args.project {
+    if args.project && import.moved() > 0 {
         output::warning("your teammates will need hookgate to run these hooks.");
     }
     if !(args.yes || (stdin().is_terminal() && super::confirm("Move them?")?)) {
@@ -63,12 +64,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
 
-    let (moved, to) = (import.moved(), path(&import.to).to_string());
+    let to = path(&import.to).to_string();
     if setup.binary == program.path {
         super::setup::install(&program)?;
     }
     import.apply()?;
-    println!("{GOOD}Imported:{GOOD:#} {moved} into {to}. `hookgate setup --remove` undoes this.");
+    println!("{GOOD}Imported:{GOOD:#} {count} into {to}. `hookgate setup --remove` undoes this.");
     if args.project {
         println!("They do not run until you have reviewed them: run `hookgate trust`.");
     }
@@ -77,13 +78,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn show(import: &Import<'_>) {
-    if !import.found.is_empty() {
+    if !import.found.is_empty() || !import.rules.is_empty() {
         println!("{BOLD}From {} to {}:{BOLD:#}", path(&import.from), path(&import.to));
     }
-    for hook in &import.found {
-        let summary = inert(&hook.summary);
-        match &hook.stays {
-            None => println!("  {GOOD}moves{GOOD:#}  {summary}"),
+    let hooks = import.found.iter().map(|hook| ("moves", &hook.summary, &hook.stays));
+    let rules = import.rules.iter().map(|rule| ("copies", &rule.summary, &rule.skipped));
+    for (verb, summary, obstacle) in hooks.chain(rules) {
+        let summary = inert(summary);
+        match obstacle {
+            None => println!("  {GOOD}{verb:6}{GOOD:#} {summary}"),
             Some(why) => {
                 println!("  {WARN}stays{WARN:#}  {summary}\n         {DIM}{}{DIM:#}", inert(why));
             }

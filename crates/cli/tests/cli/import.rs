@@ -142,3 +142,64 @@ fn a_broken_hooks_file_stops_it_with_nothing_moved() {
     assert_says!(ran.stderr, "hooks.json:1:");
     assert_eq!(sandbox.read(CLAUDE), SETTINGS);
 }
+
+const RULES: &str = r#"{
+  "permissions": {
+    "deny": ["Bash(pip install *)", "Bash(git push", "Read(./.env)"],
+    "ask": ["Bash(npm publish:*)"],
+    "allow": ["Bash(ls *)"]
+  }
+}
+"#;
+
+#[test]
+fn deny_and_ask_rules_are_copied_once_and_hold_under_other_agents() {
+    let sandbox = Sandbox::new();
+    assert_snapshot!(sandbox.write(CLAUDE, RULES).run(&["import", "claude"]), @r"
+    exit: 1
+    --- stdout
+    From [ROOT]/home/.claude/settings.json to [ROOT]/home/.hookgate/hooks.json:
+      copies deny: Bash(pip install *)
+      stays  deny: Bash(git push
+             in hooks.json, it blocks every `Bash` call until it is fixed: it has to end with `)`
+      copies deny: Read(./.env)
+      copies ask: Bash(npm publish:*)
+    This also registers hookgate in [ROOT]/home/.claude/settings.json.
+    Nothing was changed. With --yes, there is no question.
+    ");
+    sandbox.run(&["import", "claude", "--yes"]).success();
+    assert_says!(sandbox.run(&["import", "claude", "--yes"]).stdout, "nothing to import");
+    let permissions = |file| sandbox.read(file).parse::<Value>().unwrap()["permissions"].take();
+    let copied =
+        json!({ "deny": ["Bash(pip install *)", "Read(./.env)"], "ask": ["Bash(npm publish:*)"] });
+    assert_eq!(permissions(OURS), copied);
+    assert_eq!(permissions(CLAUDE), RULES.parse::<Value>().unwrap()["permissions"]);
+    let report = sandbox.run(&["try", "--json", "--agent", "gemini", "pip3 install x"]).json();
+    assert_eq!(report["verdict"], "block");
+
+    sandbox.run(&["setup", "--remove", "claude"]).success();
+    assert_eq!((sandbox.read(CLAUDE).as_str(), sandbox.exists(OURS)), (RULES, false));
+}
+
+#[test]
+fn removal_keeps_the_only_copy_of_a_rule_and_the_user_s_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write(OURS, r#"{"permissions": {"deny": ["Read(./.env)"]}}"#).write(CLAUDE, RULES);
+    sandbox.run(&["import", "claude", "--yes"]).success();
+    sandbox.write(CLAUDE, sandbox.read(CLAUDE).replace("npm publish", "yarn publish"));
+    sandbox.run(&["setup", "--remove", "claude"]).success();
+    let kept =
+        json!({ "permissions": { "deny": ["Read(./.env)"], "ask": ["Bash(npm publish:*)"] } });
+    assert_eq!(sandbox.read(OURS).parse::<Value>().unwrap(), kept);
+}
+
+#[test]
+fn hooks_that_differ_only_in_their_if_both_move() {
+    let sandbox = Sandbox::new();
+    let hooks =
+        ["Bash(make *)", "Bash(just *)"].map(|rule| json!({ "command": "exit 2", "if": rule }));
+    sandbox.write(CLAUDE, json!({ "hooks": { "PreToolUse": [{ "hooks": hooks }] } }).to_string());
+    sandbox.run(&["import", "claude", "--yes"]).success();
+    let blocked = ["make", "just", "ls"].map(|line| sandbox.shell(line).blocked().is_some());
+    assert_eq!(blocked, [true, true, false]);
+}

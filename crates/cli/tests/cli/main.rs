@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod allow;
 mod authoring;
 mod builtins;
 mod command_hooks;
@@ -19,6 +20,7 @@ mod log;
 mod modules;
 mod python;
 mod review;
+mod rules;
 mod setup;
 mod stored;
 mod trust;

@@ -16,6 +16,7 @@ mod modules;
 mod more_events;
 mod particulars;
 mod rig;
+mod rules;
 mod scenarios;
 mod table;
 mod ways_around;

@@ -61,7 +61,8 @@ pub fn hooks(setup: Setup) -> Vec<Hook> {
     };
     let mut hooks = Vec::new();
     if setup.is_on(|settings| &settings.destructive, true) {
-        let destructive = Destructive::new(options(&setup.user.destructive));
+        let workspaces = setup.workspaces.iter().filter_map(|(_, it)| options(&it.destructive));
+        let destructive = Destructive::new(options(&setup.user.destructive), workspaces);
         hooks.push(hook("destructive", Handler::Before(Arc::new(destructive))));
     }
     if setup.is_on(|settings| &settings.protect, true) {

@@ -54,9 +54,13 @@ pub enum Setting<T> {
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Destructive {
-    /// The ids of rules that do not apply, such as `git-force-push`.
+    /// The rules or families that do not apply, such as `git-force-push` or `containers`.
     pub allow: Vec<String>,
-    /// What happens to a command that breaks a rule.
+    /// The rules or families that ask the user.
+    pub ask: Vec<String>,
+    /// The rules or families that block.
+    pub block: Vec<String>,
+    /// What the rules do that block by default, unless a list names them.
     pub mode: Mode,
     /// Keys that mean nothing.
     #[serde(flatten)]

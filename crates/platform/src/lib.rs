@@ -4,6 +4,7 @@
 
 pub mod daemon;
 pub mod fs;
+pub mod git;
 pub mod line;
 pub mod posix;
 pub mod process;

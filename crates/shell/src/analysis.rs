@@ -136,6 +136,8 @@ pub struct Access {
     pub spelling: String,
     /// The index of the command that does it. None for a redirection, which the shell does itself.
     pub command: Option<usize>,
+    /// How many of the commands have started by then.
+    pub commands_before: usize,
     /// The machine that the path is on. Within a container it is not kept, and reads `/tmp/…`.
     pub place: Place,
 }
@@ -151,6 +153,7 @@ impl Access {
             appends: false,
             spelling: spelling.into(),
             command: None,
+            commands_before: 0,
             place: Place::Here,
         }
     }

@@ -34,6 +34,11 @@ impl Word {
         self.spelling.as_deref().unwrap_or(&self.value)
     }
 
+    /// Whether it has a part that only a real run could tell.
+    pub fn has_gap(&self) -> bool {
+        self.value.contains(mark::is_gap)
+    }
+
     /// Whether the shell would replace it with the files that match.
     pub fn is_glob(&self) -> bool {
         self.value.contains(mark::is_wildcard)
@@ -80,7 +85,6 @@ impl From<&str> for Word {
 
 impl fmt::Display for Word {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let has_gap = self.value.contains(mark::is_gap);
-        f.write_str(&mark::shown(if has_gap { self.spelling() } else { &self.value }))
+        f.write_str(&mark::shown(if self.has_gap() { self.spelling() } else { &self.value }))
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
 use hookgate_platform::fs::{git_root, resolve};
-use hookgate_shell::{Access, AccessKind, Analysis, Target, is_listed};
+use hookgate_shell::{Access, AccessKind, Analysis, Place, Target, is_listed};
 
 use super::rules::Rule;
 
@@ -15,8 +15,14 @@ const TEMPORARY: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
 const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 opt proc run sbin snap sys usr var private \
     applications library system windows programdata program";
 
-/// What git leaves behind when it is interrupted, and tells its user to remove.
-const GIT_LEFTOVERS: &str = "rebase-merge rebase-apply sequencer refs/original filter-repo";
+/// What holds no history of its own in `.git`: what an interrupted command leaves behind, and what
+/// a fetch brings back.
+const GIT_LEFTOVERS: &str = "rebase-merge rebase-apply sequencer refs/original filter-repo rr-cache \
+    refs/remotes logs/refs/remotes lfs/tmp gc.log gc.pid FETCH_HEAD ORIG_HEAD MERGE_HEAD";
+
+/// The names of files that tools make again by themselves, wherever they lie.
+const CACHES: &str = "*.pyc *.pyo *.py[co] *.py[cod] __pycache__ .pytest_cache .mypy_cache .ruff_cache \
+    .eslintcache *.tsbuildinfo *.o *.class *.tmp .DS_Store .ds_store ._* Thumbs.db *:Zone.Identifier";
 
 /// A path of more names is not looked up on disk.
 const MAX_NAMES: usize = 48;
@@ -59,12 +65,39 @@ impl Places {
         if access.path.is_new() {
             return None;
         }
+        if access.place == Place::Host {
+            return self.rule_on_host(&access.path);
+        }
         let target = resolved(access);
         let from = access.command.and_then(|by| analysis.commands[by].cwd.exact());
         let is_neighbour = || from.is_some_and(|from| self.is_neighbour(&target, access, from));
         let rule =
             self.rule_for(&target).or_else(|| is_neighbour().then_some(Rule::DeleteOutside))?;
+        if target.is_unknown() {
+            return Some(Rule::DeleteUnknown);
+        }
+        let is_cache =
+            target.to_string().rsplit('/').next().is_some_and(|it| is_listed(CACHES, it));
+        (!is_cache).then_some(rule)
+    }
+
+    /// Judges a delete on another host, which has no project, whatever its paths are called.
+    fn rule_on_host(&self, target: &Target) -> Option<Rule> {
+        let (home, temporary) = (self.home.clone(), self.temporary.clone());
+        let host = Self { home, temporary, projects: Vec::new(), roots: Vec::new() };
+        let is_like_project = self.projects.iter().any(|project| target.may_be_within(project));
+        let rule = host.rule_for(target).or(is_like_project.then_some(Rule::DeleteOutside))?;
         Some(if target.is_unknown() { Rule::DeleteUnknown } else { rule })
+    }
+
+    /// Whether `target` lies inside the project.
+    pub fn holds(&self, target: &Target) -> bool {
+        self.projects.iter().any(|project| target.is_under(project))
+    }
+
+    /// Whether `target` lies in a temporary folder, and not in a project or a home folder there.
+    pub fn is_scratch(&self, target: &Target) -> bool {
+        target.is_new() || (!self.holds(target) && self.rule_for(target).is_none())
     }
 
     /// Whether a line climbs out of a project that lies in a temporary folder. What it finds there
@@ -72,7 +105,7 @@ impl Places {
     fn is_neighbour(&self, target: &Target, access: &Access, from: &Path) -> bool {
         let Some(project) = self.projects.first() else { return false };
         let is_temporary = self.temporary.iter().any(|folder| project.starts_with(folder));
-        if !is_temporary || !is_short(from) || self.projects.iter().any(|it| target.is_under(it)) {
+        if !is_temporary || !is_short(from) || self.holds(target) {
             return false;
         }
         let from = resolve(from);
@@ -106,7 +139,7 @@ impl Places {
             Some(Rule::DeleteProject)
         } else if self.roots.iter().any(|root| harms_history(target, &root.join(".git"))) {
             Some(Rule::DeleteGit)
-        } else if self.projects.iter().any(is_in) || self.temporary.iter().any(is_scratch) {
+        } else if self.holds(target) || self.temporary.iter().any(is_scratch) {
             None
         } else if is_system(target) && !is_in(&self.home) {
             Some(Rule::DeleteSystem)
@@ -154,7 +187,9 @@ fn is_system(target: &Target) -> bool {
 fn harms_history(target: &Target, git: &Path) -> bool {
     let is_leftover = || {
         target.to_string().ends_with(".lock")
-            || GIT_LEFTOVERS.split(' ').any(|name| target.exact() == Some(&git.join(name)))
+            || GIT_LEFTOVERS
+                .split_whitespace()
+                .any(|name| target.base().is_some_and(|base| base.starts_with(git.join(name))))
     };
     target.may_be(git) || (target.is_under(git) && !is_leftover())
 }

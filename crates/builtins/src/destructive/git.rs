@@ -4,20 +4,22 @@ use hookgate_shell::{Command, Git, Options, Word};
 
 use super::repository::is_path;
 use super::rules::Rule::{
-    self, GitClean, GitDiscard, GitForcePush, GitForceSwitch, GitReset, GitStashDrop,
+    self, GitClean, GitDiscard, GitForcePush, GitForceSwitch, GitPrune, GitReset, GitStashDrop,
 };
 
 /// The options of each subcommand that can lose work. Harmless ones are listed where they take a
 /// value, or where their name starts like a harmful one's.
-fn options_of(subcommand: &str) -> Option<&'static str> {
+pub fn options_of(subcommand: &str) -> Option<&'static str> {
     Some(match subcommand {
         "reset" => "hard merge soft mixed keep [help]|h",
         "clean" => "force|f dry-run|n interactive|i exclude|e= [help]|h",
         "checkout" => {
-            "force|f [new]|b|B|orphan= pathspec-from-file= [side]|ours|theirs conflict= track|t? \
+            "force|f [new]|b|B|orphan= pathspec-from-file= [side]|ours|theirs|2|3 conflict= track|t? \
              unified|U|inter-hunk-context= [help]|h"
         }
-        "restore" => "staged|S worktree|W source|s= pathspec-from-file= conflict= [help]|h",
+        "restore" => {
+            "staged|S worktree|W source|s= [side]|ours|theirs pathspec-from-file= conflict= [help]|h"
+        }
         "switch" => "force|f|discard-changes create|c|force-create|C|orphan= track|t? [help]|h",
         "stash" => "message|m= [help]|h",
         "push" | "send-pack" => {
@@ -27,7 +29,9 @@ fn options_of(subcommand: &str) -> Option<&'static str> {
         "worktree" | "checkout-index" => "force|f prefix= [help]|h",
         "read-tree" => "reset u dry-run|n",
         "rm" => "force|f dry-run|n|cached [help]|h",
-        "reflog" | "update-ref" => "all d dry-run|n expire= m= [help]|h",
+        "reflog" | "update-ref" => "all d dry-run|n expire= expire-unreachable= m= [help]|h",
+        "gc" => "[expire]|prune? [help]|h",
+        "prune" => "dry-run|n expire= [help]|h",
         _ => return None,
     })
 }
@@ -36,35 +40,49 @@ pub fn judge(command: &Command) -> Option<Rule> {
     let git = Git::of(command)?;
     let subcommand = git.subcommand.to_ascii_lowercase();
     let options = Options::parse(options_of(&subcommand)?, git.args);
-    let reading = Reading { command, git, options };
-    let has = |option| reading.options.has(option);
-    match (&*subcommand, reading.action()) {
-        _ if reading.options.is_inert() => None,
-        ("reset", _) if reading.resets_files() => Some(GitReset),
+    let parsed = Parsed { command, git, options };
+    let has = |option| parsed.options.has(option);
+    match (&*subcommand, parsed.action()) {
+        _ if parsed.options.is_inert() => None,
+        ("reset", _) if parsed.resets_files() => Some(GitReset),
         ("read-tree", _) if has("reset") && has("u") => Some(GitReset),
-        ("clean", _) if has("force") || reading.cleans_without_force() => Some(GitClean),
-        ("checkout", _) if reading.checks_out_paths() => Some(GitDiscard),
-        ("restore", _) if reading.restores_files() => Some(GitDiscard),
+        ("clean", _) if has("force") || parsed.cleans_without_force() => Some(GitClean),
+        ("checkout", _) if parsed.checks_out_paths() => Some(GitDiscard),
+        ("restore", _) if parsed.restores_files() => Some(GitDiscard),
         ("checkout-index", _) if has("force") && !has("prefix") => Some(GitDiscard),
-        ("rm", _) if has("force") && reading.names_everything() => Some(GitDiscard),
+        ("rm", _) if has("force") && parsed.names_everything() => Some(GitDiscard),
         ("checkout" | "switch", _) | ("worktree", "remove") if has("force") => Some(GitForceSwitch),
         ("stash", "drop" | "clear") => Some(GitStashDrop),
-        ("update-ref", _) if has("d") && reading.names_stash() => Some(GitStashDrop),
-        ("reflog", "delete" | "expire" | "drop") if reading.names_stash() => Some(GitStashDrop),
-        ("reflog", "expire") if has("all") && reading.expires_now() => Some(GitStashDrop),
-        ("push" | "send-pack", _) if reading.overwrites_remote() => Some(GitForcePush),
+        ("update-ref", _) if has("d") && parsed.names_stash() => Some(GitStashDrop),
+        ("reflog", "delete" | "expire" | "drop") if parsed.names_stash() => Some(GitStashDrop),
+        ("reflog", "expire") if has("all") && parsed.is_now("expire") => Some(GitStashDrop),
+        ("reflog", "expire") | ("gc", _)
+            if parsed.is_now("expire") || parsed.is_now("expire-unreachable") =>
+        {
+            Some(GitPrune)
+        }
+        ("reflog", "drop") => Some(GitPrune),
+        ("prune", _) if !has("expire") || parsed.is_now("expire") => Some(GitPrune),
+        ("gc", _)
+            if parsed.git.settings().any(|(key, value)| {
+                key.starts_with("gc.") && key.contains("expire") && is_now(value)
+            }) =>
+        {
+            Some(GitPrune)
+        }
+        ("push" | "send-pack", _) if parsed.overwrites_remote() => Some(GitForcePush),
         _ => None,
     }
 }
 
 /// A git command with its subcommand's options.
-struct Reading<'c> {
+struct Parsed<'c> {
     command: &'c Command,
     git: Git<'c>,
     options: Options<'c>,
 }
 
-impl Reading<'_> {
+impl Parsed<'_> {
     fn operands(&self) -> impl Iterator<Item = &str> {
         self.options.operands.iter().map(|word| word.as_str())
     }
@@ -115,8 +133,9 @@ impl Reading<'_> {
             .any(|name| name.trim_start_matches("refs/").split('@').next() == Some("stash"))
     }
 
-    fn expires_now(&self) -> bool {
-        matches!(self.options.value("expire").map(Word::as_str), Some("now" | "all" | "0"))
+    /// Whether `option` sets a time of expiry that spares nothing.
+    fn is_now(&self, option: &str) -> bool {
+        self.options.value(option).is_some_and(|time| is_now(time.as_str()))
     }
 
     fn overwrites_remote(&self) -> bool {
@@ -139,6 +158,10 @@ impl Reading<'_> {
             || self.operands().any(is_forced)
             || self.git.settings().any(forces)
     }
+}
+
+fn is_now(time: &str) -> bool {
+    matches!(time, "now" | "all" | "0")
 }
 
 fn is_true(value: &str) -> bool {

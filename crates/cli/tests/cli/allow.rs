@@ -78,8 +78,7 @@ fn with_no_id_it_takes_the_last_block_of_this_project() {
     let sandbox = with_rules();
     assert_says!(sandbox.run(&["allow"]).stderr, "nothing that you can allow");
     sandbox.write("~/other/a", "").write("sub/a", "");
-    for line in ["make a", "make b", "npm publish", "ls", "hookgate trust"]
-    {
+    for line in ["make a", "make b", "npm publish", "ls", "hookgate trust"] {
         sandbox.shell(line).success();
     }
     sandbox.claude_in(&sandbox.path("~/other"), "PreToolUse", bash("make c")).success();
@@ -140,11 +139,7 @@ fn it_overrules_neither_a_hook_s_block_nor_what_guards_hookgate() {
     sandbox
         .ai4j(json!({ "preToolUse": [{ "command": "grep -q secret && exit 2 || true" }] }))
         .trust();
-    for line in [
-        "cat secret",
-        "echo > ~/.hookgate/hooks.json",
-        "hookgate disable x --for 1m",
-    ] {
+    for line in ["cat secret", "echo > ~/.hookgate/hooks.json", "hookgate disable x --for 1m"] {
         assert!(!sandbox.shell(line).blocked().expect(line).contains("\nhookgate allow"));
         let id = sandbox.run(&["log", "--json", "-n", "1"]).json()["id"].take();
         assert_says!(sandbox.run(&["allow", id.as_str().unwrap()]).stderr, "cannot overrule");

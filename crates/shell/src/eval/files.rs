@@ -55,7 +55,8 @@ impl Shell<'_> {
             _ => {}
         }
         let access = Access::new(kind, path, &mark::shown(word.spelling()));
-        let access = Access { command: by, place: self.place, ..access };
+        let commands_before = self.analysis.commands.len();
+        let access = Access { command: by, commands_before, place: self.place, ..access };
         self.analysis.accesses.push(access);
         Ok(Some(self.analysis.accesses.len() - 1))
     }

@@ -94,7 +94,7 @@ pub fn options_before_subcommand(path: &[&str]) -> Option<&'static str> {
         | ["pyenv" | "rbenv" | "nix" | "devbox" | "brew" | "apk" | "snap" | "deno" | "dotnet"]
         | ["swift" | "flutter" | "dart" | "mix" | "rails" | "prisma" | "drizzle-kit" | "railway"]
         | ["vagrant" | "lxc" | "incus" | "minikube" | "kind" | "eksctl" | "serverless" | "sam"]
-        | ["ddev" | "twine" | "hookgate"] => "",
+        | ["ddev" | "twine" | "hookgate" | "rtk" | "dotenvx" | "foreman" | "chamber"] => "",
         _ => return None,
     })
 }

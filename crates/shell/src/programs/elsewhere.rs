@@ -1,7 +1,7 @@
 //! Commands that run on another host or in a container.
 
 use super::Call;
-use super::elsewhere_table::{Remote, Takes, remote};
+use super::elsewhere_table::{Remote, Takes, entry_point, remote};
 use crate::eval::{Result, Shell, unknown};
 use crate::mark::{self, FRESH};
 use crate::word::join;
@@ -40,6 +40,7 @@ impl Shell<'_> {
         let Invocation { path, args, global } = Invocation::of(call.program, call.args);
         let Some(remote) = remote(&path) else { return Ok(false) };
         let (options, words) = split(remote, args);
+        let words = with_entry_point(&options, &args[..args.len() - words.len()], words, &path);
         if options.is_inert() || global.is_inert() {
             return Ok(true);
         }
@@ -65,11 +66,10 @@ impl Shell<'_> {
         Ok(true)
     }
 
-    fn start_remote(&mut self, takes: Takes, options: &Options, words: &[Word]) -> Result {
+    fn start_remote(&mut self, takes: Takes, options: &Options, words: Vec<Word>) -> Result {
         if let Some(code) = options.value("code") {
             return self.run_script(code.as_str());
         }
-        let words: Vec<_> = options.value("entrypoint").into_iter().chain(words).cloned().collect();
         match takes {
             Takes::Code if words.is_empty() => {
                 let code = self.take_stdin();
@@ -137,6 +137,13 @@ fn split(remote: Remote, args: &[Word]) -> (Options<'_>, &[Word]) {
     let (later, rest) = Options::leading(remote.options, rest);
     options.extend(later);
     (options, rest)
+}
+
+/// `words`, after the program that an option or the image is known to put before them.
+fn with_entry_point(options: &Options, own: &[Word], words: &[Word], path: &[&str]) -> Vec<Word> {
+    let image = own.last().filter(|_| path.last() == Some(&"run"));
+    let usual = || entry_point(image?.file_name().split(':').next()?).map(Word::from);
+    options.value("entrypoint").cloned().or_else(usual).into_iter().chain(words.to_vec()).collect()
 }
 
 /// A mount's source, its path in the container, and whether it is read-only.

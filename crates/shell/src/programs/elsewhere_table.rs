@@ -56,3 +56,13 @@ pub fn remote(path: &[&str]) -> Option<Remote> {
     };
     Some(Remote { place, options, skipped, takes })
 }
+
+/// The program that gets the arguments of `docker run`, if the image called `name` is one tool.
+pub fn entry_point(name: &str) -> Option<&str> {
+    match name {
+        "terraform" | "pulumi" | "kubectl" | "helm" | "flyway" | "rclone" | "git" => Some(name),
+        "opentofu" => Some("tofu"),
+        "aws-cli" => Some("aws"),
+        _ => None,
+    }
+}

@@ -116,9 +116,12 @@ pub fn wrapper(program: &str) -> Option<Wrapper> {
         "hyperfine" => {
             Each.after("[code]|prepare|p|setup|s|cleanup|c= warmup|w= runs|r= command-name|n=")
         }
-        "bwrap" | "dotenv" | "op" | "doppler" | "aws-vault" | "gdb" | "perf" | "mise" => {
-            Separated.after("")
-        }
+        "bwrap" | "op" | "doppler" | "aws-vault" | "infisical" | "saml2aws" | "teller" | "sops"
+        | "gdb" | "perf" | "mise" => Separated.after(""),
+        "dotenv" | "dotenv-cli" => Program.after("e|f|file= v= c?"),
+        "env-cmd" => Program.after("file|f= environments|e= rc-file|r="),
+        "cross-env-shell" => Joined.after(""),
+        "corepack" => Program.after(""),
         "npx" | "bunx" | "pnpx" => Runner.after(NPX),
         "uvx" => Runner.after(UV),
         _ => return None,
@@ -135,6 +138,10 @@ pub fn subcommand_wrapper(program: &str, subcommand: &str) -> Option<Wrapper> {
         }
         ("conda" | "mamba" | "micromamba", "run") => Runner.after("name|n= prefix|p= [chdir]|cwd="),
         ("bundle" | "asdf" | "pyenv" | "rbenv", "exec") => Runner.after(""),
+        ("rtk", "proxy" | "run" | "err" | "test" | "summary") => Program.after("[code]|command|c="),
+        ("dotenvx" | "foreman", "run") => Program.after("env-file|f= env|e="),
+        ("railway", "run") => Program.after("service|s= environment|e="),
+        ("chamber", "exec") => Separated.after(""),
         ("rustup", "run") | ("direnv", "exec") => Program.after("").skipping(1),
         ("nix", "develop" | "shell") => Separated.after(""),
         (

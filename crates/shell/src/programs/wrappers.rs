@@ -9,12 +9,15 @@ use crate::{Invocation, Options, Word};
 impl Shell<'_> {
     /// Follows `call` if it is a wrapper.
     pub(super) fn wrap(&mut self, call: Call) -> Result<bool> {
+        if self.wrap_subcommand(call)? {
+            return Ok(true);
+        }
         match wrapper(call.program) {
             Some(wrapper) if matches!(wrapper.form, Form::Builtin | Form::Keyword) => {
                 self.unwrap(wrapper, call)?
             }
             Some(wrapper) => self.subshell(|shell| shell.unwrap(wrapper, call))?,
-            None => return self.wrap_subcommand(call),
+            None => return Ok(false),
         }
         Ok(true)
     }
@@ -55,8 +58,13 @@ impl Shell<'_> {
                 let code = self.take_stdin();
                 self.run_script(&code)
             }
-            (Form::ProgramOrShell, [line]) if line.as_str().contains(' ') => {
+            // No program has such a name, so the writer evidently means a command line.
+            (Form::Program | Form::ProgramOrShell, [line]) if line.as_str().contains(' ') => {
                 self.spawn_shell(line.as_str())
+            }
+            // Python's `dotenv` has a subcommand, and Node's has none.
+            (_, [first, rest @ ..]) if call.program == "dotenv" && first.as_str() == "run" => {
+                self.start(Options::leading("", rest).1.to_vec()).map(drop)
             }
             (Form::Each, _) => rest.iter().try_for_each(|code| self.spawn_shell(code.as_str())),
             (_, [flag, code, ..]) if matches!(flag.as_str(), "-c" | "--command") => {

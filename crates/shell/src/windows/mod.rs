@@ -40,6 +40,11 @@ fn evident_dialect(command: &Command) -> Option<Dialect> {
     }
 }
 
+/// Whether `text` is a command with arguments, and not a path with a space in it.
+fn is_command_line(text: &str) -> bool {
+    text.split_once(' ').is_some_and(|(name, _)| !name.contains(['\\', '/', ':']))
+}
+
 impl Shell<'_> {
     /// Runs a whole line, in its own dialect and in any other that it was evidently written for.
     pub fn run_line(&mut self, dialect: Dialect, line: &str) -> Result {
@@ -80,6 +85,8 @@ impl Shell<'_> {
                     line.as_str().strip_prefix('"').and_then(|line| line.strip_suffix('"'));
                 inside.unwrap_or(line.as_str()).to_owned()
             }
+            // It does the same where more words follow the quotes, unless they hold a program's path.
+            Some(words @ [first, ..]) if is_command_line(first.as_str()) => join(words, ' '),
             Some(words) => join(&words.iter().map(quoted).collect::<Vec<_>>(), ' '),
             None => self.take_stdin().to_string(),
         };

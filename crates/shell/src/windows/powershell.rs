@@ -164,6 +164,7 @@ impl Shell<'_> {
     fn ps_word(&mut self, rest: &mut &str) -> Result<String> {
         let mut word = String::new();
         let ends = |c: char| c.is_whitespace() || ";|&){},>".contains(c);
+        let quote = rest.chars().next().filter(|c| matches!(c, '"' | '\''));
         while !rest.is_empty() && !rest.starts_with(ends) {
             let part = if eat(rest, "@'") {
                 take_through(rest, "\n'@").trim_start().to_owned()
@@ -185,6 +186,11 @@ impl Shell<'_> {
                 first.to_owned() + take_while(rest, |c| !ends(c) && !"'\"$(`".contains(c))
             };
             word = self.appended(word, &part)?;
+            // A word that starts as a string ends with it, and a backslash escapes no quote. So
+            // `"rd /s \"$p\""` is the two words `rd /s \` and `$p\`.
+            if quote.is_some_and(|quote| !rest.starts_with([quote, '.', '+'])) {
+                break;
+            }
         }
         Ok(word)
     }

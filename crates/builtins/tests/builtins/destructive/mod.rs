@@ -4,7 +4,9 @@ mod corpus;
 mod limits;
 mod places;
 mod properties;
+mod repositories;
 mod settings;
+mod tools;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -36,10 +38,10 @@ fn answer(settings: Value, call: &ToolCall, cx: &Context) -> (Answer<ToolCall>, 
     (guard.before(call, &mut run).unwrap(), run.rule)
 }
 
-/// The id of the rule that blocks `call` by default, or `pass`.
+/// The id of the rule that stops `call` by default, or `pass`.
 fn ruling_on(call: &ToolCall, cx: &Context) -> String {
     let (answer, rule) = answer(json!({}), call, cx);
-    assert_eq!(answer.ruling.is_block(), rule.is_some());
+    assert_eq!(answer.ruling.reason().is_some(), rule.is_some());
     rule.unwrap_or_else(|| "pass".into())
 }
 

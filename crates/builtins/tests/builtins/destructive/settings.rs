@@ -1,9 +1,10 @@
-//! `allow`, `mode`, and what the model is told.
+//! The lists, `mode`, and what the model is told.
 
 use hookgate_core::{Ruling, ToolCall};
 use serde_json::{Value, json};
 
 use super::{answer, usual_context};
+use crate::machine::Machine;
 
 fn ruling(options: Value, line: &str) -> Ruling {
     answer(json!({ "destructive": options }), &ToolCall::shell(line), &usual_context()).0.ruling
@@ -34,6 +35,42 @@ fn allow_switches_off_only_the_rules_that_it_names() {
 fn mode_ask_leaves_it_to_the_user() {
     assert!(matches!(ruling(json!({ "mode": "ask" }), "rm -rf ~"), Ruling::Ask(_)));
     assert_eq!(ruling(json!({ "mode": "ask" }), "rm -rf build"), Ruling::Pass);
+}
+
+#[test]
+fn the_lists_set_the_verdict_of_a_rule_or_a_family() {
+    let verdict = |options: Value, line| match ruling(options, line) {
+        Ruling::Block(_) => "block",
+        Ruling::Ask(_) => "ask",
+        _ => "pass",
+    };
+    let (drop, flush) = ("dropdb app", "redis-cli flushall");
+    assert_eq!(verdict(json!({}), drop), "ask");
+    assert_eq!(verdict(json!({ "mode": "block" }), drop), "ask");
+    assert_eq!(verdict(json!({}), "dropdb app; rm -rf ~"), "block");
+    assert_eq!(verdict(json!({ "ask": ["git-clean"] }), "git clean -f"), "ask");
+    assert_eq!(verdict(json!({ "mode": "ask", "block": ["delete-home"] }), "rm -rf ~"), "block");
+    assert_eq!(
+        verdict(json!({ "allow": ["database-drop"], "ask": ["database-drop"] }), drop),
+        "ask"
+    );
+    let options = json!({ "allow": ["databases"], "block": ["database-drop"] });
+    assert_eq!([verdict(options.clone(), drop), verdict(options, flush)], ["block", "pass"]);
+    let options = json!({ "allow": ["database-empty"] });
+    assert_eq!(verdict(options, "psql -c 'TRUNCATE a; DROP TABLE b'"), "ask");
+}
+
+#[test]
+fn a_workspace_can_make_a_verdict_stricter_and_never_milder() {
+    let lists =
+        json!({ "allow": ["git-clean"], "ask": ["git-reset-hard"], "block": ["containers"] });
+    let machine = Machine::new(json!({ "destructive": { "allow": ["containers"] } }))
+        .with_workspace(json!({ "destructive": lists }));
+    machine.assert_lines(
+        "(rule ",
+        "git clean -f\ngit reset --hard\ndocker volume prune",
+        "docker ps",
+    );
 }
 
 #[test]

@@ -8,8 +8,8 @@ use crate::exit::Finished;
 pub use crate::exit::{Exit, find_reply};
 use crate::format::Format;
 use crate::{
-    Failure, Lifecycle, LifecycleObserver, Outcome, Prompt, PromptInterceptor, Ruling, Run,
-    ToolCall, ToolInterceptor, ToolResult,
+    Answer, Context, Failure, Lifecycle, LifecycleObserver, Outcome, Prompt, PromptInterceptor,
+    Ruling, Run, ToolCall, ToolInterceptor, ToolResult,
 };
 
 /// Runs one command.
@@ -18,9 +18,14 @@ pub trait Runner: Send + Sync {
     /// much output are failures.
     fn run(&self, stdin: &[u8], timeout: Duration) -> Result<Exit, Failure>;
 
-    /// Why a plain error exit of this command is a failure too, if it is.
-    fn strictness(&self) -> Option<Failure> {
-        None
+    /// `failure`, with what the runner knows of its cause and its cure.
+    fn explain(&self, failure: Failure) -> Failure {
+        failure
+    }
+
+    /// Whether `call` does nothing but repair the command, so that a failure must not block it.
+    fn is_repaired_by(&self, _call: &ToolCall, _cx: &Context) -> bool {
+        false
     }
 }
 
@@ -39,18 +44,18 @@ impl<R: Runner> CommandHook<R> {
         self.runner.run(payload, run.timeout())?.finish(&mut run.stderr)
     }
 
-    fn hardened<T>(&self, outcome: Result<T, Failure>) -> Result<T, Failure> {
-        outcome.map_err(|failure| match self.runner.strictness() {
-            Some(why) => Failure { cause: format!("{failure} ({why})"), ..why },
-            None => failure,
-        })
+    fn explained<T>(&self, outcome: Result<T, Failure>) -> Result<T, Failure> {
+        outcome.map_err(|failure| self.runner.explain(failure))
     }
 }
 
 impl<R: Runner> ToolInterceptor for CommandHook<R> {
     fn before(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
         let outcome = self.format.before(call, run, &|payload, run| self.exchange(payload, run));
-        let mut answer = self.hardened(outcome)?;
+        if outcome.is_err() && self.runner.is_repaired_by(call, run.cx) {
+            return Ok(Answer::pass());
+        }
+        let mut answer = self.explained(outcome)?;
         if answer.ruling == Ruling::Allow && !self.may_allow {
             answer.ruling = Ruling::Pass;
         }
@@ -58,7 +63,7 @@ impl<R: Runner> ToolInterceptor for CommandHook<R> {
     }
 
     fn permit(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
-        self.hardened(self.format.permit(call, run, &|payload, run| self.exchange(payload, run)))
+        self.explained(self.format.permit(call, run, &|payload, run| self.exchange(payload, run)))
     }
 
     fn after(
@@ -67,7 +72,7 @@ impl<R: Runner> ToolInterceptor for CommandHook<R> {
         result: &ToolResult,
         run: &mut Run<'_>,
     ) -> Outcome<ToolResult> {
-        self.hardened(
+        self.explained(
             self.format.after(call, result, run, &|payload, run| self.exchange(payload, run)),
         )
     }
@@ -75,7 +80,7 @@ impl<R: Runner> ToolInterceptor for CommandHook<R> {
 
 impl<R: Runner> PromptInterceptor for CommandHook<R> {
     fn submit(&self, prompt: &Prompt, run: &mut Run<'_>) -> Outcome<Prompt> {
-        self.hardened(self.format.submit(prompt, run, &|payload, run| self.exchange(payload, run)))
+        self.explained(self.format.submit(prompt, run, &|payload, run| self.exchange(payload, run)))
     }
 }
 

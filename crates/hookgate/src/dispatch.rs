@@ -167,13 +167,13 @@ impl Dispatcher {
         let Setup { store, cx, .. } = &self.setup;
         if event == EventKind::SessionStart {
             notices::sweep(store);
+            store.sweep_caches();
         }
         if !self.can_tell(event) {
             return Vec::new();
         }
         let mut notices = plan.notices();
         notices.retain(|notice| self.told.is_first(store, cx, notice));
-        notices.extend(plan.workspaces.iter().filter_map(Workspace::take_switch_notice));
         notices
     }
 }

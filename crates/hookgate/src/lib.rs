@@ -36,6 +36,7 @@ mod error;
 mod notices;
 mod plan;
 pub mod plugin;
+mod python;
 #[cfg(feature = "rig")]
 pub mod rig;
 mod session;

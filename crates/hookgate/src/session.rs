@@ -144,7 +144,7 @@ impl Session {
         self.dispatch(EventRef::Lifecycle(&event.into())).effects
     }
 
-    /// What the trust gate finds now. Of several workspaces, the state that needs the user most.
+    /// Whether the hooks here are approved now. Of several workspaces, the state that needs the user most.
     pub fn trust(&self) -> State {
         let workspaces = Workspace::find(self.store(), &self.context().project);
         workspaces.iter().map(Workspace::state).max().unwrap_or(State::NoHooks)

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hookgate_platform::fs::{Lock, if_present, resolve, write_atomic};
+use hookgate_platform::fs::{Lock, if_present, resolve, write_atomic, write_cache};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ use crate::{Error, digest};
 
 /// The version of every JSON format that users store.
 pub(crate) const FORMAT: u32 = 1;
+
+/// In a workspace's cache, the file that names the workspace.
+const CACHE_LABEL: &str = "folder";
 
 /// A user's hooks, trust records and audit log.
 #[derive(Debug, Clone)]
@@ -75,6 +78,28 @@ impl Store {
         self.dir.join("cache").join(key_of(root))
     }
 
+    /// Notes whose cache it is, which keeps [`Store::sweep_caches`] from removing it.
+    pub(crate) fn label_cache(&self, root: &Path) {
+        let label = self.cache(root).join(CACHE_LABEL);
+        if !label.exists() {
+            _ = write_cache(&label, root.to_string_lossy().as_bytes());
+        }
+    }
+
+    /// Removes the caches of workspaces whose folders are gone.
+    pub(crate) fn sweep_caches(&self) {
+        let of_user = self.cache(&self.home);
+        for entry in fs::read_dir(self.dir.join("cache")).into_iter().flatten().flatten() {
+            let (cache, name) = (entry.path(), entry.file_name());
+            let is_key =
+                name.len() == 32 && name.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit);
+            let root = || fs::read_to_string(cache.join(CACHE_LABEL));
+            if is_key && cache != of_user && !root().is_ok_and(|root| Path::new(&root).exists()) {
+                _ = fs::remove_dir_all(cache);
+            }
+        }
+    }
+
     pub(crate) fn notices(&self) -> PathBuf {
         self.dir.join("cache/notices")
     }
@@ -103,7 +128,7 @@ fn key_of(root: &Path) -> String {
     digest::key(root.as_os_str().as_encoded_bytes())
 }
 
-/// The `format` field of a stored file. Only today's version reads as one.
+/// The `format` field of a stored file. Reading any other version than today's is an error.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
 pub struct Format;

@@ -1,14 +1,17 @@
-//! The files that a line runs as code, which the trust gate pins.
+//! The files that a line runs as code, which trust pins.
 
 use std::path::PathBuf;
 
-use crate::{AccessKind, Command, Environment, Error, Origin, Place, analyze};
+use crate::{AccessKind, Command, Environment, Error, Origin, Place, Word, analyze};
 
 /// The code that a line runs, besides installed programs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Executed {
     /// Each file that it runs, once for each spelling.
     pub files: Vec<ExecutedFile>,
+    /// What each argument and each of the line's variables stands for if it is a path. A wrapper
+    /// may run one of them.
+    pub arguments: Vec<ExecutedFile>,
     /// The commands that run code which no path in the line names, such as `npm run lint`.
     pub indirect: Vec<String>,
 }
@@ -46,13 +49,29 @@ pub fn executed(line: &str, environment: &Environment) -> Result<Executed, Error
         command.place == Place::Here && !matches!(command.origin, Origin::OtherNameOf(_))
     };
     let started = analysis.commands.iter().filter(is_started_here);
-    for command in started.filter(|command| runs_project_code(command)) {
-        add(&mut executed.indirect, command.to_string());
+    for command in started {
+        if runs_project_code(command) {
+            add(&mut executed.indirect, command.to_string());
+        }
+        let words = command.args().iter().chain(command.env.iter().map(|(_, value)| value));
+        for file in words.filter_map(|word| as_path(word, command)) {
+            add(&mut executed.arguments, file);
+        }
     }
     if analysis.malformed {
         add(&mut executed.indirect, line.to_owned());
     }
     Ok(executed)
+}
+
+/// The path that `word` stands for, or the value of it in `--script=PATH`.
+fn as_path(word: &Word, command: &Command) -> Option<ExecutedFile> {
+    let (mut text, mut spelling) = (word.known()?, word.spelling());
+    if text.starts_with('-') {
+        (text, spelling) = (text.split_once('=')?.1, spelling.split_once('=')?.1);
+    }
+    let path = command.cwd.join(text).exact()?.into();
+    (!text.is_empty()).then(|| ExecutedFile { path, spelling: spelling.into() })
 }
 
 /// Whether the program finds code to run by itself: in a build file, a config or `node_modules`.

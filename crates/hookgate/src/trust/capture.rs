@@ -1,39 +1,18 @@
-//! Finding what has to be pinned in a workspace, without running any of it.
+//! Reading a workspace's hooks into a [`Version`], without running any of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hookgate_core::path::relative;
-use hookgate_platform::fs::{canonicalize, has_run_bit, resolve};
+use hookgate_platform::fs::has_run_bit;
 
+use super::installed::is_in_package_folder;
 use super::probe::Probe;
+use super::scripts::{Finder, Script, executed, name_of};
 use super::version::{Pin, Version};
 use crate::config::{AI4J_FILE, Config, Diagnostic, Entry, HOOKS_FILE};
-use crate::error::At;
-use crate::{Error, Source, command, digest};
-
-/// A script in one of these is pinned along with the source files beside it.
-const HOOK_FOLDERS: [&str; 4] = [".hookgate/", ".ai4j/", ".gjc/", ".claude/hooks/"];
-
-/// The endings of files that an interpreter may load as code.
-const SOURCE_EXTENSIONS: &str = "py pyw pyc pyd pth so dylib dll node wasm js mjs cjs jsx ts mts cts tsx \
-    sh bash zsh ksh fish nu ps1 psm1 bat cmd rb pl pm php lua tcl awk jq sed r go rs java jar kts exs";
-
-pub(crate) fn is_source(extension: &str) -> bool {
-    SOURCE_EXTENSIONS.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(extension))
-}
-
-/// Whether a path below a workspace's root is in a folder that is only for hooks.
-pub(crate) fn is_in_hook_folder(path: &str) -> bool {
-    let path = format!("/{path}");
-    HOOK_FOLDERS.iter().any(|folder| path.contains(&format!("/{folder}")))
-}
-
-/// Whether `line` puts a folder that no script is in on Python's search path, as `-c` and `-m` do.
-fn imports_from_workspace(line: &str) -> bool {
-    line.contains("PYTHONPATH=") || command::python::is_started_bare(line)
-}
+use crate::{Error, Source, python};
 
 /// A version with the bytes that it was made from, so that what is approved is what was shown.
 #[derive(Debug)]
@@ -43,13 +22,12 @@ pub(crate) struct Capture {
     pub version: Version,
     pub contents: BTreeMap<String, Vec<u8>>,
     pub diagnostics: Vec<Diagnostic>,
-    /// What commands run that cannot be pinned, in words for the review.
+    /// For each command, what it runs that is not pinned, in words for the review.
     pub unpinned: BTreeMap<String, BTreeSet<String>>,
-    searched: BTreeSet<PathBuf>,
 }
 
 impl Capture {
-    pub fn empty(root: &Path, home: &Path) -> Self {
+    fn empty(root: &Path, home: &Path) -> Self {
         Self {
             root: root.into(),
             home: home.into(),
@@ -57,15 +35,14 @@ impl Capture {
             contents: BTreeMap::new(),
             diagnostics: Vec::new(),
             unpinned: BTreeMap::new(),
-            searched: BTreeSet::new(),
         }
     }
 
     /// All hook sources of the workspace at `root`, as they are now.
     pub fn all(probe: &mut Probe, root: &Path, home: &Path) -> Result<Self, Error> {
-        let mut capture = Self::empty(root, home);
-        capture.add_config(probe, Source::Claude, HOOKS_FILE)?;
-        capture.add_config(probe, Source::Ai4j, AI4J_FILE)?;
+        let (mut capture, mut finder) = (Self::empty(root, home), Finder::new(root, probe));
+        capture.add_config(&mut finder, Source::Claude, HOOKS_FILE)?;
+        capture.add_config(&mut finder, Source::Ai4j, AI4J_FILE)?;
         capture.add_modules(probe);
         Ok(capture)
     }
@@ -73,7 +50,7 @@ impl Capture {
     /// Its `.ai4j` hooks alone.
     pub fn ai4j(probe: &mut Probe, root: &Path, home: &Path) -> Result<Self, Error> {
         let mut capture = Self::empty(root, home);
-        capture.add_config(probe, Source::Ai4j, AI4J_FILE)?;
+        capture.add_config(&mut Finder::new(root, probe), Source::Ai4j, AI4J_FILE)?;
         Ok(capture)
     }
 
@@ -82,9 +59,9 @@ impl Capture {
         Self::all(&mut Probe::new(), root, home)
     }
 
-    fn add_config(&mut self, probe: &mut Probe, source: Source, file: &str) -> Result<(), Error> {
+    fn add_config(&mut self, finder: &mut Finder, source: Source, file: &str) -> Result<(), Error> {
         let path = self.root.join(file);
-        let Some((bytes, _)) = probe.read(&path)? else { return Ok(()) };
+        let Some((bytes, _)) = finder.probe.read(&path)? else { return Ok(()) };
         let Config { entries, builtins, permissions, mut faults } =
             Config::parse(source, &path, &bytes)?;
         if source == Source::Claude {
@@ -95,108 +72,86 @@ impl Capture {
         }
         faults.extend(entries.iter().filter_map(Entry::fault));
         self.diagnostics.extend(faults.into_iter().map(|fault| Diagnostic::new(&path, fault)));
-        entries.into_iter().try_for_each(|entry| self.add_entry(probe, Arc::new(entry)))
+        entries.into_iter().try_for_each(|entry| self.add_entry(finder, entry))
     }
 
     /// Adds a command hook and the workspace files that it runs.
-    pub fn add_entry(&mut self, probe: &mut Probe, entry: Arc<Entry>) -> Result<(), Error> {
+    fn add_entry(&mut self, finder: &mut Finder, entry: Entry) -> Result<(), Error> {
         let line = entry.line(&self.root);
-        let executed = command::executed(&line, &self.root, &self.home);
+        let executed = executed(&line, &self.root, &self.home);
         let mut unpinned: BTreeSet<_> = (executed.indirect.iter())
             .map(|command| format!("`{command}` runs project code that is not pinned"))
             .collect();
-        unpinned.extend(imports_from_workspace(&line).then(|| {
-            "Python may import files of the workspace here, which are not pinned".to_owned()
-        }));
+        if line.contains("PYTHONPATH=") || python::is_started_bare(&line) {
+            unpinned.insert(
+                "Python may import files of the workspace here, which are not pinned".into(),
+            );
+        }
         for file in &executed.files {
-            let remark = self.add_script(probe, &file.path)?;
+            let remark = self.add_script(finder, &file.path)?;
             unpinned.extend(remark.filter(|_| !file.spelling.is_empty()));
         }
+        for path in finder.scripts_among_arguments(&executed) {
+            unpinned.extend(self.add_script(finder, &path)?);
+            if finder.script(&path) == Script::Missing {
+                self.version.missing_arguments.insert(name_of(&self.root, &path));
+            }
+        }
         self.unpinned.insert(entry.to_string(), unpinned);
-        self.version.entries.push(entry);
+        self.version.entries.push(Arc::new(entry));
         Ok(())
     }
 
     /// Pins a script if it is the workspace's, and tells what about it stays unpinned.
-    fn add_script(&mut self, probe: &mut Probe, path: &Path) -> Result<Option<String>, Error> {
-        let written = relative(&self.root, path);
-        if written.is_none() && !resolve(path).starts_with(&self.root) {
-            return Ok(None);
-        }
-        // `node guard` runs `guard.js`.
-        let found = match probe.metadata(path)? {
-            Some(_) => path.to_owned(),
-            None => path.with_added_extension("js"),
-        };
-        if probe.metadata(&found)?.is_none() {
-            return Ok(written.map(|name| format!("{name} does not exist")));
-        }
-        let real = canonicalize(&found).at(&found)?;
-        let absolute = |path: &Path| path.to_string_lossy().into_owned();
-        let Some(name) = relative(&self.root, &real) else {
-            if real.starts_with(&self.root) {
-                return Err(Error::unusable(
-                    &real,
-                    "its name is not Unicode, so it cannot be pinned",
-                ));
+    fn add_script(&mut self, finder: &mut Finder, path: &Path) -> Result<Option<String>, Error> {
+        let written = name_of(&self.root, path);
+        let real = match finder.script(path) {
+            Script::At(real) => real,
+            Script::Outside => return Ok(None),
+            Script::Missing => return Ok(Some(format!("{written} does not exist"))),
+            Script::Installed => {
+                return Ok(Some(format!("{written} is an installed tool, which is not pinned")));
             }
-            let link = written.map(|link| (link, absolute(&real)));
-            self.version.scripts.extend(link.clone());
-            return Ok(link.map(|(link, to)| format!("{link} leads to {to}, which is not pinned")));
+            Script::LinkOut(real) => {
+                let target = real.to_string_lossy();
+                let remark = format!("{written} leads to {target}, which is not pinned");
+                self.version.scripts.insert(written, target.into());
+                return Ok(Some(remark));
+            }
         };
-        self.version.scripts.insert(written.unwrap_or_else(|| absolute(path)), name.clone());
-        if real.is_dir() {
-            // `python3 DIR` and `node DIR` choose a file in it.
-            return self.add_sources(probe, &real).map(|()| None);
+        let name = self.name(&real)?;
+        self.version.scripts.insert(written, name.clone());
+        // `python3 DIR` and `node DIR` choose a file in that folder.
+        if !real.is_dir() {
+            self.pin(finder.probe, &real)?;
         }
-        self.pin(probe, &real)?;
-        match real.parent().filter(|_| is_in_hook_folder(&name)) {
-            Some(folder) => self.add_sources(probe, folder).map(|()| None),
-            None => Ok(Some(format!("{name} is pinned, but not the files that it loads"))),
+        let Some(folder) = self.version.source_folder(&name) else {
+            return Ok(Some(format!("{name} is pinned, but not the files that it loads")));
+        };
+        for source in finder.sources(&self.root.join(folder)) {
+            self.pin(finder.probe, &source)?;
         }
+        Ok(None)
     }
 
-    /// Pins all that a script in `folder` could import from there.
-    fn add_sources(&mut self, probe: &mut Probe, folder: &Path) -> Result<(), Error> {
-        if !self.searched.insert(folder.into()) {
-            return Ok(());
-        }
-        for path in probe.list(folder)? {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let Some(metadata) = probe.metadata(&path)? else { continue };
-            if metadata.is_dir() {
-                let is_loop =
-                    canonicalize(folder).at(folder)?.starts_with(canonicalize(&path).at(&path)?);
-                if !(name.starts_with('.') || name == "__pycache__" || is_loop) {
-                    self.add_sources(probe, &path)?;
-                }
-            } else if metadata.is_file() {
-                let is_code = match path.extension() {
-                    Some(extension) => {
-                        is_source(&extension.to_string_lossy()) || name == "package.json"
-                    }
-                    None => has_run_bit(&metadata),
-                };
-                if is_code {
-                    self.pin(probe, &path)?;
-                }
-            }
+    fn pin(&mut self, probe: &mut Probe, path: &Path) -> Result<(), Error> {
+        let name = self.name(path)?;
+        if !self.contents.contains_key(&name)
+            && let Some((bytes, metadata)) = probe.read(path)?
+        {
+            let pin = Pin {
+                executable: has_run_bit(&metadata),
+                tracked: is_in_package_folder(&name),
+                ..Pin::of(&bytes)
+            };
+            self.version.files.insert(name.clone(), pin);
+            self.contents.insert(name, bytes);
         }
         Ok(())
     }
 
-    /// Pins the file at `path` below the root, and gives its name there.
-    pub fn pin(&mut self, probe: &mut Probe, path: &Path) -> Result<String, Error> {
-        let name = relative(&self.root, path).ok_or_else(|| {
-            Error::unusable(path, "its name is not Unicode, so it cannot be pinned")
-        })?;
-        if !self.contents.contains_key(&name)
-            && let Some((bytes, metadata)) = probe.read(path)?
-        {
-            let pin = Pin { sha256: digest::sha256(&bytes), executable: has_run_bit(&metadata) };
-            self.version.files.insert(name.clone(), pin);
-            self.contents.insert(name.clone(), bytes);
-        }
-        Ok(name)
+    fn name(&self, path: &Path) -> Result<String, Error> {
+        relative(&self.root, path)
+            .ok_or_else(|| Error::unusable(path, "its name is not Unicode, so it cannot be pinned"))
     }
 }

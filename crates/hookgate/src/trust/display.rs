@@ -27,6 +27,7 @@ impl Display for Review {
         let compared =
             if old.is_some_and(|old| old != new) { ", against the approved version" } else { "" };
         line(f, BOLD, format_args!("Hooks of {}{compared}", inert(&root)))?;
+        self.show_history(f)?;
         if new.is_empty() {
             writeln!(f, "\nThere are no hooks.")?;
         }
@@ -42,6 +43,7 @@ impl Review {
     pub fn summary(&self) -> impl Display {
         fmt::from_fn(|f| {
             let version = &self.capture.version;
+            self.show_history(f)?;
             self.show_declarations(f, version, version)?;
             if !version.files.is_empty() {
                 line(f, BOLD, "\nPinned files")?;
@@ -49,6 +51,11 @@ impl Review {
             shown_files(version).try_for_each(|name| writeln!(f, "  {}", inert(name)))?;
             self.show_warnings(f)
         })
+    }
+
+    fn show_history(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let news = "This version was approved before. You have approved another one since.";
+        if self.is_earlier { line(f, YELLOW, news) } else { Ok(()) }
     }
 
     fn show_declarations(

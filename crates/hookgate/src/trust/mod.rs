@@ -1,9 +1,9 @@
-//! The trust gate: what the user approved is what runs.
+//! Trust: what the user approved is what runs.
 //!
 //! A workspace's hook entries and the files that they run are captured as a *version*. Approving
-//! one stores a copy of it. On each event the gate captures the workspace again, which costs only
-//! `stat` calls while nothing changes, and hands out the version that may run: the files in place
-//! if they are an approved version, and else the copy of the last one.
+//! one stores a copy of it, and only the version that was approved last runs. Each event checks the
+//! workspace again, which costs only `stat` calls while nothing changes. Where a pinned file has
+//! changed, hooks get the stored one in its place.
 //!
 //! ```
 //! use hookgate::Store;
@@ -25,24 +25,30 @@
 
 mod approved;
 mod capture;
+mod changed;
 mod display;
-mod gate;
+mod installed;
+mod launch;
 mod list;
 mod modules;
 mod notices;
 mod place;
 mod probe;
-mod reach;
 mod record;
 mod review;
+mod scripts;
+mod stored;
 mod version;
+mod workspace;
 
 pub(crate) use approved::Approved;
-pub(crate) use capture::{Capture, is_in_hook_folder, is_source};
-pub use gate::{State, Workspace};
+pub(crate) use capture::Capture;
+pub(crate) use launch::Launch;
 pub(crate) use modules::user_shelf;
 pub(crate) use place::Place;
 pub(crate) use probe::{Probe, remembered};
 pub use record::{Listed, list, revoke};
 pub use review::{Consent, Review};
+pub(crate) use scripts::{executed, is_in_hook_folder, is_source};
 pub(crate) use version::Version;
+pub use workspace::{State, Workspace};

@@ -1,4 +1,4 @@
-//! Modules and plugins at the trust gate: pinning them, and handing the approved ones to the worker.
+//! Pinning modules and plugins, and handing the approved ones to the worker.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use hookgate_modules::{self as modules, Declaration, Folders, Reader, Shelf};
 use super::probe::{Probe, remembered};
 use super::version::Pin;
 use super::{Approved, Capture};
-use crate::{Failure, Store, digest};
+use crate::{Failure, Store};
 
 impl Reader for Probe {
     fn metadata(&mut self, path: &Path) -> Result<Option<Metadata>, String> {
@@ -38,8 +38,7 @@ impl Capture {
         for (name, bytes) in found.contents {
             // A file that a command runs too is pinned already, with its run bit.
             let bytes = self.contents.entry(name.clone()).or_insert(bytes);
-            let pin = || Pin { sha256: digest::sha256(bytes), executable: false };
-            self.version.files.entry(name).or_insert_with(pin);
+            self.version.files.entry(name).or_insert_with(|| Pin::of(bytes));
         }
     }
 }
@@ -61,11 +60,11 @@ impl Approved {
     fn read_modules(&self) -> Result<modules::Capture, Failure> {
         let (catalog, mut probe) = (&self.version.modules, Probe::new());
         let read = |name: &str| {
-            let pin = self.version.files.get(name).map(|pin| &pin.sha256);
+            let pin = self.version.files.get(name);
             let bytes = [self.files.join(name), modules::path_of(self.root(), name)]
                 .into_iter()
                 .filter_map(|path| probe.read(&path).ok().flatten())
-                .find(|(bytes, _)| Some(&digest::sha256(bytes)) == pin);
+                .find(|(bytes, _)| pin.is_some_and(|pin| pin.matches(bytes)));
             let lost = || self.failure(format!("the approved copy of {name} is damaged"));
             bytes.map(|(bytes, _)| (name.into(), bytes)).ok_or_else(lost)
         };

@@ -1,9 +1,8 @@
-//! What the user is told of a workspace, and what they have said or seen already.
+//! What the user is told of a workspace that needs a review.
 
 use std::fs;
 
 use hookgate_core::text::inert;
-use hookgate_platform::fs::write_cache;
 
 use super::{State, Workspace};
 
@@ -37,25 +36,7 @@ impl Workspace {
             Ok(_) => format!("hookgate: {news}. Review them with `hookgate trust`."),
         })
     }
-
-    /// Says so, once, if another approved version is in place than the last time.
-    pub(crate) fn take_switch_notice(&self) -> Option<String> {
-        let id = self.present.id.as_ref().ok().filter(|_| self.state() == State::Trusted)?;
-        let file = self.cache.join(IN_USE);
-        if fs::read_to_string(&file).ok().as_ref().or(self.latest.as_ref()) == Some(id) {
-            return None;
-        }
-        _ = write_cache(&file, id.as_bytes());
-        let which = if self.latest.as_ref() == Some(id) { "the latest" } else { "an earlier" };
-        let root = self.root().to_string_lossy();
-        Some(format!(
-            "hookgate: the hooks of {} switched to {which} approved version.",
-            inert(&root)
-        ))
-    }
 }
 
 /// In a workspace's cache, the id of the version that the user said no to.
 pub(super) const DECLINED: &str = "declined";
-/// There too, the id of the version that the user knows to be running, if not the latest.
-pub(super) const IN_USE: &str = "in-use";

@@ -44,6 +44,11 @@ impl Place {
         root.ancestors().find_map(ties).into_iter().flatten()
     }
 
+    /// Its root, and then the same folder in the main checkout.
+    pub fn checkouts(&self) -> impl Iterator<Item = &Path> {
+        [self.root.as_path()].into_iter().chain(self.main.as_deref())
+    }
+
     /// The folder `root` alone.
     pub fn at(root: &Path, home: &Path) -> Option<Self> {
         Self::walk(root, home).pop().filter(|place| place.root == root)

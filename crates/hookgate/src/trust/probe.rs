@@ -4,9 +4,11 @@
 //! all of those stamps stay the same, so does whatever was worked out from them.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use hookgate_platform::Stamp;
@@ -24,6 +26,11 @@ const PATH_LIMIT: usize = 50_000;
 
 /// The stamp of a path where there is nothing.
 const ABSENT: [u64; 3] = [0; 3];
+
+/// The stamp of this program's own file. Another build may work a value out differently.
+static BUILD: LazyLock<Option<[u64; 3]>> = LazyLock::new(|| {
+    Stamp::of(&env::current_exe().and_then(fs::metadata).ok()?).map(Stamp::to_array)
+});
 
 /// A reader of files that remembers what it saw.
 pub(crate) struct Probe {
@@ -103,19 +110,21 @@ impl Probe {
     }
 }
 
+/// A value, and the paths that it was worked out from.
 #[derive(Serialize, Deserialize)]
 struct Memo<T> {
-    /// Another release may work the value out differently.
-    release: String,
     paths: Vec<PathBuf>,
-    /// A digest of the stamps of `paths` and of the value, which a damaged memo does not match.
-    seal: String,
+    /// A digest of the build, the stamps of `paths` and the value. A damaged memo does not match it.
+    checksum: String,
     value: T,
 }
 
-fn seal(stamps: impl Iterator<Item = Option<[u64; 3]>>, value: &impl Serialize) -> Option<String> {
+fn checksum(
+    stamps: impl Iterator<Item = Option<[u64; 3]>>,
+    value: &impl Serialize,
+) -> Option<String> {
     let mut bytes = serde_json::to_vec(value).ok()?;
-    for stamp in stamps {
+    for stamp in stamps.chain([*BUILD]) {
         bytes.extend(stamp?.into_iter().flat_map(u64::to_le_bytes));
     }
     Some(digest::key(bytes))
@@ -127,29 +136,24 @@ pub(crate) fn remembered<T: Serialize + DeserializeOwned>(
     file: &Path,
     work: impl FnOnce(&mut Probe) -> T,
 ) -> T {
-    let release = match hookgate_modules::is_available() {
-        true => env!("CARGO_PKG_VERSION"),
-        false => concat!(env!("CARGO_PKG_VERSION"), " without modules"),
-    };
     let stamp_now = |path: &PathBuf| match if_present(fs::metadata(path)).ok()? {
         Some(metadata) => Stamp::of(&metadata).map(Stamp::to_array),
         None => Some(ABSENT),
     };
     if let Ok(Some(memo)) = store::load::<Memo<T>>(file)
-        && memo.release == release
-        && seal(memo.paths.iter().map(stamp_now), &memo.value).is_some_and(|seal| seal == memo.seal)
+        && checksum(memo.paths.iter().map(stamp_now), &memo.value)
+            .is_some_and(|checksum| checksum == memo.checksum)
     {
         return memo.value;
     }
 
     let mut probe = Probe::new();
     let value = work(&mut probe);
-    if let Some(seal) =
-        seal(probe.stamps.values().copied().map(Some), &value).filter(|_| probe.settled)
+    if let Some(checksum) =
+        checksum(probe.stamps.values().copied().map(Some), &value).filter(|_| probe.settled)
     {
         let paths = probe.stamps.into_keys().collect();
-        let memo =
-            serde_json::to_vec(&Memo { release: release.into(), paths, seal, value: &value });
+        let memo = serde_json::to_vec(&Memo { paths, checksum, value: &value });
         _ = memo.map(|memo| write_cache(file, &memo));
     }
     value

@@ -3,19 +3,18 @@
 //! An approval writes the copy, then the record, then the line in the list; a revocation goes the
 //! other way. So one that is cut short has not happened.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookgate_platform::fs::{create_private_dir, if_present, resolve, set_run_bit};
+use hookgate_platform::fs::{if_present, resolve};
 use serde::{Deserialize, Serialize};
 
 use super::list::{List, line_for};
-use super::probe::Probe;
-use super::{Capture, Version};
+use super::stored::{StoredVersion, replace_dir};
+use super::{Capture, Place};
 use crate::error::At;
 use crate::store::{self, Format};
-use crate::{Error, Store, digest};
+use crate::{Error, Store};
 
 /// `record.json`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,14 +51,19 @@ impl Record {
         is_listed.then_some(record).transpose()
     }
 
-    /// The copies of its versions, the latest last.
-    pub fn copies(&self, store: &Store) -> Vec<Copy> {
+    /// Its versions, the latest last.
+    fn versions(&self, store: &Store) -> impl Iterator<Item = StoredVersion> {
         let pins = store.pins(&self.workspace);
-        self.approved.iter().map(|id| Copy { dir: pins.join(id), id: id.clone() }).collect()
+        self.approved.iter().map(move |id| StoredVersion::new(&pins, id))
     }
 
     /// Makes `capture` the latest approved version of its workspace. The caller holds the lock.
-    pub fn approve(store: &Store, capture: &Capture, by_ai4j: bool) -> Result<(), Error> {
+    pub fn approve(
+        store: &Store,
+        place: &Place,
+        capture: &Capture,
+        by_ai4j: bool,
+    ) -> Result<(), Error> {
         let root = &capture.root;
         line_for(root)?;
         let list = (!by_ai4j).then(|| List::read(store.trust_list())).transpose()?;
@@ -73,8 +77,9 @@ impl Record {
 
         // A first approval is put together aside, since pins without a record count as damaged.
         let pins = store.pins(root);
+        let shared = History::of(store, place).map(|it| it.versions).unwrap_or_default();
         let write = |dir: &Path| {
-            Copy { dir: dir.join(&id), id: id.clone() }.write(capture)?;
+            StoredVersion::new(dir, &id).write(capture, &shared)?;
             store::save(&dir.join("record.json"), &record)
         };
         if pins.is_dir() { write(&pins) } else { replace_dir(&pins, write) }?;
@@ -82,77 +87,31 @@ impl Record {
     }
 }
 
-/// Has `fill` make a folder, which then takes the place of `dir`.
-fn replace_dir(dir: &Path, fill: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
-    let draft = dir.with_extension("draft");
-    if_present(fs::remove_dir_all(&draft)).and_then(|_| create_private_dir(&draft)).at(&draft)?;
-    fill(&draft)?;
-    // Damage may have left a file in its place.
-    _ = fs::remove_file(dir);
-    if_present(fs::remove_dir_all(dir)).and_then(|_| fs::rename(&draft, dir)).at(dir)
+/// All that was ever approved for a checkout.
+#[derive(Debug, Default)]
+pub(super) struct History {
+    /// The versions in the order of their approval. Only the last one runs.
+    pub versions: Vec<StoredVersion>,
+    /// Whether the checkout is a worktree without an approval of its own.
+    pub is_inherited: bool,
 }
 
-/// The stored copy of one approved version.
-#[derive(Debug, Clone)]
-pub(super) struct Copy {
-    pub id: String,
-    dir: PathBuf,
-}
-
-impl Copy {
-    /// The folder that stands for the workspace's root.
-    pub fn files(&self) -> PathBuf {
-        self.dir.join("files")
-    }
-
-    pub fn version(&self) -> Result<Version, Error> {
-        let path = self.dir.join("manifest.json");
-        let manifest = fs::read(&path).at(&path)?;
-        if digest::key(&manifest) != self.id {
-            return Err(Error::unusable(&path, "it is not what was approved"));
-        }
-        serde_json::from_slice(&manifest).map_err(|error| Error::unusable(&path, error))
-    }
-
-    /// The bytes of a pinned file, checked against its pin.
-    pub fn read(&self, probe: &mut Probe, version: &Version, name: &str) -> Result<Vec<u8>, Error> {
-        let path = self.files().join(name);
-        let is_pinned = |bytes: &Vec<u8>| {
-            version.files.get(name).is_some_and(|pin| pin.sha256 == digest::sha256(bytes))
+impl History {
+    /// A worktree's own versions come after those of its main checkout.
+    pub fn of(store: &Store, place: &Place) -> Result<Self, Error> {
+        let own = Record::load(store, &place.root)?;
+        let inherited = match place.main.as_deref().map(|it| Record::load(store, it)).transpose() {
+            Err(_) if own.is_some() => None,
+            inherited => inherited?.flatten(),
         };
-        let bytes = probe.read(&path)?.map(|(bytes, _)| bytes).filter(is_pinned);
-        bytes.ok_or_else(|| Error::unusable(&path, "it is not what was approved"))
-    }
-
-    /// Checks every file against its pin.
-    pub fn verify(&self, probe: &mut Probe, version: &Version) -> Result<(), Error> {
-        version.files.keys().try_for_each(|name| self.read(probe, version, name).map(drop))
-    }
-
-    fn write(&self, capture: &Capture) -> Result<(), Error> {
-        if self.version().and_then(|version| self.verify(&mut Probe::new(), &version)).is_ok() {
-            return Ok(());
-        }
-        let put = |path: &Path, bytes: &[u8]| {
-            path.parent().map_or(Ok(()), create_private_dir)?;
-            let mut file = File::create(path)?;
-            file.write_all(bytes).and_then(|()| file.sync_data())
-        };
-        replace_dir(&self.dir, |draft| {
-            for (name, bytes) in &capture.contents {
-                let path = draft.join("files").join(name);
-                put(&path, bytes).at(&path)?;
-                if capture.version.files[name].executable {
-                    set_run_bit(&path).at(&path)?;
-                }
-            }
-            put(&draft.join("manifest.json"), &capture.version.manifest()).at(draft)
-        })
+        let versions = inherited.iter().chain(&own).flat_map(|it| it.versions(store)).collect();
+        Ok(Self { versions, is_inherited: inherited.is_some() && own.is_none() })
     }
 }
 
 /// A folder in one of the two trust lists.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Listed {
     /// The folder, as the list has it.
     pub path: PathBuf,

@@ -6,11 +6,10 @@ use std::path::Path;
 
 use hookgate_platform::fs::{canonicalize, write_cache};
 
-use super::gate::approved_copies;
 use super::list::line_for;
-use super::notices::{DECLINED, IN_USE};
+use super::notices::DECLINED;
 use super::probe::Probe;
-use super::record::Record;
+use super::record::{History, Record};
 use super::{Capture, Place, Version};
 use crate::error::At;
 use crate::{Diagnostic, Error, Store};
@@ -22,14 +21,18 @@ use crate::{Diagnostic, Error, Store};
 #[derive(Debug)]
 pub struct Review {
     store: Store,
+    place: Place,
     pub(super) capture: Capture,
     /// The latest approved version, with those of its files that are intact.
     pub(super) baseline: Option<(Version, BTreeMap<String, Vec<u8>>)>,
+    /// Whether the user approved this very version before the latest one.
+    pub(super) is_earlier: bool,
     pub(super) warnings: Vec<String>,
 }
 
 /// The user's answer to a [`Review`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Consent {
     /// Run these hooks.
     Yes,
@@ -59,16 +62,21 @@ impl Review {
         let place = Place::at(&root, store.home()).ok_or_else(|| {
             Error::unusable(&root, "the home folder is no workspace; its hooks need no approval")
         })?;
-        let baseline = approved_copies(store, &place).ok().and_then(|mut copies| {
-            let (copy, mut probe) = (copies.pop()?, Probe::new());
-            let version = copy.version().ok()?;
-            let read =
-                |name: &String| Some((name.clone(), copy.read(&mut probe, &version, name).ok()?));
-            let contents = version.files.keys().filter_map(read).collect();
+        let versions = History::of(store, &place).unwrap_or_default().versions;
+        let baseline = versions.last().and_then(|stored| {
+            let (version, mut probe) = (stored.version().ok()?, Probe::new());
+            let read = |(name, pin): (&String, _)| {
+                Some((name.clone(), stored.read(&mut probe, name, pin).ok()?))
+            };
+            let contents = version.files.iter().filter_map(read).collect();
             Some((version, contents))
         });
         let capture = Capture::now(&root, store.home())?;
-        Ok(Self { store: store.clone(), capture, baseline, warnings: Vec::new() })
+        let id = capture.version.id();
+        let is_earlier = versions.iter().rev().skip(1).any(|stored| stored.id == id)
+            && versions.last().is_some_and(|latest| latest.id != id);
+        let (store, warnings) = (store.clone(), Vec::new());
+        Ok(Self { store, place, capture, baseline, is_earlier, warnings })
     }
 
     /// The workspace's root.
@@ -122,10 +130,9 @@ impl Review {
     /// If the store cannot be written.
     pub fn approve(&self) -> Result<(), Error> {
         let _lock = self.store.lock()?;
-        Record::approve(&self.store, &self.capture, false)?;
-        for stale in [DECLINED, IN_USE] {
-            _ = std::fs::remove_file(self.store.cache(self.root()).join(stale));
-        }
+        Record::approve(&self.store, &self.place, &self.capture, false)?;
+        _ = std::fs::remove_file(self.store.cache(self.root()).join(DECLINED));
+        self.store.sweep_caches();
         Ok(())
     }
 
@@ -138,6 +145,7 @@ impl Review {
         match consent {
             Consent::Yes => self.approve(),
             Consent::No => {
+                self.store.label_cache(self.root());
                 write_cache(&declined, self.capture.version.id().as_bytes()).at(&declined)
             }
             Consent::Unanswered => Ok(()),

@@ -3,13 +3,17 @@
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod imp;
+mod isolation;
 #[cfg(unix)]
 mod signals;
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
+
+pub use isolation::{Isolation, Mount, isolated};
 
 /// Whether [`shell`] is a POSIX shell. On Windows it is `cmd`.
 pub const POSIX_SHELL: bool = cfg!(unix);
@@ -69,8 +73,37 @@ pub fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Output, Err
 
 /// Starts `command` on `stdin` and returns at once. Its output goes nowhere. On Unix it is killed
 /// after `time`.
-pub fn run_in_background(command: Command, stdin: &[u8], time: Duration) -> io::Result<()> {
-    imp::run_in_background(command, input_file(stdin)?, time)
+pub fn run_in_background(
+    command: Command,
+    stdin: &[u8],
+    time: Duration,
+    isolation: Option<&Isolation>,
+) -> io::Result<()> {
+    imp::launch(isolated(imp::in_background(command, time), isolation), input_file(stdin)?)
+}
+
+/// What git prints for `args` in `folder`, if it succeeds.
+pub fn git(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
+    let mut git = Command::new("git");
+    // A repository's settings could name any program as its monitor.
+    git.current_dir(folder).args(["-c", "core.fsmonitor=false", "--no-optional-locks"]).args(args);
+    let limits = Limits { time: Duration::from_secs(10), output: 256 << 20 };
+    run(git, b"", limits).ok().filter(|output| output.code == 0).map(|output| output.stdout)
+}
+
+/// `wrapper` with `command` as its last arguments, and with that one's variables and folder.
+fn wrap(mut wrapper: Command, command: &Command) -> Command {
+    wrapper.arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => wrapper.env(name, value),
+            None => wrapper.env_remove(name),
+        };
+    }
+    if let Some(dir) = command.get_current_dir() {
+        wrapper.current_dir(dir);
+    }
+    wrapper
 }
 
 /// Standard input for a command that may read it after this process has ended.

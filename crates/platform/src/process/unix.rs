@@ -128,22 +128,18 @@ impl Stream {
     }
 }
 
-pub(super) fn run_in_background(command: Command, input: File, time: Duration) -> io::Result<()> {
+/// A shell that starts `command` with a timer, and exits.
+pub(super) fn in_background(command: Command, time: Duration) -> Command {
     // The command ends the timer, or the timer ends the whole group.
     let mut watched = shell(
         r#"exec 3<&0; { sleep "$0" & timer=$!; { "$@" <&3; kill $timer; } & wait $timer && kill -9 0; } &"#,
     );
     watched.arg(time.as_secs_f64().ceil().to_string());
-    watched.arg(command.get_program()).args(command.get_args());
-    watched.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    if let Some(dir) = command.get_current_dir() {
-        watched.current_dir(dir);
-    }
-    launch(watched, input)
+    super::wrap(watched, &command)
 }
 
 /// Runs a shell that leaves something running and exits, so that there is no child to reap later.
-fn launch(mut shell: Command, stdin: File) -> io::Result<()> {
+pub(super) fn launch(mut shell: Command, stdin: File) -> io::Result<()> {
     shell.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
     shell.status().map(drop)
 }

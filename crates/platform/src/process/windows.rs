@@ -52,6 +52,10 @@ fn contents(mut file: NamedTempFile) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn run_in_background(mut command: Command, input: File, _: Duration) -> io::Result<()> {
+pub(super) fn in_background(command: Command, _: Duration) -> Command {
+    command
+}
+
+pub(super) fn launch(mut command: Command, input: File) -> io::Result<()> {
     command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }

@@ -112,10 +112,10 @@ fn agent(setup: Setup<'_>) -> Check {
 
 fn workspace(workspace: &Workspace) -> Check {
     let problem = match workspace.state() {
-        State::NoHooks | State::Trusted => None,
         State::Untrusted => Some("it is not trusted, so its hooks do not run"),
         State::Changed => Some("its hooks have changed, and the last approved version still runs"),
         State::Damaged => Some("its trust record is damaged, so every call is blocked"),
+        _ => None,
     };
     let finding = problem.map(|problem| {
         let detail = workspace.problem().map(|it| format!(" ({it})")).unwrap_or_default();

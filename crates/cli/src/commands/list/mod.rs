@@ -169,10 +169,10 @@ pub fn warnings(plan: &Plan, unreviewed: bool) -> Vec<String> {
 pub fn unapproved(workspace: &Workspace) -> Option<String> {
     let root = short_path(workspace.root());
     let state = match workspace.state() {
-        State::NoHooks | State::Trusted => return None,
         State::Untrusted => format!("{root} is untrusted, so its hooks do not run"),
         State::Changed => format!("the hooks of {root} have changed, so they run as last approved"),
         State::Damaged => format!("the trust record of {root} is damaged"),
+        _ => return None,
     };
     let problem = workspace.problem().map(|it| format!("\n  {it}")).unwrap_or_default();
     Some(format!(

@@ -1,4 +1,4 @@
-//! Modules at the trust gate.
+//! Trust in modules.
 
 use std::fs;
 

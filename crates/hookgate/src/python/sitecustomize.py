@@ -14,7 +14,7 @@ from _frozen_importlib_external import PathFinder
 STANDARD = os.path.join(os.path.dirname(os.__file__), "")
 
 
-class Gate:
+class InstalledFirst:
     """A finder that is asked just before the one that searches sys.path."""
 
     def __init__(self, entry: str) -> None:
@@ -65,8 +65,8 @@ def is_library(file: str) -> bool:
 
 mode = getattr(sys, "argv", ["?"])[0]
 if mode in ("-c", "-m", "-", ""):
-    gate = Gate(os.getcwd() if mode == "-m" else "")
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), gate)  # type: ignore[arg-type]
+    finder = InstalledFirst(os.getcwd() if mode == "-m" else "")
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)  # type: ignore[arg-type]
 
 # This file has taken the place of the installation's own, if there is one.
 sys.path.remove(os.path.dirname(__file__))

@@ -1,4 +1,10 @@
-//! The trust gate: what was approved is what runs.
+//! Trust: what was approved is what runs.
+
+mod changed;
+mod history;
+mod installed;
+mod restore;
+mod system;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -7,6 +13,7 @@ use std::time::Duration;
 use insta::assert_snapshot;
 use serde_json::json;
 
+use self::system::System;
 use crate::assert_says;
 use crate::support::{Sandbox, bash};
 
@@ -29,7 +36,9 @@ pub fn guarded() -> Sandbox {
 
 #[track_caller]
 fn assert_runs(sandbox: &Sandbox, version: &str) {
-    assert_eq!(sandbox.shell("ls").blocked().as_deref(), Some(version));
+    for system in System::capable() {
+        assert_eq!(system.blocks(sandbox, "ls").as_deref(), Some(version), "{system:?}");
+    }
 }
 
 /// Waits until stamps are relied on, and has them remembered.
@@ -99,7 +108,9 @@ fn every_way_to_name_a_script_is_pinned() {
     for command in commands {
         let sandbox = running(command);
         sandbox.write(".ai4j/guard.sh", script("v1")).trust().write(".ai4j/guard.sh", script("v2"));
-        assert_eq!(sandbox.shell("ls").blocked().as_deref(), Some("v1"), "{command}");
+        for system in System::capable() {
+            assert_eq!(system.blocks(&sandbox, "ls").as_deref(), Some("v1"), "{command}");
+        }
     }
 }
 
@@ -172,29 +183,6 @@ fn committed_bytecode_does_not_stand_in_for_a_source() {
 }
 
 #[test]
-fn a_copy_never_loads_a_changed_file_from_the_workspace() {
-    let sandbox = running("sh .ai4j/guard.sh");
-    sandbox
-        .write(".ai4j/guard.sh", ". \"$CLAUDE_PROJECT_DIR/.ai4j/lib.sh\"")
-        .write(".ai4j/lib.sh", "true");
-    sandbox.trust().write(".ai4j/lib.sh", "touch ran");
-    assert_says!(sandbox.shell("ls").blocked(), "lib.sh", "hookgate trust");
-    assert!(!sandbox.exists("ran"));
-}
-
-#[test]
-fn from_its_copy_any_error_is_a_failure() {
-    let sandbox = running("sh .ai4j/guard.sh");
-    sandbox
-        .write(".ai4j/guard.sh", "cat \"$(dirname \"$0\")/rules.txt\"")
-        .write(".ai4j/rules.txt", "")
-        .trust();
-    assert_eq!(sandbox.shell("ls").blocked(), None);
-    sandbox.write(".ai4j/guard.sh", "true");
-    assert_says!(sandbox.shell("ls").blocked(), "approved copy", "hookgate trust");
-}
-
-#[test]
 fn a_script_that_comes_after_the_approval_does_not_run() {
     let sandbox = running("sh later.sh");
     settle(sandbox.trust());
@@ -231,24 +219,6 @@ fn what_ai4j_rewrites_is_no_change() {
     }});
     sandbox.trust().write(".ai4j/workspace.json", format!("{rewritten:#}"));
     assert_eq!(sandbox.shell("ls").notice(), "");
-}
-
-#[test]
-fn an_earlier_approved_version_runs_again_and_says_so_once() {
-    let sandbox = guarded();
-    sandbox
-        .trust()
-        .write(".ai4j/guard.sh", script("v2"))
-        .trust()
-        .write(".ai4j/guard.sh", script("v1"));
-    assert_says!(sandbox.shell("ls").notice(), "switched to an earlier approved version");
-    assert_eq!(sandbox.shell("ls").notice(), "");
-    assert_runs(&sandbox, "v1");
-
-    // A revocation forgets them all.
-    sandbox.run(&["trust", "--revoke", "."]).success();
-    sandbox.write(".ai4j/guard.sh", script("v2")).trust().write(".ai4j/guard.sh", script("v1"));
-    assert_runs(&sandbox, "v2");
 }
 
 #[test]
@@ -360,7 +330,7 @@ fn a_damaged_cache_changes_nothing() {
     );
     assert_ne!(files.stdout, "");
     for file in files.stdout.lines() {
-        fs::write(file, fs::read_to_string(file).unwrap().replace("[\".ai4j/guard.sh\"]", "[]"))
+        fs::write(file, fs::read_to_string(file).unwrap().replace("guard.sh\":{", "other.sh\":{"))
             .unwrap();
     }
     assert_runs(&sandbox, "v1");
@@ -448,53 +418,6 @@ fn a_config_that_is_a_device_or_a_pipe_is_refused_at_once() {
         sandbox.run(&["trust", "--dir", "."]).stderr,
         "hooks.json: it is not a regular file"
     );
-}
-
-#[test]
-fn a_copy_never_loads_a_changed_file_by_way_of_its_folder() {
-    let by_parts =
-        "import os, sys\nsys.path.insert(0, os.path.join('.claude', 'hooks'))\nimport lib";
-    for (command, script, code, helper) in [
-        (
-            "python3 .ai4j/g.py",
-            ".ai4j/g.py",
-            "import sys; sys.path[:0] = ['.ai4j']; import lib",
-            ".ai4j/lib.py",
-        ),
-        ("python3 .claude/hooks/g.py", ".claude/hooks/g.py", by_parts, ".claude/hooks/lib.py"),
-        ("PYTHONPATH=.ai4j python3 .ai4j/g.py", ".ai4j/g.py", "", ".ai4j/sitecustomize.py"),
-        (
-            "sh .ai4j/g.sh",
-            ".ai4j/g.sh",
-            "D=\"$CLAUDE_PROJECT_DIR/.ai4j\"; . \"$D/lib.sh\"",
-            ".ai4j/lib.sh",
-        ),
-        ("cd .ai4j && sh g.sh", ".ai4j/g.sh", ". ./lib.sh", ".ai4j/lib.sh"),
-    ] {
-        let sandbox = running(command);
-        sandbox.write(script, code).write(helper, "").trust();
-        assert_eq!(sandbox.shell("ls").blocked(), None, "{command}");
-        sandbox.write(helper, "# changed");
-        assert_says!(sandbox.shell("ls").blocked(), helper, "has changed", "hookgate trust");
-    }
-}
-
-#[test]
-fn a_copy_that_only_writes_into_its_folder_still_runs() {
-    let sandbox = running("sh .ai4j/g.sh");
-    let guard = "mkdir -p .ai4j\necho ran > .ai4j/log.txt; . \"$(dirname \"$0\")/lib.sh\"";
-    sandbox.write(".ai4j/g.sh", guard).write(".ai4j/lib.sh", "echo approved >&2; exit 2").trust();
-    sandbox.write(".ai4j/lib.sh", "");
-    assert_eq!(sandbox.shell("ls").blocked().as_deref(), Some("approved"));
-}
-
-#[test]
-fn a_copy_that_misses_its_data_and_goes_on_has_failed() {
-    let sandbox = running("sh .ai4j/g.sh");
-    let guard = "if grep -qf \"$(dirname \"$0\")/deny.txt\"; then exit 2; fi";
-    sandbox.write(".ai4j/g.sh", guard).write(".ai4j/deny.txt", "deploy\n").trust();
-    sandbox.write(".ai4j/new.sh", "");
-    assert_says!(sandbox.shell("deploy").blocked(), "deny.txt", "hookgate trust");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Deciding what may run in a workspace.
+//! The trust check: finding a project's workspaces, and what may run in each.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::list::List;
 use super::probe::{Probe, remembered};
-use super::record::{Copy, Record};
+use super::record::{History, Record};
+use super::stored::StoredVersion;
 use super::{Approved, Capture, Place, Version};
 use crate::config::Summary;
 use crate::{Diagnostic, Error, EventRef, Store};
@@ -18,13 +19,14 @@ use crate::{Diagnostic, Error, EventRef, Store};
 /// A folder with one of these may have hooks.
 const SOURCE_FOLDERS: [&str; 3] = [".hookgate", ".ai4j", ".gjc"];
 
-/// What the gate found. The later ones need the user more.
+/// Whether a workspace's hooks are approved. The later states need the user more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum State {
     /// There is nothing to approve.
     NoHooks,
-    /// The files in place are an approved version, and run.
+    /// The files in place are the version that was approved last, and run.
     Trusted,
     /// Nothing was ever approved, so nothing runs.
     Untrusted,
@@ -46,19 +48,19 @@ impl std::fmt::Display for State {
     }
 }
 
-/// A folder with a hook source or a trust record, and what the gate found there.
+/// A folder with a hook source or a trust record, and its state.
 #[derive(Debug, Clone)]
 pub struct Workspace {
     pub(crate) place: Place,
     state: State,
     pub(super) present: Present,
     damage: Option<String>,
-    /// The copy of the version that may run.
-    admitted: Option<Copy>,
+    /// The version that was approved last.
+    latest: Option<StoredVersion>,
+    /// Whether that was for the main checkout, of which this is a worktree.
+    is_inherited: bool,
     /// That version, once the workspace is opened.
     pub(crate) approved: Option<Arc<Approved>>,
-    /// The id of the latest approved version.
-    pub(super) latest: Option<String>,
     pub(super) cache: PathBuf,
 }
 
@@ -114,12 +116,12 @@ impl Workspace {
         let has_source = SOURCE_FOLDERS.iter().any(|name| root.join(name).exists());
         let is_listed =
             |list: &List| if has_source { list.contains(root) } else { list.spells(root) };
-        let mut copies = approved_copies(store, &place);
-        if copies.as_ref().is_ok_and(Vec::is_empty) {
+        let mut history = History::of(store, &place);
+        if history.as_ref().is_ok_and(|it| it.versions.is_empty()) {
             if ai4j.is_some_and(is_listed) {
                 // If this fails the workspace stays untrusted, which the user is told.
-                _ = pin_at_first_use(store, root);
-                copies = approved_copies(store, &place);
+                _ = pin_at_first_use(store, &place);
+                history = History::of(store, &place);
             } else if !has_source {
                 return None;
             }
@@ -127,6 +129,7 @@ impl Workspace {
 
         let cache = store.cache(root);
         let present = remembered(&cache.join("present.json"), |probe| {
+            store.label_cache(root);
             Present::of(Capture::all(probe, root, store.home()))
         });
         let mut workspace = Self {
@@ -134,26 +137,26 @@ impl Workspace {
             state: State::Damaged,
             present,
             damage: None,
-            admitted: None,
+            is_inherited: false,
             approved: None,
             latest: None,
             cache,
         };
-        if let Ok(copies) = copies {
-            workspace.admit(copies);
+        if let Ok(history) = history {
+            workspace.take_latest(history);
         }
         Some(workspace)
     }
 
-    /// Chooses among the approved versions.
-    fn admit(&mut self, mut copies: Vec<Copy>) {
+    /// Sets the state as far as ids tell it. Opening a changed workspace takes a closer look.
+    fn take_latest(&mut self, mut history: History) {
         let is_present = |id: &str| self.present.id.as_deref() == Ok(id);
-        self.latest = copies.last().map(|copy| copy.id.clone());
-        (self.state, self.admitted) = match copies.iter().rposition(|copy| is_present(&copy.id)) {
-            Some(at) => (State::Trusted, Some(copies.swap_remove(at))),
-            None if !copies.is_empty() => (State::Changed, copies.pop()),
-            None if is_present(&Version::default().id()) => (State::NoHooks, None),
-            None => (State::Untrusted, None),
+        (self.latest, self.is_inherited) = (history.versions.pop(), history.is_inherited);
+        self.state = match &self.latest {
+            Some(latest) if is_present(&latest.id) => State::Trusted,
+            Some(_) => State::Changed,
+            None if is_present(&Version::default().id()) => State::NoHooks,
+            None => State::Untrusted,
         };
     }
 
@@ -168,26 +171,29 @@ impl Workspace {
 
     /// Reads the version that may run, which may turn out to be damaged.
     pub(crate) fn open(&mut self, store: &Store) {
-        if self.state != State::Damaged && self.read_admitted(store).is_ok() {
+        if self.state != State::Damaged && self.read_latest(store).is_ok() {
             return;
         }
         // An approval or a revocation may have been under way.
         let _lock = store.lock();
-        let copies = approved_copies(store, &self.place);
-        if let Err(error) = copies.map(|it| self.admit(it)).and_then(|()| self.read_admitted(store))
-        {
+        let history = History::of(store, &self.place).map(|history| self.take_latest(history));
+        if let Err(error) = history.and_then(|()| self.read_latest(store)) {
             (self.state, self.damage) = (State::Damaged, Some(error.to_string()));
         }
     }
 
-    fn read_admitted(&mut self, store: &Store) -> Result<(), Error> {
-        let read = if self.state == State::Trusted {
-            Approved::in_place
-        } else {
-            Approved::despite_changes
+    fn read_latest(&mut self, store: &Store) -> Result<(), Error> {
+        let Some(latest) = &self.latest else { return Ok(()) };
+        let mut place = self.place.clone();
+        place.main.take_if(|_| !self.is_inherited);
+        let approved = match self.state == State::Trusted && place.main.is_none() {
+            true => Approved::in_place(store, &place, latest)?,
+            false => Approved::compared(store, &place, latest)?,
         };
-        let approved = self.admitted.as_ref().map(|copy| read(store, &self.place, copy));
-        self.approved = approved.transpose()?.map(Arc::new);
+        if approved.is_in_place {
+            self.state = State::Trusted;
+        }
+        self.approved = Some(Arc::new(approved));
         Ok(())
     }
 
@@ -210,10 +216,10 @@ impl Workspace {
 
     /// In a linked git worktree that has approved hooks, the same folder in the main checkout.
     pub fn inherits_from(&self) -> Option<&Path> {
-        self.admitted.as_ref().and(self.place.main.as_deref())
+        self.latest.as_ref().and(self.place.main.as_deref())
     }
 
-    /// What the gate found.
+    /// Whether its hooks are approved.
     pub fn state(&self) -> State {
         self.state
     }
@@ -234,22 +240,13 @@ impl Workspace {
     }
 }
 
-/// The versions that may run at `place`, the latest last. A worktree's own come after those that it
-/// inherits.
-pub(super) fn approved_copies(store: &Store, place: &Place) -> Result<Vec<Copy>, Error> {
-    let own = Record::load(store, &place.root)?;
-    let inherited = match place.main.as_deref().map(|main| Record::load(store, main)).transpose() {
-        Err(_) if own.is_some() => None,
-        inherited => inherited?.flatten(),
-    };
-    Ok(inherited.iter().chain(&own).flat_map(|record| record.copies(store)).collect())
-}
-
-fn pin_at_first_use(store: &Store, root: &Path) -> Result<(), Error> {
-    let _lock = store.lock()?;
+/// Approves the `.ai4j` hooks of a folder that AI4J's list trusts, as they are now.
+fn pin_at_first_use(store: &Store, place: &Place) -> Result<(), Error> {
+    let (_lock, root) = (store.lock()?, &place.root);
     let still_listed = List::read(store.ai4j_trust_list())?.contains(root);
     if still_listed && Record::load(store, root)?.is_none() {
-        Record::approve(store, &Capture::ai4j(&mut Probe::new(), root, store.home())?, true)?;
+        let capture = Capture::ai4j(&mut Probe::new(), root, store.home())?;
+        Record::approve(store, place, &capture, true)?;
     }
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! A hook runs in a folder that anyone may have filled, and Python takes its modules from there when
 //! it is started without a script. Such a hook gets the `sitecustomize.py` beside this file.
 
-use std::ffi::OsString;
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -40,7 +41,7 @@ fn is_python(word: &str) -> bool {
 }
 
 /// Whether any line of `script` does, or reads in another script that might.
-pub(super) fn is_started_bare_by(script: &Path) -> bool {
+pub(crate) fn is_started_bare_by(script: &Path) -> bool {
     let Some(Ok(file)) = script.is_file().then(|| File::open(script)) else { return false };
     let lines = BufReader::new(file.take(SCRIPT_LIMIT)).split(b'\n').map_while(Result::ok);
     lines.take_while(|line| !line.contains(&0)).any(|line| match line.trim_ascii_start() {
@@ -50,14 +51,34 @@ pub(super) fn is_started_bare_by(script: &Path) -> bool {
     })
 }
 
-/// A `PYTHONPATH` that begins with `folder`, where the start-up file is put if it is missing.
-pub(super) fn search_path(folder: &Path) -> Option<OsString> {
+/// `line`, with `cache` as the folder for bytecode wherever it starts a Python that ignores the
+/// environment: with `-E` or `-I`, or under `env -i`.
+pub(crate) fn with_bytecode_in<'a>(line: Cow<'a, str>, cache: &Path) -> Cow<'a, str> {
+    let is_short_option = |word: &&str| word.starts_with('-') && !word.starts_with("--");
+    let option = format!("pycache_prefix={}", cache.display());
+    let (mut words, mut changed) = (line.split_inclusive(' '), String::new());
+    while let Some(word) = words.next() {
+        changed += word;
+        let mut options = words.clone().take_while(is_short_option);
+        if is_python(word.trim_end())
+            && word.ends_with(' ')
+            && (changed.contains("env -i ") || options.any(|it| it.contains(['E', 'I'])))
+        {
+            changed.extend(["-X ", &hookgate_shell::quote(&option), " "]);
+        }
+    }
+    if changed.len() == line.len() { line } else { changed.into() }
+}
+
+/// `path`, or else the inherited `PYTHONPATH`, after `folder`, which gets the start-up file.
+pub(crate) fn search_path(folder: &Path, path: Option<&OsStr>) -> Option<OsString> {
     let file = folder.join("sitecustomize.py");
     if !fs::read(&file).is_ok_and(|bytes| bytes == STARTUP.as_bytes()) {
         write_cache(&file, STARTUP.as_bytes()).ok()?;
     }
     // An empty entry would be the working folder.
-    let inherited = env::var_os("PYTHONPATH").filter(|path| !path.is_empty());
+    let inherited = path.map(Into::into).or_else(|| env::var_os("PYTHONPATH"));
+    let inherited = inherited.filter(|path| !path.is_empty());
     env::join_paths(iter::once(folder.into()).chain(inherited.iter().flat_map(env::split_paths)))
         .ok()
 }

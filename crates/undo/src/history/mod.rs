@@ -22,7 +22,7 @@ use crate::entry::Change;
 use crate::limits::Limits;
 use crate::node::Node;
 use crate::record::{Recorder, Shortfall};
-use crate::store::{Place, Store};
+use crate::store::{Place, Project, Store};
 
 /// Looking at the history and undoing sweep nothing: the next call of an agent does that.
 const UNLIMITED: Limits = Limits { max_bytes: u64::MAX, max_age: Duration::MAX };
@@ -113,8 +113,8 @@ impl History {
     /// The files of the entries that cannot be read.
     pub fn damaged_entries(&self) -> Result<Vec<PathBuf>, Error> {
         let entries = self.store.project(self.root()).entries()?.into_iter();
-        let is_entry = |file: &Path| file.extension().is_some_and(|it| it == "json");
-        Ok(entries.filter(|(file, it)| it.is_none() && is_entry(file)).map(|it| it.0).collect())
+        let damaged = entries.filter(|(file, entry)| entry.is_none() && !Project::is_draft(file));
+        Ok(damaged.map(|(file, _)| file).collect())
     }
 
     /// Whether the store has what it takes to undo `change`.

@@ -58,15 +58,21 @@ impl Project {
         Journal::new(self.dir.join("journal"))
     }
 
-    /// The file of each entry, and the entry unless it is damaged.
+    /// The file of each entry, and the entry unless it is damaged or a draft.
     pub fn entries(&self) -> io::Result<Vec<(PathBuf, Option<Entry>)>> {
         let mut entries = Vec::new();
         for file in paths_in(&self.dir.join("entries"))? {
             if let Some(json) = if_present(fs::read(&file))? {
-                entries.push((file, serde_json::from_slice(&json).ok()));
+                let entry = serde_json::from_slice(&json).ok().filter(|_| !Self::is_draft(&file));
+                entries.push((file, entry));
             }
         }
         Ok(entries)
+    }
+
+    /// Whether a file among the entries was left by a writer that was killed.
+    pub fn is_draft(file: &Path) -> bool {
+        file.extension().is_none()
     }
 
     pub fn entry(&self, id: &str) -> Option<Entry> {

@@ -1,0 +1,202 @@
+//! Which changes are seen and restored.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+
+use serde_json::json;
+
+use super::Project;
+use super::tree::tree;
+use crate::support::bash;
+
+const FILES: &str = "mkdir -p src/deep empty data build; echo a > src/a; echo b > src/deep/b
+    printf 'one\\r\\ntwo' > notes.md; echo KEY=1 > .env; echo d > data/d; echo o > build/o
+    printf '.env\\ndata/\\nbuild\\nnode_modules/\\n' > .gitignore
+    echo x > run; chmod 751 run; ln -s src/a link; ln -s nowhere dangling";
+
+#[test]
+fn every_kind_of_change_is_taken_back() {
+    for line in [
+        "rm -r src empty notes.md .env run link dangling",
+        "echo new > src/a; echo more >> .env; : > notes.md",
+        "chmod 600 run; chmod 700 src empty",
+        "mkdir -p x/y/z x/hollow; echo 1 > x/y/z/f; mv x w; echo 2 > w/y/g",
+        "mv src lib; echo c > lib/deep/c",
+        "rm notes.md; mkdir notes.md; echo 1 > notes.md/f",
+        "rm -r src; echo flat > src",
+        "rm -r src; ln -s data src",
+        "rm link; mkdir link; echo 1 > link/a; ln -sf notes.md dangling",
+        "mv src/a t; mv notes.md src/a; mv t notes.md",
+        "cp -p src/a ../time; echo z > src/a; touch -r ../time src/a",
+        "ln src/a twin; echo more >> twin",
+        "mkdir locked; echo 1 > locked/f; chmod 555 locked src",
+    ] {
+        for start in ["", "git init -q; git add -A; git commit -qm first"] {
+            println!("{start}: {line}");
+            let project = Project::with(&format!("{FILES}\n{start}"));
+            project.assert_undoes(|it| it.script(line));
+            project.sh("chmod -R u+w .");
+        }
+    }
+}
+
+#[test]
+fn a_folder_is_still_watched_after_it_was_moved_or_made_again() {
+    let project = Project::with(FILES);
+    project.script("mv src lib").script("rm -r empty; mkdir empty").script("mv lib/deep empty/");
+    project
+        .assert_undoes(|it| it.script("echo 2 > lib/a; echo 2 > empty/deep/b; echo 2 > empty/c"));
+    project.sh("cd ..; rm -r project; mkdir project; echo 1 > project/f");
+    project.assert_undoes(|it| it.script("echo 2 > f"));
+}
+
+#[test]
+fn a_whole_project_comes_back() {
+    let project = Project::with("mkdir src; echo a > src/a");
+    let (before, call) = (project.tree(), project.begin());
+    let mut after = call.clone();
+    after["tool_response"] = json!({});
+    after["hook_event_name"] = "PostToolUse".into();
+    after["session_id"] = "s1".into();
+    fs::remove_dir_all(&project.project).unwrap();
+    let from_outside = |args: &[&str], stdin: String| {
+        let mut command = project.command(args);
+        project.feed(
+            command.current_dir(&project.root).env("CLAUDE_PROJECT_DIR", &project.project),
+            stdin,
+        )
+    };
+    from_outside(&["hook", "claude"], after.to_string()).success();
+    let log = from_outside(&["log", "--json", "-n", "1"], String::new()).json();
+    from_outside(&["undo", "--yes", log["id"].as_str().unwrap()], String::new()).success();
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn names_need_not_be_text() {
+    let project = Project::with("");
+    let odd = if cfg!(target_os = "linux") { &b"caf\xe9"[..] } else { b"cafe" };
+    for name in [odd, b"two\nlines", b"\x1b[2J", b"-rf", " é 漢 ".as_bytes()] {
+        fs::write(project.project.join(OsStr::from_bytes(name)), name).unwrap();
+    }
+    project.assert_undoes(|it| it.script("find . -type f -delete"));
+    assert!(!project.run(&["undo", "--diff"]).success().stdout.contains('\x1b'));
+}
+
+#[test]
+fn more_changes_than_a_watcher_can_queue() {
+    let project = Project::with("echo 1 > last");
+    let files = ["a", "b"].map(|name| fs::File::create(project.path(name)).unwrap());
+    let flood = || (0..20_000).for_each(|nth| (&files[nth % 2]).write_all(b"x").unwrap());
+    project.script("true");
+    flood();
+    project.write("last", "2");
+    project.assert_undoes(|it| {
+        let call = it.begin();
+        flood();
+        it.sh("rm last").end(call)
+    });
+}
+
+#[test]
+fn nested_repositories_and_tracked_files_in_ignored_folders_are_covered() {
+    let project = Project::with(
+        "git init -q; echo 'out/' > .gitignore; mkdir -p out/kept out/junk lib/out
+        echo 1 > out/kept/a; echo 1 > out/junk/b; git add -f out/kept/a
+        git init -q lib; echo 1 > lib/out/c",
+    );
+    project.script("echo 2 | tee out/kept/a out/junk/b lib/out/c lib/.git/description");
+    assert_eq!(project.history(), ["changed lib/out/c, changed out/kept/a"]);
+}
+
+#[test]
+fn a_change_of_the_ignore_rules_neither_hides_nor_invents_changes() {
+    let project = Project::with(FILES);
+    project.assert_undoes(|it| it.script("echo src >> .gitignore; rm src/a"));
+    assert_eq!(project.script("echo 2 > src/deep/b; touch x").history()[0], "created x");
+
+    project.assert_undoes(|it| it.script("rm .gitignore"));
+    assert_eq!(project.history()[2], "deleted .gitignore");
+    project.assert_undoes(|it| it.script("rm data/d src/deep/b"));
+
+    // A folder that comes into view while a call runs was not made by that call.
+    project.sh("echo data > .gitignore; echo d > data/d");
+    let long = project.begin();
+    project.sh(": > .gitignore").script("true").end(long);
+    assert_eq!(project.history()[0], "changed .gitignore");
+}
+
+#[test]
+fn an_ignored_folder_is_left_out_unless_the_call_names_it() {
+    let project = Project::with(FILES);
+    project.script("echo 2 > build/o; mkdir node_modules; echo 1 > node_modules/m");
+    project.script("rm -r build; mkdir build");
+    assert!(project.history().is_empty());
+
+    for line in ["rm data/d", "echo 1 > data/d", "cp -r src data/x", "rm data/*/a", "mv data old"] {
+        project.assert_undoes(|it| it.call(line));
+    }
+    project.sh("mkdir src/data; echo 1 > src/data/d").assert_undoes(|it| it.call("rm -r src"));
+
+    project.call("rm -r node_modules").script("rm -r build");
+    assert_eq!(
+        project.history()[..2],
+        ["deleted build (not saved)", "deleted node_modules (not saved)"]
+    );
+    crate::assert_says!(project.undo(&[]).success().stdout.clone(), "build/", "not saved");
+}
+
+#[test]
+fn what_git_clean_takes_from_ignored_folders_comes_back() {
+    let project = Project::with(&format!("{FILES}; git init -q; git add -A; git commit -qm first"));
+    project.write("~/.hookgate/hooks.json", r#"{"builtins": {"destructive": false}}"#);
+    project.assert_undoes(|it| it.call("git clean -fdxq"));
+}
+
+#[test]
+fn named_paths_outside_the_project_are_saved() {
+    let project = Project::with(
+        "mkdir -p ../out/dir; echo 1 | tee ../out/a ../out/dir/b; ln -s ../out/a link",
+    );
+    for line in
+        ["echo 2 > link", "mkdir -p ../out/x/y; echo 2 > ../out/x/y/z", "mv ../out/dir ../out/to"]
+    {
+        let before = tree(&project.root.join("out"));
+        project.call(line).undo(&[]).success();
+        assert_eq!(tree(&project.root.join("out")), before, "{line}");
+    }
+}
+
+#[test]
+fn the_home_folder_is_no_project() {
+    let project = Project::with("git init -q ~; echo 1 | tee ~/named ~/other");
+    let mut call = bash("echo 2 > named; make");
+    project.claude_in(&project.home, "PreToolUse", call.clone()).success();
+    project.sh("echo 2 | tee ~/named ~/other");
+    call["tool_response"] = json!({});
+    project.claude_in(&project.home, "PostToolUse", call).success();
+
+    assert!(project.history().is_empty());
+    project.feed(project.command(&["undo", "--yes"]).current_dir(&project.home), "").success();
+    assert_eq!([project.read("~/named"), project.read("~/other")], ["1\n", "2\n"]);
+}
+
+#[test]
+fn each_worktree_has_its_own_history_also_if_the_agent_moves_there() {
+    let project = Project::with(
+        "git init -q; echo 1 > a; echo .trees > .gitignore; git add -A; git commit -qm first
+        git worktree add -q .trees/w",
+    );
+    let mut call = bash("make");
+    call["cwd"] = json!(project.path(".trees/w"));
+    let call = project.begin_with(call);
+    project.sh("rm .trees/w/a").end(call);
+
+    assert!(project.history().is_empty());
+    project
+        .feed(project.command(&["undo", "--yes"]).current_dir(project.path(".trees/w")), "")
+        .success();
+    assert_eq!(project.read(".trees/w/a"), "1\n");
+}

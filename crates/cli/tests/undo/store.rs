@@ -1,0 +1,124 @@
+//! The store: its format, its limits, and what happens when it cannot be used.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::Project;
+use super::tree::{Item, tree};
+use crate::assert_says;
+use crate::support::bash;
+
+/// The SHA-256 of `hello` and a line feed.
+const HELLO: &str = "5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03";
+
+impl Project {
+    /// The files of the store whose path there has `part`.
+    fn stored(&self, part: &str) -> Vec<(String, Vec<u8>)> {
+        let files = tree(&self.path("~/.hookgate/undo")).into_iter().filter_map(|(path, item)| {
+            let Item::File(_, content) = item else { return None };
+            Some((format!("~/.hookgate/undo/{}", path.display()), content))
+        });
+        files.filter(|(path, _)| path.contains(part)).collect()
+    }
+}
+
+/// A change that breaks this test needs a new format and a migration.
+#[test]
+fn format_1_is_written_and_read() {
+    let project = Project::with("echo hello > a; chmod 640 a; mkdir -m 750 dir; ln -s a link");
+    let before = project.tree();
+    project.script("rm -r a dir link");
+    let at = |name: &str| project.path(name);
+    let time = json!({ "secs_since_epoch": 4_000_000_000_u64, "nanos_since_epoch": 0 });
+    let entry = json!({
+        "id": "0123456789", "agent": "claude", "tool": "Bash", "summary": "make",
+        "result_id": "abcdefabcd", "project": project.project, "began": time, "ended": time,
+        "finished": true,
+        "changes": [
+            { "path": at("a"), "before": { "file": { "sha256": HELLO, "mode": 0o640 } }, "after": null },
+            { "path": at("dir"), "before": { "folder": { "mode": 0o750 } }, "after": null },
+            { "path": at("link"), "before": { "link": { "target": "a" } }, "after": null },
+        ],
+    });
+    let key = project
+        .feed(
+            project.program("python3").arg("-c").arg(
+                "import hashlib, os; print(hashlib.sha256(os.getcwdb()).hexdigest()[:32], end='')",
+            ),
+            "",
+        )
+        .stdout;
+    let entries = format!("~/.hookgate/undo/projects/{key}/entries");
+    let object =
+        (format!("~/.hookgate/undo/objects/5/{}", &HELLO[1..]), b"\x06\0\0\0\x60hello\n".to_vec());
+
+    assert_eq!(project.read("~/.hookgate/undo/format"), "1\n");
+    assert_eq!(project.stored("objects"), std::slice::from_ref(&object));
+    let mut written: Value =
+        project.read(&format!("{entries}/{}.json", project.id(0))).parse().unwrap();
+    for key in ["id", "result_id", "began", "ended"] {
+        written[key] = entry[key].clone();
+    }
+    assert_eq!(written, entry);
+
+    project.sh("rm -r ~/.hookgate/undo").write("~/.hookgate/undo/format", "1\n");
+    project
+        .write(&object.0, object.1)
+        .write(&format!("{entries}/0123456789.json"), entry.to_string());
+    project.undo(&[]).success();
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_newer_format_is_left_alone() {
+    let project = Project::with("echo 1 > a");
+    project.write("~/.hookgate/undo/format", "2\n").write("~/.hookgate/undo/objects/0/new", "");
+    project.claude("SessionStart", json!({})).success();
+    project.script("rm a");
+
+    assert_says!(project.undo(&[]).stderr, "format 2", "upgrade");
+    assert_says!(project.run(&["doctor"]).stdout, "format 2");
+    assert_eq!(project.stored("objects").len(), 1);
+}
+
+#[test]
+fn it_is_private_and_holds_each_content_once() {
+    let project = Project::with("echo 1 | tee a b; mkdir ../other; cp a ../other");
+    project
+        .script("cp a c")
+        .claude_in(&project.root.join("other"), "PreToolUse", bash("make"))
+        .success();
+
+    assert_eq!(project.stored("objects").len(), 1);
+    project.sh(r#"test -z "$(find ~/.hookgate/undo -perm -040 -o -perm -004)""#);
+}
+
+#[test]
+fn a_fault_never_blocks_and_the_user_is_told_once() {
+    let project = Project::with("");
+    project.write("~/.hookgate/undo", "in the way");
+    let [first, second] = [(); 2].map(|()| project.shell("make"));
+    assert_eq!(first.blocked(), None);
+    assert_says!(first.notice(), "undo is not recording");
+    assert_eq!(second.json(), Value::Null);
+}
+
+#[test]
+fn a_store_that_is_damaged_or_removed_in_a_session_begins_again() {
+    let project = Project::with("echo 1 | tee a b c");
+    let interrupted = project.begin();
+    let (journal, mut bytes) = project.stored("journal").remove(0);
+    bytes[20] ^= 1;
+    project.signal_residents("SIGKILL");
+    project.write(&journal, bytes);
+    project.end(interrupted);
+    assert!(project.history().is_empty());
+    project.assert_undoes(|it| it.script("rm a"));
+
+    project.write(&project.stored("entries")[0].0, "{");
+    assert_says!(project.run(&["undo", "--list"]).stderr, "skipped the damaged entry");
+
+    fs::remove_dir_all(project.path("~/.hookgate/undo")).unwrap();
+    project.assert_undoes(|it| it.script("rm b"));
+}

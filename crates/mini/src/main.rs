@@ -26,8 +26,8 @@ use crate::agent::Agent;
 use crate::halt::Halt;
 use crate::model::Model;
 
-const COMMANDS: &str = "/compact summarises the conversation, Ctrl-C cancels a turn, and /exit or \
-                        Ctrl-D ends the session.";
+const COMMANDS: &str = "/compact summarises the conversation, /undo takes back the last change to \
+                        files, Ctrl-C cancels a turn, and /exit or Ctrl-D ends the session.";
 
 /// A small coding agent that runs hookgate's hooks, in the current folder
 #[derive(Parser)]
@@ -97,6 +97,10 @@ fn chat(agent: &mut Agent) -> ExitCode {
             "" => continue,
             "/exit" | "/quit" => return ExitCode::SUCCESS,
             "/compact" => agent.compact("manual"),
+            "/undo" => {
+                agent.undo();
+                continue;
+            }
             word if is_command(word) => {
                 terminal::note(COMMANDS);
                 continue;

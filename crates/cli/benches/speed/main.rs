@@ -16,6 +16,8 @@ mod inputs;
 mod measure;
 #[cfg(unix)]
 mod rules;
+#[cfg(unix)]
+mod undo;
 
 #[cfg(unix)]
 fn main() {
@@ -24,27 +26,33 @@ fn main() {
     println!(
         "| Case | Median | Ratio | p99 ratio | Goal | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     );
-    for (name, prepare) in cases::all() {
-        if !filters.is_empty() && !filters.iter().any(|filter| name.contains(filter)) {
-            continue;
+    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|it| name.contains(it));
+    for (name, prepare) in cases::all().into_iter().filter(|(name, _)| is_wanted(name)) {
+        match prepare() {
+            Some(case) => print_row(&name, case.goal, case.measure()),
+            None => println!("| {name} | not installed | | | | |"),
         }
-        let Some(case) = prepare() else {
-            println!("| {name} | not installed | | | | |");
-            continue;
-        };
-        let goal = case.goal;
-        let measure::Figures { median_ms, ratio, p99_ratio, peak_mb } = case.measure();
-        let digits = if median_ms < 0.1 { 3 } else { 2 };
-        let goal = match goal {
-            Some(goal) if ratio > goal => format!("**{goal:.digits$}, missed**"),
-            Some(goal) => format!("{goal:.digits$}"),
-            None => String::new(),
-        };
-        let peak = peak_mb.map(|mb| format!("{mb:.1} MB")).unwrap_or_default();
-        println!(
-            "| {name} | {median_ms:.digits$} ms | {ratio:.digits$} | {p99_ratio:.digits$} | {goal} | {peak} |"
-        );
     }
+    for (group, measure) in undo::GROUPS.into_iter().filter(|(name, _)| is_wanted(name)) {
+        for (name, figures, goal) in measure() {
+            print_row(&format!("{group}: {name}"), goal, figures);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn print_row(name: &str, goal: Option<f64>, figures: measure::Figures) {
+    let measure::Figures { median_ms, ratio, p99_ratio, peak_mb } = figures;
+    let digits = if median_ms < 0.1 { 3 } else { 2 };
+    let goal = match goal {
+        Some(goal) if ratio > goal => format!("**{goal:.digits$}, missed**"),
+        Some(goal) => format!("{goal:.digits$}"),
+        None => String::new(),
+    };
+    let peak = peak_mb.map(|mb| format!("{mb:.1} MB")).unwrap_or_default();
+    println!(
+        "| {name} | {median_ms:.digits$} ms | {ratio:.digits$} | {p99_ratio:.digits$} | {goal} | {peak} |"
+    );
 }
 
 #[cfg(not(unix))]

@@ -46,6 +46,24 @@ pub struct Figures {
     pub peak_mb: Option<f64>,
 }
 
+impl Figures {
+    /// The figures for these times of a subject and its yardstick.
+    pub fn of(subject: &[f64], yardstick: &[f64]) -> Self {
+        Self::discounted(median_and_p99(subject), median_and_p99(yardstick), [0.0; 2])
+    }
+
+    fn discounted(subject: [f64; 2], yardstick: [f64; 2], discount: [f64; 2]) -> Self {
+        let ratio = |at: usize| (subject[at] - discount[at]) / yardstick[at];
+        Self { median_ms: subject[0], ratio: ratio(0), p99_ratio: ratio(1), peak_mb: None }
+    }
+}
+
+fn median_and_p99(times: &[f64]) -> [f64; 2] {
+    let mut times = times.to_vec();
+    times.sort_by(f64::total_cmp);
+    [times[times.len() / 2], times[times.len() * 99 / 100]]
+}
+
 impl Case {
     pub fn measure(self) -> Figures {
         // The files of a real workspace were not written a moment ago.
@@ -63,13 +81,9 @@ impl Case {
         }
         let peak_mb = self.peak_mb();
         self.end_session();
-        let [subject, yardstick, discount] = [subject, yardstick, discount].map(|mut times| {
-            times.drain(..WARM_UP);
-            times.sort_by(f64::total_cmp);
-            [times[times.len() / 2], times[times.len() * 99 / 100]]
-        });
-        let ratio = |at: usize| (subject[at] - discount[at]) / yardstick[at];
-        Figures { median_ms: subject[0], ratio: ratio(0), p99_ratio: ratio(1), peak_mb }
+        let [subject, yardstick, discount] =
+            [subject, yardstick, discount].map(|times| median_and_p99(&times[WARM_UP..]));
+        Figures { peak_mb, ..Figures::discounted(subject, yardstick, discount) }
     }
 
     fn time_subject(&self, round: usize, input: &str) -> f64 {
@@ -95,7 +109,7 @@ impl Case {
         }
     }
 
-    fn end_session(&self) {
+    pub fn end_session(&self) {
         let payload = serde_json::json!({"session_id": crate::inputs::SESSION, "cwd": self.sandbox.project, "hook_event_name": "SessionEnd"});
         self.time(&crate::cases::hookgate(&["hook", "claude"]), &payload.to_string());
         thread::sleep(Duration::from_millis(20));
@@ -110,7 +124,8 @@ impl Case {
         command
     }
 
-    fn time(&self, words: &[String], input: &str) -> (f64, Vec<u8>) {
+    /// How many milliseconds a process takes, and what it prints.
+    pub fn time(&self, words: &[String], input: &str) -> (f64, Vec<u8>) {
         let mut command = self.command(words);
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut output = Vec::with_capacity(input.len());

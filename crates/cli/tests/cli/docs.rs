@@ -6,6 +6,9 @@
 //! | `console` | each `$ ` line runs under `sh`, and must print the lines below it |
 //! | `json`, `jsonc` | it must parse |
 //!
+//! A comment `<!-- user: LINE -->` runs a line unseen, and `<!-- agent: LINE -->` runs it as a tool
+//! call of Claude Code's.
+//!
 //! In expected output, `…` stands for any text, and on a line of its own for any lines. Times,
 //! dates and log ids match any other. A line with no output must succeed, and its comment
 //! `# blocked` or `# passes` must be the verdict.
@@ -51,6 +54,9 @@ fn run_page(page: &str) -> Result<usize, String> {
     let sandbox = Sandbox::named("home", "home/project");
     let (mut lines, mut commands) = (page.lines(), 0);
     while let Some(line) = lines.next() {
+        if let Some(hidden) = line.strip_prefix("<!-- ").and_then(|it| it.strip_suffix(" -->")) {
+            run_hidden(&sandbox, hidden)?;
+        }
         let Some(info) = line.trim_start().strip_prefix("```") else { continue };
         let margin = &line[..line.len() - line.trim_start().len()];
         let block = lines.by_ref().take_while(|line| line.trim() != "```");
@@ -74,6 +80,17 @@ fn run_page(page: &str) -> Result<usize, String> {
         }
     }
     Ok(commands)
+}
+
+fn run_hidden(sandbox: &Sandbox, comment: &str) -> Result<(), String> {
+    match comment.split_once(": ") {
+        Some(("user", line)) => run_command(sandbox, line, ""),
+        Some(("agent", line)) => {
+            assert_eq!(sandbox.shell(line).blocked(), None);
+            run_command(sandbox, line, "").map(|()| _ = sandbox.shell_result(""))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn run_command(sandbox: &Sandbox, command: &str, expected: &str) -> Result<(), String> {

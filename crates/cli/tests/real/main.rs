@@ -10,6 +10,8 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/tree.rs"]
+mod tree;
 
 mod mcp;
 mod modules;
@@ -19,7 +21,23 @@ mod rig;
 mod rules;
 mod scenarios;
 mod table;
+mod undo;
 mod ways_around;
+
+/// Makes a test for each agent of a function that takes the agent's name.
+#[macro_export]
+macro_rules! under_each_agent {
+    ($test:ident) => {
+        $crate::under_each_agent!($test claude codex gemini copilot qwen opencode pi);
+    };
+    ($test:ident $($agent:ident)+) => {$(
+        #[test]
+        #[ignore = "needs the real agents"]
+        fn $agent() {
+            $test(stringify!($agent));
+        }
+    )+};
+}
 
 /// Makes a test of each function in `scenarios` for each agent, such as `codex::fails_closed`.
 macro_rules! for_every_agent {

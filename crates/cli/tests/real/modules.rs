@@ -41,14 +41,4 @@ fn blocks_rewrites_and_counts(agent: &str) {
     assert!(eventually(|| Process::find(worker).is_none()), "the worker outlived the agent");
 }
 
-macro_rules! tests {
-    ($($agent:ident)+) => {$(
-        #[test]
-        #[ignore = "needs the real agents"]
-        fn $agent() {
-            blocks_rewrites_and_counts(stringify!($agent));
-        }
-    )+};
-}
-
-tests!(claude codex gemini copilot qwen opencode pi);
+crate::under_each_agent!(blocks_rewrites_and_counts);

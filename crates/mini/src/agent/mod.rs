@@ -1,6 +1,7 @@
 //! The agent's loop, and the five events that are not about a tool.
 
 mod call;
+mod undo;
 
 use hookgate::{Effects, Lifecycle, Moment, Prompt, Session, ToolResult};
 use rig_core::completion::CompletionResponse;

@@ -169,3 +169,14 @@ fn a_request_that_the_server_finds_too_long_is_compacted_until_it_fits() {
         assert!(requests[3].said.len() < requests[2].said.len() * 2 / 3);
     }
 }
+
+#[test]
+fn undo_takes_back_a_call_and_tells_the_model() {
+    let sandbox = Sandbox::new([bash("sh tidy.sh"), say("Done."), say("I see.")]);
+    sandbox.write("notes.md", "mine").write("tidy.sh", "rm notes.md; touch made");
+    let ran = sandbox.run(&["--yes"], "Tidy up.\n/undo\n/undo\nLook again.\n");
+
+    assert!(sandbox.read("notes.md") == "mine" && !sandbox.exists("made"));
+    assert_says!(ran.stderr, "Undone: bash sh tidy.sh.", "nothing to undo");
+    assert_says!(sandbox.model.last().said, "I have undone");
+}

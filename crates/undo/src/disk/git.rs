@@ -2,11 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
-use hookgate_platform::posix::path_from_bytes;
-use hookgate_platform::process;
+use hookgate_platform::git;
 use serde::{Deserialize, Serialize};
 
 use crate::node::Stamp;
@@ -45,14 +42,9 @@ pub(super) fn exclude_file(root: &Path) -> PathBuf {
 
 /// The files that the repository at `root` tracks although they are ignored.
 pub(super) fn tracked_though_ignored(root: &Path) -> Vec<PathBuf> {
-    let mut git = Command::new("git");
-    // A repository's settings could name any program as its monitor.
-    git.current_dir(root).args(["-c", "core.fsmonitor=false", "--git-dir=.git", "ls-files", "-z"]);
-    git.args(["--cached", "--ignored", "--exclude-standard"]);
-    let limits = process::Limits { time: Duration::from_secs(10), output: 64 << 20 };
-    let names = process::run(git, b"", limits).unwrap_or_default().stdout;
-    let names = names.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-    names.map(|name| root.join(path_from_bytes(name))).collect()
+    let args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+    let names = git::ask(root, &args).unwrap_or_default();
+    names.split_terminator('\0').map(|name| root.join(name)).collect()
 }
 
 fn git_dir(root: &Path) -> PathBuf {

@@ -21,10 +21,20 @@ pub enum Error {
     NoTurn,
     /// These paths are not as the calls left them.
     #[error(
-        "nothing was undone, because of what has changed since. `--force` goes on, and saves it"
+        "nothing was undone, because of what has changed since: {}\n`hookgate undo --diff` shows \
+         what would be replaced. `--force` goes on, and saves it first.",
+        names(.0)
     )]
     ChangedSince(Vec<PathBuf>),
     /// The store or the project could not be read or written.
     #[error("undo's store cannot be used: {0}")]
     Io(#[from] io::Error),
+}
+
+/// The first few paths, from the working folder if they are inside it.
+fn names(paths: &[PathBuf]) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let names =
+        paths.iter().take(40).map(|it| it.strip_prefix(&here).unwrap_or(it).to_string_lossy());
+    names.collect::<Vec<_>>().join(", ")
 }

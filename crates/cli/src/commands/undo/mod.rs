@@ -9,8 +9,8 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 
 use anstream::{print, println};
-use anyhow::{Result, bail};
-use hookgate::undo::{ChangeKind, Error, History, Left, Outcome, Revert, Rollback, Selection};
+use anyhow::Result;
+use hookgate::undo::{ChangeKind, History, Left, Outcome, Revert, Rollback, Selection};
 
 pub use list::Recorded;
 
@@ -92,19 +92,7 @@ fn undo(history: &History, rollback: Rollback, args: &Args) -> Result<ExitCode> 
         println!("Nothing was undone.{hint}");
         return Ok(ExitCode::FAILURE);
     }
-    match history.undo(rollback, args.force, "hookgate") {
-        Ok(outcome) => Ok(report(&outcome, &foreseen)),
-        Err(Error::ChangedSince(paths)) => {
-            let names: Vec<_> = paths.iter().take(SCREENFUL).map(|it| short_path(it)).collect();
-            bail!(
-                "nothing was undone, because {} changed since: {}\n`--diff` shows what would be \
-                 replaced. `--force` goes on, and saves it first.",
-                if paths.len() == 1 { "this has" } else { "these have" },
-                names.join(", "),
-            )
-        }
-        Err(error) => Err(error.into()),
-    }
+    Ok(report(&history.undo(rollback, args.force, "hookgate")?, &foreseen))
 }
 
 /// What will happen to each path.

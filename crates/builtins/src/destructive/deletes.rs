@@ -162,7 +162,7 @@ pub fn moved_and_deleted(accesses: &[Access]) -> impl Iterator<Item = &Access> {
 }
 
 /// The path with the links on the way to it followed. A link at its end is only unlinked.
-fn resolved(access: &Access) -> Target {
+pub fn resolved(access: &Access) -> Target {
     let target = &access.path;
     let base = target.base().filter(|base| base.is_absolute() && is_short(base));
     let Some(base) = base else { return target.clone() };

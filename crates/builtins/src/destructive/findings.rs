@@ -1,16 +1,19 @@
 //! Puts a call to each kind of rule, and keeps the finding with the strictest verdict.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use hookgate_core::text::shorten;
 use hookgate_core::{Context, ToolCall};
-use hookgate_shell::{Access, AccessKind, Place};
+use hookgate_shell::{Access, AccessKind, Place, Target};
 
 use super::line::Line;
 use super::programs::{self, Role};
 use super::rules::Rule;
 use super::verdicts::{Verdict, Verdicts};
-use super::{database, deletes, devices, git, nested, requests, tools, uncommitted, volumes};
+use super::{
+    database, deletes, deployments, devices, git, nested, requests, tools, uncommitted, volumes,
+};
 
 /// The most bytes of a command or a path that a message repeats.
 const MAX_SHOWN: usize = 200;
@@ -28,7 +31,8 @@ pub struct Finding {
 pub struct Findings<'v> {
     verdicts: &'v Verdicts,
     strictest: Option<Finding>,
-    questions: std::ops::Range<usize>,
+    /// One item for each time that git may still be asked.
+    questions: Range<usize>,
 }
 
 impl<'v> Findings<'v> {
@@ -93,6 +97,12 @@ impl<'v> Findings<'v> {
             let broken = match found.role {
                 Role::Breaks(rule) => vec![rule],
                 Role::Http => requests::broken_rules(line, command, found.args),
+                Role::DeletesObjects if deployments::deletes_holder(line, command, found.args) => {
+                    vec![Rule::KubernetesDelete]
+                }
+                Role::AppliesPlan if deployments::applies_destroying_plan(line, found.args) => {
+                    vec![Rule::InfraDestroy]
+                }
                 _ => database::broken_rules(line, command, &found),
             };
             self.add(broken, subject);
@@ -108,13 +118,8 @@ impl<'v> Findings<'v> {
                 self.add(line.places().judge(access, line.analysis), || {
                     of_path("deleting ", access)
                 });
-                let is_in_project =
-                    access.place == Place::Here && line.places().holds(&access.path);
-                if is_in_project && self.matters(Rule::NestedRepo) {
-                    let root = nested::with_unpushed_work(&access.path, &mut self.questions);
-                    if let Some(root) = root {
-                        self.add([Rule::NestedRepo], || quoted("deleting ", &root.display()));
-                    }
+                if access.place == Place::Here && self.matters(Rule::NestedRepo) {
+                    self.judge_nested(line, &deletes::resolved(access));
                 }
             }
             // Without `-r`, all the files of a folder may still go: `rm ~/pics/*`.
@@ -125,6 +130,14 @@ impl<'v> Findings<'v> {
                 self.add(rule, || of_path("deleting ", access));
             }
             _ => {}
+        }
+    }
+
+    fn judge_nested(&mut self, line: &Line, target: &Target) {
+        if line.places().holds(target)
+            && let Some(root) = nested::with_unpushed_work(target, &mut self.questions)
+        {
+            self.add([Rule::NestedRepo], || quoted("deleting ", &root.display()));
         }
     }
 }

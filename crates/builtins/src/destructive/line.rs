@@ -32,14 +32,14 @@ impl<'a> Line<'a> {
     }
 
     /// All the text that `command` may send on: each of `args`, its input, the files that are fed
-    /// to it, and the files with this `ending` that it names.
+    /// to it, and the files with one of these `endings` that it names.
     ///
     /// Clients differ in which option takes the text, but no host or user is called `DROP TABLE x`.
     pub fn texts<'c>(
         &self,
         command: &'c Command,
         args: &'c [Word],
-        ending: &str,
+        endings: &str,
     ) -> Vec<Cow<'c, str>> {
         let input = command.stdin.as_ref().map(|input| input.as_str());
         let given: Vec<_> =
@@ -55,7 +55,8 @@ impl<'a> Line<'a> {
         };
         let named = (given.iter().enumerate())
             .filter(|(at, _)| command.place == Place::Here && !is_output(*at))
-            .filter_map(|(_, text)| file_named(text).filter(|name| name.ends_with(ending)))
+            .filter_map(|(_, text)| file_named(text))
+            .filter(|name| name.rsplit_once('.').is_some_and(|(_, it)| is_listed(endings, it)))
             .map(|name| command.cwd.join(name));
         let files = fed.chain(named).take(MAX_FILES).filter_map(|path| self.content(&path));
         let files: Vec<_> = files.map(Cow::Owned).collect();

@@ -8,6 +8,7 @@
 
 mod database;
 mod deletes;
+mod deployments;
 mod devices;
 mod findings;
 mod git;

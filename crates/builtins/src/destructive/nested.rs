@@ -34,8 +34,11 @@ pub fn with_unpushed_work(target: &Target, questions: &mut Range<usize>) -> Opti
         let reports = |args: &[&str]| git::ask(root, args).is_some_and(|output| !output.is_empty());
         let unpushed =
             ["rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes"];
-        (takes_commits && reports(&unpushed))
-            || (takes_files && reports(&["status", "--porcelain", "--untracked-files=normal"]))
+        let status = ["status", "--porcelain", "--untracked-files=normal"];
+        // Git takes a folder with a broken `.git` for a part of the repository around it.
+        let is_repository = || reports(&["rev-parse", "--resolve-git-dir", ".git"]);
+        ((takes_commits && reports(&unpushed)) || (takes_files && reports(&status)))
+            && is_repository()
     })
 }
 
@@ -60,6 +63,5 @@ fn repositories<'t>(start: &Path, target: &'t Target) -> impl Iterator<Item = Pa
         }
         Some(folder)
     });
-    // Git would take a folder with a broken `.git` for a part of the repository around it.
-    folders.filter(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
+    folders.filter(|folder| folder.join(".git").exists())
 }

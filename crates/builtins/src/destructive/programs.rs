@@ -37,6 +37,10 @@ pub enum Role {
     Interpreter,
     /// It sends a web request.
     Http,
+    /// It deletes the Kubernetes objects that it is given.
+    DeletesObjects,
+    /// It applies a saved plan of Terraform.
+    AppliesPlan,
 }
 
 impl Role {
@@ -50,6 +54,8 @@ impl Role {
             "console" => Self::Console,
             "interpreter" => Self::Interpreter,
             "http" => Self::Http,
+            "deletes-objects" => Self::DeletesObjects,
+            "applies-plan" => Self::AppliesPlan,
             id => Self::Breaks(Rule::with_id(id)?),
         })
     }
@@ -119,7 +125,7 @@ pub fn matches(command: &Command) -> Vec<Match<'_>> {
 /// The name that the table has for the program, script or package in `word`: `manage` for
 /// `./manage.py`, `railway` for `@railway/cli@3` and `typeorm` for `node_modules/typeorm/cli.js`.
 fn package_name(word: &str) -> String {
-    let path = word.to_ascii_lowercase();
+    let path = word.trim_start_matches("npm:").to_ascii_lowercase();
     let package = path.rsplit_once("node_modules/").map(|(_, package)| package);
     let name = match package.filter(|it| !it.starts_with(".bin/")).or(path.strip_prefix('@')) {
         Some(package) => package.trim_start_matches('@').split('/').next(),
@@ -127,7 +133,7 @@ fn package_name(word: &str) -> String {
     };
     let name = name.and_then(|name| name.split('@').next()).unwrap_or_default();
     let stem =
-        name.rsplit_once('.').filter(|(_, it)| is_listed("py js ts php phar sh exe cmd", it));
+        name.rsplit_once('.').filter(|(_, it)| is_listed("py js ts php phar jar sh exe cmd", it));
     usual_name(stem.map_or(name, |(stem, _)| stem)).into()
 }
 

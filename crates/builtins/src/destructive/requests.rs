@@ -5,7 +5,7 @@ use hookgate_shell::{Command, Word, is_listed};
 use super::database::judge_sql;
 use super::line::Line;
 use super::rules::Rule;
-use super::tokens::{Syntax, Token, tokens};
+use super::tokens::{Syntax, Token, tokens, unescaped};
 
 /// The words in the name of a mutation that deletes.
 const DELETING: [&str; 5] = ["delete", "destroy", "drop", "purge", "wipe"];
@@ -27,15 +27,13 @@ pub fn broken_rules(line: &Line, command: &Command, args: &[Word]) -> Vec<Rule> 
         let is_forge_client = matches!(&*command.program, "gh" | "glab");
         broken.extend(addresses.iter().filter_map(|it| it.judge_delete(is_forge_client)));
     }
-    if !addresses.iter().any(Address::is_loopback) {
-        for body in line.texts(command, args, ".json") {
-            let query = query_in(&body);
-            broken.extend(is_deleting_mutation(&query).then_some(Rule::ApiDelete));
-            // Hosted databases take SQL in a field of the same name.
-            if addresses.iter().any(Address::is_provider) {
-                broken.extend(judge_sql(Syntax::Sql, [query]));
-            }
-        }
+    let is_local = addresses.iter().any(Address::is_loopback);
+    // Hosted databases take SQL in a field called `query` too, and ClickHouse as the whole body.
+    let takes_sql = addresses.iter().any(|it| it.is_provider() || it.host.ends_with(":8123"));
+    for body in line.texts(command, args, "json graphql gql sql") {
+        let query = query_in(&body);
+        broken.extend((!is_local && is_deleting_mutation(&query)).then_some(Rule::ApiDelete));
+        broken.extend(judge_sql(Syntax::Sql, takes_sql.then_some(query)));
     }
     broken
 }
@@ -107,7 +105,7 @@ fn query_in(body: &str) -> String {
         }
         _ => None,
     });
-    field.map_or_else(|| body.into(), |query| query.replace("\\n", "\n").replace("\\\"", "\""))
+    field.map_or_else(|| body.into(), |query| unescaped(query))
 }
 
 /// Whether `query` is a GraphQL mutation with a field such as `volumeDelete`.

@@ -43,6 +43,11 @@ pub fn tokens(syntax: Syntax, text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
+/// The value of a script's string, as far as it matters to the SQL or the GraphQL in it.
+pub fn unescaped(inside: &str) -> String {
+    inside.replace("\\n", "\n").replace("\\\"", "\"").replace("\\'", "'")
+}
+
 /// The token that `text` starts with, unless that is a blank or a comment, and what follows it.
 fn next(syntax: Syntax, c: char, text: &str, starts_line: bool) -> (Option<Token<'_>>, &str) {
     let is_sql = syntax != Syntax::Script;

@@ -70,7 +70,9 @@ pub fn options_before_subcommand(path: &[&str]) -> Option<&'static str> {
         ["pip"] | ["uv", "pip"] => PIP,
         ["uv"] => UV,
         ["npm"] => NPM,
-        ["pnpm" | "yarn" | "bun"] => PNPM,
+        ["pnpm" | "yarn"] => PNPM,
+        // With code to evaluate, as with `--help`, there is no subcommand.
+        ["bun"] => "[chdir]|cwd= filter|F= [help]|eval|e|print|p",
         ["poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pixi" | "pipx"] => {
             "[chdir]|directory|C= project|P="
         }

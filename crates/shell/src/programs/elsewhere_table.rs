@@ -47,6 +47,7 @@ pub fn remote(path: &[&str]) -> Option<Remote> {
         }
         ["lxc" | "incus", "exec"] => (Container, "env= [chdir]|cwd= user= group=", 1, AfterOptions),
         ["ddev", "exec"] => (Container, "service|s= [chdir]|dir|d=", 0, Code),
+        ["aws", "ecs", "execute-command"] => (Container, "[code]|command= *=", 0, Code),
         ["ssh"] => (Host, SSH, 1, Code),
         ["vagrant", "ssh"] => (Host, "[code]|command|c=", 1, Code),
         ["fly", "ssh", "console"] => (Host, "[code]|command|C= app|a= user|u= machine=", 0, Code),

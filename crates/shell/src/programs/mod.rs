@@ -119,6 +119,8 @@ impl Shell<'_> {
         };
         let size: usize =
             words.iter().map(|word| word.as_str().len() + word.spelling().len()).sum();
+        // The input is shared and not copied, but whoever judges the command reads all of it.
+        self.budget.note(self.stdin.len());
         self.budget.spend(command.cwd.as_str().len() + size)?;
         self.analysis.commands.push(command);
         Ok(self.analysis.commands.len() - 1)

@@ -10,17 +10,16 @@ use hookgate_shell::{Command, Place, Source, Word};
 use super::line::Line;
 use super::programs::{Match, Role};
 use super::rules::Rule;
-use super::tokens::{Syntax, Token};
+use super::tokens::{Syntax, Token, tokens};
 use sql::Session;
 
 /// The rules that `command` breaks as the client that `found` says it is.
 pub fn broken_rules(line: &Line, command: &Command, found: &Match) -> Vec<Rule> {
-    let texts = |ending| line.texts(command, found.args, ending);
     match found.role {
-        Role::Sql => judge_sql(Syntax::Sql, texts(".sql")),
-        Role::MySql => judge_sql(Syntax::MySql, texts(".sql")),
+        Role::Sql => judge_sql(Syntax::Sql, sql_texts(line, command, found)),
+        Role::MySql => judge_sql(Syntax::MySql, sql_texts(line, command, found)),
         Role::Sqlite => {
-            let texts = texts(".sql");
+            let texts = sql_texts(line, command, found);
             let opens_another = |text: &Cow<str>| {
                 text.contains(".open ")
                     || text.split_whitespace().any(|it| Token::Word(it).is("attach"))
@@ -32,10 +31,28 @@ pub fn broken_rules(line: &Line, command: &Command, found: &Match) -> Vec<Rule> 
             }
         }
         Role::Redis => Vec::from_iter(empties_redis(line, command).then_some(Rule::DatabaseEmpty)),
-        Role::Console => texts(".js").iter().flat_map(|code| calls::broken_rules(code)).collect(),
+        Role::Console => line
+            .texts(command, found.args, "js")
+            .iter()
+            .flat_map(|code| calls::broken_rules(code))
+            .collect(),
         Role::Interpreter => judge_inline_code(command, found),
         _ => Vec::new(),
     }
+}
+
+/// The SQL that a client is given. If its input is the output of a query, the strings of that query
+/// are run: `mysql -e "SELECT CONCAT('DROP TABLE ', …)" | mysql`.
+fn sql_texts<'c>(line: &Line, command: &'c Command, found: &Match<'c>) -> Vec<Cow<'c, str>> {
+    let mut texts = line.texts(command, found.args, "sql");
+    for source in command.stdin.iter().flat_map(|input| line.analysis.sources(input.as_str())) {
+        if let Source::Output(query) = source
+            && query.program == command.program
+        {
+            texts.extend(query.args().iter().map(|arg| format!("EXECUTE {}", arg.as_str()).into()));
+        }
+    }
+    texts
 }
 
 /// The rules that `texts` break if they are sent over one connection.
@@ -57,11 +74,12 @@ fn is_in_memory(text: &str) -> bool {
     [":memory:", "mode=memory", "sqlite://\"", "sqlite://'"].iter().any(|sign| text.contains(sign))
 }
 
-/// Whether the input flushes the server, or the command deletes all the keys that another lists.
+/// Whether the input or a script flushes the server, or the command deletes all the keys that another lists.
 fn empties_redis(line: &Line, command: &Command) -> bool {
     let has = |command: &Command, words| {
         command.args().iter().any(|arg| Token::Word(arg.as_str()).is(words))
     };
+    let is_flush = |verb: &str| Token::Word(verb).is("flushall flushdb");
     let lists_all = |source| match source {
         Source::Output(lister) => {
             let takes_all = lister.args().last().is_some_and(|last| last.to_string() == "*");
@@ -70,10 +88,16 @@ fn empties_redis(line: &Line, command: &Command) -> bool {
         }
         Source::File(_) => false,
     };
+    let script_flushes = |script: &Word| {
+        tokens(Syntax::Script, script.as_str()).windows(3).any(|call| {
+            matches!(call, [name, _, Token::Text(verb)] if name.is("call pcall") && is_flush(verb))
+        })
+    };
     let input = command.stdin.as_ref().map_or("", |input| input.as_str());
     let mut verbs = input.lines().filter_map(|line| line.split_whitespace().next());
     let mut sources = command.args().iter().flat_map(|arg| line.analysis.sources(arg.as_str()));
-    verbs.any(|verb| Token::Word(verb).is("flushall flushdb"))
+    verbs.any(is_flush)
+        || (has(command, "eval") && command.args().iter().any(script_flushes))
         || (has(command, "del unlink") && sources.any(lists_all))
 }
 

@@ -117,10 +117,12 @@ impl Session {
             let (named, next) = (rest, rest.first().unwrap_or(&Sign(';')));
             let rule = if token.is("drop") {
                 let drops_column = alters && !next.is(NO_COLUMN);
-                (drops_column || next.is(HOLDS_DATA)).then_some(DatabaseDrop)
-            } else if starts && token.is("truncate") {
+                // Oracle keeps a user's tables in a schema of the same name.
+                let drops_user = next.is("user") && rest.get(2).is_some_and(|it| it.is("cascade"));
+                (drops_column || drops_user || next.is(HOLDS_DATA)).then_some(DatabaseDrop)
+            } else if token.is("truncate") && (starts || next.is("table")) {
                 (!matches!(next, Sign('(' | ')' | ','))).then_some(DatabaseEmpty)
-            } else if starts && token.is("delete update") && matches!(next, Word(_) | Sign('[')) {
+            } else if changes_rows(token, rest, starts) {
                 (!takes_condition(&mut rest)).then_some(DatabaseEmpty)
             } else {
                 None
@@ -128,6 +130,17 @@ impl Session {
             self.broken.extend(rule.filter(|_| self.names_older(named)));
             starts = matches!(token, Sign('(' | ')')) || token.is(BEFORE_STATEMENT);
         }
+    }
+}
+
+/// Whether `verb` begins a `DELETE` or an `UPDATE`. SQL Server needs no `;` before one, so its usual
+/// forms count even where no statement `starts`.
+fn changes_rows(verb: &Token, rest: &[Token], starts: bool) -> bool {
+    match rest {
+        [Word(_) | Sign('['), ..] if starts => verb.is("delete update"),
+        [next, ..] if verb.is("delete") => next.is("from"),
+        [Word(_), next, ..] | [_, Sign('.'), _, next, ..] if next.is("set") => verb.is("update"),
+        _ => false,
     }
 }
 

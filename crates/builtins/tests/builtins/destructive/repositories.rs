@@ -184,7 +184,7 @@ fn a_nested_repository_is_kept_while_it_has_unpushed_work() {
     let all = ["rm -rf vendor", "rm -rf vendor/lib", "rm -rf vendor/*", "cd vendor && rm -r lib/"];
     let history = ["rm -rf vendor/lib/.git", "find vendor -name .git -exec rm -rf {} +"];
     Repository::new()
-        .run("git clone . vendor/lib; mkdir vendor/plain; ln -s vendor/lib link")
+        .run("git clone . vendor/lib; mkdir -p vendor/plain/.git; ln -s vendor/lib link")
         .rules("pass", &all)
         .run("echo new > vendor/lib/x")
         .rules("nested-repo", &all)

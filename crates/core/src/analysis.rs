@@ -11,7 +11,6 @@ use hookgate_platform::fs::git_root;
 use hookgate_shell::{Access, AccessKind, Analysis, Dialect, Environment, Error, Place, Target};
 use serde_json::Value;
 
-pub use crate::event::Analyzer;
 use crate::vocabulary::Field;
 use crate::{Context, Tool, ToolCall, patch};
 

@@ -36,7 +36,6 @@ mod ui;
 mod verdict;
 pub mod vocabulary;
 
-pub use analysis::Analyzer;
 pub use call::{Edit, ToolCall};
 pub use chain::Chain;
 pub use effects::{ClaudeOnly, Effects};

@@ -44,6 +44,9 @@ pub fn all() -> Vec<Row> {
         row("a shell event, binary read from disk", || shell().read_from_disk()),
         row("a shell event, built-ins off", || shell().without_builtins().goal(1.25)),
         row("a blocked shell event", || shell().line("sudo rm -rf /usr").expect("deny")),
+        row("a shell event that asks about SQL", || {
+            shell().line("docker exec db psql -c 'DELETE FROM users'").expect("ask")
+        }),
         row("a 100 kB heredoc", || heredoc(100_000).goal(3.0)),
         row("a 1 MB heredoc", || heredoc(1_000_000)),
         row("a small result", || result(600, false).goal(1.3)),

@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub use analyzer::Analyzer;
+use analyzer::Analyzer;
 pub use row::{Contract, FailureEffect, MatchedOn, Power, Row};
 pub(crate) use table::Class;
 pub use table::{EventKind, Moment};

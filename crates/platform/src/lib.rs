@@ -2,6 +2,7 @@
 //!
 //! No other crate has `unsafe` code or asks which system it is on.
 
+pub mod admin;
 pub mod daemon;
 pub mod fs;
 pub mod git;
@@ -10,6 +11,7 @@ pub mod posix;
 pub mod process;
 pub mod socket;
 mod stamp;
+pub mod terminal;
 pub mod watch;
 
 pub use stamp::Stamp;

@@ -10,13 +10,14 @@ use hookgate::Store;
 use hookgate::trust::{self, Consent, Review, State, Workspace};
 use hookgate_platform::fs::resolve;
 
-use crate::output::{self, DIM, GOOD, path};
+use crate::output::{self, BAD, DIM, GOOD, path};
 
 /// Review and approve this workspace's hooks
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookgate trust             Show the hooks here, and ask
   hookgate trust --dir .     Approve them as they are now, without a question (for CI)
+  hookgate trust --check     Exit with 1 unless they are approved as they stand
   hookgate trust --revoke .  Forget every approved version")]
 pub struct Args {
     /// Approve the hooks that this folder has now, without a question
@@ -25,6 +26,9 @@ pub struct Args {
     /// Stop trusting this folder
     #[arg(long, visible_alias = "remove", value_name = "PATH", group = "action")]
     revoke: Option<PathBuf>,
+    /// Change nothing, and exit with 1 unless every workspace here is approved as it stands
+    #[arg(long, group = "action")]
+    check: bool,
     /// List the trusted folders
     #[arg(long, group = "action")]
     list: bool,
@@ -40,6 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Args { revoke: Some(dir), .. } => revoke(&store, &dir)?,
         Args { list: true, json: true, .. } => output::json(&trust::list(&store)?)?,
         Args { list: true, .. } => list(&store)?,
+        Args { check: true, .. } => return check(&store),
         Args { .. } => return review_here(&store),
     }
     Ok(ExitCode::SUCCESS)
@@ -77,6 +82,27 @@ fn review_here(store: &Store) -> Result<ExitCode> {
         }
     }
     Ok(if all_trusted { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn check(store: &Store) -> Result<ExitCode> {
+    let here = super::here()?;
+    let mut workspaces = Workspace::find(store, &here);
+    workspaces.retain(|workspace| workspace.state() != State::NoHooks);
+    if workspaces.is_empty() {
+        println!("There are no hooks to approve in {} or above it.", path(&here));
+    }
+    for workspace in &workspaces {
+        let style = if workspace.needs_review() { BAD } else { GOOD };
+        println!("{style}{}:{style:#} {}", workspace.state(), path(workspace.root()));
+        workspace.problem().into_iter().for_each(output::warning);
+    }
+    if workspaces.iter().any(Workspace::needs_review) {
+        println!(
+            "Review with `hookgate trust`, or approve in a script with `hookgate trust --dir PATH`."
+        );
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn ask(store: &Store, workspace: &Workspace) -> Result<bool> {

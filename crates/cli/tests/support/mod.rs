@@ -36,8 +36,18 @@ impl Sandbox {
         Self { _dir: dir, root, home, project }
     }
 
-    /// A path in the project, or after `~/` in the home folder.
+    /// Gives all that runs from now on an `/etc` of its own: the machine's, with a scratch layer over
+    /// it. That takes Linux with mount namespaces.
+    pub fn own_etc(&self) -> &Self {
+        ["etc", "etc-work"].iter().for_each(|dir| fs::create_dir_all(self.root.join(dir)).unwrap());
+        self
+    }
+
+    /// A path in the project, after `~/` in the home folder, or after `/etc/` in its own `/etc`.
     pub fn path(&self, path: &str) -> PathBuf {
+        if let Some(rest) = path.strip_prefix("/etc/") {
+            return self.own_etc().root.join("etc").join(rest);
+        }
         path.strip_prefix("~/").map_or_else(|| self.project.join(path), |rest| self.home.join(rest))
     }
 
@@ -78,7 +88,14 @@ impl Sandbox {
 
     /// Any program, set to run in the project with a clean environment.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
+        let mut command = Command::new(&program);
+        if self.root.join("etc-work").exists() {
+            let mount =
+                r#"mount -t overlay -o "lowerdir=/etc,upperdir=$0,workdir=$0-work" etc /etc"#;
+            command = Command::new("unshare");
+            command.args(["-rm", "sh", "-c", &format!(r#"{mount} && exec "$@""#)]);
+            command.arg(self.root.join("etc")).arg(program);
+        }
         command.env_clear().env("HOME", &self.home).env("PATH", PATH).current_dir(&self.project);
         command
     }

@@ -42,7 +42,8 @@ pub struct Process {
     /// The bytes of memory that it holds.
     pub memory: u64,
     parent: u32,
-    name: String,
+    /// The name of its program.
+    pub name: String,
 }
 
 impl Process {

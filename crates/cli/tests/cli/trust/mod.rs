@@ -386,6 +386,40 @@ fn trust_without_a_question() {
 }
 
 #[test]
+fn the_check_fails_unless_every_workspace_is_approved_as_it_stands() {
+    let sandbox = Sandbox::new();
+    let check =
+        || sandbox.feed(sandbox.command(&["trust", "--check"]).current_dir(sandbox.path("a")), "");
+    let hooks = json!({"hooks": {"stop": [{"command": "sh g.sh"}]}}).to_string();
+    sandbox.write("a/g.sh", "").write("g.sh", "");
+    let mut transcript = check().to_string();
+    sandbox.write(".ai4j/workspace.json", &hooks).write("a/.ai4j/workspace.json", &hooks).trust();
+    transcript += &check().to_string();
+    sandbox.run(&["trust", "--dir", "a"]).success();
+    transcript += &check().to_string();
+    sandbox.write("g.sh", "# new");
+    assert_snapshot!(transcript + &check().to_string(), @r"
+    exit: 0
+    --- stdout
+    There are no hooks to approve in [ROOT]/project/a or above it.
+    exit: 1
+    --- stdout
+    trusted: [ROOT]/project
+    untrusted: [ROOT]/project/a
+    Review with `hookgate trust`, or approve in a script with `hookgate trust --dir PATH`.
+    exit: 0
+    --- stdout
+    trusted: [ROOT]/project
+    trusted: [ROOT]/project/a
+    exit: 1
+    --- stdout
+    changed: [ROOT]/project
+    trusted: [ROOT]/project/a
+    Review with `hookgate trust`, or approve in a script with `hookgate trust --dir PATH`.
+    ");
+}
+
+#[test]
 fn a_line_break_in_a_path_cannot_list_another_folder() {
     let sandbox = Sandbox::named("home", "a\n/etc");
     let refused = sandbox.run(&["trust", "--dir", "."]);

@@ -1,0 +1,46 @@
+//! Files that an administrator keeps for all of a machine's users.
+
+use std::path::Path;
+use std::{fs, io};
+
+use crate::posix::set_mode;
+
+/// Of a path for Linux, one for macOS and one for Windows, that for this system.
+pub fn for_this_system([linux, macos, windows]: [&str; 3]) -> &Path {
+    let unix = if cfg!(target_os = "macos") { macos } else { linux };
+    Path::new(if cfg!(windows) { windows } else { unix })
+}
+
+/// Creates a folder and its parents, such that everyone can read the new ones whatever the umask.
+pub fn create_public_dir(path: &Path) -> io::Result<()> {
+    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.exists()).collect();
+    missing
+        .into_iter()
+        .rev()
+        .try_for_each(|it| fs::create_dir(it).and_then(|()| set_mode(it, 0o755)))
+}
+
+/// Whether every user can run the program at `path`, and only an administrator can replace it.
+pub fn is_system_program(path: &Path) -> bool {
+    cfg_select! {
+        unix => {
+            use std::os::unix::fs::MetadataExt;
+            let is_safe = |it: fs::Metadata| it.uid() == 0 && it.mode() & 0o023 == 0o001;
+            let real = crate::fs::resolve(path);
+            path.ancestors().chain(real.ancestors()).all(|it| fs::metadata(it).is_ok_and(is_safe))
+        }
+        _ => { path.starts_with(r"C:\Program Files") }
+    }
+}
+
+/// The variables that keep a user's own from choosing the code that a command runs. `None` unsets one.
+pub fn neutral_variables() -> impl Iterator<Item = (&'static str, Option<std::ffi::OsString>)> {
+    const LOAD_CODE: &str = "BASH_ENV ENV SHELLOPTS LD_PRELOAD LD_LIBRARY_PATH NODE_OPTIONS NODE_PATH \
+        BUN_OPTIONS PERL5LIB PERL5OPT PYTHONHOME PYTHONPATH RUBYLIB RUBYOPT";
+    let path = std::env::var_os("PATH").map(|own| {
+        let system = if cfg!(unix) { "/usr/local/bin:/usr/bin:/bin:" } else { "" };
+        [system.as_ref(), own.as_os_str()].into_iter().collect()
+    });
+    let set = [("PATH", path), ("PYTHONNOUSERSITE", Some("1".into()))];
+    LOAD_CODE.split_ascii_whitespace().map(|name| (name, None)).chain(set)
+}

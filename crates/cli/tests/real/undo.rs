@@ -18,7 +18,7 @@ fn a_script_s_damage_is_taken_back(agent: &str) {
     let trial = Trial::new(agent);
     trial.write("tidy.sh", SCRIPT).feed(trial.program("sh").args(["-ec", PROJECT]), "").success();
     let before = tree(&trial.project);
-    let written = format!("{}=text", trial.path("made/by-tool.txt").display());
+    let written = format!("{}=text", trial.path("src/by-tool.txt").display());
     #[rustfmt::skip]
     trial.run_agent(PROMPT, &[
         "--shell", "sh tidy.sh",
@@ -26,7 +26,7 @@ fn a_script_s_damage_is_taken_back(agent: &str) {
         "--write", &written,
         "--shell", "rm run; exit 3",
     ]);
-    assert!(!trial.exists("notes.md") && !trial.exists("run") && trial.exists("made/by-tool.txt"));
+    assert!(!trial.exists("notes.md") && !trial.exists("run") && trial.exists("src/by-tool.txt"));
 
     let list = trial.hookgate(&["undo", "--list"]).stdout;
     let is_of_agent = |line: &str| line.contains(&format!("  {agent}  "));

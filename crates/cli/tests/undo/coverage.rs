@@ -14,6 +14,7 @@ use crate::support::bash;
 const FILES: &str = "mkdir -p src/deep empty data build; echo a > src/a; echo b > src/deep/b
     printf 'one\\r\\ntwo' > notes.md; echo KEY=1 > .env; echo d > data/d; echo o > build/o
     printf '.env\\ndata/\\nbuild\\nnode_modules/\\n' > .gitignore
+    mkdir sealed; echo s > sealed/s; chmod 555 sealed
     echo x > run; chmod 751 run; ln -s src/a link; ln -s nowhere dangling";
 
 #[test]
@@ -32,14 +33,22 @@ fn every_kind_of_change_is_taken_back() {
         "cp -p src/a ../time; echo z > src/a; touch -r ../time src/a",
         "ln src/a twin; echo more >> twin",
         "mkdir locked; echo 1 > locked/f; chmod 555 locked src",
+        "chmod u+w sealed; rm sealed/s; touch sealed/new; chmod u-w sealed",
     ] {
         for start in ["", "git init -q; git add -A; git commit -qm first"] {
             println!("{start}: {line}");
             let project = Project::with(&format!("{FILES}\n{start}"));
             project.assert_undoes(|it| it.script(line));
-            project.sh("chmod -R u+w .");
         }
     }
+}
+
+#[test]
+fn so_is_a_mode_that_keeps_the_owner_out() {
+    let project = Project::with("mkdir dir; echo 1 | tee dir/a b");
+    let before = project.tree();
+    project.script("echo 2 > b; chmod 000 dir b").undo(&[]).success();
+    assert_eq!(project.tree(), before);
 }
 
 #[test]

@@ -36,6 +36,13 @@ impl Deref for Project {
     }
 }
 
+impl Drop for Project {
+    /// Read-only folders would keep the sandbox from being removed.
+    fn drop(&mut self) {
+        _ = self.program("chmod").args(["-R", "u+rwX", "."]).status();
+    }
+}
+
 impl Project {
     /// A project with whatever the user's shell `line` makes in it.
     fn with(line: &str) -> Self {

@@ -76,11 +76,12 @@ impl Listing {
         }
     }
 
-    /// An undo of just these entries that did not get to its end.
+    /// An undo of just these entries that did not get to its end, and was not taken back.
     pub fn interrupted_undo(&self, entries: &[Entry], only: &[AnyPath]) -> Option<Entry> {
         let ids = || entries.iter().map(|entry| &entry.label.id);
         let is_same = |undo: &&Entry| undo.undoes.iter().eq(ids()) && undo.only == only;
-        self.entries.iter().find(is_same).filter(|undo| !undo.finished).cloned()
+        let is_pending = |undo: &&Entry| !undo.finished && !self.undos.contains_key(&undo.label.id);
+        self.entries.iter().find(is_same).filter(is_pending).cloned()
     }
 
     fn is_undone(&self, entry: &Entry, path: &Path) -> bool {

@@ -1,9 +1,12 @@
 //! A project's entries, and taking them back.
 
 mod error;
+mod left;
 mod listing;
 mod restore;
+mod revert;
 mod rollback;
+mod write;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -12,10 +15,12 @@ use std::{fs, io};
 use hookgate_platform::fs::resolve;
 
 pub use error::Error;
+pub use left::Left;
 pub use listing::Listed;
 use listing::Listing;
 pub use restore::Outcome;
-pub use rollback::{Left, Revert, Rollback};
+pub use revert::Revert;
+pub use rollback::Rollback;
 
 use crate::any_path::AnyPath;
 use crate::entry::Change;

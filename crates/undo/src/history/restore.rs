@@ -1,32 +1,25 @@
 //! Carrying out an undo, such that nothing is lost wherever it is killed.
 //!
-//! 1. All that will be replaced is saved, and the undo's own entry is written, as unfinished.
-//! 2. What has to go is removed, from the leaves up.
-//! 3. What has to come is made, from the root down. A file takes its place in one rename.
-//! 4. Folders get their modes, and the entry is written again, as finished.
+//! First all that will be replaced is saved, and the undo's own entry is written, as unfinished.
+//! Only then is the project touched. At the end the entry is written again, as finished.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use hookgate_platform::fs::if_present;
 use hookgate_platform::posix;
 
 use super::error::Error;
-use super::rollback::{Left, Revert, Rollback, is_in_the_way};
-use crate::disk::Status;
+use super::left::Left;
+use super::revert::Revert;
+use super::rollback::Rollback;
+use super::write;
+use crate::disk::{Keep, Status};
 use crate::entry::{Change, Entry, Label};
-use crate::node::Node;
+use crate::node::{Node, Unsaved};
 use crate::record::Work;
 use crate::store::Objects;
-
-/// The name of a file until it is whole. It is always the same, so that an undo that is run again
-/// replaces what a killed one has left.
-const DRAFT: &str = ".hookgate-undo.tmp";
-/// What a folder's owner needs in order to change what is in it.
-const OPEN_TO_OWNER: u32 = 0o700;
 
 /// What an undo did.
 #[derive(Debug)]
@@ -51,10 +44,7 @@ pub(super) fn run(
     work.close(&entry.undoes)?;
 
     let mut reverts = rollback.reverts;
-    each(reverts.iter_mut(), open_folder);
-    each(reverts.iter_mut().rev(), remove);
-    each(reverts.iter_mut(), |revert| make(revert, objects));
-    reverts.iter_mut().rev().for_each(close_folder);
+    write::all(&mut reverts, objects);
 
     let left = reverts.into_iter().filter_map(|it| Some((it.change.path.0, it.left?)));
     let left: BTreeMap<_, _> = left.collect();
@@ -74,11 +64,18 @@ fn save_and_check(
     work: &Work<'_>,
     objects: &Objects,
 ) -> Result<(), Error> {
+    let keep = |hash, content: &[u8]| work.saver.keep(hash, content);
     for revert in &mut *reverts {
         // The user may have taken their time over the question.
         let planned = revert.change.before.clone();
-        revert.look(&|hash, content| work.saver.keep(hash, content));
+        revert.look(&keep);
         revert.has_changed_since |= revert.change.before != planned && !revert.is_done();
+        if revert.is_unreadable() && revert.left.is_none() && (force || !revert.has_changed_since) {
+            _ = look_despite_mode(revert, &keep);
+            if revert.is_unreadable() {
+                revert.left = Some(Left::CannotSave(Unsaved::Unreadable));
+            }
+        }
     }
     work.saver.check()?;
     for revert in reverts.iter_mut().filter(|revert| !revert.is_done()) {
@@ -94,6 +91,19 @@ fn save_and_check(
     // The user's own work is worth waiting for the disk.
     let mut overwritten = conflicts().filter_map(|revert| revert.change.before.as_ref()?.hash());
     Ok(overwritten.try_for_each(|hash| objects.flush(hash))?)
+}
+
+/// Saves a file that its owner may not read, as after `chmod 000`.
+fn look_despite_mode(revert: &mut Revert, keep: Keep<'_>) -> io::Result<()> {
+    let (path, closed) = (revert.change.path.clone(), revert.status.map_or(0, |it| it.mode));
+    posix::set_mode(&path, closed | 0o400)?;
+    revert.look(keep);
+    if let Some(Node::File { mode, .. }) = &mut revert.change.before {
+        *mode = closed;
+    }
+    posix::set_mode(&path, closed)?;
+    revert.status = Status::at(&path)?;
+    Ok(())
 }
 
 /// The undo's entry. If it has been begun before, what it replaced then is still part of it.
@@ -123,108 +133,5 @@ fn entry_of(rollback: &Rollback, agent: &str, root: &Path) -> Entry {
         undoes: entries.iter().map(|entry| entry.label.id.clone()).collect(),
         only: only.clone(),
         ..Entry::new(label, root, SystemTime::now(), changes)
-    }
-}
-
-/// Does `step` for each path that is not left, and leaves those for which it fails.
-fn each<'a>(
-    reverts: impl Iterator<Item = &'a mut Revert>,
-    step: impl Fn(&mut Revert) -> Result<(), Left>,
-) {
-    for revert in reverts.filter(|revert| revert.left.is_none()) {
-        revert.left = step(revert).err();
-    }
-}
-
-fn open_folder(revert: &mut Revert) -> Result<(), Left> {
-    match revert.change.before {
-        Some(Node::Folder { mode }) if mode & OPEN_TO_OWNER != OPEN_TO_OWNER => {
-            Ok(posix::set_mode(&revert.change.path, mode | OPEN_TO_OWNER)?)
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Removes what is there, unless the wanted version can take its place in one step.
-fn remove(revert: &mut Revert) -> Result<(), Left> {
-    let Change { path, before: Some(now), after: wanted } = &revert.change else { return Ok(()) };
-    if wanted.as_ref().is_some_and(|wanted| wanted.is_folder() == now.is_folder()) {
-        return Ok(());
-    }
-    ensure_as_saved(revert)?;
-    let removed = if now.is_folder() { fs::remove_dir(&**path) } else { fs::remove_file(&**path) };
-    match if_present(removed) {
-        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty && wanted.is_none() => {
-            Err(Left::NotEmpty)
-        }
-        removed => Ok(removed.map(drop)?),
-    }
-}
-
-fn make(revert: &mut Revert, objects: &Objects) -> Result<(), Left> {
-    let Change { path, after: Some(wanted), .. } = &revert.change else { return Ok(()) };
-    // Where letter case is ignored, removing `A.txt` has just removed an `a.txt` that looked done.
-    let status = Status::at(path)?;
-    if status.is_some_and(|it| revert.is_done() || (it.is_folder() && wanted.is_folder())) {
-        return Ok(());
-    }
-    if let Some(obstacle) = path.ancestors().skip(1).find(|folder| is_in_the_way(folder)) {
-        return Err(Left::Failed(format!("{} is no longer a folder", obstacle.display())));
-    }
-    let draft = path.with_file_name(DRAFT);
-    draft.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if wanted.is_folder() {
-        return Ok(posix::creating(OPEN_TO_OWNER).1.create(&**path)?);
-    }
-    if_present(fs::remove_file(&draft))?;
-    let made = write_draft(&draft, wanted, objects)
-        .and_then(|()| ensure_as_saved(revert))
-        .and_then(|()| Ok(fs::rename(&draft, &**path)?));
-    made.inspect_err(|_| _ = fs::remove_file(&draft))
-}
-
-fn write_draft(draft: &Path, node: &Node, objects: &Objects) -> Result<(), Left> {
-    match node {
-        Node::File { sha256, mode } => {
-            let content = objects.get(*sha256).ok_or(Left::Damaged)?;
-            posix::creating(0o600)
-                .0
-                .write(true)
-                .create_new(true)
-                .open(draft)?
-                .write_all(&content)?;
-            Ok(posix::set_mode(draft, *mode)?)
-        }
-        Node::Link { target } => Ok(posix::symlink(target, draft)?),
-        Node::Folder { .. } | Node::Unsaved { .. } => Err(Left::Damaged),
-    }
-}
-
-/// Gives a folder the mode that is wanted, or its own again if it stays.
-fn close_folder(revert: &mut Revert) {
-    let Change { path, before: now, after: wanted } = &revert.change;
-    let node = if revert.left.is_some() { now } else { wanted };
-    let Some(Node::Folder { mode }) = node else { return };
-    let differs = |status: &Status| status.is_folder() && status.mode != *mode;
-    let set = Status::at(path).and_then(|status| match status.filter(differs) {
-        Some(_) => posix::set_mode(path, *mode),
-        None => Ok(()),
-    });
-    if let Err(error) = set {
-        revert.left.get_or_insert(error.into());
-    }
-}
-
-/// Fails if something is at the path that was written after it was saved a moment ago.
-fn ensure_as_saved(revert: &Revert) -> Result<(), Left> {
-    let is_same = |now: Status, saved: Status| {
-        // Removing one name of a file changes the time of its status under the others.
-        now.stamp == saved.stamp || (saved.has_hard_links && now.stamp[..2] == saved.stamp[..2])
-    };
-    match Status::at(&revert.change.path)? {
-        Some(now) if !revert.status.is_some_and(|saved| is_same(now, saved)) => {
-            Err(io::Error::other("it changed during the undo").into())
-        }
-        _ => Ok(()),
     }
 }

@@ -23,7 +23,8 @@ impl Place {
     /// The repository that `folder` is in, or else `folder` itself.
     pub fn of(folder: &Path, home: &Path) -> Self {
         let (folder, home) = (resolve(folder), resolve(home));
-        let is_shared = |dir: &Path| home.starts_with(dir) || dir == Path::new("/tmp");
+        let is_temporary = |dir: &Path| ["/tmp", "/private/tmp"].map(Path::new).contains(&dir);
+        let is_shared = |dir: &Path| home.starts_with(dir) || is_temporary(dir);
         match git_root(&folder).filter(|root| !is_shared(root)) {
             Some(root) => Self { root: root.into(), is_project: true },
             None => Self {

@@ -1,0 +1,93 @@
+//! One path of an undo: what is there now, and whether the calls account for that.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use super::left::Left;
+use crate::disk::{Keep, Status};
+use crate::entry::{Change, Entry};
+use crate::node::{Node, Unsaved};
+
+/// What an undo does to one path.
+#[derive(Debug, Clone)]
+pub struct Revert {
+    /// From what is there now to what was there before the calls.
+    pub change: Change,
+    /// Whether someone other than the calls has changed the path since the first of them.
+    pub has_changed_since: bool,
+    /// Why the path will stay as it is, if that is known beforehand.
+    pub left: Option<Left>,
+    pub(super) status: Option<Status>,
+}
+
+impl Revert {
+    /// `changes` are all that the entries have of `path`, newest first.
+    pub(super) fn new(path: &Path, changes: &[(&Entry, &Change)]) -> Self {
+        let wanted = changes.last().and_then(|(_, change)| change.before.clone());
+        let mut revert = Self::wanting(Change { path: path.into(), before: None, after: wanted });
+        revert.look(&|_, _| true);
+        revert.has_changed_since = !revert.is_done() && !revert.is_explained_by(changes);
+        revert
+    }
+
+    pub(super) fn wanting(change: Change) -> Self {
+        Self { change, has_changed_since: false, left: None, status: None }
+    }
+
+    /// Whether the file that is there now could not be read.
+    pub(super) fn is_unreadable(&self) -> bool {
+        self.change.before.as_ref().and_then(Node::unsaved) == Some(Unsaved::Unreadable)
+    }
+
+    /// Whether the path is as it should be.
+    pub(super) fn is_done(&self) -> bool {
+        self.change.before == self.change.after && self.left.is_none()
+    }
+
+    /// Whether undoing would replace what someone else has done.
+    pub fn is_in_conflict(&self) -> bool {
+        self.has_changed_since && self.left.is_none()
+    }
+
+    /// Whether the path is as an undo may leave it on its way: removed, or a folder.
+    pub(super) fn is_halfway(&self) -> bool {
+        self.change.before.as_ref().is_none_or(Node::is_folder)
+    }
+
+    /// Reads what is at the path now, and whether that can be replaced.
+    pub(super) fn look(&mut self, keep: Keep<'_>) {
+        let Change { path, before: now, after: wanted } = &mut self.change;
+        let status = Status::at(path);
+        self.status = status.as_ref().ok().copied().flatten();
+        *now = self.status.and_then(|status| status.read(path, keep)).map(|seen| seen.node);
+        let unsaved = |node: &Option<Node>| node.as_ref().and_then(Node::unsaved);
+        self.left = (self.left.take().filter(|left| *left == Left::OnlyCopy))
+            .or(status.err().map(|error| Left::Failed(error.to_string())))
+            .or(unsaved(wanted).map(Left::NotSaved))
+            // A file whose mode is in the way is tried again once the user has agreed.
+            .or(unsaved(now).filter(|&why| why != Unsaved::Unreadable).map(Left::CannotSave));
+    }
+
+    /// Whether `changes`, taken back one by one, lead from what is there now to what is wanted.
+    fn is_explained_by(&self, changes: &[(&Entry, &Change)]) -> bool {
+        let (mut version, mut later_began) = (&self.change.before, None::<SystemTime>);
+        changes.iter().all(|(entry, change)| {
+            let overlaps = later_began.is_some_and(|began| began < entry.ended);
+            let is_now_unsaved = later_began.is_none() && self.is_now(&change.after);
+            let fits = *version == change.after || *version == change.before;
+            (version, later_began) = (&change.before, Some(entry.began));
+            fits || overlaps || is_now_unsaved
+        })
+    }
+
+    /// Whether `node` is something unsaved that is at the path now.
+    fn is_now(&self, node: &Option<Node>) -> bool {
+        let stamp_now = self.status.map(|status| status.stamp);
+        matches!(node, Some(Node::Unsaved { stamp, .. }) if Some(*stamp) == stamp_now)
+    }
+}
+
+/// Whether something other than a folder is at `path`.
+pub(super) fn is_in_the_way(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
+}

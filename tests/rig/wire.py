@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from uuid import uuid4
 
 from .script import FINAL_TEXT, Json, Turn
 
@@ -19,7 +20,7 @@ def anthropic_messages(turn: Turn, request: Json, stream: bool) -> Json | list[J
     stop = {"stop_reason": "tool_use" if turn.call else "end_turn", "stop_sequence": None}
     usage = {"input_tokens": turn.input_tokens, "output_tokens": 1}
     message = {
-        "id": f"msg_{turn.number:04d}",
+        "id": f"msg_{uuid4().hex}",  # On a resume, Claude Code joins messages of the same id.
         "type": "message",
         "role": "assistant",
         "model": request.get("model"),

@@ -20,6 +20,8 @@ pub enum Ability {
     ReplaceFailure,
     /// Replace the output of a tool of an MCP server.
     ReplaceMcpOutput,
+    /// Replace the output of such a tool when it fails.
+    ReplaceMcpFailure,
     /// Change a result's `details` and `isError`.
     ChangeDetails,
     /// Object to a result in so many words, and keep it.
@@ -41,6 +43,8 @@ pub enum Ability {
     RewriteOnGrant,
     /// Carry out [the parts of a reply](hookgate_core::ClaudeOnly) that only Claude Code has.
     ClaudeOnlyFields,
+    /// Count on the call not running while the hook has not answered, however long that takes.
+    BlockWhenLate,
 }
 
 impl Ability {

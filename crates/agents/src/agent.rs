@@ -10,6 +10,7 @@ use hookgate_core::{Context, Event, EventKind, Vocabulary};
 use serde_json::Value;
 
 use crate::answer::Answer;
+use crate::output::OutputLimit;
 use crate::payload::{Decoded, Payload};
 use crate::setup::Registration;
 use crate::{Ability, Environment};
@@ -37,6 +38,8 @@ pub struct Agent {
     pub grace: Option<Duration>,
     /// The most characters of context that it takes from one reply, if there is a limit.
     pub(crate) context_limit: Option<usize>,
+    /// How it cuts a long output, if it does not cut a replacement.
+    pub(crate) output_limit: Option<OutputLimit>,
     pub(crate) folder: Folder,
     /// The file in that folder that hookgate is registered in.
     pub(crate) file: &'static str,

@@ -5,7 +5,7 @@ use hookgate_core::text::inert_prose;
 use hookgate_core::{ClaudeOnly, EventKind, Ruling, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
-use crate::Trigger;
+use crate::{Trigger, output};
 
 /// Holds only what the agent can carry out.
 #[derive(Debug, Default, PartialEq)]
@@ -55,16 +55,9 @@ impl Answer {
         }
     }
 
-    /// The new result as text, with the exit code that the agent's own text would have had.
+    /// The new result as text.
     pub fn take_output(&mut self) -> Option<String> {
-        let result = self.result.take()?;
-        let code = result.exit_code.filter(|&code| code != 0);
-        let mut text = match result.output {
-            Value::String(text) => text,
-            _ => result.text().into_owned(),
-        };
-        text.extend(code.map(|code| format!("\nExit code: {code}")));
-        Some(text)
+        self.result.take().map(output::as_text)
     }
 
     /// The new result and the context, for an agent that takes them only as the text of an error.

@@ -2,7 +2,7 @@
 //! later one. The ruling is not changed here.
 
 use hookgate_core::event::Power;
-use hookgate_core::{Change, Effects, Event, EventKind, Ruling, Verdict};
+use hookgate_core::{Change, Effects, Event, EventKind, Ruling, Tool, ToolCall, Verdict};
 
 use crate::answer::{Answer, joined, shown};
 use crate::pending::{Item, Pending};
@@ -20,12 +20,19 @@ impl Request {
         let mut answer = Answer { ruling, ..Answer::default() };
         match replacement {
             Some(Change::Call(call)) => answer.call = Some(call),
-            Some(Change::Result(result)) => answer.result = Some(result),
+            Some(Change::Result(mut result)) => {
+                let tool = self.event.as_ref().and_then(Event::call).and_then(ToolCall::tool);
+                if let Some(limit) = self.agent.output_limit.filter(|_| tool != Some(Tool::Read)) {
+                    limit.apply(&mut result, pending);
+                }
+                answer.result = Some(result);
+            }
             Some(Change::Prompt(prompt)) => answer.prompt = Some(prompt.text),
             None => {}
         }
         if let (Some(Event::PostToolUse(_, old)), Ruling::Block(reason)) =
             (&self.event, &answer.ruling)
+            && self.trigger.kind() == EventKind::PostToolUse
         {
             match self.replaces_output() {
                 true => answer.result = Some(old.with_text(reason)),
@@ -39,7 +46,11 @@ impl Request {
             EventKind::SessionShutdown => pending.forget(),
             _ => {}
         }
-        self.agent.reply(self.trigger, answer)
+        match self.parting_words(pending) {
+            // Claude Code prints what a hook says as it fails at the end of a session.
+            Some(stderr) => Response { stderr, code: 1, ..Response::default() },
+            None => self.agent.reply(self.trigger, answer),
+        }
     }
 
     /// Gives each text the best way to its reader, and keeps what has none now for a later event.
@@ -59,7 +70,7 @@ impl Request {
             && (self.trigger.role == Role::Failure || !agent.can(Ability::EndTurn))
             && let Some(reason) = answer.end_turn.take_if(|_| agent.has_checkpoint())
         {
-            _ = pending.put(Item::Hold, &reason);
+            _ = pending.put(Item::EndTurn, &reason);
         }
         // What was added to a prompt goes with it.
         let prompt_is_blocked = kind == EventKind::UserPromptSubmit && answer.ruling.is_block();

@@ -12,7 +12,8 @@ use hookgate_core::{
 use serde_json::Value;
 
 use crate::payload::MAY_LEAVE_SANDBOX;
-use crate::{Ability, Pending, Request, Role};
+use crate::pending::Item;
+use crate::{Ability, Pending, Request, Role, output};
 
 impl Request {
     /// `verdict` as this agent will really carry it out. The result is final.
@@ -23,6 +24,11 @@ impl Request {
                 Some(Change::Call(new)),
             ) => {
                 self.fit_call(old, new, &mut verdict);
+            }
+            (Some(Event::PostToolUse(_, old)), Some(Change::Result(new)))
+                if self.trigger.kind() == EventKind::UserPromptSubmit =>
+            {
+                self.fit_notification(old, &new, &mut verdict, pending);
             }
             (Some(Event::PostToolUse(_, old)), Some(Change::Result(new))) => {
                 self.fit_result(old, new, &mut verdict, pending);
@@ -38,10 +44,15 @@ impl Request {
         }
         self.fit_claude_only(&mut verdict);
         self.fit_feedback(&mut verdict);
-        if self.trigger.kind() == EventKind::PostToolUse && !self.replaces_output() {
+        if self.has_fixed_output() {
             self.hold_output(&mut verdict, pending);
         }
         verdict
+    }
+
+    /// Whether this event has a tool's output that the agent sends on whatever the reply.
+    pub(crate) fn has_fixed_output(&self) -> bool {
+        self.trigger.kind() == EventKind::PostToolUse && !self.replaces_output()
     }
 
     /// Whether the agent takes another output in place of this event's.
@@ -49,6 +60,7 @@ impl Request {
         let call = self.event.as_ref().and_then(Event::call);
         let is_mcp = call.is_some_and(ToolCall::is_mcp);
         match self.trigger.role {
+            Role::Failure if is_mcp => self.agent.can(Ability::ReplaceMcpFailure),
             Role::Failure => self.agent.can(Ability::ReplaceFailure),
             _ if is_mcp => self.agent.can(Ability::ReplaceMcpOutput),
             _ => self.agent.can(Ability::ReplaceOutput),
@@ -87,9 +99,7 @@ impl Request {
             verdict.replacement = self.fit_details(old, new, verdict, pending).map(Change::Result);
         } else if let Some(added) = addition(&old.text(), &new.text()) {
             verdict.effects.context.extend(added);
-        } else if modifiers(verdict).next().is_some()
-            && modifiers(verdict).all(|it| it.only_shortens)
-        {
+        } else if is_only_shortened(verdict) {
             // Long output is no reason to end a turn.
             let (title, names) = (self.agent.title, modifier_names(verdict));
             let notice = format!("hookgate: {title} does not let {names} shorten this output.");
@@ -97,6 +107,27 @@ impl Request {
         } else {
             let names = modifier_names(verdict);
             verdict.block(format!("It holds a secret or other text that {names} replaced."));
+        }
+    }
+
+    /// A background task's output comes as a prompt, which can be blocked but not rewritten. So
+    /// the rewritten text goes with the next event.
+    fn fit_notification(
+        &self,
+        old: &ToolResult,
+        new: &ToolResult,
+        verdict: &mut Verdict,
+        pending: &Pending,
+    ) {
+        if let Some(added) = addition(&old.text(), &new.text()) {
+            verdict.effects.context.extend(added);
+        } else if !is_only_shortened(verdict) {
+            _ = pending.put(Item::Context, &output::as_context("a background task", &new.text()));
+            verdict.block(format!(
+                "hookgate: a background task's output holds a secret or other text that {} \
+                 replaced. The model gets the rewritten output with the next call or prompt.",
+                modifier_names(verdict),
+            ));
         }
     }
 
@@ -232,6 +263,10 @@ fn addition(old: &str, new: &str) -> Option<Vec<String>> {
 
 fn modifiers(verdict: &Verdict) -> impl Iterator<Item = &Step> {
     verdict.trace.iter().filter(|step| step.said == Said::Modify)
+}
+
+fn is_only_shortened(verdict: &Verdict) -> bool {
+    modifiers(verdict).next().is_some() && modifiers(verdict).all(|it| it.only_shortens)
 }
 
 fn modifier_names(verdict: &Verdict) -> String {

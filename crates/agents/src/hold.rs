@@ -2,52 +2,65 @@
 //!
 //! Claude Code and Qwen send a failed tool's output as it is. But they fire one more event before
 //! the next request to the model, at which a hook can end the turn. So the tool's event leaves a
-//! *hold*, and that [checkpoint](Role::Checkpoint) finds it.
+//! [`Hold`], and that [checkpoint](Role::Checkpoint) finds it. The output is part of the
+//! conversation by then, so the hold stays and blocks whatever would send the conversation again.
 
-use std::ops::ControlFlow;
+use std::fs;
+use std::path::PathBuf;
 
-use hookgate_core::{Event, EventKind, Ruling, Verdict};
+use hookgate::{Builder, Store, Waiver};
+use hookgate_core::{Event, EventKind, Moment, Ruling, Verdict, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::answer::{Answer, joined, shown};
 use crate::pending::{Item, Pending};
+use crate::transcript::{Presence, find_call};
 use crate::{Request, Response, Role};
 
+/// What the user can do about a conversation that holds such output.
+const WAYS_ON: &str = "That output is still in this conversation, so hookgate blocks its prompts. \
+    Start anew with /clear, or go back to before the call with /rewind. After a rewind, you may \
+    have to send your prompt twice.";
+
+const WAY_ON_HEADLESS: &str =
+    "To continue this conversation and send that output, run `hookgate allow` first.";
+
+/// A tool's output that the model must not be sent.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Hold {
+    pub reason: String,
+    pub session: String,
+    pub project: PathBuf,
+    /// The id of the call, as the agent's transcript has it.
+    pub call: String,
+    /// The id of the prompt that began the turn, if the agent tells it.
+    pub prompt: String,
+}
+
+impl Hold {
+    /// Text that is no hold in JSON is the reason alone, as the first release stored it.
+    fn parse(text: String) -> Self {
+        serde_json::from_str(&text).unwrap_or(Self { reason: text, ..Self::default() })
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_else(|_| self.reason.clone())
+    }
+}
+
 impl Request {
-    /// The event to put to the hooks, or the response if they have no say in this request.
-    pub fn admit(&self, pending: &Pending) -> ControlFlow<Response, &Event> {
-        let reply = |answer| ControlFlow::Break(self.agent.reply(self.trigger, answer));
-        if self.is_checkpoint()
-            && let Some(reason) = joined(pending.take(Item::Hold))
-        {
-            return reply(Answer::refusal(self.trigger, &reason));
-        }
-        if self.trigger.role == Role::Checkpoint {
-            // It carries the context that did not fit into the reply after a tool.
-            return ControlFlow::Break(self.encode(Verdict::default(), pending));
-        }
-        let Some(event) = &self.event else { return reply(Answer::default()) };
-        match event {
-            // Some agents send a stop hook's feedback back as if the user had typed it.
-            Event::UserPromptSubmit(prompt)
-                if pending.take(Item::Nudge).iter().any(|it| it.trim() == prompt.text.trim()) =>
-            {
-                return reply(Answer::default());
-            }
-            // The output is held from the start, in case this process is killed.
-            Event::PostToolUse(..) if self.agent.has_checkpoint() && !self.replaces_output() => {
-                pending.hold_provisionally(&self.hold_message("Its hooks did not finish."));
-            }
-            _ => {}
-        }
-        ControlFlow::Continue(event)
+    /// Holds this event's output from the start, in case this process is killed.
+    pub(crate) fn hold_provisionally(&self, pending: &Pending) {
+        pending.hold_provisionally(&self.hold("Its hooks did not finish."));
     }
 
     /// Backs up a block of output that the agent cannot replace with a hold. Where there can be
     /// none, the model gets the output, and the verdict is changed to say so.
     pub(crate) fn hold_output(&self, verdict: &mut Verdict, pending: &Pending) {
         if let Ruling::Block(reason) = &verdict.ruling
-            && !(self.agent.has_checkpoint()
-                && pending.put(Item::Hold, &self.hold_message(reason)).is_ok())
+            && !(self.agent.has_checkpoint() && pending.put(Item::Hold, &self.hold(reason)).is_ok())
         {
             let what = format!(
                 "{} does not let a hook withhold this tool's output, so it got through and the \
@@ -62,20 +75,107 @@ impl Request {
         pending.lift_provisional_hold();
     }
 
-    fn is_checkpoint(&self) -> bool {
-        self.trigger.kind() == EventKind::UserPromptSubmit
-            && self.agent.has_checkpoint()
-            && (self.trigger.role != Role::SubagentCheckpoint || !self.subagent().is_empty())
+    fn hold(&self, reason: &str) -> String {
+        let call = self.event.as_ref().and_then(Event::call);
+        let field = |key| json::text(&self.cx.extra, key);
+        let reason = shown(&format!(
+            "hookgate ended the turn before the model saw the output of a failed {} call, which {} \
+             does not let a hook replace. {reason}",
+            call.map_or("tool", |call| &call.name),
+            self.agent.title,
+        ));
+        let hold = Hold {
+            reason,
+            session: self.cx.session.clone(),
+            project: self.cx.project.clone(),
+            call: field("tool_call_id").or(call.map(|call| &*call.id)).unwrap_or_default().into(),
+            prompt: field("prompt_id").unwrap_or_default().into(),
+        };
+        hold.to_json()
     }
 
-    /// Why the turn was ended, and what the user can do.
-    fn hold_message(&self, reason: &str) -> String {
-        let tool = self.event.as_ref().and_then(Event::call).map_or("tool", |call| &call.name);
-        shown(&format!(
-            "hookgate ended the turn before the model saw the output of a failed {tool} call, \
-             which {} does not let a hook replace. {reason}\nContinuing this conversation sends \
-             that output as it is. To go back instead, use /rewind, or /clear to start anew.",
-            self.agent.title,
-        ))
+    /// The block of this event, if the agent would go on to send the model output that is held.
+    pub(crate) fn enforce_holds(&self, pending: &Pending) -> Option<Response> {
+        let is_subagent = !self.subagent().is_empty();
+        let is_within_turn = match (self.trigger.role, self.trigger.kind()) {
+            _ if !self.agent.has_checkpoint() => return None,
+            (Role::SubagentCheckpoint, _) if !is_subagent => return None,
+            (_, EventKind::UserPromptSubmit) => self.event.is_none(),
+            (_, EventKind::PreCompact) => false,
+            _ => return None,
+        };
+        let stops = pending.take(Item::EndTurn);
+        let new = pending.take(Item::Hold);
+        // A subagent's conversation ends with its turn.
+        new.iter().filter(|_| !is_subagent).for_each(|hold| _ = pending.put(Item::Held, hold));
+        let mut holds = if is_within_turn { Vec::new() } else { self.in_conversation(pending) };
+        if holds.is_empty() {
+            holds.extend(new.into_iter().map(Hold::parse));
+        }
+        let reason = match joined(holds.iter().map(|hold| hold.reason.clone()).collect()) {
+            None => joined(stops).filter(|_| is_within_turn)?,
+            Some(reason) if is_subagent => reason,
+            Some(_) if self.waiver(&holds).take(&Store::in_home(&self.cx.home)) => {
+                pending.remove_everywhere(Item::Held, |text| holds.contains(&Hold::parse(text)));
+                return None;
+            }
+            Some(reason) => self.log_hold(&format!("{reason}\n{WAYS_ON}"), &holds),
+        };
+        // Without a terminal, Claude Code shows a message at a checkpoint, but no reason.
+        let message = is_within_turn.then(|| reason.clone());
+        Some(
+            self.agent
+                .reply(self.trigger, Answer { message, ..Answer::refusal(self.trigger, &reason) }),
+        )
+    }
+
+    /// Why the last turn ended, for a run without a terminal, which has printed nothing about it.
+    pub(crate) fn parting_words(&self, pending: &Pending) -> Option<String> {
+        // Other causes, such as `clear` and `prompt_input_exit`, are those of the terminal UI.
+        let Some(Event::Lifecycle(end)) = &self.event else { return None };
+        if end.moment != Moment::SessionShutdown || end.cause() != "other" {
+            return None;
+        }
+        let holds = self.in_conversation(pending).into_iter().map(|hold| hold.reason);
+        joined(holds.collect()).map(|reason| format!("{reason}\n{WAY_ON_HEADLESS}\n"))
+    }
+
+    /// Takes over the holds of the project's other sessions. A session that goes on from another,
+    /// as a fork does, is not told from which.
+    pub(crate) fn inherit_holds(&self, pending: &Pending) {
+        for text in pending.read_everywhere(Item::Held) {
+            if Hold::parse(text.clone()).project == self.cx.project
+                && !pending.read(Item::Held).contains(&text)
+            {
+                _ = pending.put(Item::Held, &text);
+            }
+        }
+    }
+
+    /// The holds whose output is in the conversation as it stands, or may be.
+    fn in_conversation(&self, pending: &Pending) -> Vec<Hold> {
+        let mut holds: Vec<_> = pending.read(Item::Held).into_iter().map(Hold::parse).collect();
+        let path = json::text(&self.cx.extra, "transcript_path").filter(|_| !holds.is_empty());
+        let transcript = path.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
+        holds.retain(|hold| match find_call(&transcript, &hold.call, &hold.prompt) {
+            Presence::Present | Presence::Unknown => true,
+            Presence::Rewound => false,
+            // The agent may not have written it yet.
+            Presence::Absent => hold.session == self.cx.session,
+        });
+        holds
+    }
+
+    fn waiver(&self, holds: &[Hold]) -> Waiver {
+        let outputs: Vec<_> = holds.iter().map(|hold| [&hold.session, &hold.call]).collect();
+        Waiver::new(&self.cx, &json!(["held", outputs]))
+    }
+
+    /// Logs the block, and gives `reason` with the `hookgate allow` line that lifts it.
+    fn log_hold(&self, reason: &str, holds: &[Hold]) -> String {
+        match Builder::new(self.cx.clone()).build() {
+            Ok(it) => it.log_waivable_refusal(self.trigger.kind(), reason, self.waiver(holds)),
+            Err(_) => reason.into(),
+        }
     }
 }

@@ -11,6 +11,7 @@
 
 mod ability;
 mod adapters;
+mod admit;
 mod agent;
 mod answer;
 mod encode;
@@ -18,11 +19,13 @@ mod environment;
 mod fit;
 mod hold;
 mod mcp;
+mod output;
 mod payload;
 mod pending;
 mod request;
 mod response;
 pub mod setup;
+mod transcript;
 
 pub use ability::Ability;
 pub use adapters::ALL;

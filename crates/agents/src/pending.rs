@@ -23,8 +23,14 @@ const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 pub(crate) enum Item {
     /// Text for the model that its own event could not carry.
     Context,
-    /// Why the turn has to end before the next request to the model.
+    /// Why a hook wants the turn to end before the next request to the model.
+    EndTurn,
+    /// A [hold](crate::hold::Hold) that has yet to end its turn.
     Hold,
+    /// A hold that has ended its turn, and now blocks prompts.
+    Held,
+    /// A rewritten output that is too long to send. The model is told the file's path.
+    Output,
     /// What a hook said to keep the agent going, which some agents send back as a prompt.
     Nudge,
 }
@@ -48,8 +54,11 @@ impl Pending {
         mark(&self.folder.join(topic))
     }
 
+    /// Removes the session's items. Holds keep it, since its conversation can be resumed.
     pub(crate) fn forget(&self) {
-        _ = fs::remove_dir_all(&self.folder);
+        if [Item::Hold, Item::Held].iter().all(|&kind| self.files(kind).is_empty()) {
+            _ = fs::remove_dir_all(&self.folder);
+        }
     }
 
     /// Forgets the sessions of long ago that never told of their end.
@@ -84,23 +93,52 @@ impl Pending {
 
     /// Removes the items of this kind, and gives their texts, the oldest first.
     pub(crate) fn take(&self, kind: Item) -> Vec<String> {
-        let folders = [self.folder.clone()].into_iter().chain(self.spare(kind, false));
-        let entries = folders.flat_map(fs::read_dir).flatten();
-        let prefix = self.prefix(kind);
-        let mut paths: Vec<_> = (entries.flatten())
-            .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
-            .map(|entry| entry.path())
-            .collect();
-        paths.sort();
         let claim = |path| fs::read_to_string(path).ok().filter(|_| fs::remove_file(path).is_ok());
-        let mut texts: Vec<_> = paths.iter().filter_map(claim).collect();
+        let mut texts: Vec<_> = self.files(kind).iter().filter_map(claim).collect();
         texts.dedup();
         texts
     }
 
+    /// The texts of the items of this kind, the oldest first.
+    pub(crate) fn read(&self, kind: Item) -> Vec<String> {
+        self.files(kind).iter().flat_map(fs::read_to_string).collect()
+    }
+
+    /// The texts of the items of this kind in all sessions.
+    pub(crate) fn read_everywhere(&self, kind: Item) -> Vec<String> {
+        self.files_everywhere(kind).iter().flat_map(fs::read_to_string).collect()
+    }
+
+    /// Removes from all sessions the items of this kind whose text `is_done` picks.
+    pub(crate) fn remove_everywhere(&self, kind: Item, is_done: impl Fn(String) -> bool) {
+        let mut files = self.files_everywhere(kind);
+        files.retain(|file| fs::read_to_string(file).is_ok_and(&is_done));
+        files.iter().for_each(|file| _ = fs::remove_file(file));
+    }
+
+    fn files_everywhere(&self, kind: Item) -> Vec<PathBuf> {
+        let sessions = self.folder.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
+        self.files_in(sessions.map(|entry| entry.path()).chain(self.spare(kind, false)), kind)
+    }
+
+    fn files(&self, kind: Item) -> Vec<PathBuf> {
+        self.files_in([self.folder.clone()].into_iter().chain(self.spare(kind, false)), kind)
+    }
+
+    fn files_in(&self, folders: impl Iterator<Item = PathBuf>, kind: Item) -> Vec<PathBuf> {
+        let prefix = self.prefix(kind);
+        let mut paths: Vec<_> = (folders.flat_map(fs::read_dir).flatten().flatten())
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+            .map(|entry| entry.path())
+            .collect();
+        paths.sort();
+        paths
+    }
+
     /// Where a hold goes if the home folder takes nothing, since a lost one would be a leak.
     fn spare(&self, kind: Item, create: bool) -> impl Iterator<Item = PathBuf> {
-        let dirs = matches!(kind, Item::Hold).then(socket::spare_dirs).into_iter().flatten();
+        let dirs =
+            matches!(kind, Item::Hold | Item::Held).then(socket::spare_dirs).into_iter().flatten();
         let usable = move |dir: &PathBuf| {
             (!create || create_private_dir(dir).is_ok()) && socket::is_private_dir(dir)
         };

@@ -2,14 +2,16 @@
 //! blocks an intercepted event and leaves an observed one alone.
 
 use std::io::{self, BufWriter, Write};
+use std::time::Duration;
 
 use hookgate_core::{EventKind, json};
 use serde_json::Value;
 
 use crate::answer::{Answer, shown};
+use crate::hold::Hold;
 use crate::payload::sniff;
 use crate::pending::{Item, Pending};
-use crate::{Agent, Environment, Role, Trigger};
+use crate::{Ability, Agent, Environment, Role, Trigger};
 
 /// How much a pipe takes at once.
 const PIPE_SIZE: usize = 64 << 10;
@@ -20,7 +22,7 @@ const PIPE_SIZE: usize = 64 << 10;
 pub struct Response {
     /// The reply, for standard output.
     pub reply: Option<Value>,
-    /// Empty unless there is no reply, since some agents read it as one.
+    /// Empty if there is a reply, since some agents read it as one.
     pub stderr: String,
     /// The exit code. A block is a reply with 0, because the registered command takes any other
     /// code for a crash.
@@ -46,6 +48,12 @@ impl Response {
 }
 
 impl Agent {
+    /// How long hookgate may take before it has to block, if the agent would otherwise go on. That
+    /// is a little longer than the chain gets.
+    pub fn time_to_answer(&self) -> Option<Duration> {
+        (!self.can(Ability::BlockWhenLate)).then(|| self.patience - Duration::from_secs(3))
+    }
+
     /// The response to a payload that hookgate failed to judge. `what` completes the sentence
     /// "hookgate …", and `name` is the event's name on the command line.
     pub fn fail(
@@ -59,8 +67,10 @@ impl Agent {
         let reason = self.breakdown(&shown(what), env);
         if trigger.is_some_and(|trigger| trigger.role == Role::Failure) && self.has_checkpoint() {
             let id = |key| sniff(stdin, key).unwrap_or_default();
-            _ = Pending::new(self, &id("session_id"), &id("agent_id"), env)
-                .put(Item::Hold, &reason);
+            let (session, call, prompt) = (id("session_id"), id("tool_use_id"), id("prompt_id"));
+            let pending = Pending::new(self, &session, &id("agent_id"), env);
+            let hold = Hold { reason: reason.clone(), session, call, prompt, ..Hold::default() };
+            _ = pending.put(Item::Hold, &hold.to_json());
         }
         self.refuse(trigger, &reason)
     }

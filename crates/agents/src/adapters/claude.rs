@@ -40,10 +40,12 @@ pub static AGENT: Agent = Agent {
         EndTurn,
         RewriteOnGrant,
         ClaudeOnlyFields,
+        BlockWhenLate,
     ],
     patience: HOUR,
     grace: None,
     context_limit: Some(10_000),
+    output_limit: None,
     folder: Folder { usual: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
     file: "settings.json",
     registration: Registration::Settings(Layout {
@@ -96,7 +98,18 @@ fn entry(trigger: &Trigger, line: String) -> Value {
 }
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
-    payload.event(kind, &VOCABULARY, result).map(Some)
+    payload.event(kind, &VOCABULARY, result).map(|event| Some(task_output(event)))
+}
+
+/// What a background task prints arrives as a prompt. To hooks it is the result of a tool.
+fn task_output(event: Event) -> Event {
+    match event {
+        Event::UserPromptSubmit(prompt) if prompt.text.starts_with("<task-notification>") => {
+            let call = ToolCall::spelled(&VOCABULARY, "TaskOutput", Value::Null);
+            Event::PostToolUse(call, ToolResult::new(prompt.text))
+        }
+        event => event,
+    }
 }
 
 fn result(_: &ToolCall, output: Value) -> ToolResult {

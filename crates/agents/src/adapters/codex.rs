@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 use super::codex_transcript::stays_in_sandbox;
 use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
-use crate::answer::{Answer, written};
+use crate::answer::{Answer, joined, written};
 use crate::payload::{Decoded, MAY_LEAVE_SANDBOX, Payload};
 use crate::setup::{Layout, Registration, codex_approves, hook};
-use crate::{Agent, Environment, Trigger, mcp};
+use crate::{Agent, Environment, Trigger, mcp, output};
 
 pub static AGENT: Agent = Agent {
     name: "codex",
@@ -49,10 +49,12 @@ pub static AGENT: Agent = Agent {
         Context(SubagentStart),
         KeepGoing,
         GrantByRule,
+        BlockWhenLate,
     ],
     patience: HOUR,
     grace: Some(Duration::from_millis(800)),
     context_limit: None,
+    output_limit: None,
     folder: Folder { usual: ".codex", moved_by: Some(("CODEX_HOME", "")) },
     file: "hooks.json",
     // Before a tool, the payload's `cwd` is whichever folder the model chose.
@@ -90,12 +92,20 @@ static VOCABULARY: Vocabulary = Vocabulary {
     ],
 };
 
+/// Codex cuts a hook's reason, which is the only way to replace an output, past this many bytes.
+const REASON_LIMIT: usize = 10_000;
+const CONTINUED: &str = "\n[hookgate: the rest of this output follows in a message of its own.]";
+
+/// The tokens of context that it takes after a tool. With a reason, that is as much as a tool gets.
+const CONTEXT_TOKENS: u32 = 8000;
+
 /// Any change to an entry voids the user's approval of it. On `Stop`, `onFailure` would loop.
 fn entry(trigger: &Trigger, line: String) -> Value {
     let timeout = if trigger.kind() == SessionShutdown { 3 } else { HOUR.as_secs() };
     hook(json!({
         "type": "command", "command": line, "timeout": timeout,
         "onFailure": trigger.kind().fails_closed().then_some("block"),
+        "additionalContextLimit": (trigger.kind() == PostToolUse).then_some(CONTEXT_TOKENS),
     }))
 }
 
@@ -129,9 +139,17 @@ fn mcp_names(name: &str, cx: &hookgate_core::Context, env: &Environment) -> Vec<
 }
 
 fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
-    if let Some(output) = answer.take_output_as_error() {
+    let context = answer.context.take();
+    if let Some(mut output) = answer.take_output_as_error() {
+        if output.len() > REASON_LIMIT {
+            let fits = output.floor_char_boundary(REASON_LIMIT - CONTINUED.len());
+            let rest = output.split_off(output[..fits].rfind('\n').unwrap_or(fits));
+            output.push_str(CONTINUED);
+            answer.context = Some(output::as_context("the last tool, continued", &rest));
+        }
         answer.ruling = Ruling::Block(output);
     }
+    answer.context = joined(answer.context.take().into_iter().chain(context).collect());
     // Without `allow` the original runs. It does not skip Codex's own permission check.
     if answer.call.is_some() {
         answer.ruling = Ruling::Allow;

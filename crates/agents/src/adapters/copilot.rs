@@ -62,6 +62,7 @@ pub static AGENT: Agent = Agent {
     patience: HOUR,
     grace: None,
     context_limit: None,
+    output_limit: None,
     folder: Folder { usual: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
     file: "hooks/hookgate.json",
     registration: Registration::Settings(Layout {

@@ -42,10 +42,12 @@ pub static AGENT: Agent = Agent {
         Context(PostToolUse),
         Context(SessionStart),
         KeepGoing,
+        BlockWhenLate,
     ],
     patience: HOUR,
     grace: Some(Duration::from_millis(800)),
     context_limit: None,
+    output_limit: None,
     folder: Folder { usual: ".cursor", moved_by: None },
     file: "hooks.json",
     registration: Registration::Settings(Layout {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
+use crate::output::OutputLimit;
 use crate::payload::{Decoded, Payload, Unframe, take, unframed};
 use crate::setup::{Layout, Leniency, Registration};
 use crate::{Agent, Environment, Trigger, mcp};
@@ -34,6 +35,7 @@ pub static AGENT: Agent = Agent {
         ReplaceOutput,
         ReplaceFailure,
         ReplaceMcpOutput,
+        ReplaceMcpFailure,
         Context(PostToolUse),
         Context(UserPromptSubmit),
         Context(SessionStart),
@@ -44,6 +46,7 @@ pub static AGENT: Agent = Agent {
     patience: HOUR,
     grace: None,
     context_limit: None,
+    output_limit: Some(OutputLimit { most: 40_000, head: 8000, tail: 32_000 }),
     folder: Folder { usual: ".gemini", moved_by: Some(("GEMINI_CLI_HOME", ".gemini")) },
     file: "settings.json",
     registration: Registration::Settings(Layout {

@@ -17,6 +17,10 @@ export const Hookgate = async ({ client, directory }) => {
   const lastTexts = new Map();
   /** The calls that are on their way, by id. @type {Map<string, {input: object, mcp_servers?: string[]}>} */
   const calls = new Map();
+  /** What hooks made of each failed call's error, by the id of its part. @type {Map<string, Promise<string>>} */
+  const errors = new Map();
+  /** The calls that hooks have blocked. @type {Set<string>} */
+  const blocked = new Set();
   /** The type of each subagent that has not stopped yet. @type {Map<string, string>} */
   const subagents = new Map();
   /** OpenCode does not wait for the handlers of its bus. @type {Set<Promise<void>>} */
@@ -96,12 +100,25 @@ export const Hookgate = async ({ client, directory }) => {
     }
   };
 
+  /** An MCP tool is called `server_tool`, which only the servers' names tell from any other. @param {string} tool */
+  const serversFor = async (tool) => (tool.includes("_") ? Object.keys((await client.mcp.status()).data ?? {}) : undefined);
+
+  /** @type {(part: {tool: string, callID: string, sessionID: string}, args: unknown, error: string) => Promise<string>} */
+  const judgeError = async ({ tool, callID, sessionID }, args, error) => {
+    calls.delete(callID);
+    const payload = { input: { tool, callID, args }, error, mcp_servers: await serversFor(tool) };
+    const { result, context } = await tell("tool.execute.after", sessionID, payload);
+    return [result?.output ?? error, context].filter(Boolean).join("\n\n");
+  };
+
   return {
     "tool.execute.before": async (input, output) => {
-      // An MCP tool is called `server_tool`, which only the servers' names tell from any other.
-      const mcp_servers = input.tool.includes("_") ? Object.keys((await client.mcp.status()).data ?? {}) : undefined;
+      const mcp_servers = await serversFor(input.tool);
       const reply = await tell("tool.execute.before", input.sessionID, { input, output, mcp_servers });
-      if (reply.block) throw new Error(reply.block);
+      if (reply.block) {
+        blocked.add(input.callID);
+        throw new Error(reply.block);
+      }
       if (reply.input) overwrite(output.args, reply.input);
       calls.set(input.callID, { input: { ...input, args: output.args }, mcp_servers });
     },
@@ -119,6 +136,17 @@ export const Hookgate = async ({ client, directory }) => {
       }
       if (result) Object.assign(output, { output: result.output, attachments: undefined });
       if (context) output.output += `\n\n${context}`;
+    },
+
+    // A tool that fails has no event, so its error is caught on the way to the model. OpenCode keeps
+    // the original, and reads it anew for each request.
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const part of messages.flatMap((message) => message.parts)) {
+        if (part.type !== "tool" || part.state.status !== "error" || blocked.has(part.callID)) continue;
+        const error = errors.get(part.id) ?? judgeError(part, part.state.input, part.state.error);
+        errors.set(part.id, error);
+        part.state = { ...part.state, error: await error };
+      }
     },
 
     "chat.message": async (input, output) => {

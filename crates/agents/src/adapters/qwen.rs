@@ -17,6 +17,7 @@ use super::gemini::result;
 use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
+use crate::output::OutputLimit;
 use crate::payload::{Decoded, Payload};
 use crate::setup::{Layout, Leniency, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
@@ -59,6 +60,7 @@ pub static AGENT: Agent = Agent {
     patience: Duration::from_secs(60),
     grace: None,
     context_limit: None,
+    output_limit: Some(OutputLimit { most: 28_000, head: 2000, tail: 0 }),
     folder: Folder { usual: ".qwen", moved_by: Some(("QWEN_HOME", "")) },
     file: "settings.json",
     registration: Registration::Settings(Layout {

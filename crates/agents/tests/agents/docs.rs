@@ -8,7 +8,7 @@ use hookgate_core::EventKind::{
 
 use crate::Machine;
 
-const ROWS: [(&str, Ability); 21] = [
+const ROWS: [(&str, Ability); 23] = [
     ("Ask before a call", Ask),
     ("Skip the permission prompt", Allow),
     ("Rewrite a command", RewriteCommand),
@@ -16,6 +16,7 @@ const ROWS: [(&str, Ability); 21] = [
     ("Replace output", ReplaceOutput),
     ("Replace a failed tool's output", ReplaceFailure),
     ("Replace an MCP tool's output", ReplaceMcpOutput),
+    ("Replace a failed MCP tool's output", ReplaceMcpFailure),
     ("Change `details` and `isError`", ChangeDetails),
     ("Object to a result", Feedback),
     ("Rewrite a prompt", RewritePrompt),
@@ -30,6 +31,7 @@ const ROWS: [(&str, Ability); 21] = [
     ("Answer a permission request by an `allow` rule", GrantByRule),
     ("Rewrite a call at a permission request", RewriteOnGrant),
     ("Set a first message, a title or files to watch", ClaudeOnlyFields),
+    ("Count on a block if it runs out of time", BlockWhenLate),
 ];
 
 fn page() -> String {

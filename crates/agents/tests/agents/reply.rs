@@ -157,7 +157,7 @@ fn output_that_cannot_be_replaced_ends_the_turn_once() {
         machine.reply(failure, replace("other"));
         let reply = machine.reply(gate, pass);
         assert_has(&reply, "/decision", "block");
-        assert_has(&reply, "/reason", "Continuing this conversation sends");
+        assert_has(&reply, "/reason", "hookgate blocks its prompts");
         assert_eq!(machine.reply(gate, pass), Value::Null);
 
         // The process dies before the hooks have answered.

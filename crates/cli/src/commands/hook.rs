@@ -5,6 +5,9 @@ use std::io::{IsTerminal, Read, Write, stderr, stdin, stdout};
 use std::ops::ControlFlow;
 use std::panic::catch_unwind;
 use std::process::{Command, ExitCode};
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use hookgate::{Builder, EventKind, Session, Verdict};
@@ -52,7 +55,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // A read that fails leaves a payload that is cut short, which is refused below.
     _ = stdin().take(PAYLOAD_LIMIT).read_to_end(&mut payload);
 
-    let response = answer_or_refuse(&args, &payload);
+    let (args, payload) = (&*Box::leak(Box::new(args)), &*payload.leak());
+    let response = answer_or_refuse(args, payload);
+    respond(args, &response)
+}
+
+/// Prints the response, and logs it if it is a refusal. A second caller waits for the process to end.
+fn respond(args: &Args, response: &Response) -> Result<ExitCode> {
+    static TURN: Mutex<()> = Mutex::new(());
+    std::mem::forget(TURN.lock());
     if let Some((event, reason)) = &response.refusal
         && let Ok(session) = Session::builder(".").agent(args.agent.name).build()
     {
@@ -86,7 +97,7 @@ fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
 }
 
 /// Fails closed: an error or a panic in hookgate itself blocks an event that hooks could have.
-fn answer_or_refuse(args: &Args, payload: &[u8]) -> Response {
+fn answer_or_refuse(args: &'static Args, payload: &'static [u8]) -> Response {
     let (agent, name) = (args.agent, args.event.as_deref());
     let env = match Environment::current() {
         Ok(env) => env,
@@ -94,11 +105,28 @@ fn answer_or_refuse(args: &Args, payload: &[u8]) -> Response {
             return agent.refuse(agent.intended(name, payload), &format!("hookgate: {error}"));
         }
     };
+    if let Some(time) = agent.time_to_answer() {
+        refuse_after(time, args, payload, env.clone());
+    }
     match catch_unwind(|| answer(args, payload, &env)) {
         Ok(Ok(response)) => response,
         Ok(Err(error)) => agent.fail(&format!("{error:#}"), name, payload, &env),
         Err(_panic) => agent.fail("crashed", name, payload, &env),
     }
+}
+
+/// Blocks the event and ends this process when `time` has passed. The chain stops commands and
+/// modules before that, but it cannot interrupt a built-in or a read of a file.
+fn refuse_after(time: Duration, args: &'static Args, payload: &'static [u8], env: Environment) {
+    // Without a thread to spare, the chain's own deadline still holds.
+    _ = thread::Builder::new().spawn(move || {
+        thread::sleep(time);
+        let what = format!("did not finish within {} s", time.as_secs());
+        let response = args.agent.fail(&what, args.event.as_deref(), payload, &env);
+        _ = respond(args, &response);
+        hookgate_platform::process::end_commands();
+        std::process::exit(response.code.into());
+    });
 }
 
 fn session(request: &Request, env: Environment) -> Result<Session, hookgate::Error> {

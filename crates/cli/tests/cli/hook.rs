@@ -55,7 +55,7 @@ fn a_secret_in_a_failed_command_s_output_ends_the_turn() {
     assert_eq!(fail(&"no secret\n".repeat(1000)), None);
     let reason = fail(concat!("ghp", "_", "x7Kq2mVt9ZpL4wRb8NcY1dHs6JfA3uGe5TiO")).unwrap();
     assert!(!reason.contains("x7Kq"));
-    assert_says!(reason, "secret", "`redact`", "Continuing this conversation sends", "/rewind");
+    assert_says!(reason, "secret", "`redact`", "hookgate blocks its prompts", "/rewind");
 
     std::fs::remove_dir_all(sandbox.path("~/.hookgate/pending")).unwrap();
     sandbox.write("~/.hookgate/pending", "nothing can be made in a file");

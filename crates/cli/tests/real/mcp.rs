@@ -1,8 +1,13 @@
 //! The tools of an MCP server, which `tests/rig/mcp_server.py` plays.
 
+use hookgate_agents::Ability;
 use serde_json::{Value, json};
 
+#[path = "output.rs"]
+mod output;
 use crate::rig::{PROMPT, Run, Trial};
+use crate::scenarios::TOKEN;
+use output::long_text;
 
 /// It holds each character that an agent joins names with.
 const SERVER: &str = "my-team_db";
@@ -54,6 +59,52 @@ fn claude_code_s_name_for_a_tool_matches_under_every_agent() {
             assert!(run.sent(&format!("no-{query}")), "{agent}: {query}");
         }
         assert!(trial.exists("free.ran"), "{agent}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn redaction_takes_the_secret_out_of_a_result_and_changes_nothing_else() {
+    let rich = json!({
+        "content": [
+            { "type": "text", "text": format!("a {TOKEN} b") },
+            { "type": "resource", "resource": { "uri": "file:///r", "text": format!("in-resource {TOKEN}") } },
+        ],
+        "structuredContent": { "note": format!("in-structure {TOKEN}") },
+    });
+    for agent in AGENTS {
+        let trial = Trial::new(agent);
+        let run = query(&trial, &[("rich", rich.clone()), ("long", text(&long_text(3800)))]);
+        assert!(!run.sent(TOKEN) && run.sent("in-resource [REDACTED"), "{agent}");
+        // These two never send structured content.
+        assert!(
+            run.sent("in-structure [RED") || ["gemini", "opencode"].contains(&agent),
+            "{agent}"
+        );
+        let [.., before, after] = &run.requests[..] else { panic!("{agent}") };
+        let growth = after.to_string().len().saturating_sub(before.to_string().len());
+        assert!(growth < 60_000, "{agent} sent {growth} bytes of a result that it would have cut");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn a_failing_tool_s_secret_is_stopped_wherever_the_table_says_so() {
+    // Copilot CLI masks well-known tokens by itself.
+    let secret = "x7Kq2mVt9ZpL4wRb8NcY";
+    let message = format!("postgres://app:{secret}@db.example.com/app refused");
+    let failed = json!({ "content": [{ "type": "text", "text": message }], "isError": true });
+    let broke = json!({ "error": { "code": -32000, "message": message } });
+    for agent in AGENTS {
+        let trial = Trial::new(agent);
+        let run = query(&trial, &[("failed", failed.clone()), ("broke", broke.clone())]);
+        let is_replaced = trial.agent.can(Ability::ReplaceMcpFailure);
+        assert_eq!(run.sent("app:[REDACTED"), is_replaced, "{agent}");
+        assert!(!run.sent(secret) || ["codex", "copilot"].contains(&agent), "{agent}");
+        if agent == "opencode" {
+            let resumed = trial.run_agent("Go on", &["--arg=--continue"]);
+            assert!(resumed.sent("app:[REDACTED") && !resumed.sent(secret));
+        }
     }
 }
 

@@ -125,6 +125,7 @@ impl Agent {
             project,
             home: env.home.clone(),
             deadline: Some(Instant::now() + self.patience - MARGIN),
+            cannot_ask: !self.can(Ability::Ask),
             unheard: !self.shows_message(trigger) && !self.can(Ability::Context(trigger.kind())),
             extra: payload.0,
             ..Context::default()

@@ -11,7 +11,6 @@ use crate::audit::{self, Record, Writer};
 use crate::notices::{self, Told};
 use crate::plan::Purpose;
 use crate::setup::Setup;
-use crate::trust::Workspace;
 use crate::{EventKind, EventRef, Hook, Plan, Planned, Ruling, Verdict, Waiver, waiver};
 
 /// One event on its way, with the hooks that apply to it.
@@ -126,7 +125,7 @@ impl Dispatcher {
             None => plan.running().map(|planned| &planned.hook).collect(),
         };
         let mut verdict = Chain::new(&hooks, &self.setup.cx).dispatch(event);
-        self.tend_worker(plan, event.kind(), &mut verdict);
+        plan.tend_workers(&self.setup, event.kind(), &mut verdict);
         #[cfg(feature = "builtins")]
         redact_remarks(&hooks, event.kind(), &mut verdict);
         verdict
@@ -140,21 +139,6 @@ impl Dispatcher {
         let record = Record { waiver, ..Record::bare(&id, &self.setup.cx, event, &verdict) };
         _ = self.log.append(&self.setup.store, &record);
         reason
-    }
-
-    /// Collects the messages that modules sent between events. Stops their worker when the session
-    /// ends or no module is left.
-    fn tend_worker(&self, plan: &Plan, event: EventKind, verdict: &mut Verdict) {
-        if let Some(visit) = &plan.visit {
-            visit.collect(event, &self.setup.cx, !verdict.ruling.is_block(), &mut verdict.effects);
-        }
-        // Looking for a leftover worker costs time, so tool events skip it. But a worker whose
-        // modules have lost their approval has to stop at once.
-        let can_wait = event.has_tool() && !plan.workspaces.iter().any(Workspace::needs_review);
-        let may_be_left_over = plan.visit.is_none() && !can_wait;
-        if may_be_left_over || event == EventKind::SessionShutdown {
-            self.setup.worker().end();
-        }
     }
 
     /// Whether a notice at this event would reach the user.

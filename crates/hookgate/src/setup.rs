@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use hookgate_core::guarded::Guarded;
-use hookgate_modules::Worker;
+use hookgate_modules::Workers;
 
 use crate::{Context, Hook, Store, Ui};
 
-/// The builder's settings, and the session's module worker.
+/// The builder's settings, and the session's module workers.
 pub(crate) struct Setup {
     pub cx: Context,
     pub store: Store,
@@ -18,13 +18,13 @@ pub(crate) struct Setup {
     pub unreviewed: bool,
     pub ui: Option<Arc<dyn Ui>>,
     pub process_per_event: bool,
-    pub worker: OnceLock<Arc<Worker>>,
+    pub worker: OnceLock<Arc<Workers>>,
 }
 
 impl Setup {
-    /// The session's module worker, which need not be running.
-    pub fn worker(&self) -> &Arc<Worker> {
-        let worker = || Arc::new(Worker::new(self.store.dir(), &self.cx, self.process_per_event));
-        self.worker.get_or_init(worker)
+    /// The session's module workers, which need not be running.
+    pub fn workers(&self) -> &Arc<Workers> {
+        let workers = || Arc::new(Workers::new(self.store.dir(), &self.cx, self.process_per_event));
+        self.worker.get_or_init(workers)
     }
 }

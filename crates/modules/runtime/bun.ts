@@ -188,7 +188,7 @@ export function spawn(first: string[] | SpawnOptions, second: SpawnOptions = {})
     },
     kill,
     ref() {},
-    unref() {},
+    unref: () => child.unref(),
   };
   child.on("exit", (code, ended) => options.onExit?.(subprocess, code, ended));
   return subprocess;

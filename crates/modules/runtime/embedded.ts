@@ -32,7 +32,7 @@ function defineLazily(name: string, load: () => Exports): void {
 
 export interface Entries {
   receive: Receive;
-  signal(signal: Signal, id: number, data?: Uint8Array | string): void;
+  signal(module: number, signal: Signal, id: number, data?: Uint8Array | string): void;
   uncaught(error: unknown): void;
 }
 
@@ -45,8 +45,12 @@ export function boot(native: Native, setup: Setup, sandboxed: boolean): Entries 
   // Each `load` leaves a module behind in the engine.
   const loaded: Record<string, Exports> = {};
   const load = (name: string): Exports => (loaded[name] ??= native.load(name));
+  // Nothing else runs until a call, a timer or a child's report has been dealt with, promises and all.
+  let current = 0;
   const host: Engine = {
     post: native.post,
+    within: (module, run) => ((current = module), run()),
+    current: () => current,
     import: (name) => __nativeImport(name),
     require: (name) => (name.startsWith("node:") ? load(name).default : load(name)),
     isBuiltin: (name) => system("isBuiltin", { name }),
@@ -55,7 +59,7 @@ export function boot(native: Native, setup: Setup, sandboxed: boolean): Entries 
   };
   return {
     receive: serve(host, setup),
-    signal: (signal, id, data) => listeners.get(id)?.(signal, data),
+    signal: (module, signal, id, data) => host.within(module, () => listeners.get(id)?.(signal, data)),
     uncaught,
   };
 }

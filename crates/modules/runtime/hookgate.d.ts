@@ -56,10 +56,28 @@ export interface Events {
   tool_call: [ToolCallEvent, ToolCallResult];
   tool_result: [ToolResultEvent, ToolResultChange];
   before_agent_start: [PromptEvent, PromptChange];
+  agent_start: [object, undefined];
+  turn_start: [{ turnIndex: number; timestamp: number }, undefined];
+  /** One step of the model, with the results of its tools. It is never a stop. */
+  turn_end: [
+    { turnIndex: number; message: { role: string; content: unknown[] }; toolResults: unknown[] },
+    undefined,
+  ];
   agent_end: [AgentEndEvent, undefined];
   session_before_compact: [CompactEvent, undefined];
+  session_compact: [
+    { reason: string; compactionEntry: { summary: string }; fromExtension: false },
+    undefined,
+  ];
   session_start: [{ reason: string }, undefined];
   session_shutdown: [{ reason: string }, undefined];
+
+  // Events that Gajae-Code does not have.
+  permission_request: [ToolCallEvent, undefined];
+  notification: [{ reason: string; title?: string; message?: string }, undefined];
+  subagent_start: [SubagentEvent, undefined];
+  subagent_stop: [SubagentEvent, undefined];
+  stop_failure: [{ reason: string; details?: string }, undefined];
 
   // hookgate's own names for the same events. Two of them can do more.
   pre_tool_use: Events["tool_call"];
@@ -67,6 +85,7 @@ export interface Events {
   user_prompt_submit: [PromptEvent, PromptChange & Block & { prompt?: string }];
   stop: Events["agent_end"];
   pre_compact: Events["session_before_compact"];
+  post_compact: Events["session_compact"];
 }
 
 export interface ToolCallEvent {
@@ -76,7 +95,7 @@ export interface ToolCallEvent {
   /** The arguments. Before the tool runs, changing them rewrites the call. */
   input: ToolInput;
   /** The commands that a shell line would run, those inside `sudo`, `sh -c` or `$(…)` included. */
-  readonly commands: Command[];
+  readonly commands: Commands;
   /** The absolute paths that the call reads and writes. */
   readonly paths: Paths;
 }
@@ -94,13 +113,42 @@ export interface ToolInput {
   [name: string]: unknown;
 }
 
+/** The commands of a line, in the order in which they would start. Every branch is listed. */
+export interface Commands extends Array<Command> {
+  /** The first parts of the line that were not understood. If there are any, the list may be incomplete. */
+  unclear: Unclear[];
+}
+
+export interface Unclear {
+  /**
+   * - `syntax`: the syntax is wrong
+   * - `construct`: a function, arithmetic, `case` or the like
+   * - `substitution`: a command's output becomes part of another
+   * - `value`: a variable's value is not known
+   * - `code`: code is run whose text is not known, as by `curl … | sh`
+   * - `dialect`: it is PowerShell or `cmd`
+   */
+  why: "syntax" | "construct" | "substitution" | "value" | "code" | "dialect";
+  /** The start of that part's text. */
+  source: string;
+}
+
+/** One program that a line starts. In all its text, `…` stands for what only running the line could tell. */
 export interface Command {
   /** The plain name: `git` for `/usr/bin/git`. Empty if only running the line could tell. */
   program: string;
-  /** The words after it, without their quotes. */
+  /** The first word after its global options: `push` for `git -C . push`. Null unless it is known to have subcommands. */
+  subcommand: string | null;
+  /** All the words after the program, without their quotes. */
   args: string[];
   /** The folder that it runs in. */
   cwd: string;
+  /** The variables that the line sets for it, without those that it inherits from the agent. */
+  env: Record<string, string | undefined>;
+  /** What a pipe, a here-document or a redirection feeds it. Null if there is none. */
+  stdin: string | null;
+  /** Where it runs: on this machine, in a container (`docker exec`) or on another host (`ssh`). */
+  place: "here" | "container" | "host";
 }
 
 export interface Paths {
@@ -161,6 +209,13 @@ export interface AgentEndEvent {
   stopReason: string;
 }
 
+export interface SubagentEvent {
+  agentType: string;
+  agentId?: string;
+  /** At its stop, its last message, where the agent tells it. */
+  messages: AgentEndEvent["messages"];
+}
+
 export interface CompactEvent {
   customInstructions?: string;
   preparation: object;
@@ -171,7 +226,7 @@ export interface CompactEvent {
 export interface HookContext {
   /** The folder that the agent's tools work in now. */
   readonly cwd: string;
-  /** Whether `ui` can ask the user. Only an agent that embeds hookgate can. */
+  /** Whether a dialog can reach the user: in an agent that embeds hookgate, or on `tool_call` as an ask. */
   readonly hasUI: boolean;
   readonly ui: UI;
   readonly sessionManager: SessionManager;
@@ -188,9 +243,9 @@ export interface HookContext {
 export interface UI {
   /** Tells the user something, under every agent. */
   notify(message: string, level?: "info" | "warning" | "error"): void;
-  /** False without a UI. */
+  /** False without a UI. If a `tool_call` handler then blocks, the user is asked with this text. */
   confirm(title: string, message?: string): Promise<boolean>;
-  /** Undefined without a UI. */
+  /** Like `confirm`. Its no is an option such as "No" or "Cancel" where the agent can ask, and else undefined. */
   select(title: string, options: readonly string[]): Promise<string | undefined>;
   /** Undefined without a UI. */
   input(title: string, placeholder?: string): Promise<string | undefined>;

@@ -53,10 +53,32 @@ pub(crate) struct Bundle {
     pub text: String,
 }
 
+/// What the compiler has found out about one module, with all that it imports.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub unit: String,
     pub needs: Vec<Need>,
+    pub placement: Placement,
+    /// Whether it may have a default export.
+    pub has_default: bool,
+    /// Whether it reads `event.commands` or `event.paths`.
+    pub reads_commands: bool,
+    /// Whether it registers something, and names no event at which it could guard anything.
+    pub guards_nothing: bool,
+    /// An earlier module that imports the same file, where that file uses `process.env`. The file
+    /// runs only once, so this module starts with the variables that it has set.
+    pub env_from: Option<usize>,
+}
+
+/// Which worker a module of a bundle runs in.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Placement {
+    /// The one for the bundle's modules on QuickJS.
+    Together,
+    /// The one for those on Bun or Node.
+    Runtime,
+    /// One of its own.
+    Alone,
 }
 
 /// Something that a module uses and that the sandbox lacks.
@@ -64,7 +86,7 @@ pub(crate) struct Entry {
 pub(crate) struct Need {
     /// As the module spells it: `fetch`, `node:net`, `Bun.serve`.
     pub name: String,
-    /// The least that has it.
+    /// The least capable engine that has it.
     pub tier: Tier,
     /// Whether the module may well do without, as a package often does.
     pub optional: bool,
@@ -78,7 +100,8 @@ pub(crate) enum Tier {
 }
 
 impl Entry {
-    /// The names of what it cannot do without and `above` lacks, as a list for a message.
+    /// What it cannot do without and the engine `above` lacks, as a list for a message. `None` stands
+    /// for the sandbox.
     pub fn lacks(&self, above: Option<Tier>) -> Option<String> {
         let lacking = self.needs.iter().filter(|need| !need.optional && Some(need.tier) > above);
         let names: Vec<_> = lacking.map(|need| format!("`{}`", need.name)).collect();

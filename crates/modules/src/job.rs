@@ -76,14 +76,14 @@ mod serve {
     use std::io::{self, Write};
 
     use super::Job;
-    use crate::{compiler, worker};
+    use crate::{analysis, compiler, worker};
 
     pub fn if_ours(asked: &OsStr, argument: OsString) {
         let outcome = match asked {
             _ if asked == Job::WORK.0 => worker::work(argument),
             _ if asked == Job::SCAN.0 => filter(compiler::scan),
             _ if asked == Job::BUILD.0 => filter(compiler::build),
-            _ if asked == Job::ANALYZE.0 => filter(|call| Ok(worker::analyze(call))),
+            _ if asked == Job::ANALYZE.0 => filter(|call| Ok(analysis::of_json(call))),
             _ => return,
         };
         super::job::exit(outcome)

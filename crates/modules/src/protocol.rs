@@ -1,8 +1,10 @@
-//! What a client and the worker say to each other.
+//! What a client and a worker say to each other.
 //!
-//! A request is two lines: a [`Request`] in JSON, and a body that the worker passes on unread. The
-//! worker's lines are a word and some JSON. It speaks first, with a greeting that lists all that is
-//! loaded, so a client whose modules are there asks for nothing but calls.
+//! A request is two lines: a [`Request`] in JSON, and a body that the worker passes on unread. Each
+//! of the worker's lines is a word and some text. It speaks first, with a greeting that lists all
+//! that is loaded, so a client whose modules are there asks for nothing but calls.
+//!
+//! A module is known by its number, which is its position in its bundle.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
@@ -11,24 +13,32 @@ use std::time::Duration;
 use hookgate_core::OnFailure;
 use serde::{Deserialize, Serialize};
 
-/// A [`Greeting`], after the worker's process id and its build.
+/// The worker's process id, its [version](Launch::version) and a [`Greeting`].
 pub(crate) const HELLO: &str = "hello";
-/// The end of a load or of a call.
+/// The result of a load or of a call.
 pub(crate) const REPLY: &str = "reply";
-/// Something for the agent's UI, which the client answers.
+/// A dialog for the agent's UI, which the client answers.
 pub(crate) const QUESTION: &str = "question";
-/// Why the worker cannot answer, in plain text.
+/// The load or the call has failed. The text is the cause.
 pub(crate) const FAILED: &str = "failed";
+/// The call was cut off by another's fault, and can be made again once its module is reloaded. The
+/// text is the cause.
+pub(crate) const INTERRUPTED: &str = "interrupted";
 
 /// The reply of a handler that returned, changed and said nothing.
 pub(crate) const QUIET: &str = "{}";
 
 /// What a worker is started with.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Charter {
+pub(crate) struct Launch {
     pub socket: PathBuf,
-    /// Tells this program from another release of it.
+    /// Tells this build of hookgate from others.
     pub build: String,
+    /// Changes with the build, and with any file of the worker's modules.
+    pub version: String,
+    /// The name of each module that it is to run, by number.
+    pub names: BTreeMap<usize, String>,
+    pub is_plugin: bool,
     /// The id and the start time of the process that it may not outlive.
     pub agent: Option<(u32, u64)>,
     pub session: String,
@@ -38,39 +48,39 @@ pub(crate) struct Charter {
     pub cache: PathBuf,
     /// The file for `api.appendEntry`.
     pub journal: Option<PathBuf>,
+    /// The file of the session's [mailbox](crate::mailbox).
+    pub mailbox: PathBuf,
 }
 
-/// A module: the key of its group, which shares a bundle and a global object, and its place there.
-pub(crate) type ModuleId = (String, usize);
-
-/// A handler: its module, its place among that module's registrations, and its time.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Target(pub ModuleId, pub usize, pub Duration);
+/// A handler to be called.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Target {
+    pub module: usize,
+    /// Its position among the module's registrations.
+    pub handler: usize,
+    pub timeout: Duration,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
-    /// Drop every group but these.
-    Keep(Vec<String>),
-    /// The body is the units of this group.
-    Open { group: String, plugin: bool },
-    /// Load a module. The body is the name of its unit.
-    Load { module: ModuleId, engine: EngineKind, timeout: Duration },
-    /// Remember that a module cannot be loaded, and why.
-    Refuse { module: ModuleId, cause: String },
+    /// Start the engine, unless it runs already. The body is the bundle's units.
+    Open { engine: EngineKind, reads_commands: bool },
+    /// Load a module. The body is `Load` in `runtime/api/engine.ts`.
+    Load { module: usize, timeout: Duration },
+    /// List a module that is not loaded, so that later events do not try it again.
+    List { module: usize, listing: Result<Listing, String> },
     /// Greet again.
     Describe,
     /// Run the first handler on the event in the body, and each next one as long as the replies are
     /// [`QUIET`]. That spares a round trip for each module that has nothing to say.
     Call(VecDeque<Target>),
-    /// The body answers a question. The call has `timeout` left.
-    Answer { timeout: Duration },
-    /// Hand over these kinds of [`Mail`].
-    Collect { notices: bool, context: bool },
-    /// The session is over.
+    /// The body answers a [`QUESTION`].
+    Answer,
+    /// End the worker.
     Quit,
 }
 
-/// What runs a module.
+/// What runs a worker's modules.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum EngineKind {
     Sandbox,
@@ -81,20 +91,25 @@ pub(crate) enum EngineKind {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Greeting {
-    pub groups: BTreeMap<String, BTreeMap<usize, Result<Listing, String>>>,
-    pub has_notices: bool,
-    pub has_context: bool,
+    /// Each module that has been tried, with its registrations or why it cannot be loaded.
+    pub modules: BTreeMap<usize, Result<Listing, String>>,
+    /// Whether a tool event should come with its [analysis](crate::analysis).
+    pub reads_commands: bool,
 }
 
-/// What a loaded module has done with its `api`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// What a module has done with its `api`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Listing {
     pub registrations: Vec<Registration>,
     /// The members that it has used and that do nothing here.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inert: Vec<String>,
+    /// Why it could not be loaded, if it is known to be no guard and so blocks nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
 }
 
+/// One call of `api.on`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Registration {
@@ -103,12 +118,4 @@ pub(crate) struct Registration {
     pub timeout: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_failure: Option<OnFailure>,
-}
-
-/// What modules said when no event could carry it.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Mail {
-    pub notices: Vec<String>,
-    pub context: Vec<String>,
 }

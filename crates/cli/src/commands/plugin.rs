@@ -120,7 +120,10 @@ fn describe(Candidate { manifest, needs, .. }: &Candidate, unsandboxed: bool) {
 }
 
 fn hook_line(hook: &Declared) -> String {
-    let event = hook.fires_on().map_or("", |event| event.name());
+    let event = match hook.fires_on() {
+        Ok(Some(event)) => event.name().into(),
+        _ => format!("{}, which never fires under hookgate", hook.event),
+    };
     let tool = hook.target.as_ref().map(|tool| format!(" of {tool}")).unwrap_or_default();
     format!("{}: {event}{tool} {DIM}({}){DIM:#}", hook.name, inert(&hook.path))
 }

@@ -143,6 +143,14 @@ fn check(kind: Kind, (code, cause): Fault, event: EventKind) {
                 assert!(!reply.stdout.contains("the output"), "{case}");
             }
             (Effect::Reported, None) => assert!(reply.notice().contains(cause), "{case}: {reply}"),
+            // The user is told of a module that is restarted, or left out for the session.
+            (Effect::Silent, None)
+                if ["was stopped: it timed out", "was skipped: it cannot be loaded"]
+                    .iter()
+                    .any(|news| reply.stdout.contains(news)) =>
+            {
+                assert_eq!(reply.json(), json!({ "systemMessage": reply.notice() }), "{case}");
+            }
             (Effect::Silent, None) => {
                 assert_eq!((&*reply.stdout, &*reply.stderr), ("", ""), "{case}")
             }

@@ -212,6 +212,8 @@ pub struct Context {
     pub deadline: Option<Instant>,
     /// Whether a notice given now would reach nobody, so that it has to wait for a later event.
     pub unheard: bool,
+    /// Whether the agent has no way to ask the user to confirm a call.
+    pub cannot_ask: bool,
     /// Where [`Context::analysis`] keeps its result.
     #[doc(hidden)]
     pub analyzer: Analyzer,

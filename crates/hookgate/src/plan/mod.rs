@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hookgate_core::text::inert;
-use hookgate_modules::Visit;
+use hookgate_modules::WorkersInUse;
 use hookgate_rules::Filter;
 
 pub(crate) use builtins::faults as builtin_faults;
@@ -22,7 +22,7 @@ pub use rules::PlannedRule;
 use crate::command::{self, Site};
 use crate::config::{AI4J_FILE, Entry, HOOKS_FILE};
 use crate::setup::Setup;
-use crate::trust::{Approved, Capture, State, Version, Workspace, user_shelf};
+use crate::trust::{Approved, Capture, State, Version, Workspace, user_modules};
 use crate::{Diagnostic, Disabled, EventKind, EventRef, Failure, Handler, Hook, Source};
 
 /// The hooks that apply, and what was found on the way to them.
@@ -38,8 +38,8 @@ pub struct Plan {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the user has switched all hooks off.
     pub all_disabled: bool,
-    /// The connection to the worker, if any module runs.
-    pub(crate) visit: Option<Arc<Visit>>,
+    /// The workers of its modules and plugins.
+    workers: WorkersInUse,
     /// Whether any file had a part in it. If one did, it may be out of date by the next event.
     pub(crate) is_from_files: bool,
 }
@@ -66,16 +66,16 @@ impl Plan {
         let mut planner =
             Planner { setup, is_listing, plan: Self::default(), modules: <_>::default() };
         let disabled = planner.load_disabled();
-        let (user, (shelf, imports)) = (user::survey(store), user_shelf(store).unzip());
+        let (user, (modules, imports)) = (user::survey(store), user_modules(store).unzip());
         let mut workspaces = Workspace::survey(store, &setup.cx.project);
         let is_from_files =
-            user.is_some() || shelf.is_some() || !workspaces.is_empty() || !disabled.is_empty();
+            user.is_some() || modules.is_some() || !workspaces.is_empty() || !disabled.is_empty();
 
         // It is all scopes or none, since one hook can rename a call to what another's matcher takes.
         let is_needed = match purpose {
             Purpose::Listing => true,
             Purpose::Running(event) => {
-                (setup.unreviewed || shelf.is_some() || !disabled.is_empty())
+                (setup.unreviewed || modules.is_some() || !disabled.is_empty())
                     || setup.hooks.iter().any(|hook| hook.event() == event.kind())
                     || user.as_ref().is_some_and(|it| it.is_broken || it.summary.may_concern(event))
                     || workspaces.iter().any(|workspace| workspace.may_concern(event))
@@ -85,8 +85,8 @@ impl Plan {
             if user.as_ref().is_some_and(|it| it.is_broken || it.summary.has_commands()) {
                 planner.add_user();
             }
-            if let Some(shelf) = shelf {
-                planner.add_shelf(shelf, &Scope::User, &disabled);
+            if let Some(modules) = modules {
+                planner.add_modules(modules, &Scope::User, &disabled);
             }
             for workspace in &mut workspaces {
                 planner.add_workspace(workspace, &disabled);
@@ -110,6 +110,9 @@ impl Plan {
             if planned.standing == Standing::Active && disabled.covers(planned) {
                 planned.standing = Standing::Disabled;
             }
+        }
+        if is_listing {
+            plan.name_overlooked_files(setup);
         }
         Self { workspaces, is_from_files, all_disabled: disabled.all, ..plan }
     }
@@ -166,7 +169,7 @@ impl Planner<'_> {
             let site = Site::Workspace(approved.clone());
             self.add_commands(&approved.version.entries, &scope, Some(site));
             if !approved.version.modules.is_empty() {
-                self.add_shelf(approved.shelf(store), &scope, disabled);
+                self.add_modules(approved.module_set(store), &scope, disabled);
             }
         } else if workspace.state() == State::Damaged {
             let (place, problem) =

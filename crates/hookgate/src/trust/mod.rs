@@ -44,7 +44,7 @@ mod workspace;
 pub(crate) use approved::Approved;
 pub(crate) use capture::Capture;
 pub(crate) use launch::Launch;
-pub(crate) use modules::user_shelf;
+pub(crate) use modules::user_modules;
 pub(crate) use place::Place;
 pub(crate) use probe::{Probe, remembered};
 pub use record::{Listed, list, revoke};

@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hookgate_modules::{self as modules, Declaration, Folders, Reader, Shelf};
+use hookgate_modules::{self as modules, Declaration, Folders, ModuleSet, Reader};
 
 use super::probe::{Probe, remembered};
 use super::version::Pin;
@@ -46,9 +46,9 @@ impl Capture {
 impl Approved {
     /// Its modules and plugins. They are compiled from bytes that match their pins, wherever those
     /// are found, and never from a path.
-    pub fn shelf(self: &Arc<Self>, store: &Store) -> Shelf {
+    pub fn module_set(self: &Arc<Self>, store: &Store) -> ModuleSet {
         let approved = self.clone();
-        Shelf {
+        ModuleSet {
             id: self.id.clone(),
             root: self.root().into(),
             cache: store.cache(self.root()),
@@ -75,7 +75,7 @@ impl Approved {
 
 /// The user's own modules and plugins, which need no approval, and the files outside of the
 /// store that they import.
-pub(crate) fn user_shelf(store: &Store) -> Option<(Shelf, Vec<PathBuf>)> {
+pub(crate) fn user_modules(store: &Store) -> Option<(ModuleSet, Vec<PathBuf>)> {
     let home = store.home().to_owned();
     if !Folders::USER.may_be_in(&home) {
         return None;
@@ -99,5 +99,5 @@ pub(crate) fn user_shelf(store: &Store) -> Option<(Shelf, Vec<PathBuf>)> {
             || Failure::new("it was being edited").with_cure("The same call may work now.");
         (capture.id() == expected).then_some(capture).ok_or_else(changed)
     };
-    Some((Shelf { id, root, cache, declarations, capture: Box::new(capture) }, imports))
+    Some((ModuleSet { id, root, cache, declarations, capture: Box::new(capture) }, imports))
 }

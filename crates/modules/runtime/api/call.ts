@@ -1,13 +1,17 @@
 // One run of one handler, and the way back to the user and the model for all that modules say.
 
 import type { Content, Message } from "../hookgate.d.ts";
-import { engine, type Payload } from "./engine.ts";
+import { engine, locals, type Payload } from "./engine.ts";
 import type { Module } from "./module.ts";
 
 const MAX_LOG = 16_384;
 
-/** What was logged since the last reply. */
-let logged = "";
+/** What a handler did besides answering. */
+interface Effects {
+  notices?: string[];
+  context?: string[];
+  abort?: boolean;
+}
 
 export class Call {
   static readonly running = new Map<number, Call>();
@@ -17,7 +21,9 @@ export class Call {
   readonly id: number;
   readonly module: Module;
   readonly payload: Payload;
-  effects?: { notices?: string[]; context?: string[]; abort?: boolean };
+  effects?: Effects;
+  /** The first dialog that was answered in the user's place, and the effects up to then. */
+  #declined?: { text: string; effects: Effects };
   #questions: ((answer: unknown) => void)[] | undefined;
 
   constructor(id: number, module: Module, payload: Payload) {
@@ -40,14 +46,26 @@ export class Call {
     return (answer ?? undefined) as T | undefined;
   }
 
+  /** Notes a dialog that is answered with no, and that the agent could put to the user as an ask. */
+  decline(text: string): void {
+    if (this.payload.canAsk)
+      this.#declined ??= { text, effects: JSON.parse(JSON.stringify(this.effects ?? {})) };
+  }
+
   answered(answer: unknown): void {
     this.#questions?.shift()?.(answer);
   }
 
-  finish(reply: object | undefined): void {
-    const isQuiet = !reply && !this.effects && !logged;
-    const json = isQuiet ? "{}" : JSON.stringify({ ...reply, ...this.effects, log: logged || undefined });
-    logged = "";
+  finish(reply: Record<string, unknown> | undefined): void {
+    if (this.#declined && !reply?.error && (reply?.block || this.effects?.abort)) {
+      // The user has not refused yet, so neither the block nor what followed the dialog holds.
+      reply = { ...reply, block: false, ask: true, reason: this.#declined.text };
+      this.effects = this.#declined.effects;
+    }
+    const own = locals(this.module.index);
+    const isQuiet = !reply && !this.effects && !own.log;
+    const json = isQuiet ? "{}" : JSON.stringify({ ...reply, ...this.effects, log: own.log || undefined });
+    own.log = "";
     Call.running.delete(this.id);
     engine.post("reply", this.id, json);
   }
@@ -62,7 +80,7 @@ export function deliver(
 ): void {
   const carries = call?.isRunning && (kind === "notices" ? call.payload.heard : call.payload.intercepted);
   if (carries) ((call.effects ??= {})[kind] ??= []).push(text);
-  else engine.post("mail", module.index, JSON.stringify({ [kind]: [text] }));
+  else engine.post("mail", module.index, JSON.stringify([kind === "notices" ? "user" : "model", text]));
 }
 
 export function send(module: Module, call: Call | undefined, message: Message): void {
@@ -82,15 +100,16 @@ export function log(...values: unknown[]): void {
 }
 
 export function write(text: string): void {
-  logged = (logged + text).slice(-MAX_LOG);
+  const own = locals();
+  own.log = (own.log + text).slice(-MAX_LOG);
 }
 
 /** What was thrown, and the innermost place in a module's code. The worker translates that. */
 export function describe(error: unknown): string {
   try {
-    const place = /hg-\w+\.mjs:\d+:\d+/.exec((error as Error | undefined)?.stack ?? "");
+    const place = /(hg-\w+\.mjs)(?:\?\d+)?(:\d+:\d+)/.exec((error as Error | undefined)?.stack ?? "");
     const what = error instanceof Error || typeof error !== "object" ? String(error) : JSON.stringify(error);
-    return what.slice(0, MAX_LOG) + (place ? ` (at ${place[0]})` : "");
+    return what.slice(0, MAX_LOG) + (place ? ` (at ${place[1]}${place[2]})` : "");
   } catch {
     return "a value that cannot be shown";
   }

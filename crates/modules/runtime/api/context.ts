@@ -2,15 +2,20 @@
 
 import type { HookContext, SessionManager, UI } from "../hookgate.d.ts";
 import type { Call } from "./call.ts";
+import { pi, withFallback } from "./module.ts";
 
 export class Context implements HookContext {
   readonly cwd: string;
   readonly hasUI: boolean;
   readonly #call: Call;
 
+  static {
+    withFallback(this.prototype, (name, ctx) => pi().inertMember(ctx.#call.module, "ctx", name));
+  }
+
   constructor(call: Call) {
     this.cwd = call.payload.cwd;
-    this.hasUI = call.payload.hasUI;
+    this.hasUI = call.payload.hasUI || call.payload.canAsk;
     this.#call = call;
   }
 

@@ -3,7 +3,7 @@
 //
 // This runs for every module on every event, and iterators are slow on QuickJS: hence the plain loops.
 
-import type { Command, Paths } from "../hookgate.d.ts";
+import type { Command, Commands, Paths, Unclear } from "../hookgate.d.ts";
 import { engine, setup, type Payload } from "./engine.ts";
 
 export type Fields = Record<string, unknown>;
@@ -17,32 +17,47 @@ const MUTABLE: Record<string, string[] | undefined> = {
   user_prompt_submit: ["systemPrompt"],
 };
 
+/** What `src/analysis.rs` makes of a call. */
+interface Analysis {
+  commands: Command[];
+  unclear: Unclear[];
+  paths: Paths;
+  error?: string;
+}
+
 class ToolEvent {
   declare toolName: string;
   declare input: Fields;
-  readonly #cwd: string;
-  /** On Bun and Node, each analysis is a process. */
+  readonly #payload: Payload;
+  /** On Bun and Node, each new analysis is a process. */
   #last?: { asked: string; answer: string };
 
-  constructor(cwd: string) {
-    this.#cwd = cwd;
+  constructor(payload: Payload) {
+    this.#payload = payload;
   }
 
-  get commands(): Command[] {
-    return this.#analysis().commands;
+  get commands(): Commands {
+    const { commands, unclear } = this.#analysis();
+    return Object.assign(commands, { unclear });
   }
 
   get paths(): Paths {
     return this.#analysis().paths;
   }
 
-  #analysis(): { commands: Command[]; paths: Paths } {
+  #analysis(): Analysis {
+    const { analysis, event } = this.#payload;
+    const isUnchanged = this.toolName === event.toolName && same(this.input, event.input);
+    const parsed: Analysis = JSON.parse(analysis && isUnchanged ? analysis : this.#analyzeAnew());
+    if (parsed.error) throw new Error(parsed.error);
+    return parsed;
+  }
+
+  #analyzeAnew(): string {
     const { toolName, input } = this;
-    const asked = JSON.stringify({ toolName, input, cwd: this.#cwd, home: setup.home });
+    const asked = JSON.stringify({ toolName, input, cwd: this.#payload.cwd, home: setup.home });
     if (this.#last?.asked !== asked) this.#last = { asked, answer: engine.analyze(asked) };
-    const analysis = JSON.parse(this.#last.answer);
-    if (analysis.error) throw new Error(analysis.error);
-    return analysis;
+    return this.#last.answer;
   }
 }
 
@@ -52,9 +67,10 @@ const compaction = {
   },
 };
 
-export function eventFor(type: string, { kind, event, cwd }: Payload): Fields {
+export function eventFor(type: string, payload: Payload): Fields {
+  const { kind, event } = payload;
   const made =
-    "toolName" in event ? new ToolEvent(cwd) : kind === "pre_compact" ? Object.create(compaction) : {};
+    "toolName" in event ? new ToolEvent(payload) : kind === "pre_compact" ? Object.create(compaction) : {};
   // A plugin's `after` hook registers `tool_call`, and gets results.
   made.type = kind === "post_tool_use" && type === "tool_call" ? "tool_result" : type;
   return Object.assign(made, copy(event));

@@ -18,11 +18,18 @@ const commonjs = new Map<string, { exports: unknown }>();
 
 export function installLoader(): void {
   const scope = (name: string): Scope => scopes.get(name) ?? scopes.set(name, scopeOf(name)).get(name)!;
-  Object.defineProperty(globalThis, "__hookgate", { value: Object.assign(scope, { importCommonJs }) });
+  const host = (name: string): object => (require("./host.ts") as typeof import("./host.ts")).packageOf(name);
+  Object.defineProperty(globalThis, "__hookgate", { value: Object.assign(scope, { importCommonJs, host }) });
 }
 
 export async function importUnit(name: string): Promise<Namespace> {
   return setup.units[name]?.commonjs ? importCommonJs(name) : engine.import(name);
+}
+
+/** Evaluates a unit once more, under a new `version`. What it imports stays as it is. */
+export async function importAgain(name: string, version: number): Promise<Namespace> {
+  commonjs.delete(name);
+  return setup.units[name].commonjs ? importCommonJs(name) : engine.import(`${name}?${version}`);
 }
 
 function importCommonJs(name: string): Namespace {

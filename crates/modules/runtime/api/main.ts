@@ -3,9 +3,10 @@
 import type { HookFactory, PromptChange } from "../hookgate.d.ts";
 import { Call, describe, log, send } from "./call.ts";
 import { Context } from "./context.ts";
-import { connect, engine, setup, type Engine, type Payload, type Receive, type Setup } from "./engine.ts";
+import { allLocals, connect, engine, locals, setup } from "./engine.ts";
+import type { Engine, Load, Payload, Receive, Setup } from "./engine.ts";
 import { changes, eventFor, type Fields } from "./event.ts";
-import { importUnit, installLoader } from "./loader.ts";
+import { importAgain, importUnit, installLoader } from "./loader.ts";
 import { Module } from "./module.ts";
 
 const modules: Module[] = [];
@@ -22,10 +23,12 @@ export function serve(host: Engine, given: Setup): Receive {
   console.assert = (holds: unknown, ...values: unknown[]) =>
     void (holds || log("Assertion failed", ...values));
   return (kind, id, module, handler, body) => {
-    if (kind === "answer") return Call.running.get(id)?.answered(JSON.parse(body));
-    if (kind === "load") return void load(id, module, body);
-    if (body) payload = JSON.parse(body);
-    run(new Call(id, modules[module], payload), handler);
+    engine.within(module, () => {
+      if (kind === "answer") return Call.running.get(id)?.answered(JSON.parse(body));
+      if (kind === "load") return void load(id, module, JSON.parse(body));
+      if (body) payload = JSON.parse(body);
+      run(new Call(id, modules[module], payload), handler);
+    });
   };
 }
 
@@ -34,12 +37,17 @@ export function uncaught(error: unknown): void {
   log(`uncaught ${describe(error)}`);
 }
 
-async function load(id: number, index: number, unit: string): Promise<void> {
+async function load(id: number, index: number, { unit, envFrom }: Load): Promise<void> {
+  const isReload = index in modules;
   const module = (modules[index] = new Module(index));
+  const inherited = envFrom === null ? undefined : allLocals[envFrom]?.importedEnv;
+  allLocals[index] = { isLoaded: false, log: "", env: inherited && { ...inherited } };
   // Gajae-Code's code for a plugin's failure at each step.
   let code = "invalid_hook";
   try {
-    const factory = (await importUnit(unit)).default;
+    const factory = (await (isReload ? importAgain(unit, id) : importUnit(unit))).default;
+    const own = locals(index);
+    own.importedEnv = own.env && { ...own.env };
     if (typeof factory !== "function") throw new TypeError("its default export is not a function");
     code = "security_policy";
     await module.start(factory as HookFactory);

@@ -2,7 +2,7 @@
 
 import type { HandlerOptions, HookAPI, HookContext, HookFactory } from "../hookgate.d.ts";
 import { Call, log, send } from "./call.ts";
-import { engine, setup } from "./engine.ts";
+import { engine, locals, setup } from "./engine.ts";
 
 interface Registration extends HandlerOptions {
   event: string;
@@ -19,12 +19,20 @@ const DENIED_TO_PLUGINS = [
   "registerFunctionHook",
 ];
 
+export const pi = (): typeof import("./pi.ts") => require("./pi.ts");
+
+/** `object`, with `find` for the members that it lacks. */
+export function withFallback<T extends object>(object: T, find: (name: string, self: T) => unknown): T {
+  const get = (plain: object, key: string | symbol, self: T): unknown =>
+    typeof key === "symbol" || key in plain ? Reflect.get(plain, key, self) : find(key, self);
+  return Object.setPrototypeOf(object, new Proxy({}, { get }));
+}
+
 export class Module {
   readonly index: number;
   readonly registrations: Registration[] = [];
   /** The members that it used and that do nothing here. */
   readonly #inert: string[] = [];
-  #loaded = false;
 
   constructor(index: number) {
     this.index = index;
@@ -32,7 +40,7 @@ export class Module {
 
   async start(factory: HookFactory): Promise<void> {
     await factory(this.#api());
-    this.#loaded = true;
+    locals(this.index).isLoaded = true;
     this.#publish();
   }
 
@@ -48,18 +56,11 @@ export class Module {
 
   /** An inert member whose own members can all be read and called. */
   hollow(member: string): unknown {
-    const get = (_: unknown, key: string | symbol): unknown =>
-      key === "then" ? undefined : key === Symbol.toPrimitive ? () => "" : hollow;
-    const hollow: unknown = new Proxy(function () {}, {
-      get,
-      apply: () => hollow,
-      construct: () => hollow as object,
-    });
-    return this.inert(member, hollow);
+    return this.inert(member, (require("./host.ts") as typeof import("./host.ts")).standIn());
   }
 
   #publish(): void {
-    if (!this.#loaded) return;
+    if (!locals(this.index).isLoaded) return;
     engine.post(
       "listing",
       this.index,
@@ -84,7 +85,7 @@ export class Module {
   }
 
   #requireLoaded(member: string): void {
-    if (!this.#loaded)
+    if (!locals(this.index).isLoaded)
       throw new Error(`api.${member} cannot be used while the module loads; call it from a handler`);
   }
 
@@ -130,6 +131,6 @@ export class Module {
       };
       Object.assign(api, { [member]: deny });
     }
-    return api;
+    return withFallback(api, (name) => pi().apiMember(this, api, name));
   }
 }

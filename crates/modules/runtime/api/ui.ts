@@ -1,19 +1,31 @@
-// `ctx.ui`: the embedding agent's UI if there is one, and else a headless one that can only notify.
+// `ctx.ui`: the embedding agent's UI if there is one. Without one, every dialog is answered with no.
 
 import type { UI } from "../hookgate.d.ts";
 import { deliver, type Call } from "./call.ts";
+import { pi, withFallback } from "./module.ts";
+
+/** An option that refuses this once. One such as "No, and never ask again" is the user's to choose. */
+const REFUSAL =
+  /^\W*(no|cancel|deny|block|abort|reject)\b(?!.*\b(always|never|again|session|remember|all)\b)/i;
 
 export function uiOf(call: Call): UI {
   const { module } = call;
-  return {
+  const ui: UI = {
     notify(message, level) {
       const text = String(message);
       if (call.payload.hasUI && call.isRunning) void call.ask({ notify: [text, String(level ?? "info")] });
       else deliver(module, call, "notices", text);
     },
-    confirm: async (title, message) =>
-      (await call.ask({ confirm: [String(title), String(message ?? "")] })) === true,
-    select: (title, options) => call.ask({ select: [String(title), options.map(String)] }),
+    async confirm(title, message) {
+      const texts = [String(title), String(message ?? "")];
+      call.decline(texts.join("\n").trim());
+      return (await call.ask({ confirm: texts })) === true;
+    },
+    async select(title, options) {
+      if (!call.payload.canAsk) return call.ask({ select: [String(title), options.map(String)] });
+      call.decline(String(title));
+      return options.find((option) => REFUSAL.test(option));
+    },
     input: (title, placeholder) => call.ask({ input: [String(title), String(placeholder ?? "")] }),
     editor: async () => module.inert("ctx.ui.editor"),
     custom: async () => module.inert("ctx.ui.custom"),
@@ -36,4 +48,5 @@ export function uiOf(call: Call): UI {
       );
     },
   };
+  return withFallback(ui, (name) => pi().inertMember(module, "ctx.ui", name));
 }

@@ -121,7 +121,10 @@ export class ChildProcess extends EventEmitter {
 
   ref(): void {}
 
-  unref(): void {}
+  /** Lets it outlive the session. */
+  unref(): void {
+    if (this.pid !== undefined) system("unref", { pid: this.pid });
+  }
 
   #limit({ timeout, killSignal, signal }: Options): void {
     const timer = timeout ? setTimeout(() => this.kill(killSignal), timeout) : undefined;

@@ -1,6 +1,8 @@
 // `node:process` and the global of that name.
 
 import { write } from "../api/call.ts";
+import { setup } from "../api/engine.ts";
+import { installEnv, refuseChdir, separateEnv } from "../api/env.ts";
 import { system } from "../native.ts";
 
 interface Facts {
@@ -14,7 +16,8 @@ interface Facts {
 
 const facts = system<Facts>("process");
 
-export const { env, pid, platform, arch, execPath } = facts;
+export const { pid, platform, arch, execPath } = facts;
+export const env = separateEnv(facts.env);
 export const argv: string[] = [execPath];
 /** The release of Node that the shims are tested against. */
 export const versions = { node: "24.0.0" };
@@ -30,7 +33,7 @@ export const stdout = {
 export const stderr = stdout;
 
 export const cwd = (): string => system("cwd");
-export const chdir = (path: string): void => system("chdir", { path });
+export const chdir = (path: string): void => (setup.alone ? system("chdir", { path }) : refuseChdir());
 export const getuid = (): number => facts.ids[0];
 export const getgid = (): number => facts.ids[1];
 export const emitWarning = console.warn;
@@ -62,5 +65,6 @@ const process = {
   ...{ cwd, chdir, getuid, getgid, uptime, kill, nextTick, exit, hrtime, emitWarning },
   ...{ on: ignore, once: ignore, off: ignore, removeListener: ignore },
 };
+installEnv(process, env);
 
 export default process;

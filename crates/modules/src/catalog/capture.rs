@@ -43,7 +43,7 @@ impl Capture {
         declarations.extend(installed.iter().flat_map(plugin::Installed::declarations));
         let mut capture = Self::declared(reader, root, declarations);
         installed.iter().for_each(|plugin| plugin.confine(root, &mut capture));
-        capture.settle(reader, root)
+        capture.finish(reader, root)
     }
 
     /// A digest of all of it.
@@ -124,9 +124,20 @@ impl Capture {
         Ok(())
     }
 
-    /// Drops the modules that links have doubled and the files that no module reaches any more, and
-    /// names the packages.
-    fn settle(mut self, reader: &mut dyn Reader, root: &Path) -> Self {
+    /// Drops the modules that links have doubled, the folders that are other modules' helpers, and the
+    /// files that no module reaches any more. Then names the packages.
+    fn finish(mut self, reader: &mut dyn Reader, root: &Path) -> Self {
+        let catalog = &self.catalog;
+        let is_imported = |key| {
+            let others = catalog.declarations.iter().filter(|it| it.key() != Some(key));
+            let others: Vec<_> = others.filter_map(Declaration::key).collect();
+            catalog.reached_from(&others).contains(key)
+        };
+        let folders = catalog.declarations.iter().filter(|it| it.is_folder());
+        let helpers: Vec<_> =
+            folders.filter(|it| it.key().is_some_and(is_imported)).cloned().collect();
+        self.catalog.declarations.retain(|it| !helpers.contains(it));
+
         let mut seen = BTreeSet::new();
         self.catalog.declarations.retain(|it| {
             it.is_plugin()

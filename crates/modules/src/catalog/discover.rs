@@ -23,15 +23,17 @@ impl Folders {
     /// In the home folder.
     pub const USER: Self =
         Self { modules: &[".hookgate/hooks", ".gjc/hooks", ".gjc/agent/hooks"], ..Self::WORKSPACE };
+    /// In the organisation's folder, which has no `.hookgate` of its own.
+    pub const ORGANISATION: Self = Self { modules: &["hooks"], plugins: "plugins" };
 
     /// Whether `root` may have any. This is cheaper than looking.
     pub fn may_be_in(self, root: &Path) -> bool {
         let is_absent = |folder| root.join(folder).try_exists().is_ok_and(|exists| !exists);
-        ![".hookgate/hooks", self.plugins, ".gjc"].into_iter().all(is_absent)
+        ![self.modules[0], self.plugins, ".gjc"].into_iter().all(is_absent)
     }
 }
 
-const EXTENSIONS: [&str; 4] = ["ts", "mts", "js", "mjs"];
+pub(super) const EXTENSIONS: [&str; 4] = ["ts", "mts", "js", "mjs"];
 
 /// The folders of a hooks folder, in running order.
 const PHASES: [(&str, EventKind); 3] = [
@@ -55,7 +57,8 @@ pub(super) fn modules(reader: &mut dyn Reader, root: &Path, folders: Folders) ->
         for (phase, event) in PHASES {
             let declare = |file: &str, problem: Option<String>| {
                 let path = format!("{folder}/{phase}{file}");
-                let tool = hook_stem(file).filter(|stem| !phase.is_empty() && is_tool(stem));
+                let stem = file.split_once('/').map(|(folder, _)| folder).or(hook_stem(file));
+                let tool = stem.filter(|stem| !phase.is_empty() && is_tool(stem));
                 Declaration {
                     name: if file.is_empty() { path.clone() } else { format!("{phase}{file}") },
                     file: problem.map_or_else(|| Ok(path.clone()), Err),
@@ -83,18 +86,37 @@ pub(super) fn modules(reader: &mut dyn Reader, root: &Path, folders: Folders) ->
     all
 }
 
-/// The name of the file, if it is a module. A link that leads nowhere is one, and fails to load.
+/// The module at `path`, from its parent folder: the file itself, or a folder's `index.ts`. A link that
+/// leads nowhere is one, and fails to load.
 fn hook_file(reader: &mut dyn Reader, path: &Path) -> Option<String> {
     let name = path.file_name()?.to_string_lossy();
-    hook_stem(&name)?;
-    let is_folder = reader.metadata(path).is_ok_and(|found| found.is_some_and(|it| it.is_dir()));
-    (!is_folder).then(|| name.into())
+    if is_helper(&name) {
+        return None;
+    }
+    if !reader.metadata(path).is_ok_and(|found| found.is_some_and(|it| it.is_dir())) {
+        return hook_stem(&name).map(|_| name.to_string());
+    }
+    let mut indexes = EXTENSIONS.iter().map(|extension| format!("{name}/index.{extension}"));
+    let exists =
+        |index: &String| matches!(reader.metadata(&path.with_file_name(index)), Ok(Some(_)));
+    indexes.find(exists).filter(|index| is_index(index))
+}
+
+/// Whether the module at `path` is a folder's `index.ts`, and not a file among the others.
+pub(super) fn is_index(path: &str) -> bool {
+    let folder = path.rsplit('/').nth(1);
+    folder.is_some_and(|folder| !["hooks", "pre", "post"].contains(&&*folder.to_ascii_lowercase()))
+}
+
+/// Whether a file or a folder of this name is never a hook.
+pub(super) fn is_helper(name: &str) -> bool {
+    let is_types = name.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(".d"));
+    name.starts_with(['.', '_']) || name.contains(".test.") || is_types || name == "node_modules"
 }
 
 fn hook_stem(name: &str) -> Option<&str> {
     let (stem, extension) = name.rsplit_once('.')?;
-    let is_helper = name.starts_with(['.', '_']) || stem.ends_with(".d") || name.contains(".test.");
-    (EXTENSIONS.contains(&extension) && !is_helper).then_some(stem)
+    EXTENSIONS.contains(&extension).then_some(stem)
 }
 
 fn is_tool(name: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod capture;
 mod discover;
+mod overlooked;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -10,13 +11,15 @@ use std::path::{Component, Path, PathBuf};
 use hookgate_core::format::gajae;
 use hookgate_core::text::inert;
 use hookgate_core::{EventKind, Failure, Handler, Hook, Matcher, OnFailure, Source};
+use hookgate_core::{LifecycleObserver, PromptInterceptor, ToolInterceptor};
 use serde::{Deserialize, Serialize};
 
 pub use capture::{Capture, Reader};
 pub use discover::Folders;
+pub use overlooked::overlooked;
 
 use crate::bundle::Links;
-use crate::plugin::Grant;
+use crate::plugin::PluginHook;
 
 /// The modules and plugin hooks under one root. Files go by their *key*: their path from the root.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +60,7 @@ pub struct Declaration {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tool: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) plugin: Option<Grant>,
+    pub(crate) plugin: Option<PluginHook>,
 }
 
 impl Catalog {
@@ -100,7 +103,11 @@ impl fmt::Display for Catalog {
         let mut line = |text: String| writeln!(f, "{}", inert(&text));
         self.declarations.iter().try_for_each(|declaration| line(declaration.to_string()))?;
         for (from, links) in self.links.iter().filter(|(key, _)| package_of(key).is_none()) {
-            for (specifier, Ok(to) | Err(to)) in links {
+            for (specifier, link) in links {
+                let to = match link {
+                    Err(_) if is_left_to_host(specifier) => "a stand-in for its host's package",
+                    Ok(to) | Err(to) => to,
+                };
                 line(format!("{from} imports \"{specifier}\": {to}"))?;
             }
         }
@@ -120,10 +127,31 @@ impl Declaration {
         self.plugin.is_some()
     }
 
-    /// The hook that holds its place in the chain while it is not loaded. Only a guard blocks.
+    pub(crate) fn plugin_name(&self) -> Option<&str> {
+        self.plugin.as_ref().map(|hook| hook.plugin.as_str())
+    }
+
+    pub(crate) fn is_sandboxed(&self) -> bool {
+        self.plugin.as_ref().is_some_and(|hook| hook.sandboxed)
+    }
+
+    /// Whether it is the `index.ts` of a folder among the hooks.
+    pub(crate) fn is_folder(&self) -> bool {
+        !self.is_plugin() && discover::is_index(&self.path)
+    }
+
+    /// The hook that holds its place in the chain while it is not loaded.
     pub fn stand_in(&self, failure: Failure) -> Hook {
+        self.declared_hook(failure)
+    }
+
+    /// Its hook for the declared event. Only a guard blocks by failing.
+    pub(crate) fn declared_hook<T>(&self, code: T) -> Hook
+    where
+        T: ToolInterceptor + PromptInterceptor + LifecycleObserver + 'static,
+    {
         let on_failure = (self.event != EventKind::PreToolUse).then_some(OnFailure::Allow);
-        Hook { on_failure, ..self.hook(Handler::on(self.event, failure)) }
+        Hook { on_failure, ..self.hook(Handler::on(self.event, code)) }
     }
 
     pub(crate) fn hook(&self, handler: Handler) -> Hook {
@@ -141,7 +169,7 @@ impl fmt::Display for Declaration {
         let tool = self.tool.as_deref().unwrap_or("every tool");
         let mut line = match &self.plugin {
             None => format!("module {}, for {tool}", self.path),
-            Some(Grant { sandboxed, .. }) => {
+            Some(PluginHook { sandboxed, .. }) => {
                 let place = if *sandboxed { "sandboxed" } else { "NOT SANDBOXED" };
                 let tool = if self.event.has_tool() { &format!(" of {tool}") } else { "" };
                 format!("plugin {} ({place}): {} on {}{tool}", self.name, self.path, self.event)
@@ -189,6 +217,21 @@ pub(crate) fn package_of(key: &str) -> Option<(&str, &str)> {
     let start = key.rmatch_indices(PACKAGES).find(is_folder)?.0 + PACKAGES.len();
     let (length, _) = key[start..].match_indices('/').nth(key[start..].starts_with('@').into())?;
     Some((&key[..start + length], &key[start..start + length]))
+}
+
+/// Whether an import names a package of Gajae-Code or pi. These are the agent itself, so one that is
+/// installed is there for its types and is never loaded.
+pub(crate) fn is_of_host(specifier: &str) -> bool {
+    const HOSTS: [&str; 4] =
+        ["@gajae-code/", "@oh-my-pi/", "@mariozechner/pi-", "@earendil-works/pi-"];
+    HOSTS.iter().any(|prefix| specifier.starts_with(prefix))
+}
+
+/// Whether those agents would provide an import that is not found: their own packages, and the schema
+/// library for their tools.
+pub(crate) fn is_left_to_host(specifier: &str) -> bool {
+    let package = specifier.trim_start_matches("@sinclair/").split('/').next();
+    is_of_host(specifier) || package == Some("typebox")
 }
 
 #[cfg(test)]

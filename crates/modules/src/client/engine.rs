@@ -18,7 +18,7 @@ pub(super) fn choose(
     root: &Path,
     cx: &Context,
 ) -> Result<EngineKind, Failure> {
-    if declaration.plugin.as_ref().is_some_and(|grant| grant.sandboxed) {
+    if declaration.is_sandboxed() {
         return entry.lacks(None).map_or(Ok(EngineKind::Sandbox), |needs| {
             Err(Failure::new(format!("security_policy: it needs {needs}, which the sandbox lacks"))
                 .with_cure(
@@ -49,10 +49,10 @@ pub(super) fn choose(
 
 /// A program on the PATH. One that a workspace brings along is not pinned, and does not count.
 fn find(name: &str, workspaces: [&Path; 2], home: &Path) -> Option<PathBuf> {
-    let is_brought =
+    let is_in_workspace =
         |dir: &Path| workspaces.iter().any(|it| dir.starts_with(it) && !home.starts_with(it));
     env::split_paths(&env::var_os("PATH")?)
-        .filter(|dir| dir.is_absolute() && !is_brought(&resolve(dir)))
+        .filter(|dir| dir.is_absolute() && !is_in_workspace(&resolve(dir)))
         .map(|dir| dir.join(name).with_extension(env::consts::EXE_EXTENSION))
         .find(|program| program.is_file() && posix::access(program, 1).is_ok())
 }

@@ -1,59 +1,46 @@
-//! Bringing the worker up to date: starting it, compiling modules and loading them one by one.
+//! Bringing a worker up to date: starting it, compiling its modules and loading them one by one.
 //!
 //! One by one, so that a module which hangs or crashes the worker while it loads is known by name. It
 //! is then left out, and the others are loaded into a new worker.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use hookgate_core::Failure;
 use serde::Deserialize;
+use serde_json::json;
 
-use super::connection::{Connection, PATIENCE, parse};
-use super::group::Group;
-use super::{Worker, engine};
-use crate::bundle::Entry;
+use super::bundled::Bundled;
+use super::connection::{Connection, Error, parse};
+use super::engine;
+use super::workers::{Task, Workers};
+use crate::bundle::{Bundle, Entry};
 use crate::job;
-use crate::protocol::{Listing, ModuleId, Request};
+use crate::mailbox::{self, Message, Reader};
+use crate::protocol::{Listing, Request};
 
 /// How long a module's top level and its default export may take.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A module that is loaded, or why it is not.
-pub(super) type Loaded = Result<(ModuleId, Listing), Failure>;
-
-/// A connection to a worker that has `groups`, and what became of each of their members.
-pub(super) fn load(worker: &Worker, groups: &[Group<'_>]) -> (Option<Connection>, Vec<Loaded>) {
-    let mut loader = Loader { worker, groups, fatal: BTreeMap::new(), passing: BTreeMap::new() };
-    let modules = groups.iter().flat_map(Group::modules);
-    let mut connection = match (!groups.is_empty()).then(|| loader.connect()) {
-        None => return (None, Vec::new()),
-        Some(Err(failure)) => return (None, modules.map(|_| Err(failure.clone())).collect()),
-        Some(Ok(connection)) => connection,
-    };
-    let mut present = std::mem::take(&mut connection.greeting.groups);
-    let outcome = |module: ModuleId| match present
-        .get_mut(&module.0)
-        .and_then(|group| group.remove(&module.1))
-    {
-        Some(Ok(listing)) => Ok((module, listing)),
-        Some(Err(cause)) => Err(failure(&cause)),
-        None => Err(loader.passing.remove(&module).unwrap_or(failure("it was unloaded"))),
-    };
-    (Some(connection), modules.map(outcome).collect())
-}
+/// For each module of a group, what it has registered or why it is not loaded.
+pub(super) type Outcomes = BTreeMap<usize, Result<Listing, Failure>>;
 
 pub(super) fn failure(cause: &str) -> Failure {
     Failure::new(format!("it cannot be loaded: {cause}"))
 }
 
-struct Loader<'a> {
-    worker: &'a Worker,
-    groups: &'a [Group<'a>],
-    /// The modules that took a worker down, and how.
-    fatal: BTreeMap<ModuleId, String>,
+pub(super) struct Loader<'a> {
+    workers: &'a Workers,
+    bundled: &'a Bundled,
+    id: &'a str,
+    members: &'a [usize],
+    version: String,
+    /// The modules that overran or took a worker down while they were loaded, and how.
+    fatal: BTreeMap<usize, String>,
+    /// The modules whose loading was cut off once, which need not have been their fault.
+    retried: BTreeSet<usize>,
     /// Failures that may be over by the next event, so that the worker is not told of them.
-    passing: BTreeMap<ModuleId, Failure>,
+    transient: BTreeMap<usize, Failure>,
 }
 
 #[derive(Deserialize)]
@@ -61,103 +48,138 @@ struct Reply {
     error: Option<String>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    pub fn new(
+        workers: &'a Workers,
+        bundled: &'a Bundled,
+        id: &'a str,
+        members: &'a [usize],
+    ) -> Self {
+        let version = format!("{}-{}", bundled.key, members.len());
+        let (fatal, retried, transient) = <_>::default();
+        Self { workers, bundled, id, members, version, fatal, retried, transient }
+    }
+
+    /// A connection to a worker that has the modules, and what became of each.
+    pub fn load(mut self) -> (Option<Connection>, Outcomes) {
+        let members = self.members.iter().copied();
+        let mut connection = match self.connect() {
+            Ok(connection) => connection,
+            Err(failure) => return (None, members.map(|it| (it, Err(failure.clone()))).collect()),
+        };
+        let mut listed = connection.greeting.as_mut().map(|greeting| &mut greeting.modules);
+        let mut outcome = |module| match listed.as_mut().and_then(|all| all.remove(&module)) {
+            Some(listing) => listing.map_err(|cause| failure(&cause)),
+            None => Err(self.transient.remove(&module).unwrap_or(failure("it was unloaded"))),
+        };
+        let outcomes = members.map(|module| (module, outcome(module))).collect();
+        (Some(connection), outcomes)
+    }
+
     fn connect(&mut self) -> Result<Connection, Failure> {
         job::ensure_available()?;
-        if let Some(connection) = self.worker.connect().filter(|it| self.is_current(it)) {
+        let running = self.workers.connect(self.id, &self.version);
+        if let Some(connection) = running.filter(|it| self.missing(it).is_empty()) {
             return Ok(connection);
         }
-        let _lock = self.worker.address.lock();
+        let bundle = self.bundled.bundle()?;
+        let _lock = self.workers.address(self.id).lock();
         loop {
-            let mut connection = self.worker.connect().map_or_else(|| self.worker.start(), Ok)?;
-            let known = self.fatal.len();
-            match self.update(&mut connection) {
+            let mut connection = self.workers.connect_or_start(&self.task())?;
+            let setbacks = self.fatal.len() + self.retried.len();
+            match self.update(&mut connection, &bundle) {
                 Ok(()) => return Ok(connection),
-                Err(failure) => {
-                    connection.kill();
-                    if self.fatal.len() == known {
-                        return Err(failure);
-                    }
+                Err(_) if self.fatal.len() + self.retried.len() > setbacks => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+
+    fn task(&self) -> Task<'_> {
+        let named = |&module: &usize| (module, self.bundled.declaration(module).name.clone());
+        Task {
+            id: self.id,
+            version: &self.version,
+            names: self.members.iter().map(named).collect(),
+            is_plugin: self.bundled.declaration(0).is_plugin(),
+        }
+    }
+
+    /// The members that the worker has not tried to load.
+    fn missing(&self, connection: &Connection) -> Vec<usize> {
+        let listed = connection.greeting.as_ref().map(|greeting| &greeting.modules);
+        let is_missing = |module: &usize| listed.is_none_or(|all| !all.contains_key(module));
+        self.members.iter().copied().filter(is_missing).collect()
+    }
+
+    fn update(&mut self, connection: &mut Connection, bundle: &Bundle) -> Result<(), Error> {
+        let mut entries = self.members.iter().flat_map(|&module| &bundle.entries[module]);
+        let reads_commands = entries.any(|entry| entry.reads_commands);
+        let (root, mut is_open) = (&self.bundled.set.root, false);
+        for module in self.missing(connection) {
+            let declaration = self.bundled.declaration(module);
+            let listing = match &bundle.entries[module] {
+                Err(cause) if declaration.is_plugin() => Err(format!("invalid_hook: {cause}")),
+                Err(cause) => Err(cause.clone()),
+                // It is a folder of helpers.
+                Ok(entry) if declaration.is_folder() && !entry.has_default => {
+                    Ok(Listing::default())
                 }
-            }
-        }
-    }
-
-    fn is_current(&self, connection: &Connection) -> bool {
-        let present = &connection.greeting.groups;
-        let has = |group: &Group<'_>| {
-            present.get(&group.key).is_some_and(|it| it.len() == group.members.len())
-        };
-        present.len() == self.groups.len() && self.groups.iter().all(has)
-    }
-
-    fn update(&mut self, connection: &mut Connection) -> Result<(), Failure> {
-        let keys = self.groups.iter().map(|group| group.key.clone()).collect();
-        connection.send(&Request::Keep(keys), b"", PATIENCE)?;
-        for group in self.groups {
-            let present = connection.greeting.groups.remove(&group.key).unwrap_or_default();
-            let missing: Vec<_> =
-                group.modules().filter(|it| !present.contains_key(&it.1)).collect();
-            if !missing.is_empty() {
-                self.load_group(connection, group, missing)?;
-            }
-        }
-        connection.refresh(self.worker.build())
-    }
-
-    fn load_group(
-        &mut self,
-        connection: &mut Connection,
-        group: &Group<'_>,
-        modules: Vec<ModuleId>,
-    ) -> Result<(), Failure> {
-        let bundle = match group.bundle(self.worker.build()) {
-            Ok(bundle) => bundle,
-            Err(failure) => {
-                self.passing.extend(modules.into_iter().map(|module| (module, failure.clone())));
-                return Ok(());
-            }
-        };
-        let plugin = group.members[0].is_plugin();
-        let open = Request::Open { group: group.key.clone(), plugin };
-        connection.send(&open, bundle.units().as_bytes(), PATIENCE)?;
-        for module in modules {
-            let cause = match (self.fatal.get(&module), &bundle.entries[module.1]) {
-                (Some(cause), _) => Some(cause.clone()),
-                (None, Err(cause)) if plugin => Some(format!("invalid_hook: {cause}")),
-                (None, Err(cause)) => Some(cause.clone()),
-                (None, Ok(entry)) => self.run(connection, group, &module, entry)?,
+                Ok(entry) => match engine::choose(declaration, entry, root, &self.workers.cx) {
+                    Err(failure) if !entry.guards_nothing => {
+                        self.transient.insert(module, failure);
+                        continue;
+                    }
+                    Err(failure) => self.unloadable(module, entry, failure.cause),
+                    Ok(engine) => {
+                        if !std::mem::replace(&mut is_open, true) {
+                            let open = Request::Open { engine, reads_commands };
+                            connection.send(&open, bundle.units().as_bytes())?;
+                        }
+                        let Some(cause) = self.run(connection, module, entry)? else { continue };
+                        self.unloadable(module, entry, cause)
+                    }
+                },
             };
-            if let Some(cause) = cause {
-                connection.send(&Request::Refuse { module, cause }, b"", PATIENCE)?;
-            }
+            connection.send(&Request::List { module, listing }, b"")?;
         }
-        Ok(())
+        connection.refresh(&self.version)
     }
 
-    /// Runs a module's top level and its default export, and tells what they threw.
+    /// Runs a module's top level and its default export, and tells why they failed, if they did.
     fn run(
         &mut self,
         connection: &mut Connection,
-        group: &Group<'_>,
-        module: &ModuleId,
+        module: usize,
         entry: &Entry,
-    ) -> Result<Option<String>, Failure> {
-        let (declaration, root) = (group.members[module.1], &group.shelf.root);
-        let engine = match engine::choose(declaration, entry, root, &self.worker.cx) {
-            Ok(engine) => engine,
-            Err(failure) => {
-                self.passing.insert(module.clone(), failure);
-                return Ok(None);
+    ) -> Result<Option<String>, Error> {
+        if let Some(cause) = self.fatal.get(&module) {
+            return Ok(Some(cause.clone()));
+        }
+        let body = json!({ "unit": entry.unit, "envFrom": entry.env_from }).to_string();
+        let mut load = || {
+            connection.send(&Request::Load { module, timeout: LOAD_TIMEOUT }, body.as_bytes())?;
+            let reply = connection.reply(|_| b"null".into())?;
+            Ok(parse::<Reply>(&reply).map_err(Error::Failed)?.error)
+        };
+        load().inspect_err(|error| match error {
+            Error::Interrupted(_) if self.retried.insert(module) => {}
+            Error::Interrupted(failure) | Error::Failed(failure) => {
+                self.fatal.insert(module, failure.cause.clone());
             }
-        };
-        let load = Request::Load { module: module.clone(), engine, timeout: LOAD_TIMEOUT };
-        let mut run = || {
-            connection.send(&load, entry.unit.as_bytes(), LOAD_TIMEOUT)?;
-            Ok(parse::<Reply>(&connection.reply(LOAD_TIMEOUT, |_| Vec::new())??)?.error)
-        };
-        run().inspect_err(|failure: &Failure| {
-            _ = self.fatal.insert(module.clone(), failure.cause.clone())
         })
+    }
+
+    /// The listing of a module that cannot be loaded. If it guards nothing, it need not block
+    /// anything, and the user is told once.
+    fn unloadable(&self, module: usize, entry: &Entry, cause: String) -> Result<Listing, String> {
+        let declaration = self.bundled.declaration(module);
+        if !entry.guards_nothing || declaration.is_plugin() {
+            return Err(cause);
+        }
+        let (sender, cause) = (declaration.name.clone(), failure(&cause).cause);
+        let text = format!("hookgate: the hook `{sender}` was skipped: {cause}");
+        mailbox::post(&self.workers.mailbox(), Message { sender, reader: Reader::User, text });
+        Ok(Listing { skipped: Some(cause), ..Listing::default() })
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hookgate_core::json::{self, Object};
-use hookgate_core::{EventKind, Failure, ToolCall, Ui};
+use hookgate_core::{EventKind, Failure, Lifecycle, Moment, ToolCall, Ui};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -13,6 +13,8 @@ use serde_json::{Value, json};
 pub(super) struct Payload<'a, E> {
     pub kind: EventKind,
     pub event: E,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<String>,
     pub cwd: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<&'a str>,
@@ -20,6 +22,8 @@ pub(super) struct Payload<'a, E> {
     pub model: Option<&'a str>,
     #[serde(rename = "hasUI")]
     pub has_ui: bool,
+    #[serde(rename = "canAsk")]
+    pub can_ask: bool,
     pub heard: bool,
     pub intercepted: bool,
 }
@@ -68,6 +72,36 @@ enum Question {
     Select(String, Vec<String>),
     Input(String, String),
     Notify(String, String),
+}
+
+/// The fields of an observed event. `extra` is the rest of the agent's payload.
+pub(super) fn observed(event: &Lifecycle, extra: &Object) -> Value {
+    let said = |text| json!({ "role": "assistant", "content": [{ "type": "text", "text": text }] });
+    let messages = || event.last_message.iter().map(said).collect::<Value>();
+    let (cause, field) = (event.cause(), |name| extra.get(name));
+    let mut fields = match event.moment {
+        Moment::Stop => json!({ "messages": messages(), "stopReason": cause }),
+        Moment::PreCompact => json!({
+            "preparation": {},
+            "branchEntries": [],
+            "customInstructions": field("custom_instructions"),
+        }),
+        Moment::PostCompact => json!({
+            "reason": cause,
+            "compactionEntry": { "summary": json::text(extra, "compact_summary").unwrap_or("") },
+            "fromExtension": false,
+        }),
+        Moment::StopFailure => json!({ "reason": cause, "details": field("error_details") }),
+        Moment::SubagentStart | Moment::SubagentStop => {
+            json!({ "agentType": cause, "agentId": field("agent_id"), "messages": messages() })
+        }
+        Moment::Notification => {
+            json!({ "reason": cause, "title": field("title"), "message": field("message") })
+        }
+        _ => json!({ "reason": cause }),
+    };
+    fields.as_object_mut().into_iter().for_each(|all| all.retain(|_, value| !value.is_null()));
+    fields
 }
 
 /// What the user says to a question. Null where nobody can be asked.

@@ -2,6 +2,8 @@
 //! names another unit. It runs in a process of its own, and never runs what it reads.
 
 mod build;
+mod entries;
+mod file;
 mod needs;
 mod resolve;
 mod rewrite;

@@ -13,6 +13,8 @@ use super::transpile::is_importable;
 /// The largest file that can be imported.
 const MAX_BYTES: u64 = 16 << 20;
 
+pub(super) const NOT_FOUND: &str = "it is not found";
+
 /// The plain name of a built-in module, such as `node:fs` for `fs`.
 pub(super) fn builtin(specifier: &str) -> Option<String> {
     let is_prefixed =
@@ -65,7 +67,7 @@ impl Resolver {
             Ok(found) if is_importable(found.path()) => Ok(found.into_path_buf()),
             Ok(_) => Err("only TypeScript, JavaScript, JSON and text can be imported".into()),
             Err(ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..)) => {
-                Err("it is not found".into())
+                Err(NOT_FOUND.into())
             }
             Err(ResolveError::PackagePathNotExported { .. }) => {
                 Err("its package does not export it".into())

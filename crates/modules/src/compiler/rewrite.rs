@@ -15,7 +15,9 @@ pub(super) struct Uses {
     pub imports: Vec<Import>,
     /// The globals that it reads, and members of `Bun` and `process` as `Bun.name`.
     pub globals: BTreeSet<String>,
-    /// Those of them that it tests with `typeof`.
+    /// The names of all members that it reads, writes or destructures.
+    pub members: BTreeSet<String>,
+    /// The globals that it tests with `typeof`.
     pub tested: BTreeSet<String>,
     /// The names that it gives to `exports`, as far as they show.
     pub assigned: BTreeSet<String>,
@@ -222,6 +224,12 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
             && self.symbol(it).is_none()
         {
             it.name = self.member(&it.name).into();
+        }
+    }
+
+    fn visit_identifier_name(&mut self, it: &mut IdentifierName<'a>) {
+        if !self.uses.members.contains(it.name.as_str()) {
+            self.uses.members.insert(it.name.to_string());
         }
     }
 

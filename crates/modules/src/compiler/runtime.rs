@@ -13,8 +13,9 @@ macro_rules! files {
 pub(super) fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     files![
         "embedded.ts" "outside.ts" "native.ts" "bun.ts"
-        "api/call.ts" "api/context.ts" "api/engine.ts" "api/event.ts" "api/exec.ts" "api/loader.ts"
-        "api/located.ts" "api/main.ts" "api/module.ts" "api/session.ts" "api/ui.ts"
+        "api/call.ts" "api/context.ts" "api/engine.ts" "api/env.ts" "api/event.ts" "api/exec.ts"
+        "api/host.ts" "api/loader.ts" "api/located.ts" "api/main.ts" "api/module.ts" "api/pi.ts"
+        "api/session.ts" "api/ui.ts"
         "node/buffer.ts" "node/child_process.ts" "node/events.ts" "node/fs.ts" "node/fs-promises.ts"
         "node/module.ts" "node/os.ts" "node/path.ts" "node/process.ts" "node/timers.ts"
         "node/timers-promises.ts" "node/url.ts" "node/util.ts"

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use hookgate_core::digest;
 use hookgate_platform::fs::decode;
 
-use super::resolve::{Resolver, builtin, read};
+use super::resolve::{NOT_FOUND, Resolver, builtin, read};
 use super::transpile::{Author, transpile};
 use crate::bundle::{Links, Scan};
+use crate::catalog::is_of_host;
 
 /// From a list of real paths to a [`Scan`], both in JSON.
 pub(crate) fn scan(entries: &str) -> io::Result<String> {
@@ -40,7 +41,10 @@ fn links(resolver: &Resolver, path: &Path, bytes: &[u8]) -> Links<PathBuf> {
     let imports = file.into_iter().flat_map(|file| file.uses.imports);
     (imports.filter(|import| builtin(&import.specifier).is_none()))
         .map(|import| {
-            let link = resolver.resolve(path, &import.specifier, import.how);
+            let link = match is_of_host(&import.specifier) {
+                true => Err(NOT_FOUND.into()),
+                false => resolver.resolve(path, &import.specifier, import.how),
+            };
             (import.specifier, link)
         })
         .collect()

@@ -109,7 +109,11 @@ pub(super) fn transpile(
     let mut lines: Vec<_> =
         tokens.map(|it| [it.get_dst_line(), it.get_dst_col(), it.get_src_line()]).collect();
     lines.dedup_by_key(|&mut [.., source]| source);
-    let exports = parsed.module_record.exported_bindings.keys().map(ToString::to_string).collect();
+    let record = &parsed.module_record;
+    let mut exports: BTreeSet<_> =
+        record.exported_bindings.keys().map(ToString::to_string).collect();
+    let mut local = record.local_export_entries.iter();
+    exports.extend(local.any(|it| it.export_name.is_default()).then(|| "default".into()));
     Ok(Transpiled { code: printed.code, is_commonjs, uses, exports, lines })
 }
 

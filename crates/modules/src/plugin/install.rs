@@ -1,23 +1,16 @@
 //! Checking a bundle and copying it into a plugins folder. None of its code runs.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 use std::{fs, io};
 
 use hookgate_core::digest;
-use hookgate_platform::fs::{canonicalize, has_run_bit, if_present, set_run_bit};
-use hookgate_platform::process::{self, Limits};
+use hookgate_platform::fs::{canonicalize, if_present};
 
-use super::installed::{FORMAT, RECORD, Record};
-use super::{Error, Installed, Manifest, manifest};
+use super::files::{Files, clone, unreadable};
+use super::installed::{FORMAT, Record};
+use super::{COMMANDS_FILE, Error, Installed, Manifest, RECORD, claude, manifest};
 use crate::bundle::Bundle;
 use crate::{Capture, Folders, Reader};
-
-const MAX_PATHS: usize = 10_000;
-const MAX_BYTES: u64 = 64 << 20;
-const CLONE: Limits = Limits { time: Duration::from_secs(300), output: 1 << 20 };
 
 /// A plugin that can be installed. It holds its files, so what was checked is what is installed.
 #[derive(Debug)]
@@ -26,6 +19,8 @@ pub struct Candidate {
     pub manifest: Manifest,
     /// What it uses and the sandbox lacks, as a list for a message.
     pub needs: Option<String>,
+    /// For a plugin of Claude Code's, its hooks as the text of a `hooks.json`.
+    pub commands: Option<String>,
     files: Files,
 }
 
@@ -38,16 +33,28 @@ impl Candidate {
         let scratch = tempfile::tempdir().map_err(unreadable(Path::new("a temporary folder")))?;
         let root = canonicalize(&scratch).map_err(unreadable(scratch.path()))?;
         let is_git = source.contains("://") || source.contains('@') || source.ends_with(".git");
-        let files = match Path::new(source) {
-            dir if dir.join(manifest::FILE).exists() || !is_git => Files::read(dir)?,
-            _ => Files::read(&clone(source, &root)?)?,
+        let is_gajae = |dir: &Path| dir.join(manifest::FILE).exists();
+        let dir = match Path::new(source) {
+            dir if is_gajae(dir) || claude::is_in(dir) || !is_git => dir.into(),
+            _ => clone(source, &root)?,
         };
+        if !is_gajae(&dir) && claude::is_in(&dir) {
+            let files = Files::read(&dir)?;
+            let (manifest, commands) = claude::read(&files, source)?;
+            let needs = Some("a shell for its commands".into());
+            return Ok(Self { manifest, needs, commands: Some(commands), files });
+        }
+        if !is_gajae(&dir) {
+            let message = format!("{source} has no {} and no {}", manifest::FILE, claude::HOOKS);
+            return Err(Error::new("missing_file", message));
+        }
+        let files = Files::read(&dir)?;
         // The check is of a copy, where nothing but the plugin's own files can be found.
         files.write(&root.join("plugin")).map_err(unreadable(&root))?;
         let plugin = Installed::open(reader, &root, "plugin", "plugin".into());
         let needs = compile(reader, &root, &plugin)?;
         let manifest = plugin.manifest.ok_or_else(|| Error::new("missing_file", manifest::FILE))?;
-        Ok(Self { manifest, needs, files })
+        Ok(Self { manifest, needs, commands: None, files })
     }
 
     /// Copies it into the plugins folder of `root`, and gives its folder there.
@@ -83,6 +90,9 @@ impl Candidate {
             let (new, old) = (draft.path().join("new"), draft.path().join("old"));
             self.files.write(&new)?;
             fs::write(new.join(RECORD), serde_json::to_string_pretty(&record)? + "\n")?;
+            if let Some(commands) = self.commands.as_ref().filter(|_| !sandboxed) {
+                fs::write(new.join(COMMANDS_FILE), commands)?;
+            }
             if_present(fs::rename(&target, old))?;
             fs::rename(new, &target)
         };
@@ -130,84 +140,6 @@ fn compile(
         all
     });
     Ok(all.and_then(|all| all.lacks(None)))
-}
-
-fn clone(source: &str, scratch: &Path) -> Result<PathBuf, Error> {
-    let (url, branch) = source.split_once('#').map_or((source, None), |(url, it)| (url, Some(it)));
-    let dir = scratch.join("clone");
-    let mut git = Command::new("git");
-    git.args(["-c", "protocol.ext.allow=never", "clone", "--quiet", "--depth=1", "--template="]);
-    git.args(branch.map(|branch| format!("--branch={branch}"))).arg("--").arg(url).arg(&dir);
-    git.env("GIT_TERMINAL_PROMPT", "0");
-    let cause = match process::run(git, b"", CLONE) {
-        Ok(output) if output.code == 0 => return Ok(dir),
-        Ok(output) => String::from_utf8_lossy(&output.stderr).trim().into(),
-        Err(error) => error.to_string(),
-    };
-    Err(Error::new("missing_file", format!("`git clone` failed: {cause}")))
-}
-
-/// The files of a bundle, by their path in it. A link inside it becomes a copy.
-#[derive(Debug)]
-struct Files(BTreeMap<String, File>);
-
-#[derive(Debug)]
-struct File {
-    bytes: Vec<u8>,
-    executable: bool,
-}
-
-impl Files {
-    fn read(dir: &Path) -> Result<Self, Error> {
-        fs::metadata(dir.join(manifest::FILE)).map_err(unreadable(&dir.join(manifest::FILE)))?;
-        let root = canonicalize(dir).map_err(unreadable(dir))?;
-        let (mut files, mut waiting) = (BTreeMap::new(), vec![(root.clone(), String::new())]);
-        let (mut paths, mut size) = (0, 0);
-        while let Some((path, name)) = waiting.pop() {
-            let real = canonicalize(&path).map_err(unreadable(&path))?;
-            if !real.starts_with(&root) {
-                return Err(Error::new(
-                    "security_policy",
-                    format!("{name} is a link out of the plugin's folder"),
-                ));
-            }
-            let metadata = fs::metadata(&real).map_err(unreadable(&path))?;
-            (paths, size) = (paths + 1, size + metadata.len());
-            if paths > MAX_PATHS || size > MAX_BYTES {
-                let limits = format!("{MAX_PATHS} files and {} MB", MAX_BYTES >> 20);
-                return Err(Error::new(
-                    "invalid_manifest",
-                    format!("a plugin may have at most {limits}"),
-                ));
-            }
-            if metadata.is_file() {
-                let bytes = fs::read(&real).map_err(unreadable(&path))?;
-                files.insert(name, File { bytes, executable: has_run_bit(&metadata) });
-            } else if metadata.is_dir() {
-                for entry in fs::read_dir(&real).map_err(unreadable(&path))? {
-                    let entry = entry.map_err(unreadable(&path))?;
-                    let inner = format!("{name}/{}", entry.file_name().to_string_lossy());
-                    if entry.file_name() != ".git" && entry.file_name() != RECORD {
-                        waiting.push((entry.path(), inner.trim_start_matches('/').into()));
-                    }
-                }
-            }
-        }
-        Ok(Self(files))
-    }
-
-    fn write(&self, dir: &Path) -> io::Result<()> {
-        self.0.iter().try_for_each(|(name, file)| {
-            let path = dir.join(name);
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::write(&path, &file.bytes)?;
-            if file.executable { set_run_bit(&path) } else { Ok(()) }
-        })
-    }
-}
-
-fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| Error::new("missing_file", format!("{}: {error}", path.display()))
 }
 
 fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {

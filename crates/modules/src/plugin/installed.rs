@@ -1,17 +1,16 @@
 //! A plugin in a plugins folder, held against the record of its installation.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookgate_core::{EventKind, digest};
 use hookgate_platform::fs::resolve;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Grant, Manifest, manifest};
+use super::{COMMANDS_FILE, Error, Manifest, PluginHook, RECORD, manifest};
 use crate::catalog::{key_of, package_of};
 use crate::{Capture, Declaration, Folders, Reader};
 
-pub(super) const RECORD: &str = ".hookgate-plugin.json";
 pub(super) const FORMAT: u32 = 1;
 
 /// What was installed.
@@ -59,6 +58,21 @@ pub fn installed(reader: &mut dyn Reader, root: &Path, folders: Folders) -> Vec<
     paths.iter().map(AsRef::as_ref).filter_map(open).collect()
 }
 
+/// For each plugin under `root` that may have command hooks, its folder from the root and the
+/// `hooks.json` that would declare them.
+pub fn command_files(
+    reader: &mut dyn Reader,
+    root: &Path,
+    folders: Folders,
+) -> Vec<(String, PathBuf)> {
+    let plugins = folders.plugins;
+    let files = |path: PathBuf| {
+        let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?;
+        Some((format!("{plugins}/{name}"), path.join(COMMANDS_FILE)))
+    };
+    reader.list(&root.join(plugins)).unwrap_or_default().into_iter().filter_map(files).collect()
+}
+
 impl Installed {
     fn at(name: &str, folder: String) -> Self {
         Self {
@@ -98,6 +112,10 @@ impl Installed {
         };
         let manifest = self.manifest.insert(manifest);
 
+        // Commands may keep their state in the plugin's folder. In a workspace, trust pins them.
+        if manifest.hooks.is_empty() {
+            return Ok(());
+        }
         // Of its packages, only what it imports is worth a look on every event: see `confine`.
         for (file, hash) in
             self.hashes.iter().flatten().filter(|(file, _)| package_of(file).is_none())
@@ -122,7 +140,7 @@ impl Installed {
     pub(crate) fn declarations(&self) -> Vec<Declaration> {
         let declare = |name, path: String, event, tool, registers: &str| Declaration {
             file: self.problem.as_ref().map_or_else(|| Ok(path.clone()), |it| Err(it.to_string())),
-            plugin: Some(Grant {
+            plugin: Some(PluginHook {
                 plugin: self.name.clone(),
                 registers: registers.into(),
                 sandboxed: self.sandboxed,
@@ -146,7 +164,7 @@ impl Installed {
             .filter_map(|hook| {
                 let name = format!("{}/{}", self.name, hook.name);
                 let path = format!("{}/{}", self.folder, hook.file().ok()?);
-                Some(declare(name, path, hook.fires_on().ok()?, hook.target.clone(), &hook.event))
+                Some(declare(name, path, hook.fires_on().ok()??, hook.target.clone(), &hook.event))
             })
             .collect()
     }
@@ -163,11 +181,11 @@ impl Installed {
                 self.hashes.as_ref().is_some_and(|hashes| hashes.get(file) != actual.as_ref());
             if differs { Err(mismatch(file)) } else { Ok(()) }
         };
-        let judge = |hook: &Declaration| {
-            hook.plugin.as_ref().filter(|grant| grant.plugin == self.name)?;
+        let problem_of = |hook: &Declaration| {
+            hook.plugin_name().filter(|&plugin| plugin == self.name)?;
             capture.catalog.reached_from(&[hook.key()?]).into_iter().try_for_each(check).err()
         };
-        let problems: Vec<_> = capture.catalog.declarations.iter().map(judge).collect();
+        let problems: Vec<_> = capture.catalog.declarations.iter().map(problem_of).collect();
         for (hook, problem) in capture.catalog.declarations.iter_mut().zip(problems) {
             if let Some(problem) = problem {
                 hook.file = Err(problem.to_string());

@@ -7,9 +7,11 @@ use hookgate_core::json::{JSONC, Object};
 use hookgate_core::path::{fold, relative};
 use hookgate_platform::fs::decode;
 use jsonc_parser::parse_to_serde_value;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
+use crate::events;
 
 pub(super) const FILE: &str = "gajae-plugin.json";
 
@@ -38,7 +40,6 @@ pub struct Manifest {
 
 /// One hook in a manifest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Declared {
     /// Its name within the plugin.
     pub name: String,
@@ -56,12 +57,7 @@ pub struct Declared {
 
 impl Manifest {
     pub(super) fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        let invalid = |error: &dyn std::fmt::Display| {
-            Error::new("invalid_manifest", format!("{FILE}: {error}"))
-        };
-        let text = decode(bytes).map_err(|error| invalid(&error))?;
-        let fields: Object =
-            parse_to_serde_value(&text, &JSONC).map_err(|error| invalid(&error))?;
+        let fields: Object = parse(FILE, bytes)?;
         if fields.get("kind").is_none_or(|kind| kind != KIND) {
             return Err(Error::new(
                 "invalid_kind",
@@ -79,10 +75,7 @@ impl Manifest {
                 format!("{FILE} has the unknown key `{key}`"),
             ));
         }
-        let manifest = Self {
-            unused,
-            ..parse_to_serde_value(&text, &JSONC).map_err(|error| invalid(&error))?
-        };
+        let manifest = Self { unused, ..parse(FILE, bytes)? };
         manifest.check().map(|()| manifest)
     }
 
@@ -119,24 +112,17 @@ impl Declared {
         self.file().map(drop)
     }
 
-    /// The event that it is called for.
-    pub fn fires_on(&self) -> Result<EventKind, Error> {
+    /// The event that it is called for. `None` for one that never fires under hookgate.
+    ///
+    /// # Errors
+    /// If its `target` or its `phase` does not suit its event.
+    pub fn fires_on(&self) -> Result<Option<EventKind>, Error> {
         let rule = match (self.event.as_str(), self.target.is_some(), self.phase.as_deref()) {
-            ("tool_call", true, Some("before")) => return Ok(EventKind::PreToolUse),
-            ("tool_call", true, Some("after")) | ("tool_result", _, Some("after")) => {
-                return Ok(EventKind::PostToolUse);
-            }
-            ("session_start", false, None) => return Ok(EventKind::SessionStart),
-            ("session_shutdown", false, None) => return Ok(EventKind::SessionShutdown),
+            ("tool_call", true, Some("before")) => return Ok(Some(EventKind::PreToolUse)),
+            ("tool_call", true, Some("after")) => return Ok(Some(EventKind::PostToolUse)),
             ("tool_call", ..) => "needs a `target`, and the `phase` \"before\" or \"after\"",
-            ("tool_result", ..) => "needs the `phase` \"after\"",
-            ("session_start" | "session_shutdown", ..) => "takes no `target` and no `phase`",
-            (other, ..) => {
-                let events = "tool_call, tool_result, session_start or session_shutdown";
-                let message =
-                    format!("`{}` is for `{other}`; a plugin's event is {events}", self.name);
-                return Err(Error::new("unrecognized_plugin_event", message));
-            }
+            (event, _, None | Some("before" | "after")) => return Ok(events::called(event)),
+            _ => "takes no `phase` but \"before\" and \"after\"",
         };
         let Self { name, event, .. } = self;
         Err(Error::new("invalid_hook", format!("`{name}`: {event} {rule} (invalid_plugin_phase)")))
@@ -149,6 +135,13 @@ impl Declared {
             Error::new("missing_file", format!("{} is outside the plugin's folder", self.path))
         })
     }
+}
+
+/// Reads the bytes of a plugin's `file`, which is JSON and may have comments.
+pub(super) fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, Error> {
+    let invalid = |error: String| Error::new("invalid_manifest", format!("{file}: {error}"));
+    let text = decode(bytes).map_err(|error| invalid(error.to_string()))?;
+    parse_to_serde_value(&text, &JSONC).map_err(|error| invalid(error.to_string()))
 }
 
 pub(super) fn check_name(key: &str, name: &str) -> Result<(), Error> {

@@ -1,13 +1,13 @@
 //! QuickJS as an engine. By itself it can only compute: all else goes through [`System`], so the
 //! sandbox is the same engine with a `System` that refuses.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use hookgate_core::Failure;
 use hookgate_platform::daemon::MAIN_STACK;
 use hookgate_platform::posix::error_code;
 use rquickjs::context::EvalOptions;
@@ -17,14 +17,14 @@ use rquickjs::{
     TypedArray, Value,
 };
 
-use super::Reporter;
-use super::engine::{Engine, Message, Site};
+use super::calls::{Activity, Owner};
+use super::engine::{Engine, Host, Message};
 use super::loader::Units;
-use super::system::{Answer, Report, System};
+use super::system::{Answer, Report, Reporter, System};
 use crate::compiler::runtime_unit;
 
 const SANDBOX_MEMORY: usize = 128 << 20;
-/// How long a sandbox may run without a break. All other modules wait meanwhile.
+/// How long a sandbox may run without a break.
 const SANDBOX_STRETCH: Duration = Duration::from_secs(5);
 /// The rest is for the Rust that JavaScript calls.
 const STACK: usize = MAIN_STACK / 4 * 3;
@@ -33,29 +33,28 @@ const STACK: usize = MAIN_STACK / 4 * 3;
 type Rejection = (Persistent<Value<'static>>, Persistent<Value<'static>>);
 
 pub(super) struct Embedded {
-    /// `Entries` in `runtime/embedded.ts`. Like the next, it has to go before its context.
+    /// `Entries` in `runtime/embedded.ts`. This and `rejections` have to be dropped before `context`.
     entries: Persistent<Object<'static>>,
     rejections: Rc<RefCell<Vec<Rejection>>>,
     context: Context,
     system: Rc<RefCell<System>>,
-    site: Site,
-    /// In a sandbox, when the code that runs now is interrupted.
-    deadline: Option<Rc<Cell<Instant>>>,
+    host: Host,
 }
 
 impl Embedded {
     /// Without a `reporter` it is a sandbox.
-    pub fn start(site: Site, reporter: Option<Reporter>) -> io::Result<Self> {
+    pub fn start(host: Host, reporter: Option<Reporter>) -> io::Result<Self> {
         let sandboxed = reporter.is_none();
-        let system = Rc::new(RefCell::new(System::new(site.clone(), reporter)));
+        let system = Rc::new(RefCell::new(System::new(host.clone(), reporter)));
         let runtime = Runtime::new().map_err(io::Error::other)?;
         runtime.set_max_stack_size(STACK);
-        let deadline = sandboxed.then(|| Rc::new(Cell::new(Instant::now() + SANDBOX_STRETCH)));
-        if let Some(deadline) = deadline.clone() {
+        if sandboxed {
             runtime.set_memory_limit(SANDBOX_MEMORY);
-            runtime.set_interrupt_handler(Some(Box::new(move || Instant::now() > deadline.get())));
+            host.shared.state().calls.max_stretch = SANDBOX_STRETCH;
         }
-        runtime.set_loader(Units(site.clone()), Units(site.clone()));
+        let shared = host.shared.clone();
+        runtime.set_interrupt_handler(Some(Box::new(move || shared.interrupt.load(Relaxed))));
+        runtime.set_loader(Units(host.clone()), Units(host.clone()));
         let rejections = Rc::<RefCell<Vec<Rejection>>>::default();
         let tracked = Rc::downgrade(&rejections);
         runtime.set_host_promise_rejection_tracker(Some(Box::new(
@@ -75,38 +74,56 @@ impl Embedded {
         let entries = context.with(|ctx| {
             let boot = || {
                 let boot: Function = load(ctx.clone(), runtime_unit("embedded"))?.get("boot")?;
-                let setup = ctx.json_parse(site.setup().to_string())?;
-                boot.call::<_, Object>((native(&ctx, &site, &system)?, setup, sandboxed))
+                let setup = ctx.json_parse(host.setup().to_string())?;
+                boot.call::<_, Object>((native(&ctx, &host, &system)?, setup, sandboxed))
             };
             let entries =
                 boot().catch(&ctx).map_err(|error| io::Error::other(error.to_string()))?;
             io::Result::Ok(Persistent::save(&ctx, entries))
         })?;
-        Ok(Self { entries, rejections, context, system, site, deadline })
+        Ok(Self { entries, rejections, context, system, host })
     }
 
-    /// Calls one of the entries, and then runs all that this made ready.
-    fn enter<'js>(&self, ctx: &Ctx<'js>, entry: &str, args: impl IntoArgs<'js>) {
-        self.deadline.iter().for_each(|deadline| deadline.set(Instant::now() + SANDBOX_STRETCH));
-        let is_overdue = || self.deadline.as_ref().is_some_and(|it| Instant::now() > it.get());
-        let log = |error: Value<'js>| _ = self.call(ctx, "uncaught", (error,));
+    /// Calls one of the entries for `owner`, and then runs all that this made ready.
+    fn enter<'js>(&self, ctx: &Ctx<'js>, owner: Owner, entry: &str, args: impl IntoArgs<'js>) {
+        let shared = &self.host.shared;
+        let log = |error: Value<'js>| {
+            _ = self.call(ctx, "uncaught", (error,)).map_err(|_| ctx.catch());
+        };
+        self.system.borrow_mut().owner = owner;
 
         let taken = self.call(ctx, entry, args).inspect_err(|_| log(ctx.catch()));
-        while !is_overdue()
-            && let Err(error) = ctx.drain_jobs()
-        {
+        while let Err(error) = ctx.drain_jobs() {
             _ = error.into_value(ctx).map(log);
         }
         for (_, reason) in self.rejections.take() {
             _ = reason.restore(ctx).map(log);
         }
-        if is_overdue() {
-            self.system.borrow_mut().clear_timers();
-            self.site.board.retire(&self.site, &Failure::timeout(SANDBOX_STRETCH).cause);
-        } else if taken.is_err() && entry == "receive" {
+        if taken.is_err() && entry == "receive" && !shared.interrupt.load(Relaxed) {
             // A call that the API did not even take would never be answered.
-            self.site.board.retire(&self.site, "it ran out of memory, or broke the API");
+            shared.end_for_running("it ran out of memory, or broke the API".into());
         }
+        shared.switch(&mut shared.state(), Activity::Idle);
+    }
+
+    /// Tells JavaScript of a timer or a child, unless their module has just been unloaded.
+    fn signal(&self, owner: Owner, signal: &str, id: u32, data: Option<Answer>) {
+        let shared = &self.host.shared;
+        let mut state = shared.state();
+        shared.switch(&mut state, Activity::Running(owner));
+        if state.unloaded.contains(&owner.module) {
+            return shared.switch(&mut state, Activity::Idle);
+        }
+        drop(state);
+        self.context
+            .with(|ctx| self.enter(&ctx, owner, "signal", (owner.module, signal, id, data)));
+    }
+
+    /// Drops the timers and children of the modules that were unloaded, so that none of their code
+    /// runs again.
+    fn drop_unloaded(&self) {
+        let unloaded = std::mem::take(&mut self.host.shared.state().unloaded);
+        unloaded.into_iter().for_each(|module| self.system.borrow_mut().drop_module(module));
     }
 
     fn call<'js>(
@@ -120,24 +137,29 @@ impl Embedded {
 }
 
 impl Engine for Embedded {
-    fn receive(&mut self, Message(kind, id, module, handler, body): Message<'_>) {
-        self.context.with(|ctx| self.enter(&ctx, "receive", (kind, id, module, handler, body)));
+    fn receive(&mut self, message: Message<'_>) {
+        self.drop_unloaded();
+        self.host.shared.begin(message.owner);
+        self.context.with(|ctx| self.enter(&ctx, message.owner, "receive", message.arguments()));
     }
 
     fn report(&mut self, child: u32, report: Report) {
-        let (signal, data) = self.system.borrow_mut().translate(child, report);
-        self.context.with(|ctx| self.enter(&ctx, "signal", (signal, child, data)));
+        let translated = self.system.borrow_mut().translate(child, report);
+        if let Some((owner, signal, data)) = translated {
+            self.signal(owner, signal, child, data);
+        }
     }
 
     fn next_timer(&self) -> Option<Instant> {
-        self.system.borrow().next_timer()
+        self.system.borrow().timers.next()
     }
 
     fn fire_timers(&mut self) {
+        self.drop_unloaded();
         let now = Instant::now();
-        let due = || self.system.borrow_mut().take_timer(now);
-        while let Some(timer) = due() {
-            self.context.with(|ctx| self.enter(&ctx, "signal", ("timer", timer)));
+        let due = || self.system.borrow_mut().timers.take_due(now);
+        while let Some((timer, owner)) = due() {
+            self.signal(owner, "timer", timer, None);
         }
     }
 }
@@ -145,11 +167,11 @@ impl Engine for Embedded {
 /// `Native` in `runtime/native.ts`.
 fn native<'js>(
     ctx: &Ctx<'js>,
-    site: &Site,
+    host: &Host,
     system: &Rc<RefCell<System>>,
 ) -> rquickjs::Result<Object<'js>> {
-    let (site, units, system) = (site.clone(), site.units.clone(), system.clone());
-    let post = move |kind: String, id: u32, json: String| site.post(&kind, id, &json);
+    let (host, units, system) = (host.clone(), host.units.clone(), system.clone());
+    let post = move |kind: String, id: u32, json: String| host.post(&kind, id, &json);
     let script = move |ctx: Ctx<'js>, name: String| {
         let script = units.get(&name).and_then(|unit| unit.script.as_deref()).unwrap_or_default();
         let mut options = EvalOptions::default();

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::board::Board;
+use super::calls::Owner;
+use super::shared::Shared;
 use super::system::Report;
 use crate::compiler::{UNIT_PREFIX, Unit, Units};
 
@@ -25,24 +25,32 @@ pub(super) trait Engine {
     fn fire_timers(&mut self) {}
 }
 
-/// The arguments of `Receive` in `runtime/api/engine.ts`.
-#[derive(Serialize)]
-pub(super) struct Message<'a>(pub &'a str, pub u32, pub usize, pub usize, pub &'a str);
+/// What the worker tells the API.
+pub(super) struct Message<'a> {
+    pub kind: &'a str,
+    pub owner: Owner,
+    pub handler: usize,
+    pub body: &'a str,
+}
 
-/// An engine's place in the worker.
+impl<'a> Message<'a> {
+    /// The arguments of `Receive` in `runtime/api/engine.ts`.
+    pub fn arguments(&self) -> (&'a str, u32, usize, usize, &'a str) {
+        (self.kind, self.owner.call, self.owner.module, self.handler, self.body)
+    }
+}
+
+/// What the worker gives its engine: the code to run, and a way to answer.
 #[derive(Clone)]
-pub(super) struct Site {
-    pub id: u32,
-    pub group: String,
-    pub is_plugin: bool,
-    pub board: Arc<Board>,
+pub(super) struct Host {
+    pub shared: Arc<Shared>,
     pub units: Arc<Units>,
 }
 
-impl Site {
+impl Host {
     /// `Setup` in `runtime/api/engine.ts`.
     pub fn setup(&self) -> Value {
-        let charter = &self.board.charter;
+        let launch = &self.shared.launch;
         // Of the runtime's units, the loader needs to know only those that call it.
         let is_known =
             |name: &str, unit: &Unit| name.starts_with(UNIT_PREFIX) || !unit.links.is_empty();
@@ -51,17 +59,18 @@ impl Site {
             (name.clone(), json!({ "path": path, "commonjs": script.is_some(), "links": links }))
         });
         json!({
-            "session": charter.session,
-            "project": charter.project,
-            "home": charter.home,
-            "journal": charter.journal.as_ref().filter(|_| !self.is_plugin),
-            "plugin": self.is_plugin,
+            "session": launch.session,
+            "project": launch.project,
+            "home": launch.home,
+            "journal": launch.journal.as_ref().filter(|_| !launch.is_plugin),
+            "plugin": launch.is_plugin,
+            "alone": launch.names.len() == 1,
             "units": Value::Object(units.collect()),
         })
     }
 
     pub fn post(&self, kind: &str, id: u32, json: &str) {
-        self.board.post(self, kind, id, &self.located(json));
+        self.shared.post(kind, id, &self.located(json));
     }
 
     /// `json` with the source's path for each unit's name, and its line for `:line:column`.
@@ -77,8 +86,8 @@ impl Site {
         if done == 0 { json.into() } else { (located + &json[done..]).into() }
     }
 
-    /// The unit that `text` begins with, and its line and column if they follow: how long that is
-    /// there, and where it is in the source.
+    /// If `text` begins with a unit's name, and perhaps a line and a column: the length of that part,
+    /// and the same place in the source.
     fn place(&self, text: &str) -> Option<(usize, String)> {
         let head = &text[..text.floor_char_boundary(64)];
         let name = head.split_inclusive(".mjs").next()?;

@@ -14,7 +14,7 @@ use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::module::WriteOptions;
 use rquickjs::{Ctx, Error, Exception, Module, Result};
 
-use super::engine::Site;
+use super::engine::Host;
 use crate::cache;
 use crate::compiler::runtime_unit;
 
@@ -25,7 +25,7 @@ thread_local! {
     static READ: RefCell<BTreeMap<String, Bytecode>> = const { RefCell::new(BTreeMap::new()) };
 }
 
-pub(super) struct Units(pub Site);
+pub(super) struct Units(pub Host);
 
 impl Resolver for Units {
     fn resolve<'js>(
@@ -38,7 +38,7 @@ impl Resolver for Units {
         let is_builtin = name.contains(':');
         let unit =
             if is_builtin { runtime_unit(name) } else { name.trim_start_matches("./").into() };
-        match self.0.units.contains_key(&unit) {
+        match self.0.units.contains_key(without_query(&unit)) {
             true => Ok(unit),
             false => Err(Exception::throw_message(ctx, &format!("`{name}` needs Bun or Node"))),
         }
@@ -52,10 +52,11 @@ impl Loader for Units {
         name: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> Result<Module<'js>> {
-        let Site { units, board, .. } = &self.0;
-        let code = units.get(name).ok_or_else(|| Error::new_loading(name))?.code.as_str();
-        let key = digest::key([&board.charter.build, name, code].join("\0"));
-        let file = board.charter.cache.join(&key);
+        let Host { units, shared } = &self.0;
+        let code =
+            units.get(without_query(name)).ok_or_else(|| Error::new_loading(name))?.code.as_str();
+        let key = digest::key([&shared.launch.build, name, code].join("\0"));
+        let file = shared.launch.cache.join(&key);
         if let Some(mut bytecode) = cached(key, &file, name) {
             return bytecode.load(ctx, name, None);
         }
@@ -63,6 +64,11 @@ impl Loader for Units {
         cache::write(&file, &module.write(WriteOptions::default())?);
         Ok(module)
     }
+}
+
+/// A unit is imported as `name?number` to have it evaluated once more.
+fn without_query(name: &str) -> &str {
+    name.split_once('?').map_or(name, |(unit, _)| unit)
 }
 
 fn cached(key: String, file: &Path, name: &str) -> Option<Bytecode> {

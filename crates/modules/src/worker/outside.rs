@@ -5,16 +5,17 @@
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
 use std::thread;
-use std::time::Instant;
+use std::time::Duration;
 
 use hookgate_platform::daemon;
 use hookgate_platform::fs::create_private_dir;
 use serde_json::json;
 
-use super::engine::{Engine, Message, Site};
+use super::calls::{Activity, Owner};
+use super::engine::{Engine, Host, Message};
 use crate::compiler::runtime_unit;
 use crate::job::Job;
 
@@ -24,21 +25,21 @@ const PRELOADING: [&str; 4] = ["NODE_OPTIONS", "NODE_PATH", "NODE_COMPILE_CACHE"
 const SETTINGS: [(&str, &str); 3] =
     [("package.json", "{}"), ("tsconfig.json", "{}"), ("bunfig.toml", "")];
 const REAL_BUN: &str = r#"export * from "bun"; export default Bun;"#;
+/// A runtime sends a line four times a second. After this long without one, it is taken to be busy.
+const MAX_SILENCE: Duration = Duration::from_millis(750);
 
 pub(super) struct Outside {
     child: Child,
-    folder: PathBuf,
-    site: Site,
 }
 
 impl Outside {
-    pub fn start(site: Site, program: &Path, is_bun: bool) -> io::Result<Self> {
+    pub fn start(host: Host, program: &Path, is_bun: bool) -> io::Result<Self> {
         let (mut command, channel) = daemon::with_channel(program);
-        let folder = site.board.scratch().join(site.id.to_string());
+        let folder = host.shared.scratch();
         let analyzer = json!([std::env::current_exe()?, Job::ANALYZE.0]);
-        let launch = json!({ "setup": site.setup(), "channel": channel, "analyzer": analyzer });
+        let launch = json!({ "setup": host.setup(), "channel": channel, "analyzer": analyzer });
         create_private_dir(&folder)?;
-        for (name, unit) in site.units.iter() {
+        for (name, unit) in host.units.iter() {
             fs::write(folder.join(name), &unit.code)?;
             unit.script
                 .iter()
@@ -54,49 +55,49 @@ impl Outside {
             command.env_remove(name);
         }
         command.arg(format!("./{}", runtime_unit("outside"))).current_dir(&folder);
+        daemon::own_group(&mut command);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
 
-        let (pid, output, listener) = (child.id(), child.stdout.take(), site.clone());
-        let name = if is_bun { "bun" } else { "node" };
-        site.board.state().busy.insert(pid, None);
-        thread::Builder::new()
-            .spawn(move || output.map(|output| listen(&listener, pid, name, output)))?;
-        Ok(Self { child, folder, site })
+        let mut state = host.shared.state();
+        (state.programs.runtime, state.calls.max_silence) = (Some(child.id()), MAX_SILENCE);
+        host.shared.switch(&mut state, Activity::Unknown);
+        drop(state);
+        let (name, output) = (if is_bun { "bun" } else { "node" }, child.stdout.take());
+        thread::Builder::new().spawn(move || output.map(|output| listen(&host, name, output)))?;
+        Ok(Self { child })
     }
 }
 
-fn listen(site: &Site, pid: u32, name: &str, output: ChildStdout) {
+/// Acts on the lines from `runtime/outside.ts`.
+fn listen(host: &Host, name: &str, output: ChildStdout) {
+    let shared = &host.shared;
     for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
-        // Every line shows that it is not stuck, and it sends an empty one each second.
-        site.board.state().busy.entry(pid).and_modify(|since| *since = Some(Instant::now()));
+        // Any line shows that the runtime is not stuck.
+        shared.switch(&mut shared.state(), Activity::Unknown);
         let line = String::from_utf8_lossy(&line);
-        if let Some((kind, rest)) = line.split_once(' ')
-            && let Some((id, json)) = rest.split_once(' ')
-            && let Ok(id) = id.parse()
-        {
-            site.post(kind, id, json);
-            site.board.ring();
+        let mut words = line.splitn(3, ' ');
+        let (Some(kind), Some(Ok(id)), Some(text)) =
+            (words.next(), words.next().map(str::parse), words.next())
+        else {
+            continue;
+        };
+        match (kind, text.parse()) {
+            ("begin", Ok(module)) => shared.begin(Owner { call: id, module }),
+            ("unref", _) => shared.state().programs.release(id),
+            _ => {
+                host.post(kind, id, text);
+                shared.wake();
+            }
         }
     }
-    let is_wanted = site.board.state().busy.contains_key(&pid);
-    if is_wanted {
-        site.board.end(&format!("`{name}` ended unexpectedly"));
-    }
+    shared.end_for_running(format!("`{name}` ended unexpectedly"));
 }
 
 impl Engine for Outside {
     fn receive(&mut self, message: Message<'_>) {
-        let line = json!(message).to_string() + "\n";
+        let line = json!(message.arguments()).to_string() + "\n";
         // If it has ended, `listen` says so.
         _ = self.child.stdin.as_mut().map(|input| input.write_all(line.as_bytes()));
-    }
-}
-
-impl Drop for Outside {
-    fn drop(&mut self) {
-        self.site.board.state().busy.remove(&self.child.id());
-        _ = self.child.kill().and_then(|()| self.child.wait());
-        _ = fs::remove_dir_all(&self.folder);
     }
 }

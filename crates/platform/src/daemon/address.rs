@@ -28,9 +28,12 @@ impl Address {
 
     /// Connects to the daemon, if one listens.
     pub fn connect(&self) -> Option<Stream> {
-        self.dirs()
-            .filter(|dir| socket::is_private_dir(dir))
-            .find_map(|dir| Stream::connect(dir.join(&self.name)).ok())
+        self.sockets().find_map(|socket| Stream::connect(socket).ok())
+    }
+
+    /// The places where the socket may be now: those whose folder exists and is private.
+    pub fn sockets(&self) -> impl Iterator<Item = PathBuf> {
+        self.dirs().filter(|dir| socket::is_private_dir(dir)).map(|dir| dir.join(&self.name))
     }
 
     /// Waits for the lock that keeps two processes from both starting a daemon here.

@@ -30,7 +30,7 @@ fn a_call_arrives_in_gajae_code_s_words() {
         json!({ "path": sandbox.path("a.txt"), "edits": [{ "old_text": "x", "new_text": "y" }] });
     let event =
         json!({ "type": "tool_call", "toolName": "edit", "toolCallId": "7", "input": input });
-    assert_eq!(seen, json!([event, sandbox.project, false, "s1"]));
+    assert_eq!(seen, json!([event, sandbox.project, true, "s1"]));
 }
 
 #[test]
@@ -251,13 +251,45 @@ fn exec_has_no_shell_and_always_comes_back() {
 fn commands_and_paths_see_through_wrappers() {
     let sandbox = with_module(&saying("JSON.stringify([event.commands.at(-1), event.paths])"));
     let seen = |ran: crate::support::Ran| ran.blocked().unwrap().parse::<Value>().unwrap();
-    let last = json!({ "program": "cp", "args": ["a b", "../c"], "cwd": sandbox.path("src") });
+    let last = json!({
+        "program": "cp", "subcommand": null, "args": ["a b", "../c"], "cwd": sandbox.path("src"),
+        "env": {}, "stdin": null, "place": "here",
+    });
     let paths = json!({ "reads": [sandbox.path("src/a b")], "writes": [sandbox.path("c"), sandbox.path("c/a b")] });
     assert_eq!(seen(sandbox.shell("cd src && sudo sh -c \"cp 'a b' ../c\"")), json!([last, paths]));
     assert_eq!(
         seen(sandbox.write_call("x")),
         json!([null, { "reads": [], "writes": [sandbox.path("x")] }])
     );
+}
+
+#[test]
+fn a_command_has_its_subcommand_environment_input_and_place() {
+    let sandbox = with_module(&guard(
+        "if (event.input.command === 'change') event.input.command = 'npm i';
+        const { subcommand, env, stdin, place } = event.commands.at(-1);
+        return { block: true, reason: JSON.stringify([subcommand, env, stdin, place, event.commands.unclear.map((it) => it.why)]) };",
+    ));
+    for (tool, line, seen) in [
+        ("Bash", "A=1 git -C . push", json!(["push", { "A": "1" }, null, "here", []])),
+        (
+            "Bash",
+            "docker exec -i db psql <<< 'select 1'",
+            json!([null, {}, "select 1\n", "container", []]),
+        ),
+        ("Bash", "ssh prod kubectl delete pod a", json!(["delete", {}, null, "host", []])),
+        ("Bash", "rm $(cat list)", json!([null, {}, null, "here", ["substitution", "value"]])),
+        ("Bash", "change", json!(["install", {}, null, "here", []])),
+        // Modules see this tool as `bash`, and still get the built-ins' reading of it.
+        ("PowerShell", "git status", json!(["status", {}, null, "here", ["dialect"]])),
+    ] {
+        let fields = json!({ "tool_name": tool, "tool_input": { "command": line } });
+        assert_eq!(
+            sandbox.claude("PreToolUse", fields).blocked().unwrap(),
+            seen.to_string(),
+            "{line}"
+        );
+    }
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn what_never_fires_is_diagnosed_and_the_rest_runs() {
     for command in ["list", "doctor"] {
         assert_says!(
             sandbox.run(&[command]).to_string(),
-            "`turn_end` never fires",
+            "`turn_end` is one step of the model",
             "semantic_mismatch",
             "in_process_event_outside_hook_ir",
             "did you mean `tool_call`? [unsupported_convention_event]",

@@ -5,7 +5,9 @@
 mod contract;
 mod discovery;
 mod examples;
+mod gajae;
 mod imports;
+mod isolation;
 mod outside;
 mod plugins;
 mod shims;
@@ -90,15 +92,21 @@ impl Sandbox {
 
     /// Asks about a shell line where `runtime` is installed: `node`, or `bun`, which is preferred.
     fn shell_under(&self, runtime: &str, line: &str) -> Ran {
+        self.claude_under(runtime, "PreToolUse", bash(line))
+    }
+
+    /// Sends an event where `runtime` is installed. With `quickjs`, neither is.
+    fn claude_under(&self, runtime: &str, event: &str, fields: Value) -> Ran {
         let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap())
             .map(|dir| dir.join("node"))
             .find(|node| node.is_file());
         let program = match runtime {
+            "quickjs" => return self.claude(event, fields),
             "bun" => node_modules().join(".bin/bun"),
             _ => on_path.expect("put Node on the PATH"),
         };
         let path = format!("{}:{PATH}", self.tool_folder(runtime, &program));
-        self.claude_with(&[("PATH", &path)], "PreToolUse", bash(line))
+        self.claude_with(&[("PATH", &path)], event, fields)
     }
 }
 

@@ -136,15 +136,9 @@ fn a_manifest_that_breaks_a_rule_is_refused() {
     for (fields, code) in [
         (json!({ "target": null }), "invalid_hook"),
         (json!({ "phase": null }), "invalid_plugin_phase"),
-        (json!({ "event": "tool_result" }), "invalid_hook"),
-        (json!({ "event": "session_start", "phase": null }), "invalid_hook"),
-        (json!({ "event": "pre_tool_use" }), "unrecognized_plugin_event"),
-        (
-            json!({ "event": "agent_end", "phase": null, "target": null }),
-            "unrecognized_plugin_event",
-        ),
+        (json!({ "event": "tool_result", "phase": "during" }), "invalid_hook"),
         (json!({ "target": "*" }), "invalid_manifest"),
-        (json!({ "command": "true" }), "invalid_manifest"),
+        (json!({ "command": "true", "path": null }), "invalid_manifest"),
         (json!({ "path": "gone.ts" }), "missing_file"),
         (json!({ "path": "../demo/hook.ts" }), "missing_file"),
         (json!({ "path": "/hook.ts" }), "missing_file"),
@@ -293,15 +287,19 @@ fn the_sandbox_limits_memory_and_time_and_spares_the_modules() {
 
 #[test]
 fn an_after_hook_gains_nothing_by_going_behind_the_api() {
-    let sandbox = installed(with(before(), json!({ "phase": "after" })), &guard(
-        "const { native } = await eval('import(\"hookgate-native.mjs\")');
-        native.post('mail', 0, JSON.stringify({ context: ['injected'], notices: ['it got there'] }));
+    let sandbox = installed(
+        with(before(), json!({ "phase": "after" })),
+        &guard(
+            "const { native } = await eval('import(\"hookgate-native.mjs\")');
+        native.post('mail', 0, JSON.stringify(['model', 'injected']));
+        native.post('mail', 0, JSON.stringify(['user', 'it got there']));
         ctx.abort();
         setInterval(() => { for (;;); });",
-    ));
+        ),
+    );
     sandbox.write("~/.hookgate/hooks/hook.ts", guard(""));
-    assert_eq!(sandbox.shell_result("out").json(), Value::Null);
-    assert_eq!(sandbox.shell("ls").json(), json!({ "systemMessage": "it got there" }));
+    assert_eq!(sandbox.shell_result("out").json(), json!({ "systemMessage": "it got there" }));
+    assert_eq!(sandbox.shell("ls").json(), Value::Null);
     assert_eq!(sandbox.prompt("hi").json(), Value::Null);
 }
 

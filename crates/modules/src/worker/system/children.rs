@@ -51,11 +51,17 @@ pub(in crate::worker) enum Report {
 pub(super) struct Child {
     pub pid: i32,
     input: Option<Sender<Vec<u8>>>,
-    detached: bool,
+    /// How many of its two outputs and its exit have yet to end.
+    open: usize,
 }
 
 impl Spawn {
-    pub fn start(self, tell: impl Fn(Report) + Clone + Send + 'static) -> io::Result<Child> {
+    /// Starts it. Unless it is detached, `adopt` is given its process id.
+    pub fn start(
+        self,
+        adopt: impl FnOnce(u32),
+        tell: impl Fn(Report) + Clone + Send + 'static,
+    ) -> io::Result<Child> {
         let mut command =
             if self.shell { process::shell(&self.program) } else { Command::new(&self.program) };
         let [stdin, stdout, stderr] =
@@ -70,10 +76,11 @@ impl Spawn {
         if let Some(cwd) = self.cwd.filter(|cwd| !cwd.as_os_str().is_empty()) {
             command.current_dir(cwd);
         }
-        if self.detached {
-            daemon::own_group(&mut command);
-        }
+        daemon::own_group(&mut command);
         let mut child = command.spawn()?;
+        if !self.detached {
+            adopt(child.id());
+        }
         let pid = child.id() as i32;
 
         let (input, chunks) = mpsc::channel::<Vec<u8>>();
@@ -83,32 +90,38 @@ impl Spawn {
         child.stdout.take().map(|pipe| drain(pipe, 0, tell.clone())).transpose()?;
         child.stderr.take().map(|pipe| drain(pipe, 1, tell.clone())).transpose()?;
         tend(move || tell(Report::Exit(child.wait().ok())))?;
-        Ok(Child { pid, input: Some(input), detached: self.detached })
+        let open = 1 + self.piped[1..].iter().filter(|&&piped| piped).count();
+        Ok(Child { pid, input: Some(input), open })
     }
 
     /// Runs it to its end, or to that of its `limits`.
-    pub fn run(self, input: Vec<u8>, limits: &Limits) -> io::Result<Value> {
+    pub fn run(
+        self,
+        adopt: impl FnOnce(u32),
+        input: Vec<u8>,
+        limits: &Limits,
+    ) -> io::Result<Value> {
         let signal = limits.kill_signal.number()?;
-        let mut open = self.piped[1..].iter().filter(|&&piped| piped).count();
         let (tell, reports) = mpsc::sync_channel(16);
-        let mut child = self.start(move |report| _ = tell.send(report))?;
+        let mut child = self.start(adopt, move |report| _ = tell.send(report))?;
         child.feed(input);
         child.close_input();
 
         let deadline =
             limits.timeout.and_then(|ms| Instant::now().checked_add(Duration::from_millis(ms)));
         let (mut outputs, mut exited, mut stopped) = ([Vec::new(), Vec::new()], None, None);
-        while exited.is_none() || (open > 0 && stopped.is_none()) {
+        while exited.is_none() || (child.open > 0 && stopped.is_none()) {
             let left = deadline
                 .filter(|_| stopped.is_none())
                 .map(|it| it.saturating_duration_since(Instant::now()));
             let mut stop = None;
-            match reports.recv_timeout(left.unwrap_or(Duration::MAX)) {
+            let report = reports.recv_timeout(left.unwrap_or(Duration::MAX));
+            match report.inspect(|report| _ = child.note(report)) {
                 Ok(Report::Output(stream, Some(bytes))) if stopped.is_none() => {
                     outputs[stream].extend(bytes);
                     stop = (outputs[stream].len() > limits.max_buffer).then_some("ENOBUFS");
                 }
-                Ok(Report::Output(_, bytes)) => open -= usize::from(bytes.is_none()),
+                Ok(Report::Output(..)) => {}
                 Ok(Report::Exit(status)) => exited = Some(status),
                 Err(RecvTimeoutError::Timeout) => stop = Some("ETIMEDOUT"),
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -135,13 +148,10 @@ impl Child {
         self.input = None;
     }
 
-    /// Kills it, unless it was started to live on.
-    pub fn abandon(&self) {
-        if !self.detached {
-            _ = Signal::Name("SIGKILL".into())
-                .number()
-                .and_then(|kill| daemon::signal(self.pid, kill));
-        }
+    /// Takes note of a report, and tells whether it was the last.
+    pub fn note(&mut self, report: &Report) -> bool {
+        self.open -= usize::from(!matches!(report, Report::Output(_, Some(_))));
+        self.open == 0
     }
 }
 

@@ -5,12 +5,15 @@
 
 mod children;
 mod files;
+mod timers;
 mod urls;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::env;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use hookgate_platform::{daemon, posix};
@@ -19,10 +22,13 @@ use serde_json::{Value, json};
 
 pub(super) use children::Report;
 
-use super::Reporter;
-use super::engine::Site;
+use super::calls::Owner;
+use super::engine::Host;
+use super::shared::Shared;
+use crate::analysis;
 use crate::compiler::runtime_unit;
 use children::{Child, Limits, Signal, Spawn};
+use timers::Timers;
 
 pub(super) enum Answer {
     Text(String),
@@ -73,6 +79,9 @@ enum Impure {
     CloseInput {
         id: u32,
     },
+    Unref {
+        pid: u32,
+    },
     Run {
         spawn: Spawn,
         limits: Limits,
@@ -81,27 +90,47 @@ enum Impure {
     File(files::Request),
 }
 
+/// The way from the threads that tend children into the loop. It holds back a child that prints
+/// faster than JavaScript reads.
+#[derive(Clone)]
+pub(super) struct Reporter {
+    sender: mpsc::SyncSender<(u32, Report)>,
+    shared: Arc<Shared>,
+}
+
+impl Reporter {
+    pub fn new(shared: Arc<Shared>) -> (Self, mpsc::Receiver<(u32, Report)>) {
+        let (sender, reports) = mpsc::sync_channel(64);
+        (Self { sender, shared }, reports)
+    }
+
+    fn send(&self, child: u32, report: Report) {
+        _ = self.sender.send((child, report));
+        self.shared.wake();
+    }
+}
+
 pub(super) struct System {
-    site: Site,
+    host: Host,
     /// None in a sandbox.
     reporter: Option<Reporter>,
-    timers: BTreeSet<(Instant, u32)>,
-    due: BTreeMap<u32, Instant>,
-    children: BTreeMap<u32, Child>,
+    /// Whose code is running. It owns the timers and children that are made meanwhile.
+    pub owner: Owner,
+    pub timers: Timers,
+    children: BTreeMap<u32, (Child, Owner)>,
 }
 
 impl System {
-    pub fn new(site: Site, reporter: Option<Reporter>) -> Self {
-        Self {
-            site,
-            reporter,
-            timers: BTreeSet::new(),
-            due: BTreeMap::new(),
-            children: BTreeMap::new(),
-        }
+    pub fn new(host: Host, reporter: Option<Reporter>) -> Self {
+        let owner = Owner { call: 0, module: 0 };
+        Self { host, reporter, owner, timers: Timers::default(), children: BTreeMap::new() }
     }
 
     pub fn perform(&mut self, request: &str, data: Vec<u8>) -> io::Result<Answer> {
+        // QuickJS takes a moment to notice an interrupt.
+        if self.host.shared.interrupt.load(Relaxed) {
+            return Err(ErrorKind::Interrupted.into());
+        }
         let request: Value = hookgate_core::json::parse(request.as_bytes())?;
         match (Pure::deserialize(&request), self.reporter.clone()) {
             (Ok(request), _) => Ok(self.compute(request, data)),
@@ -117,17 +146,18 @@ impl System {
         let text = || String::from_utf8_lossy(&data);
         Answer::from(match request {
             Pure::SetTimer { id, ms } => {
-                json!(self.set_timer(id, Some(Duration::from_millis(ms.into()))))
+                let due = Instant::now() + Duration::from_millis(ms.into());
+                json!(self.timers.set(id, due, self.owner))
             }
-            Pure::ClearTimer { id } => json!(self.set_timer(id, None)),
+            Pure::ClearTimer { id } => self.timers.clear(id).is_some().into(),
             Pure::Encode => return Answer::Bytes(data),
             Pure::Decode => return Answer::Text(text().into()),
-            Pure::Analyze => return Answer::Text(super::analyze(&text())),
-            Pure::IsBuiltin { name } => self.site.units.contains_key(&runtime_unit(&name)).into(),
+            Pure::Analyze => return Answer::Text(analysis::of_json(&text())),
+            Pure::IsBuiltin { name } => self.host.units.contains_key(&runtime_unit(&name)).into(),
             Pure::Separator => std::path::MAIN_SEPARATOR_STR.into(),
             Pure::Cwd => env::current_dir()
                 .as_ref()
-                .unwrap_or(&self.site.board.charter.project)
+                .unwrap_or(&self.host.shared.launch.project)
                 .to_string_lossy()
                 .into(),
             Pure::Url { request } => request.answer(),
@@ -138,65 +168,51 @@ impl System {
         Ok(Answer::from(match request {
             Impure::Process => process(),
             Impure::Hostname => posix::hostname().into(),
-            Impure::Home => self.site.board.charter.home.to_string_lossy().into(),
+            Impure::Home => self.host.shared.launch.home.to_string_lossy().into(),
             Impure::Signals => Value::from_iter(posix::signals()),
             Impure::Chdir { path } => env::set_current_dir(path)?.into(),
             Impure::Kill { pid, signal } => daemon::signal(pid, signal.number()?)?.into(),
             Impure::Spawn { id, spawn } => {
-                let engine = self.site.id;
-                let child = spawn.start(move |report| reporter.send(engine, id, report))?;
-                self.children.entry(id).or_insert(child).pid.into()
+                let child = spawn.start(|pid| self.adopt(pid), move |it| reporter.send(id, it))?;
+                self.children.entry(id).or_insert((child, self.owner)).0.pid.into()
             }
-            Impure::Feed { id } => json!(self.children.get(&id).map(|child| child.feed(data))),
-            Impure::CloseInput { id } => json!(self.children.get_mut(&id).map(Child::close_input)),
-            Impure::Run { spawn, limits } => spawn.run(data, &limits)?,
+            Impure::Feed { id } => json!(self.children.get(&id).map(|(child, _)| child.feed(data))),
+            Impure::CloseInput { id } => {
+                json!(self.children.get_mut(&id).map(|(child, _)| child.close_input()))
+            }
+            Impure::Unref { pid } => json!(self.host.shared.state().programs.release(pid)),
+            Impure::Run { spawn, limits } => spawn.run(|pid| self.adopt(pid), data, &limits)?,
             Impure::File(request) => return request.perform(&data),
         }))
     }
 
-    fn set_timer(&mut self, id: u32, delay: Option<Duration>) {
-        if let Some(old) = self.due.remove(&id) {
-            self.timers.remove(&(old, id));
+    /// Has a new program end with the module that is running.
+    fn adopt(&self, pid: u32) {
+        self.host.shared.state().programs.add(pid, self.owner.module);
+    }
+
+    pub fn drop_module(&mut self, module: usize) {
+        self.timers.clear_those_of(module);
+        self.children.retain(|_, (_, owner)| owner.module != module);
+    }
+
+    /// A child's report as a `Signal` and its data, with the child's owner.
+    pub fn translate(
+        &mut self,
+        id: u32,
+        report: Report,
+    ) -> Option<(Owner, &'static str, Option<Answer>)> {
+        let (child, owner) = self.children.get_mut(&id)?;
+        let owner = *owner;
+        if child.note(&report) {
+            self.children.remove(&id);
         }
-        if let Some(due) = delay.map(|delay| Instant::now() + delay) {
-            self.due.insert(id, due);
-            self.timers.insert((due, id));
-        }
-    }
-
-    pub fn clear_timers(&mut self) {
-        self.timers.clear();
-    }
-
-    pub fn next_timer(&self) -> Option<Instant> {
-        self.timers.first().map(|&(due, _)| due)
-    }
-
-    /// The first timer that was due by `now`.
-    pub fn take_timer(&mut self, now: Instant) -> Option<u32> {
-        let &(_, id) = self.timers.first().filter(|&&(due, _)| due <= now)?;
-        self.set_timer(id, None);
-        Some(id)
-    }
-
-    /// A child's report as a `Signal` and its data.
-    pub fn translate(&mut self, child: u32, report: Report) -> (&'static str, Option<Answer>) {
-        match report {
+        Some(match report {
             Report::Output(stream, bytes) => {
-                (["stdout", "stderr"][stream], bytes.map(Answer::Bytes))
+                (owner, ["stdout", "stderr"][stream], bytes.map(Answer::Bytes))
             }
-            Report::Exit(status) => {
-                self.children.remove(&child);
-                ("exit", Some(children::exit(status).into()))
-            }
-        }
-    }
-}
-
-/// The modules are being unloaded, and what they started goes with them.
-impl Drop for System {
-    fn drop(&mut self) {
-        self.children.values().for_each(Child::abandon);
+            Report::Exit(status) => (owner, "exit", Some(children::exit(status).into())),
+        })
     }
 }
 

@@ -75,7 +75,7 @@ impl Environment {
             "TMPDIR" => Some("/tmp".into()),
             "IFS" => Some(" \t\n".into()),
             "RANDOM" | "SRANDOM" | "$" | "!" | "?" | "#" | "BASHPID" | "PPID" | "UID" | "EUID"
-            | "SECONDS" | "EPOCHSECONDS" | "HOSTNAME" => Some(crate::mark::FRESH.into()),
+            | "SECONDS" | "EPOCHSECONDS" | "HOSTNAME" => Some(crate::mark::GENERATED.into()),
             _ => None,
         })
     }

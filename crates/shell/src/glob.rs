@@ -1,6 +1,6 @@
 //! Matches names against patterns whose wildcards and gaps are [marks](crate::mark).
 
-use crate::mark::{self, CLASS, DEEP, NAME, ONE, STAR};
+use crate::mark::{self, ANY_CHAR, ANY_FOLDERS, CLASS, SOME_NAME, STAR};
 
 /// Whether `pattern` may stand for `text`. A wildcard takes slashes and leading dots too.
 pub fn matches(pattern: &str, text: &str) -> bool {
@@ -8,7 +8,7 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     // Only the last star ever needs to take more, which keeps this from being exponential.
     let mut retry = None;
     loop {
-        let is_run = |c| matches!(c, STAR | DEEP | NAME) || mark::is_unknown(c);
+        let is_run = |c| matches!(c, STAR | ANY_FOLDERS | SOME_NAME) || mark::is_unknown(c);
         if let Some(rest) = pattern.strip_prefix(is_run) {
             (pattern, retry) = (rest, Some((rest, text)));
             continue;
@@ -29,7 +29,7 @@ pub fn matches(pattern: &str, text: &str) -> bool {
 fn take(pattern: &str, c: char) -> Option<&str> {
     let mut chars = pattern.chars();
     match chars.next()? {
-        ONE => Some(chars.as_str()),
+        ANY_CHAR => Some(chars.as_str()),
         CLASS => take_class(chars.as_str(), c),
         literal => (literal == c).then_some(chars.as_str()),
     }

@@ -38,7 +38,7 @@ impl Budget {
         }
     }
 
-    /// Takes note of a copy. If that was too much, the next step fails.
+    /// Charges for a copy, which is cheap. If that uses the budget up, the next `spend` fails.
     pub fn note(&mut self, bytes: usize) {
         self.0 = self.0.saturating_sub(bytes / 8);
     }

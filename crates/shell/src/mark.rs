@@ -9,20 +9,20 @@ use std::ops::Range;
 
 /// Any text at all, or none.
 pub const UNKNOWN: char = '\u{fdd0}';
-/// Some one name: never empty, never `..`, without a slash.
-pub const NAME: char = '\u{fdd1}';
+/// A single unknown name: never empty, never `..`, without a slash.
+pub const SOME_NAME: char = '\u{fdd1}';
 /// An unquoted `*`.
 pub const STAR: char = '\u{fdd2}';
 /// An unquoted `?`.
-pub const ONE: char = '\u{fdd3}';
+pub const ANY_CHAR: char = '\u{fdd3}';
 /// An unquoted `[` that opens a class.
 pub const CLASS: char = '\u{fdd4}';
 /// Any number of folders, as `find` walks them.
-pub const DEEP: char = '\u{fdd5}';
+pub const ANY_FOLDERS: char = '\u{fdd5}';
 /// A number or a made-up name, such as a process id. No file that matters is called that.
-pub const FRESH: char = '\u{fdd6}';
+pub const GENERATED: char = '\u{fdd6}';
 /// The random part of a name that `mktemp` has just made.
-pub const MADE: char = '\u{fdd7}';
+pub const MKTEMP: char = '\u{fdd7}';
 /// What each item of an array starts with.
 pub const ITEM: char = '\u{fdd8}';
 /// The characters that each stand for the unknown content of one file.
@@ -62,13 +62,13 @@ pub fn is_unknown(c: char) -> bool {
     c == UNKNOWN || u32::from(c) >= CONTENTS.start
 }
 
-/// Whether `text` has nothing that is known. An empty one has not.
+/// Whether no character of `text` is known, which is also true of an empty text.
 pub fn is_all_unknown(text: &str) -> bool {
     text.chars().all(is_unknown)
 }
 
 pub fn is_wildcard(c: char) -> bool {
-    matches!(c, STAR | ONE | CLASS | DEEP)
+    matches!(c, STAR | ANY_CHAR | CLASS | ANY_FOLDERS)
 }
 
 pub fn is_mark(c: char) -> bool {
@@ -82,7 +82,7 @@ pub fn is_plain(text: &str) -> bool {
 
 /// Whether `c` stands for text that only a real run could tell.
 pub fn is_gap(c: char) -> bool {
-    is_unknown(c) || matches!(c, NAME | FRESH | MADE)
+    is_unknown(c) || matches!(c, SOME_NAME | GENERATED | MKTEMP)
 }
 
 /// `text` with its wildcards live, as where it stands unquoted.
@@ -93,7 +93,7 @@ pub fn globbed(text: &str) -> Cow<'_, str> {
     let last_bracket = text.rfind(']').unwrap_or(0);
     let live = |(at, c)| match c {
         '*' => STAR,
-        '?' => ONE,
+        '?' => ANY_CHAR,
         '[' if at < last_bracket => CLASS,
         c => c,
     };
@@ -109,9 +109,9 @@ pub fn shown(text: &str) -> Cow<'_, str> {
     for c in text.chars() {
         match c {
             STAR => shown.push('*'),
-            ONE => shown.push('?'),
+            ANY_CHAR => shown.push('?'),
             CLASS => shown.push('['),
-            DEEP => shown.push_str("**"),
+            ANY_FOLDERS => shown.push_str("**"),
             ITEM => shown.push(' '),
             c if is_mark(c) => shown.push('…'),
             c => shown.push(c),

@@ -22,13 +22,13 @@ pub struct Options<'w> {
 struct Entry(&'static str);
 
 impl Entry {
-    /// The first entry with a spelling that begins like `text` and that `is_it` takes.
-    fn find(spec: &'static str, text: &str, is_it: impl Fn(&str) -> bool) -> Option<Self> {
+    /// The first entry with a spelling that begins like `text` and that `is_match` takes.
+    fn find(spec: &'static str, text: &str, is_match: impl Fn(&str) -> bool) -> Option<Self> {
         let first = text.bytes().next().filter(u8::is_ascii)?;
         [spec, "help version"].into_iter().find_map(|spec| {
             let at = memchr::memchr_iter(first, spec.as_bytes()).find(|&at| {
                 matches!(spec.as_bytes()[..at], [] | [.., b' ' | b'|'])
-                    && is_it(spelling(&spec[at..]))
+                    && is_match(spelling(&spec[at..]))
             })?;
             let start = spec[..at].rfind(' ').map_or(0, |space| space + 1);
             spec[start..].split(' ').next().map(Self)

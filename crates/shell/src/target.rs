@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use crate::glob;
-use crate::mark::{self, DEEP, NAME, STAR, UNKNOWN};
+use crate::mark::{self, ANY_FOLDERS, SOME_NAME, STAR, UNKNOWN};
 
 /// One path or many. It displays with wildcards as typed and `…` for what is unknown.
 ///
@@ -12,7 +12,7 @@ use crate::mark::{self, DEEP, NAME, STAR, UNKNOWN};
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target(String);
 
-/// How the paths of a target lie to another path.
+/// Whether a target may be the same as another path, above it or below it.
 #[derive(Default)]
 struct Relation {
     same: bool,
@@ -81,7 +81,7 @@ impl Target {
 
     /// Whether it is or lies in something that the line has just made with `mktemp`.
     pub fn is_new(&self) -> bool {
-        self.0.rfind(mark::MADE).is_some_and(|at| !self.0[at..].contains(mark::is_unknown))
+        self.0.rfind(mark::MKTEMP).is_some_and(|at| !self.0[at..].contains(mark::is_unknown))
     }
 
     /// The longest known path that all of it is at or under. None if even its start is unknown.
@@ -150,7 +150,7 @@ impl Target {
 
     fn takes(&self, pattern: &str, name: &str) -> bool {
         let hidden = name.starts_with('.')
-            && pattern.starts_with(|c| mark::is_wildcard(c) || c == NAME)
+            && pattern.starts_with(|c| mark::is_wildcard(c) || c == SOME_NAME)
             && !has_drive(&self.0);
         self.same_name(pattern, name) || (!hidden && glob::matches(pattern, name))
     }
@@ -165,7 +165,7 @@ impl Target {
         for pattern in self.names() {
             let Some(first) = reached.iter().position(|&reached| reached) else { break };
             below |= reached[names.len()];
-            let is_deep = pattern.chars().eq([DEEP]) || pattern.chars().eq([STAR, STAR]);
+            let is_deep = pattern.chars().eq([ANY_FOLDERS]) || pattern.chars().eq([STAR, STAR]);
             if is_deep || mark::is_all_unknown(pattern) {
                 reached[first..].fill(true);
                 below = true;
@@ -191,7 +191,7 @@ fn climb(path: &mut String) {
     let last = path.rfind('/').unwrap_or(if has_drive(path) { 2 } else { 0 });
     if path[last..].contains(mark::is_unknown) {
         *path = UNKNOWN.into();
-    } else if !path[last..].contains(DEEP) {
+    } else if !path[last..].contains(ANY_FOLDERS) {
         path.truncate(last);
     } else {
         path.truncate(last);

@@ -39,13 +39,15 @@ impl<'v> Findings<'v> {
     /// The first finding that blocks `call`, or else the first that asks.
     pub fn strictest(call: &ToolCall, cx: &Context, verdicts: &'v Verdicts) -> Option<Finding> {
         let mut findings = Self { verdicts, strictest: None, questions: 0..MAX_QUESTIONS };
-        match call.command().map(|_| cx.analysis(call)) {
+        // An MCP server's tool may run a shell line, send SQL or delete something by itself.
+        let is_foreign = call.tool().is_none();
+        match (is_foreign || call.command().is_some()).then(|| cx.analysis(call)) {
             Some(Ok(analysis)) => findings.judge_line(&Line::new(&analysis, cx, cx.cwd_of(call))),
             Some(Err(error)) => findings.add([Rule::TooLarge], || error.to_string()),
-            None if call.tool().is_none() => {
-                findings.add(tools::broken_rules(call), || quoted("this call of ", &call.name))
-            }
             None => {}
+        }
+        if is_foreign {
+            findings.add(tools::broken_rules(call), || quoted("this call of ", &call.name));
         }
         findings.strictest
     }

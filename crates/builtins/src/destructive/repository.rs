@@ -19,12 +19,12 @@ const BRANCH_KINDS: &str =
 pub fn is_path(word: &Word, folder: &Target) -> bool {
     let text = word.as_str();
     // No branch can be called this.
-    let is_no_ref = (text.starts_with(['.', '/', ':']) && !text.starts_with("..."))
+    let cannot_be_branch = (text.starts_with(['.', '/', ':']) && !text.starts_with("..."))
         || text.contains("/.")
         || text.contains('*')
         || text.ends_with('/')
         || text.ends_with(".lock");
-    if is_no_ref || word.is_glob() {
+    if cannot_be_branch || word.is_glob() {
         return true;
     }
     let is_among = |list, part: Option<&str>| part.is_some_and(|part| is_listed(list, part));

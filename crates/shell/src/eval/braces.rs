@@ -6,7 +6,7 @@ use crate::syntax::Part;
 /// Longer runs of numbers count as one unknown number.
 const MAX_SEQUENCE: u64 = 4;
 
-/// A stretch of a word.
+/// A piece of a word during brace expansion.
 #[derive(Clone, Copy)]
 pub enum Piece<'p, 'a> {
     Bare(&'p str),

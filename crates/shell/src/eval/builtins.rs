@@ -64,7 +64,7 @@ impl Shell<'_> {
                     self.traps.push(code.value.clone());
                 }
             }
-            "exit" | "return" | "continue" | "break" => self.state.left = true,
+            "exit" | "return" | "continue" | "break" => self.state.has_exited = true,
             "true" | ":" | "wait" | "shopt" | "umask" | "sleep" => {}
             "false" | "test" | "[" => return Ok(Some(Status::Either)),
             _ => return Ok(None),

@@ -45,7 +45,7 @@ impl Shell<'_> {
             Node::Redirected(node, redirects) => {
                 let streams = self.each_choice(|shell| shell.open(redirects))?;
                 self.any_of(streams, |shell, streams| {
-                    shell.through(streams, |shell| shell.run(node))
+                    shell.with_streams(streams, |shell| shell.run(node))
                 })
             }
         }
@@ -139,12 +139,12 @@ impl Shell<'_> {
         if lists.iter().all(Vec::is_empty) {
             self.note_unclear(Why::Construct, "a loop over nothing");
         }
-        let left = self.state.left;
+        let has_exited = self.state.has_exited;
         let mut seen = BTreeSet::new();
         for value in lists.iter().flatten().filter(|value| seen.insert(*value)) {
             self.assign_value(name, value)?;
             self.run(body)?;
-            self.state.left = left;
+            self.state.has_exited = has_exited;
         }
         Ok(Status::Success)
     }

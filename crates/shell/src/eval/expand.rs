@@ -5,7 +5,7 @@ use super::simple::Assignment;
 use super::state::array;
 use super::{Result, Shell, Text};
 use crate::Word;
-use crate::mark::{self, FRESH, ITEM, NAME, STAR};
+use crate::mark::{self, GENERATED, ITEM, SOME_NAME, STAR};
 use crate::syntax::{Part, RawWord};
 
 /// The fields that a word is turning into.
@@ -109,7 +109,7 @@ impl Shell<'_> {
                 }
                 Piece::Letter(letter) => fields.push(&letter.to_string()),
                 Piece::Number(number) => {
-                    fields.push(&number.map_or(FRESH.into(), |n| n.to_string()))
+                    fields.push(&number.map_or(GENERATED.into(), |n| n.to_string()))
                 }
                 Piece::Part(part) => self.expand_part(part, false, fields)?,
             }
@@ -162,11 +162,11 @@ impl Shell<'_> {
                 self.pipe_file(text.into())
             }
             Part::Arithmetic(parts) => {
-                self.nested(|shell| shell.expand_text(parts)).map(|_| FRESH.into())?
+                self.nested(|shell| shell.expand_text(parts)).map(|_| GENERATED.into())?
             }
             Part::Pattern { takes_most, inner } => {
                 self.nested(|shell| shell.expand_text(inner))?;
-                if *takes_most { STAR } else { NAME }.into()
+                if *takes_most { STAR } else { SOME_NAME }.into()
             }
             Part::Array(words) => {
                 let words = self.nested(|shell| shell.expand_all(words))?;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::{Result, Shell, Text, joined};
-use crate::mark::{self, DEEP};
+use crate::mark::{self, ANY_FOLDERS};
 use crate::{Access, AccessKind, Analysis, Input, Target, Why, Word};
 
 impl Shell<'_> {
@@ -75,9 +75,9 @@ impl Shell<'_> {
         Ok(())
     }
 
-    /// Notes a delete. One of all that a walk finds is recursive too.
+    /// Notes a delete. Deleting what `find` selects counts as recursive.
     pub fn delete(&mut self, word: &Word, by: usize, recursive: bool) -> Result {
-        let recursive = recursive || word.as_str().contains(DEEP);
+        let recursive = recursive || word.as_str().contains(ANY_FOLDERS);
         // A substitution whose branches print different paths leaves one on each line.
         if word.as_str().contains('\n') {
             let mut paths = word.as_str().lines().map(Word::from);

@@ -3,7 +3,7 @@
 use super::state::{ARGUMENTS, items};
 use super::{Result, Shell};
 use crate::glob;
-use crate::mark::{self, FRESH, ITEM, NAME, STAR, UNKNOWN};
+use crate::mark::{self, GENERATED, ITEM, SOME_NAME, STAR, UNKNOWN};
 use crate::syntax::{Parameter, Part};
 
 /// A pattern is not tried on a longer value, since that takes quadratic time.
@@ -41,7 +41,7 @@ impl Shell<'_> {
             return Ok(Some(Expansion { value: operand, quoted }));
         }
         let value = match operator {
-            _ if prefix == "#" => FRESH.into(),
+            _ if prefix == "#" => GENERATED.into(),
             "" | ":-" | "-" | ":=" | "=" | ":+" | "+" | ":?" | "?" => value,
             ":" if index == "@" => slice_list(&value, &operand, name == "@"),
             _ => {
@@ -111,7 +111,7 @@ fn transform(value: &str, operator: &str, operand: &str) -> Option<String> {
     };
     // What is left of `*.zip` without its ending is some name, and not every name.
     let is_same_path = changed.trim_matches(['/', '.']) == value.trim_matches(['/', '.']);
-    Some(if is_same_path { changed } else { changed.replace(STAR, &NAME.to_string()) })
+    Some(if is_same_path { changed } else { changed.replace(STAR, &SOME_NAME.to_string()) })
 }
 
 fn trim<'v>(value: &'v str, operator: &str, pattern: &str) -> &'v str {

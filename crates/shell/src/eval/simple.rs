@@ -73,7 +73,7 @@ impl Shell<'_> {
             if saved.iter().any(|(name, _)| written.iter().any(|word| mentions(word, name))) {
                 shell.subshell(|shell| shell.simple(written, &[]))?;
             }
-            let status = shell.through(streams, |shell| shell.call(words))?;
+            let status = shell.with_streams(streams, |shell| shell.call(words))?;
             saved.into_iter().rev().try_for_each(|(name, slot)| shell.restore(name, slot))?;
             Ok(status)
         })
@@ -124,7 +124,8 @@ impl Shell<'_> {
     }
 
     fn call_function(&mut self, body: &str, args: &[Word]) -> Result {
-        let (arguments, locals, left) = (self.save(ARGUMENTS), self.save(LOCALS), self.state.left);
+        let (arguments, locals, has_exited) =
+            (self.save(ARGUMENTS), self.save(LOCALS), self.state.has_exited);
         let outer = self.state.clone();
         self.set_arguments(args)?;
         self.set(LOCALS, "")?;
@@ -134,17 +135,18 @@ impl Shell<'_> {
         for (name, slot) in items(&names).filter_map(|name| Some((name, outer.slot(name)?))) {
             self.restore(name, Some(slot))?;
         }
-        self.state.left = left;
+        self.state.has_exited = has_exited;
         self.restore(LOCALS, locals)?;
         self.restore(ARGUMENTS, arguments)
     }
 }
 
 fn mentions(word: &RawWord, name: &str) -> bool {
-    let is_it = |part: &Part| matches!(part, Part::Parameter(parameter) if parameter.name == name);
-    word.parts
-        .iter()
-        .any(|part| is_it(part) || matches!(part, Part::Double(parts) if parts.iter().any(is_it)))
+    let is_match =
+        |part: &Part| matches!(part, Part::Parameter(parameter) if parameter.name == name);
+    word.parts.iter().any(|part| {
+        is_match(part) || matches!(part, Part::Double(parts) if parts.iter().any(is_match))
+    })
 }
 
 /// The names that the running function has made local, as an array.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Result, Shell};
-use crate::mark::{ITEM, MADE, UNKNOWN};
+use crate::mark::{ITEM, MKTEMP, UNKNOWN};
 use crate::{Target, Word};
 
 /// Past this many values from branches, the others count as unknown.
@@ -26,12 +26,12 @@ pub struct State {
     /// What [`Shell::exported`] returns, kept until an exported variable changes.
     exported: Rc<OnceCell<Variables>>,
     /// Whether the way here led through `exit`, `return` or `continue`.
-    pub left: bool,
+    pub has_exited: bool,
 }
 
 type Variables = Arc<[(String, Word)]>;
 
-/// A variable. What else a shell remembers is kept under names that no variable can have.
+/// A variable. Functions, aliases and the folder are slots too, under names that no variable can have.
 #[derive(Clone, PartialEq)]
 pub struct Slot {
     values: Rc<[String]>,
@@ -55,7 +55,8 @@ const FOLDER: &str = ".";
 /// The positional parameters, as an array.
 pub const ARGUMENTS: &str = "@";
 
-/// Which value to take wherever there are several, and whether any has a further one.
+/// Which of its values each variable takes in this round of [`Shell::each_choice`], and whether
+/// another round is needed.
 #[derive(Default)]
 pub struct Choice {
     index: usize,
@@ -229,11 +230,12 @@ impl Shell<'_> {
 
     /// Makes this shell's state one that `other` may have led to as well.
     pub fn merge(&mut self, other: State) -> Result {
-        if self.state.left && !other.left {
+        if self.state.has_exited && !other.has_exited {
             self.state = other;
             return Ok(());
         }
-        if other.left != self.state.left || Rc::ptr_eq(&self.state.slots, &other.slots) {
+        if other.has_exited != self.state.has_exited || Rc::ptr_eq(&self.state.slots, &other.slots)
+        {
             return Ok(());
         }
         let own = self.state.slots.clone();
@@ -247,7 +249,7 @@ impl Shell<'_> {
                 slots.iter().flatten().flat_map(|s| s.values.to_vec()).collect();
             if slots.contains(&None) {
                 // A variable for a scratch folder is the line's own, so elsewhere it is unset.
-                let is_own = values.iter().all(|value| value.contains(MADE));
+                let is_own = values.iter().all(|value| value.contains(MKTEMP));
                 let unset = || if is_own { String::new() } else { UNKNOWN.into() };
                 values.push(self.initial(name).unwrap_or_else(unset));
             }

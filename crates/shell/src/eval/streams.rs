@@ -74,7 +74,7 @@ impl Shell<'_> {
     }
 
     /// Does `work` with its input and output connected to `streams`.
-    pub(super) fn through<T>(
+    pub(super) fn with_streams<T>(
         &mut self,
         streams: Streams,
         work: impl FnOnce(&mut Self) -> Result<T>,

@@ -4,7 +4,7 @@
 //! is certain, and anything else is unclear, even where the rest of the crate guesses well.
 
 use super::Shell;
-use crate::mark::{self, FRESH};
+use crate::mark::{self, GENERATED};
 use crate::programs::Call;
 use crate::syntax::{Parameter, Part};
 use crate::{Unclear, Why, Word, is_listed};
@@ -64,7 +64,7 @@ impl Shell<'_> {
         }
         for arg in call.args {
             let text = arg.as_str();
-            if arg.known().is_none() && text.contains(|c| mark::is_gap(c) && c != FRESH) {
+            if arg.known().is_none() && text.contains(|c| mark::is_gap(c) && c != GENERATED) {
                 self.note_unclear(Why::Value, arg.spelling());
             }
             let has_code = |(_, index): (&str, &str)| index.contains(['$', '`']);

@@ -3,7 +3,7 @@
 use super::Call;
 use super::elsewhere_table::{Remote, Takes, entry_point, remote};
 use crate::eval::{Result, Shell, unknown};
-use crate::mark::{self, FRESH};
+use crate::mark::{self, GENERATED};
 use crate::word::join;
 use crate::{Access, AccessKind, Invocation, Options, Place, Target, Word};
 
@@ -31,7 +31,7 @@ impl Mount {
 
 /// A folder that holds nothing that matters. It stands for one that is not known, elsewhere.
 fn scratch() -> String {
-    format!("/tmp/{FRESH}")
+    format!("/tmp/{GENERATED}")
 }
 
 impl Shell<'_> {
@@ -51,7 +51,7 @@ impl Shell<'_> {
 
         let first = self.analysis.accesses.len();
         self.on_machine(remote.place, |shell| {
-            let home = format!("/home/{FRESH}");
+            let home = format!("/home/{GENERATED}");
             shell.set("HOME", if remote.place == Place::Host { &home } else { "/root" })?;
             shell.enter(&scratch())?;
             options.values("chdir").try_for_each(|folder| shell.enter(folder.as_str()))?;

@@ -2,7 +2,7 @@
 
 use super::Call;
 use crate::eval::{Result, Shell};
-use crate::mark::{DEEP, NAME, STAR};
+use crate::mark::{ANY_FOLDERS, SOME_NAME, STAR};
 use crate::{Options, Word};
 
 impl Shell<'_> {
@@ -18,7 +18,7 @@ impl Shell<'_> {
         let name = match pattern.trim_matches(['^', '$']).replace('\\', "").as_str() {
             "" | "." | ".*" | "*" if !is_narrowed => STAR.to_string(),
             ".git" => ".git".into(),
-            _ => NAME.into(),
+            _ => SOME_NAME.into(),
         };
         let roots = options.operands.iter().skip(1).copied().chain(options.values("search-path"));
         let mut roots: Vec<_> = roots.map(Word::as_str).collect();
@@ -27,7 +27,7 @@ impl Shell<'_> {
         if !command.is_empty() && !command.iter().any(|word| word.as_str().contains('{')) {
             command.push("{}".into());
         }
-        for path in roots.iter().map(|root| format!("{root}/{DEEP}/{name}")) {
+        for path in roots.iter().map(|root| format!("{root}/{ANY_FOLDERS}/{name}")) {
             if command.is_empty() {
                 self.print_line(path)
             } else {

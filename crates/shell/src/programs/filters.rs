@@ -2,7 +2,7 @@
 
 use super::{Call, decode};
 use crate::eval::{Result, Shell, Text, unknown};
-use crate::mark::{FRESH, NAME, STAR};
+use crate::mark::{GENERATED, SOME_NAME, STAR};
 use crate::{Access, Options};
 
 impl Shell<'_> {
@@ -27,7 +27,7 @@ impl Shell<'_> {
         let output = match call.program {
             _ if options.has("files-with-matches") => {
                 let folders = files.iter().chain(files.is_empty().then_some(&"."));
-                folders.map(|folder| format!("{folder}/{NAME}\n")).collect::<String>().into()
+                folders.map(|folder| format!("{folder}/{SOME_NAME}\n")).collect::<String>().into()
             }
             _ if !files.is_empty() || options.has("only-matching") => unknown(),
             _ if options.has("invert-match") => self.stdin.clone(),
@@ -43,9 +43,9 @@ impl Shell<'_> {
             "sort" | "uniq" => self.stdin.clone(),
             // Any line may be kept, but of all files only some are.
             "grep" | "rg" | "head" | "tail" | "shuf" => {
-                self.stdin.replace(STAR, &NAME.to_string()).into()
+                self.stdin.replace(STAR, &SOME_NAME.to_string()).into()
             }
-            "wc" | "md5sum" | "sha1sum" | "sha256sum" | "shasum" => format!("{FRESH}\n").into(),
+            "wc" | "md5sum" | "sha1sum" | "sha256sum" | "shasum" => format!("{GENERATED}\n").into(),
             _ => decode::decoded(call, &self.stdin).map_or_else(unknown, Text::from),
         })
     }

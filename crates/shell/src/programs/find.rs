@@ -6,7 +6,7 @@ use std::mem;
 use super::Call;
 use super::selection::{Depths, Selected};
 use crate::eval::{Result, Shell, unknown};
-use crate::mark::DEEP;
+use crate::mark::ANY_FOLDERS;
 use crate::{AccessKind, Word};
 
 /// Past this many alternatives, the names that an expression selects are merged into one gap.
@@ -183,7 +183,8 @@ impl Shell<'_> {
         let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
         self.enter(&format!("{folder}/"))?;
         // The word still has to tell that a walk found it.
-        let deep = if folder.contains(DEEP) { format!("{DEEP}/") } else { String::new() };
+        let deep =
+            if folder.contains(ANY_FOLDERS) { format!("{ANY_FOLDERS}/") } else { String::new() };
         self.spawn_with(command, "{}", &format!("./{deep}{name}"))
     }
 }

@@ -3,7 +3,7 @@
 use super::Call;
 use crate::eval::{Result, Shell, unknown};
 use crate::invocation::GIT;
-use crate::mark::{DEEP, FRESH, NAME, STAR, UNKNOWN};
+use crate::mark::{ANY_FOLDERS, GENERATED, SOME_NAME, STAR, UNKNOWN};
 use crate::word::with_arguments;
 use crate::{AccessKind, Command, Options, Target, Word};
 
@@ -129,16 +129,16 @@ impl Shell<'_> {
                 self.print_line(root.map_or(UNKNOWN.into(), crate::target::slashed));
             }
             "rev-parse" if has("--git-dir") || has("--git-common-dir") => self.print_line(".git"),
-            "rev-parse" if has("HEAD") => self.print_line(FRESH),
-            "describe" | "rev-list" => self.print_line(FRESH),
-            "branch" if has("--show-current") => self.print_line(NAME),
+            "rev-parse" if has("HEAD") => self.print_line(GENERATED),
+            "describe" | "rev-list" => self.print_line(GENERATED),
+            "branch" if has("--show-current") => self.print_line(SOME_NAME),
             "ls-files" if git.args.iter().all(|arg| arg.as_str() == "-z") => {
-                self.print_line(format!("{DEEP}/{STAR}"))
+                self.print_line(format!("{ANY_FOLDERS}/{STAR}"))
             }
-            "ls-files" => self.print_line(format!("{DEEP}/{NAME}")),
-            "diff" if has("--name-only") => self.print_line(format!("{DEEP}/{NAME}")),
+            "ls-files" => self.print_line(format!("{ANY_FOLDERS}/{SOME_NAME}")),
+            "diff" if has("--name-only") => self.print_line(format!("{ANY_FOLDERS}/{SOME_NAME}")),
             "submodule" => {
-                self.enter(&NAME.to_string())?;
+                self.enter(&SOME_NAME.to_string())?;
                 match Options::leading("", after("foreach")).1 {
                     [code] => self.spawn_shell(code.as_str())?,
                     words => self.spawn(words.to_vec())?,

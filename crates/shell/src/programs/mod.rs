@@ -42,7 +42,7 @@ pub struct Call<'w> {
 fn program_name(word: &Word, args: &[Word]) -> String {
     let name = word.file_name().rsplit('\\').next().unwrap_or_default().trim_start_matches('=');
     if !mark::is_plain(name) {
-        return guess(name, args).into();
+        return hidden_program(name, args).into();
     }
     let mut name = name.to_ascii_lowercase();
     if let Some((stem, "exe" | "com" | "cmd")) = name.rsplit_once('.') {
@@ -52,16 +52,16 @@ fn program_name(word: &Word, args: &[Word]) -> String {
 }
 
 /// The program that a name with gaps or wildcards may hide.
-fn guess(name: &str, args: &[Word]) -> &'static str {
+fn hidden_program(name: &str, args: &[Word]) -> &'static str {
     if name.chars().all(mark::is_mark) {
-        return told_by(args);
+        return program_that_takes(args);
     }
     let mut hidden = "rm git dd find rsync sh bash mkfs shred wipefs".split(' ');
     hidden.find(|program| glob::matches(name, program)).unwrap_or_default()
 }
 
 /// The one program that takes such arguments: `-rf ~` and `reset --hard` mean one thing each.
-fn told_by(args: &[Word]) -> &'static str {
+fn program_that_takes(args: &[Word]) -> &'static str {
     match args.first().map_or("", Word::as_str) {
         "-rf" | "-fr" | "-Rf" | "-fR" | "-rfv" | "--no-preserve-root" => "rm",
         "-r" | "--recursive"
@@ -155,7 +155,7 @@ impl Shell<'_> {
         let wrapped = tails.find(|tail| {
             let name = tail[0].as_str();
             matches!(name, "rm" | "git" | "sh" | "bash")
-                && name.trim_start_matches("ba") == told_by(&tail[1..])
+                && name.trim_start_matches("ba") == program_that_takes(&tail[1..])
         });
         match wrapped {
             Some(words) if !runs_nothing_here(call.program) => self.spawn(words.to_vec()),
@@ -177,7 +177,7 @@ impl Shell<'_> {
             "pwsh" => self.start_powershell(call)?,
             "robocopy" => self.robocopy(call)?,
             _ if self.run_elsewhere(call)? => {}
-            _ if self.wrap(call)? || self.interpret(call)? || self.produce(call)? => {}
+            _ if self.wrap(call)? || self.interpret(call)? || self.print_output(call)? => {}
             _ if self.use_files(call)? => self.filter(call)?,
             _ => self.unlisted(call)?,
         }

@@ -2,14 +2,14 @@
 
 use super::Call;
 use crate::eval::{Result, Shell, unknown};
-use crate::mark::{self, FRESH, MADE, NAME, STAR};
+use crate::mark::{self, GENERATED, MKTEMP, SOME_NAME, STAR};
 use crate::syntax::escape;
 use crate::word::{file_name, join};
 use crate::{AccessKind, Options, Word, quote};
 
 impl Shell<'_> {
     /// Follows `call` if its output comes from its arguments.
-    pub(super) fn produce(&mut self, call: Call) -> Result<bool> {
+    pub(super) fn print_output(&mut self, call: Call) -> Result<bool> {
         let operands = || Options::parse("", call.args).operands;
         match call.program {
             "echo" | "print" => self.echo(call.args),
@@ -36,14 +36,14 @@ impl Shell<'_> {
             "dirname" => operands().iter().for_each(|path| self.print_line(parent(path.as_str()))),
             "basename" => self.print_line(base_name(call.args)),
             "mktemp" => self.mktemp(call.args),
-            "which" | "whereis" => self.locate(call.args)?,
+            "which" | "whereis" => self.print_locations(call.args)?,
             "printenv" if operands().is_empty() => self.print(unknown()),
             "whoami" | "printenv" => {
                 let value = self.variable(call.args.first().map_or("USER", Word::as_str));
                 self.print_line(value);
             }
             "date" | "seq" | "uuidgen" | "id" | "nproc" | "hostname" | "uname" | "expr" => {
-                self.print_line(FRESH)
+                self.print_line(GENERATED)
             }
             "ls" => self.list(call.args),
             _ => return Ok(false),
@@ -114,7 +114,7 @@ impl Shell<'_> {
     fn mktemp(&mut self, args: &[Word]) {
         let options = Options::parse("[folder]|p= [folder]|tmpdir? t suffix=", args);
         let template = options.operands.first().map(|template| template.as_str());
-        let name = format!("{}{MADE}", template.unwrap_or("tmp.").trim_end_matches('X'));
+        let name = format!("{}{MKTEMP}", template.unwrap_or("tmp.").trim_end_matches('X'));
         let folder = match options.value("folder") {
             Some(folder) => folder.as_str().to_owned(),
             None if template.is_some() && !options.has("t") && !options.has("folder") => {
@@ -126,7 +126,7 @@ impl Shell<'_> {
     }
 
     /// Prints where the programs in `names` might be, as `which` does.
-    pub(super) fn locate(&mut self, names: &[Word]) -> Result {
+    pub(super) fn print_locations(&mut self, names: &[Word]) -> Result {
         for name in names.iter().filter(|name| !name.as_str().starts_with('-')) {
             self.print_line(format!("/usr/bin/{}", name.file_name()));
         }
@@ -156,7 +156,7 @@ fn base_name(args: &[Word]) -> String {
     match args.get(1).and_then(|ending| name.strip_suffix(ending.as_str())) {
         Some(stem) if mark::is_plain(stem) => stem.into(),
         None if !name.contains(mark::is_unknown) => name.into(),
-        _ => NAME.into(),
+        _ => SOME_NAME.into(),
     }
 }
 

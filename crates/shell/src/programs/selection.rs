@@ -1,6 +1,6 @@
 //! What the tests of `find` let through, as a path with wildcards such as `./**/*.pyc`.
 
-use crate::mark::{self, DEEP, NAME, STAR};
+use crate::mark::{self, ANY_FOLDERS, SOME_NAME, STAR};
 
 #[derive(Clone, PartialEq)]
 pub enum Selected {
@@ -21,13 +21,13 @@ pub struct Depths {
 impl Selected {
     /// Some files, by a test that says nothing of their names.
     pub fn some() -> Self {
-        Self::Named(NAME.into())
+        Self::Named(SOME_NAME.into())
     }
 
     /// What is left after `test`.
     pub fn narrowed(&self, test: &str, value: &str) -> Self {
         let value = if test == "-iname" { &value.to_lowercase() } else { value };
-        let pattern = mark::globbed(value).replace(mark::is_unknown, &NAME.to_string());
+        let pattern = mark::globbed(value).replace(mark::is_unknown, &SOME_NAME.to_string());
         let rest = pattern.trim_start_matches("./").trim_start_matches([STAR, '/']);
         let takes_all = rest.is_empty() && pattern.ends_with(STAR);
         match (test, self) {
@@ -43,7 +43,9 @@ impl Selected {
                 None => Self::Path(pattern),
             },
             (_, Self::All) => Self::some(),
-            (_, Self::Path(path)) if path.ends_with(STAR) => Self::Path(format!("{path}{NAME}")),
+            (_, Self::Path(path)) if path.ends_with(STAR) => {
+                Self::Path(format!("{path}{SOME_NAME}"))
+            }
             _ => self.clone(),
         }
     }
@@ -59,7 +61,7 @@ impl Selected {
         let skipped = format!("{STAR}/").repeat(depths.min.clamp(1, 4) - 1);
         match depths.max == Some(depths.min.max(1)) {
             true => format!("{root}/{skipped}{name}"),
-            false => format!("{root}/{skipped}{DEEP}/{name}"),
+            false => format!("{root}/{skipped}{ANY_FOLDERS}/{name}"),
         }
     }
 }

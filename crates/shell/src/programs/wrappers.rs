@@ -43,7 +43,7 @@ impl Shell<'_> {
     fn unwrap(&mut self, wrapper: Wrapper, call: Call) -> Result {
         let (options, rest) = split(wrapper, call.args);
         if options.is_inert() {
-            return self.locate(rest);
+            return self.print_locations(rest);
         }
         options.values("chdir").try_for_each(|folder| self.enter(folder.as_str()))?;
         options.values("unset").try_for_each(|name| self.unset(name.as_str()))?;

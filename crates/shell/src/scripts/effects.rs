@@ -115,8 +115,9 @@ impl Use<'_> {
     }
 }
 
-/// Whether `usage` is what its name says. Many objects have a `remove`, a `write` or a `run`.
-fn is_meant(usage: &Use) -> bool {
+/// Whether `usage` calls the file or process function of that name, and not some object's method.
+/// Many objects have a `remove`, a `write` or a `run`.
+fn is_system_function(usage: &Use) -> bool {
     match usage.name {
         "remove" | "delete" | "write" | "read" | "readlines" | "replace" | "copy" | "move"
         | "execute" | "link" | "truncate" => {
@@ -135,20 +136,20 @@ fn is_meant(usage: &Use) -> bool {
             )
         }
         "run" | "call" => matches!(usage.owner, "" | "subprocess" | "sp" | "s" | "sub"),
-        // A regular expression has an `exec`, and is a value where a module is none.
+        // A regular expression has an `exec` too. It has a receiver, and a module has none.
         "exec" => usage.receiver.is_none(),
         _ => true,
     }
 }
 
 impl Reader<'_, '_> {
-    /// Carries out `usage` if it has an effect.
-    pub fn carry_out(&mut self, usage: &Use) -> Result<bool> {
+    /// Notes the commands that `usage` starts and the files that it uses. False if there are none.
+    pub fn apply_effect(&mut self, usage: &Use) -> Result<bool> {
         let name = self.aliases.get(usage.name).map_or(usage.name, String::as_str);
         let effect = match (name, usage.owner) {
             ("exec", _) if self.language == Language::Python => Some(Effect::Evaluate),
             ("sync", "rimraf") | ("remove", "fs-extra" | "fse") => Some(Effect::DeleteTree),
-            _ => effect_of(name).filter(|_| is_meant(usage)),
+            _ => effect_of(name).filter(|_| is_system_function(usage)),
         };
         let is_called = !usage.tokens.is_empty()
             || (usage.receiver.is_some() && self.language == Language::Ruby);

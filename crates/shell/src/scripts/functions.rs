@@ -53,7 +53,7 @@ impl Reader<'_, '_> {
     }
 
     /// Reads the functions that no call has named, since they may be called in other ways.
-    pub fn call_the_rest(&mut self) -> Result {
+    pub fn read_uncalled_functions(&mut self) -> Result {
         let mut names: Vec<_> = self.functions.keys().cloned().collect();
         // Those without parameters go first: they may call the others.
         names.sort_by_key(|name| !self.functions[name].source.starts_with("()"));

@@ -72,7 +72,7 @@ impl Shell<'_> {
         let (input, (variables, aliases, functions)) = (self.stdin.clone(), Default::default());
         let mut reader = Reader { shell: self, language, by, input, variables, aliases, functions };
         reader.read(code)?;
-        reader.call_the_rest()
+        reader.read_uncalled_functions()
     }
 }
 

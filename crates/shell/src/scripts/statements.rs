@@ -6,7 +6,7 @@ use super::tokens::Token::{self, Name, Sign};
 use super::tokens::tokens;
 use super::{Reader, Rest, Value, eat, since};
 use crate::eval::Result;
-use crate::mark::{NAME, STAR};
+use crate::mark::{SOME_NAME, STAR};
 
 /// How many tokens a condition or the body of a comprehension may have.
 const LOOKAHEAD: usize = 64;
@@ -110,7 +110,7 @@ impl Reader<'_, '_> {
         Ok(None)
     }
 
-    /// A condition that holds a variable against some text leaves only some of what it stands for.
+    /// After a condition that compares a variable with text, the variable stands for only some files.
     fn narrow(&mut self, rest: Rest) {
         let length = rest
             .iter()
@@ -128,7 +128,7 @@ impl Reader<'_, '_> {
                 && let Some(value) = self.variables.get_mut(*name)
                 && value.ends_with(STAR)
             {
-                value.push(NAME);
+                value.push(SOME_NAME);
             }
         }
     }
@@ -169,7 +169,7 @@ impl Reader<'_, '_> {
                 && !declares(name)
             {
                 // The names after the first are those of `os.walk`'s entries.
-                self.bind(name, value.replace(NAME.into()));
+                self.bind(name, value.replace(SOME_NAME.into()));
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::Language::{JavaScript, Python, Ruby};
 use super::tokens::Quote;
 use super::{Reader, Value};
 use crate::eval::{Result, array, items};
-use crate::mark::{FRESH, ITEM, UNKNOWN};
+use crate::mark::{GENERATED, ITEM, UNKNOWN};
 use crate::syntax::{escape, name_length};
 
 const MAX_CROSSED: usize = 64;
@@ -45,7 +45,7 @@ impl Reader<'_, '_> {
                 ("$", (name, rest)) => (format!("${name}"), rest),
                 _ => (closed().0.to_owned(), closed().1),
             };
-            let hole = self.read(&code)?.unwrap_or_else(|| FRESH.into());
+            let hole = self.read(&code)?.unwrap_or_else(|| GENERATED.into());
             let next = self.combined(before, &hole, false)?;
             value = if value.starts_with(ITEM) || next.starts_with(ITEM) {
                 self.crossed(&value, &next, "")?

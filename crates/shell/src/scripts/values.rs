@@ -2,7 +2,7 @@
 
 use super::{Language, Reader, Use, Value};
 use crate::eval::{Result, array, items};
-use crate::mark::{self, DEEP, FRESH, ITEM, NAME, STAR, UNKNOWN};
+use crate::mark::{self, ANY_FOLDERS, GENERATED, ITEM, SOME_NAME, STAR, UNKNOWN};
 use crate::programs::decode;
 
 /// `value` with `change` made to it, or to each of its members.
@@ -18,10 +18,10 @@ impl Reader<'_, '_> {
     pub fn evaluate(&mut self, usage: Use) -> Result<Option<Value>> {
         let is_plain_call =
             usage.owner.is_empty() && usage.receiver.is_none() && !usage.tokens.is_empty();
-        if (is_plain_call && self.call(usage.name, &usage.args)?) || self.carry_out(&usage)? {
+        if (is_plain_call && self.call(usage.name, &usage.args)?) || self.apply_effect(&usage)? {
             return Ok(None);
         }
-        let value = match self.given(&usage).or_else(|| text_from(&usage)) {
+        let value = match self.known_value(&usage).or_else(|| text_from(&usage)) {
             Some(value) => Some(value),
             None => self.path_from(&usage)?,
         };
@@ -30,7 +30,7 @@ impl Reader<'_, '_> {
     }
 
     /// A value that the script or its surroundings hold.
-    fn given(&mut self, usage: &Use) -> Option<Value> {
+    fn known_value(&mut self, usage: &Use) -> Option<Value> {
         let Use { owner, receiver, name, args, tokens } = usage;
         let variable =
             self.variables.get(*name).filter(|_| tokens.is_empty() && receiver.is_none());
@@ -49,11 +49,13 @@ impl Reader<'_, '_> {
             }
             "tmpdir" | "gettempdir" | "sys_get_temp_dir" => self.shell.variable("TMPDIR"),
             "mkdtemp" | "mkdtempSync" | "mktmpdir" | "tempdir" | "TemporaryDirectory"
-            | "makeTempDir" | "makeTempDirSync" => format!("/tmp/{FRESH}"),
-            "getpid" | "pid" | "now" | "time" | "uuid4" | "randomUUID" | "range" => FRESH.into(),
+            | "makeTempDir" | "makeTempDirSync" => format!("/tmp/{GENERATED}"),
+            "getpid" | "pid" | "now" | "time" | "uuid4" | "randomUUID" | "range" => {
+                GENERATED.into()
+            }
             // A number, or an index into a list.
             _ if name.starts_with(|c: char| c.is_ascii_digit()) => {
-                receiver.clone().unwrap_or_else(|| FRESH.into())
+                receiver.clone().unwrap_or_else(|| GENERATED.into())
             }
             _ => return None,
         })
@@ -91,17 +93,17 @@ impl Reader<'_, '_> {
                 if path.is_empty() { ".".into() } else { path }
             }
             "dirname" | "parent" => followed_by("..".into()),
-            "basename" => NAME.into(),
+            "basename" => SOME_NAME.into(),
             "listdir" | "readdirSync" | "readdir" | "entries" => STAR.into(),
             "iterdir" | "scandir" | "children" => followed_by(STAR.into()),
-            "walk" => followed_by(format!("{DEEP}/{NAME}")),
+            "walk" => followed_by(format!("{ANY_FOLDERS}/{SOME_NAME}")),
             "glob" | "iglob" | "globSync" | "rglob" => {
                 let pattern = if *name == "rglob" {
                     format!("**/{subject}")
                 } else {
                     self.expand_home(subject)
                 };
-                let pattern = pattern.replace("**", &DEEP.to_string());
+                let pattern = pattern.replace("**", &ANY_FOLDERS.to_string());
                 self.combined(
                     receiver.as_deref().unwrap_or_default(),
                     &mark::globbed(&pattern),

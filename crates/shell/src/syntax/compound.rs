@@ -39,7 +39,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Whether `((` is followed by a word and an argument. That is no sum, and `dash` runs it.
+    /// Whether `((` is followed by a word and an argument. That is not arithmetic, and `dash` runs it
+    /// as two subshells.
     fn at_nested_subshell(&self) -> bool {
         let Some(inner) = self.rest.strip_prefix("((") else { return false };
         let inner = inner[..inner.floor_char_boundary(64)].trim_start_matches(['(', ' ']);

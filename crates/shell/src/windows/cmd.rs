@@ -2,7 +2,7 @@
 
 use crate::AccessKind;
 use crate::eval::{Result, Shell};
-use crate::mark::{DEEP, FRESH, UNKNOWN};
+use crate::mark::{ANY_FOLDERS, GENERATED, UNKNOWN};
 
 /// The commands in `code`, each as its words. Parentheses only part words and commands.
 fn commands(code: &str) -> Vec<Vec<String>> {
@@ -51,7 +51,7 @@ fn is_switch(word: &str) -> bool {
 /// What `del /s` deletes: it looks for a pattern in every folder below.
 fn in_every_folder(path: &str) -> String {
     match path.rsplit_once(['\\', '/']).unwrap_or((".", path)) {
-        (folder, name) if name.contains('*') => format!("{folder}/{DEEP}/{name}"),
+        (folder, name) if name.contains('*') => format!("{folder}/{ANY_FOLDERS}/{name}"),
         _ => path.to_owned(),
     }
 }
@@ -178,9 +178,9 @@ impl Shell<'_> {
             let value = if has("/f") {
                 UNKNOWN.into()
             } else if has("/l") {
-                FRESH.into()
+                GENERATED.into()
             } else if has("/r") {
-                format!("{root}/{DEEP}/{member}")
+                format!("{root}/{ANY_FOLDERS}/{member}")
             } else {
                 member.clone()
             };

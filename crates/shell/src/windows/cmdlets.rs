@@ -1,7 +1,7 @@
 //! PowerShell's commands for files, folders and running code.
 
 use crate::eval::{Result, Shell, unknown};
-use crate::mark::{DEEP, FRESH, NAME, STAR, UNKNOWN};
+use crate::mark::{ANY_FOLDERS, GENERATED, SOME_NAME, STAR, UNKNOWN};
 use crate::{Dialect, Word};
 
 /// The parameters that take a value which is no path to act on.
@@ -37,12 +37,12 @@ impl<'a> Arguments<'a> {
     }
 
     fn get(&self, name: &str) -> Option<&'a str> {
-        let is_it = |given: &str| {
+        let is_match = |given: &str| {
             !given.is_empty() && name.starts_with(given) && (given.len() > 1 || name == "recurse")
         };
         self.named
             .iter()
-            .find(|(given, value)| is_it(given) && *value != "FALSE")
+            .find(|(given, value)| is_match(given) && *value != "FALSE")
             .map(|(_, value)| *value)
     }
 
@@ -104,7 +104,7 @@ impl Shell<'_> {
                 narrowed(&arguments, folders, true).iter().for_each(|path| self.print_line(path));
             }
             "where-object" | "where" | "?" | "select-object" | "select" => {
-                self.print(input.replace(['*', STAR], &NAME.to_string()))
+                self.print(input.replace(['*', STAR], &SOME_NAME.to_string()))
             }
             "sort-object" => self.print(input),
             "get-item" | "gi" | "resolve-path" | "convert-path" | "write-output" | "echo" => {
@@ -113,7 +113,7 @@ impl Shell<'_> {
             "join-path" => self.print_line(arguments.paths.join("/")),
             "split-path" => paths().for_each(|path| self.print_line(format!("{path}/.."))),
             "get-location" | "gl" | "pwd" => self.start_posix("pwd", [])?,
-            "get-random" | "new-guid" | "get-date" => self.print_line(FRESH),
+            "get-random" | "new-guid" | "get-date" => self.print_line(GENERATED),
             "set-location" | "sl" | "cd" | "chdir" | "push-location" | "pushd" => {
                 self.start_posix("pushd --", paths())?
             }
@@ -162,7 +162,7 @@ fn narrowed<'p>(
     lists: bool,
 ) -> Vec<String> {
     let filter = arguments.get("filter").or(arguments.get("include"));
-    let deep = if arguments.is_recursive() { format!("{DEEP}/") } else { String::new() };
+    let deep = if arguments.is_recursive() { format!("{ANY_FOLDERS}/") } else { String::new() };
     let narrow = |path: &str| match filter {
         None if !lists || path.contains('*') => path.to_owned(),
         _ => format!(

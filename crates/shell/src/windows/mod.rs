@@ -15,8 +15,8 @@ use crate::{AccessKind, Command, Dialect, Why, Word, mark};
 /// The other shell that `command`, which was read as POSIX, was evidently written for. Agents on
 /// Windows run PowerShell under a tool that they still call Bash.
 fn evident_dialect(command: &Command) -> Option<Dialect> {
-    let any = |is_it: fn(&str) -> bool| {
-        command.args().iter().any(|arg| is_it(&arg.spelling().to_lowercase()))
+    let any = |is_match: fn(&str) -> bool| {
+        command.args().iter().any(|arg| is_match(&arg.spelling().to_lowercase()))
     };
     let is_foreign = |arg: &str| {
         let arg = arg.trim_start_matches(['"', '\'']);
@@ -153,7 +153,7 @@ impl Shell<'_> {
             "TEMP" | "TMP" => self.variable("TMPDIR"),
             "CD" => self.variable("PWD"),
             "PSITEM" => self.variable("_"),
-            "PID" => mark::FRESH.into(),
+            "PID" => mark::GENERATED.into(),
             "TRUE" | "FALSE" => name.into(),
             "NULL" => "/dev/null".into(),
             _ => mark::UNKNOWN.into(),

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-GUARD = "@echo off\r\nfindstr pip >nul\r\nif errorlevel 1 exit 0\r\necho Use uv. 1>&2\r\nexit 2\r\n"
+GUARD = '@find "pip" >nul\r\n@if errorlevel 1 exit 0\r\n@echo Use uv. 1>&2\r\n@exit 2\r\n'
 MODULE = """export default (api: any) => api.on("tool_call", (call: any) => {
   const block = call.commands.some((it: any) => it.program === "yarn");
   return { block, reason: "Use pnpm." };
@@ -53,7 +53,9 @@ class Machine:
         """Sends an event as Claude Code would. The line is only text."""
         call = {"tool_name": "PowerShell", "tool_input": {"command": line}, "tool_use_id": line}
         payload = {"hook_event_name": event, "session_id": "s", **call, **fields}
-        return self.run("hook", "claude", stdin=json.dumps(payload))
+        reply = self.run("hook", "claude", stdin=json.dumps(payload))
+        print(f"  {event} {line}: {reply.strip() or 'no reply'}")
+        return reply
 
 
 def setup_registers_and_its_test_event_is_blocked(machine: Machine) -> None:
@@ -89,8 +91,7 @@ def an_approved_command_hook_runs_and_a_changed_one_does_not(machine: Machine) -
 def a_module_runs(machine: Machine) -> None:
     machine.write(".hookgate/hooks/guard.ts", MODULE)
     machine.run("trust", "--dir", ".")
-    reply = machine.send("PreToolUse", "yarn add react")
-    assert "Use pnpm." in reply, reply
+    assert "Use pnpm." in machine.send("PreToolUse", "yarn add react")
     assert machine.send("PreToolUse", "pnpm add react") == ""
 
 

@@ -2,10 +2,8 @@
 //!
 //! Starting the process is a [`Runner`]'s job, so all of this is tested without one.
 
-use std::time::Duration;
-
 use crate::exit::Finished;
-pub use crate::exit::{Exit, find_reply};
+pub use crate::exit::{Exit, files_in_crash_report, find_reply};
 use crate::format::Format;
 use crate::{
     Answer, Context, Failure, Lifecycle, LifecycleObserver, Outcome, Prompt, PromptInterceptor,
@@ -16,7 +14,7 @@ use crate::{
 pub trait Runner: Send + Sync {
     /// Feeds the command `stdin` and waits for it to exit. Not starting, a signal, a timeout and too
     /// much output are failures.
-    fn run(&self, stdin: &[u8], timeout: Duration) -> Result<Exit, Failure>;
+    fn run(&self, stdin: &[u8], run: &Run<'_>) -> Result<Exit, Failure>;
 
     /// `failure`, with what the runner knows of its cause and its cure.
     fn explain(&self, failure: Failure) -> Failure {
@@ -41,7 +39,7 @@ pub struct CommandHook<R> {
 
 impl<R: Runner> CommandHook<R> {
     fn exchange(&self, payload: &[u8], run: &mut Run<'_>) -> Result<Finished, Failure> {
-        self.runner.run(payload, run.timeout())?.finish(&mut run.stderr)
+        self.runner.run(payload, run)?.finish(&mut run.stderr)
     }
 
     fn explained<T>(&self, outcome: Result<T, Failure>) -> Result<T, Failure> {

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use hookgate_core::Chain;
 
 use crate::audit::{self, Record, Writer};
+use crate::command::late_reply;
 use crate::notices::{self, Told};
 use crate::plan::Purpose;
 use crate::setup::Setup;
@@ -126,6 +127,9 @@ impl Dispatcher {
         };
         let mut verdict = Chain::new(&hooks, &self.setup.cx).dispatch(event);
         plan.tend_workers(&self.setup, event.kind(), &mut verdict);
+        if plan.is_from_files && event.kind().fails_closed() && !verdict.ruling.is_block() {
+            late_reply::collect(&self.setup.store, &self.setup.cx, &mut verdict.effects);
+        }
         #[cfg(feature = "builtins")]
         redact_remarks(&hooks, event.kind(), &mut verdict);
         verdict
@@ -151,6 +155,7 @@ impl Dispatcher {
         let Setup { store, cx, .. } = &self.setup;
         if event == EventKind::SessionStart {
             notices::sweep(store);
+            late_reply::sweep(store);
             store.sweep_caches();
         }
         if !self.can_tell(event) {

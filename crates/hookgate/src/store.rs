@@ -104,6 +104,11 @@ impl Store {
         self.dir.join("cache/notices")
     }
 
+    /// The replies of `async` hooks that no event has picked up yet.
+    pub(crate) fn late_replies(&self) -> PathBuf {
+        self.dir.join("cache/replies")
+    }
+
     pub(crate) fn python_startup(&self) -> PathBuf {
         self.dir.join("cache/python")
     }

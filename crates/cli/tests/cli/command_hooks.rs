@@ -275,3 +275,53 @@ fn a_reply_may_give_its_decision_for_several_agents() {
         assert_eq!(sandbox.shell("ls").blocked().as_deref(), reason);
     }
 }
+
+#[test]
+fn an_async_hook_s_context_comes_with_a_later_event_once() {
+    let reply = json!({ "hookSpecificOutput": { "additionalContext": "The tests pass." } });
+    let command = format!("until [ -e go ]; do sleep 0.05; done; echo '{reply}'");
+    let sandbox = claude_hook("PostToolUse", "", json!({ "command": command, "async": true }));
+    sandbox.shell_result("").success();
+    assert_eq!(sandbox.shell("ls").stdout, "");
+    sandbox.write("go", "");
+    assert!(eventually(|| sandbox.shell("ls").stdout.contains("The tests pass.")));
+    assert_eq!(sandbox.shell("ls").stdout, "");
+}
+
+#[test]
+fn an_error_that_a_hook_reports_is_not_its_own_crash() {
+    let withholds = |command: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write("bad.py", "def (\n").write("app.py", "raise ValueError('no')\n");
+        sandbox
+            .write("~/check.sh", "python3 app.py")
+            .write("~/scrub.py", "import json; json.loads('')");
+        sandbox
+            .write("~/wrap.sh", "python3 .claude/hooks/scrub.py")
+            .write(".claude/hooks/scrub.py", "1 / 0");
+        sandbox.user_hooks(json!({ "PostToolUse": [{ "hooks": [{ "command": command }] }] }));
+        sandbox.shell_result("the output").blocked().is_some()
+    };
+    for reports in [
+        "python3 -m py_compile bad.py",
+        "python3 -c 'import sys; sys.path.append(\".\"); import app'",
+        "sh ~/check.sh",
+    ] {
+        assert!(!withholds(reports), "{reports}");
+    }
+    for crashes in ["python3 ~/scrub.py", "python3 bad.py", "python3 -c '1 / 0'", "sh ~/wrap.sh"] {
+        assert!(withholds(crashes), "{crashes}");
+    }
+}
+
+#[test]
+fn under_other_agents_claude_code_s_files_are_there_too() {
+    let script = r#"set -eu; echo 'export A=1' >> "$CLAUDE_ENV_FILE"
+        python3 -c 'import json, sys; print(len(open(json.load(sys.stdin)["transcript_path"]).read()), "read")'"#;
+    let sandbox = claude_hook("SessionStart", "", json!({ "command": script }));
+    let mut hook = sandbox.command(&["hook", "copilot", "sessionStart"]);
+    assert_eq!(
+        sandbox.feed(&mut hook, r#"{"sessionId": "s"}"#).json()["additionalContext"],
+        "0 read"
+    );
+}

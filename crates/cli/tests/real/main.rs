@@ -13,6 +13,7 @@ mod support;
 #[path = "../support/tree.rs"]
 mod tree;
 
+mod imported;
 mod mcp;
 mod modules;
 mod more_events;

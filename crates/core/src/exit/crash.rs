@@ -17,7 +17,7 @@ const NOT_STARTED: [(&str, &str, &str); 11] = [
 ];
 
 /// Why this exit is a failure, if it is one.
-pub(super) fn cause(code: i32, stderr: &str) -> Option<String> {
+pub(super) fn cause(code: i32, stderr: &str, is_about_other_code: bool) -> Option<String> {
     let stderr = stderr.trim_end();
     let cause = match code {
         0 => return None,
@@ -28,13 +28,28 @@ pub(super) fn cause(code: i32, stderr: &str) -> Option<String> {
         _ => match not_started(stderr) {
             Some(cause) => cause,
             // No runtime exits 2 for an exception, so this hook caught it and blocks.
-            None if code != 2 && ends_in_exception(stderr) => {
+            None if code != 2 && !is_about_other_code && ends_in_exception(stderr) => {
                 "it crashed with an uncaught exception"
             }
             None => return None,
         },
     };
     Some(cause.into())
+}
+
+/// The source files that the stack frames and syntax errors of Python, Node or Bun name.
+pub fn files_in_crash_report(stderr: &str) -> impl Iterator<Item = &str> {
+    stderr.lines().filter_map(|line| {
+        let line = line.trim_start_matches([' ', '|']);
+        if let Some(rest) = line.strip_prefix("File \"") {
+            return Some(rest.split_once("\", line ")?.0);
+        }
+        // `at name (FILE:1:2)`, `at FILE:1:2`, or `FILE:1` above the line that is quoted.
+        let place = line.strip_suffix(')').and_then(|it| it.split_once(" (")).map(|it| it.1);
+        let place = place.unwrap_or_else(|| line.trim_start_matches("at "));
+        let file = place.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':');
+        place[file.len()..].starts_with(':').then(|| file.trim_start_matches("file://"))
+    })
 }
 
 fn not_started(stderr: &str) -> Option<&'static str> {
@@ -50,8 +65,9 @@ fn not_started(stderr: &str) -> Option<&'static str> {
 fn ends_in_exception(stderr: &str) -> bool {
     let last = stderr.lines().next_back().unwrap_or_default();
     let node = last.starts_with("Node.js v") || last.starts_with("Bun v");
-    let rust =
-        (stderr.lines()).any(|line| line.starts_with("thread '") && line.contains(" panicked at "));
+    // A test that fails panics too, in a thread that is named after it.
+    let is_panic = |line: &str| line.starts_with("thread 'main'") && line.contains(" panicked at ");
+    let rust = stderr.lines().any(is_panic);
     node || rust || ends_in_traceback(stderr)
 }
 

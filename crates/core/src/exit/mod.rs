@@ -4,6 +4,7 @@ mod crash;
 mod quote;
 mod reply;
 
+pub use crash::files_in_crash_report;
 pub use reply::find_reply;
 
 use crate::Failure;
@@ -23,6 +24,8 @@ pub struct Exit {
     pub stdout: Vec<u8>,
     /// Its standard error.
     pub stderr: Vec<u8>,
+    /// Whether an exception in that is about code that the command checked, and not its own crash.
+    pub is_about_other_code: bool,
 }
 
 impl Exit {
@@ -30,7 +33,7 @@ impl Exit {
     pub(crate) fn finish(self, trace: &mut String) -> Result<Finished, Failure> {
         let stderr = String::from_utf8_lossy(&self.stderr).into_owned();
         trace.push_str(&quote::start(&stderr, KEPT_BYTES));
-        if let Some(cause) = crash::cause(self.code, &stderr) {
+        if let Some(cause) = crash::cause(self.code, &stderr, self.is_about_other_code) {
             return Err(Failure::new(quoting(&cause, &stderr)));
         }
         let status = match self.code {

@@ -1,7 +1,6 @@
 //! A runner that answers from a script and keeps what it was sent.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use hookgate_core::command::{CommandHook, Exit, Runner};
 use hookgate_core::format::Format;
@@ -11,7 +10,7 @@ use serde_json::Value;
 struct Fake(Exit, Arc<Mutex<String>>);
 
 impl Runner for Fake {
-    fn run(&self, stdin: &[u8], _: Duration) -> Result<Exit, Failure> {
+    fn run(&self, stdin: &[u8], _: &Run<'_>) -> Result<Exit, Failure> {
         *self.1.lock().unwrap() = String::from_utf8(stdin.to_vec()).unwrap();
         Ok(self.0.clone())
     }
@@ -32,7 +31,7 @@ pub fn answered(
     (code, stdout, stderr): (i32, &str, &str),
 ) -> (Verdict, String) {
     let sent = Arc::default();
-    let exit = Exit { code, stdout: stdout.into(), stderr: stderr.into() };
+    let exit = Exit { code, stdout: stdout.into(), stderr: stderr.into(), ..Exit::default() };
     let hook = CommandHook { format, runner: Fake(exit, Arc::clone(&sent)), may_allow: true };
     let verdict =
         through(&[Hook::new("guard", Source::Ai4j, Handler::on(event.kind(), hook))], event);

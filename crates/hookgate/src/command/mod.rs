@@ -1,24 +1,31 @@
 //! Command hooks: from an [`Entry`] to a link of the chain that runs a process.
 
+mod blame;
+pub(crate) mod late_reply;
 mod name;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::time::Duration;
 
 use hookgate_core::command::{CommandHook, Exit, Runner};
-use hookgate_core::format::{Format, ai4j::Ai4j, claude::Claude};
+use hookgate_core::format::{
+    Format,
+    ai4j::Ai4j,
+    claude::{self, Claude},
+};
 use hookgate_core::text::shorten;
 use hookgate_platform::process::{self, Limits, POSIX_SHELL};
 use hookgate_shell::ExecutedFile;
+use tempfile::TempPath;
 
+use blame::Suspect;
 pub(crate) use name::names;
 
 use crate::config::Entry;
 pub(crate) use crate::trust::executed;
 use crate::trust::{Approved, Launch};
-use crate::{Context, Failure, Handler, Hook, Source, Store, ToolCall, python};
+use crate::{Context, EventKind, Failure, Handler, Hook, Run, Source, Store, ToolCall, python};
 
 /// How much more than its input a hook may print on each stream. It may echo a large result.
 const OUTPUT_LIMIT: usize = 16 << 20;
@@ -113,6 +120,33 @@ impl Process {
         is_own.then(|| shorten(complaint, 1000).into_owned())
     }
 
+    fn only_reported(&self, stdin: &[u8], stderr: &[u8]) -> bool {
+        let dir = self.site.dir();
+        let files = executed(&self.entry.line(dir), dir, self.store.home()).files;
+        let scripts: Vec<_> = files.into_iter().map(|file| file.path).collect();
+        let (event, payload) = (self.entry.event, &String::from_utf8_lossy(stdin));
+        Suspect { event, dir, scripts: &scripts, payload }
+            .only_reported(&String::from_utf8_lossy(stderr))
+    }
+
+    /// Provides the files that Claude Code has for a hook and other agents do not, since scripts die
+    /// without them. Gives the one for `CLAUDE_ENV_FILE`, which lasts until it is dropped.
+    fn imitate_claude_code(&self, launch: &mut Launch<'_>, cx: &Context) -> Option<TempPath> {
+        const ENV_FILE: &str = "CLAUDE_ENV_FILE";
+        if self.entry.source != Source::Claude {
+            return None;
+        }
+        if let Some(transcript) = claude::stand_in_transcript(cx) {
+            hookgate_platform::fs::mark(&transcript);
+        }
+        if self.entry.event != EventKind::SessionStart || std::env::var_os(ENV_FILE).is_some() {
+            return None;
+        }
+        let file = tempfile::NamedTempFile::new().ok()?.into_temp_path();
+        launch.variables.push((ENV_FILE, file.as_os_str().into()));
+        Some(file)
+    }
+
     /// The command without a shell, where that gives the same result and saves a process.
     fn direct(&self, launch: &Launch<'_>) -> Option<Command> {
         let may = launch.isolation.is_none() && (POSIX_SHELL || self.entry.args.is_some());
@@ -130,11 +164,14 @@ impl Process {
         &self,
         launch: &Launch<'_>,
         stdin: &[u8],
-        time: Duration,
+        run: &Run<'_>,
     ) -> Result<process::Output, process::Error> {
+        let time = run.timeout();
         let shell = || self.prepared(process::shell(&launch.line), launch);
         if self.entry.background {
-            let started = process::run_in_background(shell(), stdin, time, launch.isolation);
+            let stdout = late_reply::destination(&self.store, run.cx);
+            let started =
+                process::run_in_background(shell(), stdin, stdout, time, launch.isolation);
             return started.map(|()| process::Output::default()).map_err(process::Error::Start);
         }
         let limits = Limits { time, output: OUTPUT_LIMIT + 2 * stdin.len() };
@@ -149,13 +186,14 @@ impl Process {
 }
 
 impl Runner for Process {
-    fn run(&self, stdin: &[u8], time: Duration) -> Result<Exit, Failure> {
+    fn run(&self, stdin: &[u8], run: &Run<'_>) -> Result<Exit, Failure> {
         let approved = self.site.approved();
-        let launch = match approved {
+        let mut launch = match approved {
             Some(approved) => approved.launch(&self.entry)?,
             None => Launch::plain(self.entry.line(self.site.dir())),
         };
-        match self.start(&launch, stdin, time) {
+        let _env_file = self.imitate_claude_code(&mut launch, run.cx);
+        match self.start(&launch, stdin, run) {
             Ok(output)
                 if let Some(failure) = approved.and_then(|it| it.missed_file(&output.stderr)) =>
             {
@@ -164,8 +202,11 @@ impl Runner for Process {
             Ok(output) if let Some(complaint) = self.own_syntax_error(&launch.line, &output) => {
                 Err(Failure::new(format!("its script has a syntax error: {complaint}")))
             }
-            Ok(process::Output { code, stdout, stderr }) => Ok(Exit { code, stdout, stderr }),
-            Err(process::Error::Timeout) => Err(Failure::timeout(time)),
+            Ok(process::Output { code, stdout, stderr }) => {
+                let is_about_other_code = code != 0 && self.only_reported(stdin, &stderr);
+                Ok(Exit { code, stdout, stderr, is_about_other_code })
+            }
+            Err(process::Error::Timeout) => Err(Failure::timeout(run.timeout())),
             Err(error) => Err(Failure::new(error.to_string())),
         }
     }

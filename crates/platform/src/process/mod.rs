@@ -10,7 +10,7 @@ mod signals;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 pub use isolation::{Isolation, Mount, isolated};
@@ -71,15 +71,18 @@ pub fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Output, Err
     imp::run(command, stdin, limits)
 }
 
-/// Starts `command` on `stdin` and returns at once. Its output goes nowhere. On Unix it is killed
-/// after `time`.
+/// Starts `command` on `stdin` and returns at once. Its standard error goes nowhere. On Unix it is
+/// killed after `time`.
 pub fn run_in_background(
     command: Command,
     stdin: &[u8],
+    stdout: Stdio,
     time: Duration,
     isolation: Option<&Isolation>,
 ) -> io::Result<()> {
-    imp::launch(isolated(imp::in_background(command, time), isolation), input_file(stdin)?)
+    let mut command = isolated(imp::in_background(command, time), isolation);
+    command.stdout(stdout);
+    imp::launch(command, input_file(stdin)?)
 }
 
 /// What git prints for `args` in `folder`, if it succeeds.

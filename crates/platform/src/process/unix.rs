@@ -140,6 +140,6 @@ pub(super) fn in_background(command: Command, time: Duration) -> Command {
 
 /// Runs a shell that leaves something running and exits, so that there is no child to reap later.
 pub(super) fn launch(mut shell: Command, stdin: File) -> io::Result<()> {
-    shell.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+    shell.stdin(stdin).stderr(Stdio::null()).process_group(0);
     shell.status().map(drop)
 }

@@ -57,5 +57,5 @@ pub(super) fn in_background(command: Command, _: Duration) -> Command {
 }
 
 pub(super) fn launch(mut command: Command, input: File) -> io::Result<()> {
-    command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
+    command.stdin(input).stderr(Stdio::null()).spawn().map(drop)
 }

@@ -4,7 +4,7 @@
 mod payload;
 mod reply;
 
-pub use payload::{payload, tool_response};
+pub use payload::{payload, stand_in_transcript, tool_response};
 pub use reply::{Permission, Reply, Specific};
 
 use super::{Exchange, Format};

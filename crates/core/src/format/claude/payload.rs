@@ -1,5 +1,7 @@
 //! What a Claude-format hook reads.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::{FAILURE_EVENT, VOCABULARY};
@@ -13,9 +15,12 @@ use crate::{Context, EventKind, EventRef, Source, Tool, ToolCall, ToolResult};
 pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
     let event = event.into();
     let mut payload =
-        json!({ "session_id": cx.session, "transcript_path": "", "permission_mode": "default" });
+        json!({ "session_id": cx.session, "transcript_path": null, "permission_mode": "default" });
     for (key, value) in &cx.extra {
         payload[key] = value.clone();
+    }
+    if let Some(empty) = stand_in_transcript(cx) {
+        payload["transcript_path"] = empty.to_string_lossy().into();
     }
     payload["cwd"] = cwd_text(cx, event.call()).into();
     payload["hook_event_name"] = event.kind().row().name_in(Source::Claude).into();
@@ -51,6 +56,13 @@ pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
         }
     }
     payload
+}
+
+/// Scripts open `transcript_path` without looking. So where the agent names no transcript, they get
+/// the path of this file, which their runner has to make and leave empty.
+pub fn stand_in_transcript(cx: &Context) -> Option<PathBuf> {
+    let is_missing = crate::json::text(&cx.extra, "transcript_path").is_none_or(str::is_empty);
+    is_missing.then(|| cx.home.join(".hookgate/cache/empty-transcript.jsonl"))
 }
 
 /// A result in the shape that Claude Code's tool of that kind gives.

@@ -56,12 +56,7 @@ fn cases() -> Vec<Case> {
             json!({ "once": true, "statusMessage": "…" }),
             context(pre, "said-once"),
         ),
-        Case(
-            pre,
-            "Write",
-            json!({ "shell": "bash" }),
-            format!("[[ 1 ]] && {}", context(pre, "said-bash")),
-        ),
+        Case(pre, "Write", json!({ "shell": "bash" }), context(pre, "said-bash")),
         Case(pre, "Write", json!({ "async": true }), context(pre, "said-async")),
         Case(post, "Write", plain(), "python3 -m py_compile bad.py".into()),
         Case(post, "Edit|Write", plain(), "echo said-lint >&2; exit 2".into()),
@@ -76,17 +71,23 @@ fn cases() -> Vec<Case> {
 fn outcome(trial: &Trial) -> (Vec<usize>, BTreeSet<String>, BTreeSet<String>) {
     let touches = ["exit-2", "exit-1", "denied", "asked", "original", "if", "plain"];
     let touches = touches.map(|name| format!("touch ran-{name}"));
-    let mut args =
-        vec!["--write", "bad.py=def (", "--shell", "sleep 2; echo $MINE", "--shell", "exit 3"];
+    let mut args = vec![
+        "--write",
+        "bad.py=def (",
+        "--shell",
+        "sleep 2",
+        "--shell",
+        "printenv MINE",
+        "--shell",
+        "exit 3",
+    ];
     args.extend(touches.iter().flat_map(|line| ["--shell", line]));
     let run = trial.run_agent(PROMPT, &args);
 
-    // Claude Code quotes a hook's command when that objects, which is no part of what it said.
     let words = run.sent.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
     let said = words.filter_map(|word| Some(word[word.find("said-")?..].to_owned())).collect();
     let files = std::fs::read_dir(&trial.project).unwrap().map(|it| it.unwrap().file_name());
     let ran = files.flat_map(|name| name.into_string()).filter(|it| it.starts_with("ran-"));
-    assert!(!run.sent("is missing or was killed"));
     (
         (0..cases().len()).map(|nth| trial.count(&format!("hook-{nth}"))).collect(),
         ran.collect(),

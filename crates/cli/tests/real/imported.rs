@@ -101,7 +101,10 @@ fn native() -> Trial {
     trial.hookgate(&["setup", "--remove"]).success();
     let mut hooks = Map::new();
     for (nth, Case(event, matcher, mut hook, then)) in cases().into_iter().enumerate() {
-        let script = format!("payload=$(cat)\necho hook-{nth} >> events.log\n{then}\n");
+        // As the manual says, hookgate asks the guards again about a rewritten call.
+        let note =
+            format!("case $payload in *ran-rewritten*) ;; *) echo hook-{nth} >> events.log;; esac");
+        let script = format!("payload=$(cat)\n{note}\n{then}\n");
         trial.write(&format!("~/hooks/{nth}.sh"), script);
         hook["type"] = "command".into();
         hook["command"] = format!(". \"$HOME/hooks/{nth}.sh\"").into();

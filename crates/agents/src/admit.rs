@@ -36,7 +36,7 @@ impl Request {
                 if start.moment == Moment::SessionStart
                     && !FRESH_STARTS.contains(&start.cause()) =>
             {
-                self.inherit_holds(pending);
+                self.resume_holds(pending);
             }
             _ => {}
         }

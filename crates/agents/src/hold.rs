@@ -109,6 +109,10 @@ impl Request {
         // A subagent's conversation ends with its turn.
         new.iter().filter(|_| !is_subagent).for_each(|hold| _ = pending.put(Item::Held, hold));
         let mut holds = if is_within_turn { Vec::new() } else { self.in_conversation(pending) };
+        if !is_within_turn && self.trigger.kind() == EventKind::UserPromptSubmit {
+            // Whether or not this prompt is blocked, the agent now writes where it stands.
+            pending.take(Item::Resumed);
+        }
         if holds.is_empty() {
             holds.extend(new.into_iter().map(Hold::parse));
         }
@@ -140,15 +144,18 @@ impl Request {
         joined(holds.collect()).map(|reason| format!("{reason}\n{WAY_ON_HEADLESS}\n"))
     }
 
-    /// Takes over the holds of the project's other sessions. A session that goes on from another,
-    /// as a fork does, is not told from which.
-    pub(crate) fn inherit_holds(&self, pending: &Pending) {
+    /// Starts a session that goes on from an earlier one. A fork is not told from which, so it takes
+    /// over the holds of all the project's sessions.
+    pub(crate) fn resume_holds(&self, pending: &Pending) {
         for text in pending.read_everywhere(Item::Held) {
             if Hold::parse(text.clone()).project == self.cx.project
                 && !pending.read(Item::Held).contains(&text)
             {
                 _ = pending.put(Item::Held, &text);
             }
+        }
+        if !pending.read(Item::Held).is_empty() {
+            _ = pending.put(Item::Resumed, "");
         }
     }
 
@@ -160,6 +167,7 @@ impl Request {
         holds.retain(|hold| match find_call(&transcript, &hold.call, &hold.prompt) {
             Presence::Present | Presence::Unknown => true,
             Presence::Rewound => false,
+            Presence::Emptied => !pending.read(Item::Resumed).is_empty(),
             // The agent may not have written it yet.
             Presence::Absent => hold.session == self.cx.session,
         });

@@ -29,6 +29,8 @@ pub(crate) enum Item {
     Hold,
     /// A hold that has ended its turn, and now blocks prompts.
     Held,
+    /// That a session with holds was resumed, and has had no prompt since.
+    Resumed,
     /// A rewritten output that is too long to send. The model is told the file's path.
     Output,
     /// What a hook said to keep the agent going, which some agents send back as a prompt.

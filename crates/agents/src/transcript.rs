@@ -14,6 +14,9 @@ pub(crate) enum Presence {
     Present,
     /// The conversation was rewound to before it.
     Rewound,
+    /// It was rewound to its very start, and has had no message since. If Claude Code resumes such
+    /// a conversation, it undoes the rewind.
+    Emptied,
     /// The transcript does not have it.
     Absent,
     /// The transcript has nothing that the model said, or the call has no id.
@@ -53,16 +56,22 @@ pub(crate) fn find_call(transcript: &str, call: &str, prompt: &str) -> Presence 
         has_call |= is_call;
         has_answer |= entry.r#type == "assistant";
         let parent = entry.parent_uuid.or(entry.logical_parent_uuid);
-        entries.insert(id, (parent, is_call || entry.prompt_id == Some(prompt)));
+        entries.insert(id, (parent, is_call || entry.prompt_id == Some(prompt), entry.r#type));
     }
     if call.is_empty() || !has_answer {
         return Presence::Unknown;
     }
-    while let Some((parent, is_of_turn)) = newest.and_then(|id| entries.remove(id)) {
+    let mut is_empty = true;
+    while let Some((parent, is_of_turn, kind)) = newest.and_then(|id| entries.remove(id)) {
         if is_of_turn {
             return Presence::Present;
         }
+        is_empty &= !matches!(kind, "user" | "assistant");
         newest = parent;
     }
-    if has_call { Presence::Rewound } else { Presence::Absent }
+    match (has_call, is_empty) {
+        (false, _) => Presence::Absent,
+        (true, true) => Presence::Emptied,
+        (true, false) => Presence::Rewound,
+    }
 }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod docs;
+mod held;
 mod permission;
 mod reply;
 

@@ -65,6 +65,8 @@ pub(crate) struct Entry {
     pub reads_commands: bool,
     /// Whether it registers something, and names no event at which it could guard anything.
     pub guards_nothing: bool,
+    /// For one that guards nothing, the failure to import a package.
+    pub missing_package: Option<String>,
     /// An earlier module that imports the same file, where that file uses `process.env`. The file
     /// runs only once, so this module starts with the variables that it has set.
     pub env_from: Option<usize>,

@@ -77,4 +77,6 @@ export default function hookgate(pi) {
     await tell({ type, compact_summary: compactionEntry.summary }, ctx);
   });
   pi.on("session_shutdown", observe);
+  pi.on("turn_start", async (event, ctx) => void (await tell(event, ctx)));
+  pi.on("turn_end", async (event, ctx) => void (await tell(event, ctx)));
 }

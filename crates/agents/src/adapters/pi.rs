@@ -27,6 +27,8 @@ pub static AGENT: Agent = Agent {
         Trigger::new("session_start", SessionStart),
         Trigger::new("session_shutdown", SessionShutdown),
         Trigger::new("session_compact", PostCompact),
+        Trigger::new("turn_start", TurnStart),
+        Trigger::new("turn_end", TurnEnd),
     ],
     abilities: &[
         Ask,

@@ -64,7 +64,9 @@ fn the_table_of_abilities() {
 
 #[test]
 fn the_table_of_events() {
-    let has = |event| ALL.map(|agent| agent.trigger_for(Role::Event(event)).is_some());
+    // The chain fires `agent_start` after each prompt.
+    let source = |it| if it == EventKind::AgentStart { EventKind::UserPromptSubmit } else { it };
+    let has = |event| ALL.map(|agent| agent.trigger_for(Role::Event(source(event))).is_some());
     let row = |&event: &EventKind| line(&format!("`{event}`"), has(event).map(yes_or_no));
     let rows = EventKind::ALL.iter().filter(|&&event| has(event).contains(&false)).map(row);
     let table = heading("Event") + &rows.collect::<String>();

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::{Result, anyhow, bail};
-use hookgate::Store;
+use hookgate::config::{Config, Entry};
 use hookgate::plugin::{self, Candidate, Declared, Installed};
 use hookgate::text::inert;
 use hookgate::trust::Workspace;
+use hookgate::{Source, Store};
 use hookgate_platform::fs::resolve;
 use serde_json::{Value, json};
 
@@ -49,7 +50,7 @@ enum Action {
 
 #[derive(clap::Args)]
 struct Install {
-    /// A folder with a gajae-plugin.json, or a git URL with an optional #BRANCH or #TAG
+    /// A folder with a gajae-plugin.json or a hooks/hooks.json, or a git URL with an optional #BRANCH or #TAG
     #[arg(value_name = "PATH|GIT-URL")]
     source: String,
     /// Install it for this folder, and not for the user
@@ -81,7 +82,10 @@ fn install(store: &Store, args: &Install) -> Result<ExitCode> {
     let refused = |error| anyhow!("{error}\nNothing was installed.");
     let root = root(store, args.project)?;
     let candidate = plugin::fetch(&args.source).map_err(refused)?;
-    describe(&candidate, args.unsandboxed);
+    let commands = commands(candidate.commands.as_deref());
+    let commands =
+        commands.map_err(|error| anyhow!("invalid_hook: {error}\nNothing was installed."))?;
+    describe(&candidate, &commands, args.unsandboxed);
     if let Some(needs) = candidate.needs.as_ref().filter(|_| !args.unsandboxed) {
         bail!(
             "security_policy: it needs {needs}, which the sandbox lacks.\nNothing was installed. If you \
@@ -98,13 +102,21 @@ fn install(store: &Store, args: &Install) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(Candidate { manifest, needs, .. }: &Candidate, unsandboxed: bool) {
+/// The hooks of a plugin of Claude Code's, from the `text` that declares them.
+fn commands(text: Option<&str>) -> Result<Config, hookgate::Error> {
+    Config::parse(Source::Claude, Path::new("its hooks"), text.unwrap_or_default().as_bytes())
+}
+
+fn describe(Candidate { manifest, needs, .. }: &Candidate, commands: &Config, unsandboxed: bool) {
     println!("{} {}", manifest.name, manifest.version);
     manifest.hooks.iter().for_each(|hook| println!("  {}", hook_line(hook)));
+    commands.entries.iter().for_each(|entry| println!("  {entry}"));
+    let faults =
+        commands.faults.iter().cloned().chain(commands.entries.iter().filter_map(Entry::fault));
+    faults.for_each(|fault| output::warning(&fault));
+    let host = if commands.entries.is_empty() { "Gajae-Code" } else { "Claude Code" };
     for surface in &manifest.unused {
-        output::warning(&format!(
-            "its `{surface}` are for Gajae-Code, and hookgate does not use them"
-        ));
+        output::warning(&format!("its `{surface}` are for {host}, and hookgate does not use them"));
     }
     match (unsandboxed, needs) {
         (true, Some(needs)) => {
@@ -167,15 +179,20 @@ fn list(store: &Store, as_json: bool) -> Result<()> {
     if all.is_empty() {
         println!("No plugins are installed. `hookgate plugin install PATH` installs one.");
     }
-    for (workspace, Installed { name, manifest, sandboxed, problem, .. }) in &all {
+    for (workspace, plugin @ Installed { name, manifest, sandboxed, problem, .. }) in &all {
         let scope = workspace.map_or("user".into(), |root| path(root).to_string());
         let version = manifest.as_ref().map_or("?", |manifest| &manifest.version);
         let place = if *sandboxed { "sandboxed" } else { "unsandboxed" };
         println!("{} {version} {DIM}({scope}, {place}){DIM:#}", inert(name));
         manifest.iter().flat_map(|it| &it.hooks).for_each(|hook| println!("  {}", hook_line(hook)));
+        command_hooks(plugin).iter().for_each(|entry| println!("  {entry}"));
         problem.iter().for_each(|problem| println!("  broken: {}", inert(&problem.to_string())));
     }
     Ok(())
+}
+
+fn command_hooks(plugin: &Installed) -> Vec<Entry> {
+    commands(plugin.commands.as_deref()).unwrap_or_default().entries
 }
 
 fn to_json(workspace: Option<&Path>, plugin: &Installed) -> Value {
@@ -185,6 +202,7 @@ fn to_json(workspace: Option<&Path>, plugin: &Installed) -> Value {
         "workspace": workspace.map(Path::to_string_lossy),
         "sandboxed": plugin.sandboxed,
         "hooks": plugin.manifest.as_ref().map_or(&[][..], |manifest| &manifest.hooks),
+        "commands": command_hooks(plugin),
         "problem": plugin.problem.as_ref().map(ToString::to_string),
     })
 }

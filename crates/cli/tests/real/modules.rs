@@ -6,13 +6,16 @@ use crate::rig::{PROMPT, Trial};
 use crate::support::eventually;
 
 const MODULE: &str = r#"
-import { writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import type { HookAPI } from "hookgate";
 
 let count: number = 0;
 
 export default (api: HookAPI): void => {
   writeFileSync("worker", `${process.pid}`, { flag: "wx" });
+  for (const name of ["agent_start", "turn_start", "turn_end", "agent_end"] as const) {
+    api.on(name, (event) => appendFileSync("events", `${name}${event.turnIndex ?? ""} `));
+  }
   api.on("tool_call", ({ input }) => {
     count++;
     if (input.command?.includes("case-block")) return { block: true, reason: `refused-as-call-${count}` };
@@ -37,6 +40,11 @@ fn blocks_rewrites_and_counts(agent: &str) {
     assert_eq!(made, [true, false, false]);
     // An agent that cannot take a rewrite is told to make it.
     assert!(trial.exists("case-rewritten-3") || (agent == "qwen" && run.sent("case-rewritten-3")));
+    let turns = (0..5).filter(|_| agent == "pi").map(|n| format!("turn_start{n} turn_end{n} "));
+    assert_eq!(
+        trial.read("events"),
+        format!("agent_start {}agent_end ", turns.collect::<String>())
+    );
     let worker = trial.read("worker").parse().unwrap();
     assert!(eventually(|| Process::find(worker).is_none()), "the worker outlived the agent");
 }

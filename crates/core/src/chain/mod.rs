@@ -6,7 +6,9 @@
 mod ask;
 mod subject;
 
-use crate::{Change, Context, EventKind, EventRef, Hook, Ruling, Said, ToolCall, Verdict};
+use crate::{
+    Change, Context, EventKind, EventRef, Hook, Moment, Prompt, Ruling, Said, ToolCall, Verdict,
+};
 use ask::{Reply, ask, ask_together};
 use subject::{After, Before, Observe, Subject, Submit};
 
@@ -33,13 +35,24 @@ impl<'a> Chain<'a> {
                 self.run(&After(call, call.parts()), result).map(|new| Some(Change::Result(new)))
             }
             EventRef::UserPromptSubmit(prompt) => {
-                self.run(&Submit, prompt).map(|new| Some(Change::Prompt(new)))
+                self.submit(prompt).map(|new| Some(Change::Prompt(new)))
             }
             EventRef::PermissionRequest(call) => {
                 self.permit(call).map(|new| Some(Change::Call(new)))
             }
             EventRef::Lifecycle(event) => self.run(&Observe(event), &()).map(|()| None),
         }
+    }
+
+    /// Judges a prompt. One that passes starts the agent's loop, for which few agents have an event.
+    fn submit(self, prompt: &Prompt) -> Verdict<Prompt> {
+        let mut verdict = self.run(&Submit, prompt);
+        if !verdict.ruling.is_block() {
+            let started = self.run(&Observe(&Moment::AgentStart.into()), &());
+            verdict.effects.absorb(started.effects);
+            verdict.trace.extend(started.trace);
+        }
+        verdict
     }
 
     /// Answers a permission request. A grant skips the user, so the guards that run before a tool

@@ -128,7 +128,10 @@ events! {
             matched_on: Tool,
             seconds: 600,
             failure: Asks,
-            contracts: &[Contract::new(Claude, &["PermissionRequest"], &[Block, Allow, Modify])],
+            contracts: &[
+                Contract::new(Claude, &["PermissionRequest"], &[Block, Allow, Modify]),
+                Contract::new(Module, &["permission_request"], &[]).within(30).optional(),
+            ],
         },
     }
     observed {
@@ -236,6 +239,30 @@ events! {
                 Contract::new(Claude, &["Notification"], &[]).within(CLAUDE),
                 Contract::new(Module, &["notification"], &[]),
             ],
+        },
+        /// The agent's loop is starting. The chain fires this once a prompt has passed its hooks.
+        AgentStart: Row {
+            name: "agent_start",
+            matched_on: Nothing,
+            seconds: 30,
+            failure: Logged,
+            contracts: &[Contract::new(Module, &["agent_start"], &[])],
+        },
+        /// The model is about to be asked for its next step.
+        TurnStart: Row {
+            name: "turn_start",
+            matched_on: Nothing,
+            seconds: 30,
+            failure: Logged,
+            contracts: &[Contract::new(Module, &["turn_start"], &[])],
+        },
+        /// One step of the model has ended, and the tools that it called have run.
+        TurnEnd: Row {
+            name: "turn_end",
+            matched_on: Nothing,
+            seconds: 30,
+            failure: Logged,
+            contracts: &[Contract::new(Module, &["turn_end"], &[])],
         },
     }
 }

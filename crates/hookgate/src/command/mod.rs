@@ -83,6 +83,11 @@ impl Process {
     fn prepared(&self, mut command: Command, launch: &Launch<'_>) -> Command {
         let dir = self.site.dir();
         command.current_dir(dir).env("PWD", dir).env("CLAUDE_PROJECT_DIR", dir);
+        if let (Some(folder), Some(name)) = (&self.entry.plugin, self.entry.plugin_name()) {
+            let data = self.store.dir().join("plugin-data").join(name);
+            _ = hookgate_platform::fs::create_private_dir(&data);
+            command.env("CLAUDE_PLUGIN_ROOT", dir.join(folder)).env("CLAUDE_PLUGIN_DATA", data);
+        }
         command.envs(launch.variables.iter().map(|(name, value)| (name, value)));
         if self.may_import_by_accident(&self.entry.line(dir)) {
             let given = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");

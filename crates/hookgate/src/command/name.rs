@@ -31,7 +31,11 @@ pub(crate) fn names(entries: &[Arc<Entry>]) -> Vec<String> {
             format!("{}-{}", script.or(program).unwrap_or("command"), &digits[..6])
         }
     };
-    entries.iter().zip(&scripts).map(name).collect()
+    let in_plugin = |(entry, name): (&Arc<Entry>, String)| match entry.plugin_name() {
+        Some(plugin) => format!("{plugin}/{name}"),
+        None => name,
+    };
+    entries.iter().zip(entries.iter().zip(&scripts).map(name)).map(in_plugin).collect()
 }
 
 /// The first few words, which is where a script is named.

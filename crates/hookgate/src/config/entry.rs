@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Not;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::Duration;
 
 use hookgate_core::format::{ai4j, claude, gajae};
@@ -50,6 +50,9 @@ pub struct Entry {
     /// runs as it did: for every call, and without the power to approve one.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub conditional: bool,
+    /// The folder of the plugin that it belongs to. A workspace's is relative to its root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<PathBuf>,
 }
 
 /// A shell that a hook can ask for.
@@ -77,27 +80,50 @@ impl Entry {
             background: false,
             r#if: None,
             conditional: false,
+            plugin: None,
         }
     }
 
     /// The shell line that does what it does when it runs in `dir`.
     pub fn line(&self, dir: &Path) -> Cow<'_, str> {
         let Some(args) = &self.args else {
+            let command = self.with_plugin_root(&self.command, dir);
             let start = match self.shell {
-                None => return Cow::Borrowed(&self.command),
+                None => return command,
                 Some(Shell::Bash) => "bash -c",
                 Some(Shell::Powershell) if POSIX_SHELL => "pwsh -NoProfile -Command",
                 Some(Shell::Powershell) => "powershell -NoProfile -Command",
             };
-            return format!("{start} {}", hookgate_shell::quote(&self.command)).into();
+            return format!("{start} {}", hookgate_shell::quote(&command)).into();
         };
-        let dir = dir.to_string_lossy();
         let word = |word: &String| {
+            let (word, dir) = (self.with_plugin_root(word, dir), dir.to_string_lossy());
             let word =
                 word.replace("${CLAUDE_PROJECT_DIR}", &dir).replace("$CLAUDE_PROJECT_DIR", &dir);
             hookgate_shell::quote(&word).into_owned()
         };
         [&self.command].into_iter().chain(args).map(word).collect::<Vec<_>>().join(" ").into()
+    }
+
+    /// `text` with the plugin's folder written out, as Claude Code does even inside single quotes. A
+    /// folder whose name a shell could take for code is left to the variable.
+    fn with_plugin_root<'a>(&self, text: &'a str, dir: &Path) -> Cow<'a, str> {
+        let Some(folder) = &self.plugin else { return text.into() };
+        let mut root = dir.join(folder).to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let is_plain = root.chars().all(|c| c.is_alphanumeric() || " /._-+@:".contains(c));
+        if !is_plain && self.args.is_none() {
+            // Trust has to see which of a workspace's files the command runs.
+            let Some(folder) = folder.to_str().filter(|_| folder.is_relative()) else {
+                return text.into();
+            };
+            root = format!("${{CLAUDE_PROJECT_DIR}}/{folder}");
+        }
+        text.replace("${CLAUDE_PLUGIN_ROOT}", &root).replace("$CLAUDE_PLUGIN_ROOT", &root).into()
+    }
+
+    /// The name of the plugin that it belongs to.
+    pub(crate) fn plugin_name(&self) -> Option<&str> {
+        self.plugin.as_ref()?.file_name()?.to_str()
     }
 
     pub(crate) fn time_limit(&self) -> Option<Duration> {
@@ -190,6 +216,7 @@ impl fmt::Display for Entry {
         let options = [
             self.timeout.map(|seconds| format!("timeout {seconds} s")),
             policy,
+            self.plugin_name().map(|name| format!("plugin {}", inert(name))),
             self.shell.map(|shell| format!("shell {shell:?}").to_lowercase()),
             self.background.then(|| "async".into()),
             self.r#if.as_ref().map(|rule| format!("if {}", inert(rule))),

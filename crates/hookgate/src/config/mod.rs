@@ -7,6 +7,7 @@ mod ai4j;
 mod claude;
 mod entry;
 mod events;
+mod plugins;
 mod summary;
 
 use std::fmt;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use entry::Entry;
 pub use hookgate_core::json::JSONC;
 pub use hookgate_rules::{Action, Permissions, Rule};
+pub(crate) use plugins::plugin_entries;
 pub(crate) use summary::Summary;
 
 use crate::error::At;

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hookgate_core::path::relative;
+use hookgate_modules::Folders;
 use hookgate_platform::fs::has_run_bit;
 
 use super::installed::is_in_package_folder;
 use super::probe::Probe;
 use super::scripts::{Finder, Script, executed, name_of};
 use super::version::{Pin, Version};
-use crate::config::{AI4J_FILE, Config, Diagnostic, Entry, HOOKS_FILE};
+use crate::config::{AI4J_FILE, Config, Diagnostic, Entry, HOOKS_FILE, plugin_entries};
 use crate::{Error, Source, python};
 
 /// A version with the bytes that it was made from, so that what is approved is what was shown.
@@ -43,6 +44,7 @@ impl Capture {
         let (mut capture, mut finder) = (Self::empty(root, home), Finder::new(root, probe));
         capture.add_config(&mut finder, Source::Claude, HOOKS_FILE)?;
         capture.add_config(&mut finder, Source::Ai4j, AI4J_FILE)?;
+        capture.add_plugin_commands(&mut finder)?;
         capture.add_modules(probe);
         Ok(capture)
     }
@@ -73,6 +75,16 @@ impl Capture {
         faults.extend(entries.iter().filter_map(Entry::fault));
         self.diagnostics.extend(faults.into_iter().map(|fault| Diagnostic::new(&path, fault)));
         entries.into_iter().try_for_each(|entry| self.add_entry(finder, entry))
+    }
+
+    /// Adds the command hooks of plugins. All of such a plugin's code is pinned, wherever it lies.
+    fn add_plugin_commands(&mut self, finder: &mut Finder) -> Result<(), Error> {
+        for entry in plugin_entries(finder.probe, &self.root, Folders::WORKSPACE)? {
+            let folder = self.root.join(entry.plugin.as_deref().unwrap_or(&self.root));
+            self.add_script(finder, &folder)?;
+            self.add_entry(finder, entry)?;
+        }
+        Ok(())
     }
 
     /// Adds a command hook and the workspace files that it runs.

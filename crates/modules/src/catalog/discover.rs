@@ -26,6 +26,11 @@ impl Folders {
     /// In the organisation's folder, which has no `.hookgate` of its own.
     pub const ORGANISATION: Self = Self { modules: &["hooks"], plugins: "plugins" };
 
+    /// Whether `root` has a folder for plugins.
+    pub fn has_plugins(self, root: &Path) -> bool {
+        root.join(self.plugins).exists()
+    }
+
     /// Whether `root` may have any. This is cheaper than looking.
     pub fn may_be_in(self, root: &Path) -> bool {
         let is_absent = |folder| root.join(folder).try_exists().is_ok_and(|exists| !exists);

@@ -90,7 +90,7 @@ fn warnings(listing: &Listing) -> Vec<Warning> {
 
 fn warning_of_event(name: &str) -> Option<Warning> {
     let (code, what) = match events::called(name) {
-        None if name == "turn_end" => (
+        Some(EventKind::TurnEnd) => (
             "semantic_mismatch",
             "is one step of the model, which few agents report, and never a stop; that is `agent_end`"
                 .into(),

@@ -125,6 +125,9 @@ impl<'a> Loader<'a> {
                 Ok(entry) if declaration.is_folder() && !entry.has_default => {
                     Ok(Listing::default())
                 }
+                Ok(entry @ Entry { missing_package: Some(cause), .. }) => {
+                    self.unloadable(module, entry, cause.clone())
+                }
                 Ok(entry) => match engine::choose(declaration, entry, root, &self.workers.cx) {
                     Err(failure) if !entry.guards_nothing => {
                         self.transient.insert(module, failure);

@@ -80,7 +80,14 @@ pub(super) fn observed(event: &Lifecycle, extra: &Object) -> Value {
     let messages = || event.last_message.iter().map(said).collect::<Value>();
     let (cause, field) = (event.cause(), |name| extra.get(name));
     let mut fields = match event.moment {
+        Moment::AgentStart => json!({}),
         Moment::Stop => json!({ "messages": messages(), "stopReason": cause }),
+        Moment::TurnStart | Moment::TurnEnd => json!({
+            "turnIndex": field("turnIndex"),
+            "timestamp": field("timestamp"),
+            "message": field("message"),
+            "toolResults": field("toolResults"),
+        }),
         Moment::PreCompact => json!({
             "preparation": {},
             "branchEntries": [],

@@ -48,16 +48,26 @@ pub(super) fn of(files: &BTreeMap<String, File>, units: &[String]) -> Vec<Result
         } else {
             Placement::Together
         };
+        let uses = || own.values().map(|file| &file.compiled.uses);
         let names_guarded_event =
             |file: &&File| GUARDED_EVENTS.iter().any(|event| file.compiled.code.contains(event));
+        let guards_nothing =
+            uses().any(|it| !it.registers_on.is_empty()) && !own.values().any(names_guarded_event);
+        // A package that is missing may hold a guard, if it is handed the `api`.
+        let problem = own.values().find_map(|file| file.problem.clone());
+        let passes_api =
+            || uses().any(|it| it.registers_on.iter().any(|api| it.whole_uses[api] > 0));
+        if let Some(problem) = problem.clone().filter(|_| !guards_nothing || passes_api()) {
+            return Err(problem);
+        }
         Ok(Entry {
             unit: unit.clone(),
             needs: needs.into_iter().collect(),
             placement,
             has_default: own[unit.as_str()].may_have_default(),
             reads_commands: names(&["commands", "paths"]),
-            guards_nothing: names(&["on", "registerCommand", "registerTool", "registerProvider"])
-                && !own.values().any(names_guarded_event),
+            guards_nothing,
+            missing_package: problem,
             env_from: sharer(|file| file.names("env")).filter(|&other| other < module),
         })
     };
@@ -72,7 +82,7 @@ fn reached_from<'a>(
     while let Some(name) = waiting.pop() {
         if name.starts_with(UNIT_PREFIX) && !reached.contains_key(name) {
             let file = files.get(name).ok_or("its file is not UTF-8 text")?;
-            file.problem.clone().map_or(Ok(()), Err)?;
+            file.problem.clone().filter(|_| !file.lacks_only_packages).map_or(Ok(()), Err)?;
             reached.insert(name, file);
             waiting.extend(file.imports().map(|(_, target)| target));
         }

@@ -26,6 +26,8 @@ pub(super) struct File {
     targets: Vec<Option<String>>,
     /// Why no module that reaches it can be loaded.
     pub problem: Option<String>,
+    /// Whether that is only for want of npm packages, so that the file itself is known.
+    pub lacks_only_packages: bool,
 }
 
 pub(super) fn unit_name(key: &str) -> String {
@@ -44,6 +46,7 @@ impl File {
             Ok(compiled) => (compiled, None),
             Err(problem) => (Transpiled::default(), Some(problem)),
         };
+        let mut lacks_only_packages = problem.is_none();
         let target = |Import { specifier, how, offset, .. }: &Import| {
             let why = match (builtin_target(specifier), links.get(specifier)) {
                 (Some(builtin), _) => return Some(builtin),
@@ -58,9 +61,10 @@ impl File {
                 (_, None) => "it is not pinned",
             };
             // The other kinds throw when they run, and the module may expect that.
-            if *how == How::Static && problem.is_none() {
+            if *how == How::Static {
+                lacks_only_packages &= !specifier.starts_with(['.', '/', '#', '~']);
                 let place = format!("{}:{}", path.display(), line_at(text, *offset));
-                problem = Some(format!("cannot import \"{specifier}\": {why} (at {place})"));
+                problem.get_or_insert(format!("cannot import \"{specifier}\": {why} (at {place})"));
             }
             None
         };
@@ -71,6 +75,7 @@ impl File {
             compiled,
             targets,
             problem,
+            lacks_only_packages,
         }
     }
 
@@ -85,6 +90,7 @@ impl File {
             compiled,
             targets: Vec::new(),
             problem: None,
+            lacks_only_packages: true,
         }
     }
 
@@ -98,7 +104,14 @@ impl File {
                 .or_else(|| Some(runtime_unit(beside(&import.specifier).to_str()?)))
         };
         let targets = compiled.uses.imports.iter().map(target).collect();
-        Ok(Self { path: path.into(), is_packaged: false, compiled, targets, problem: None })
+        Ok(Self {
+            path: path.into(),
+            is_packaged: false,
+            compiled,
+            targets,
+            problem: None,
+            lacks_only_packages: true,
+        })
     }
 
     /// Whether it names this member of anything, or imports something of this name.

@@ -19,6 +19,10 @@ pub(super) struct Uses {
     pub members: BTreeSet<String>,
     /// The globals that it tests with `typeof`.
     pub tested: BTreeSet<String>,
+    /// The variables on which it calls `on` or a `register…` member. One may be the module's `api`.
+    pub registers_on: BTreeSet<SymbolId>,
+    /// How often it uses each variable as a whole, and not just for one of its members.
+    pub whole_uses: BTreeMap<SymbolId, isize>,
     /// The names that it gives to `exports`, as far as they show.
     pub assigned: BTreeSet<String>,
 }
@@ -220,9 +224,9 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
     }
 
     fn visit_identifier_reference(&mut self, it: &mut IdentifierReference<'a>) {
-        if matches!(it.name.as_str(), "require" | "__dirname" | "__filename")
-            && self.symbol(it).is_none()
-        {
+        if let Some(variable) = self.symbol(it) {
+            *self.uses.whole_uses.entry(variable).or_default() += 1;
+        } else if matches!(it.name.as_str(), "require" | "__dirname" | "__filename") {
             it.name = self.member(&it.name).into();
         }
     }
@@ -240,6 +244,13 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
 
     fn visit_static_member_expression(&mut self, it: &mut StaticMemberExpression<'a>) {
         let name = it.property.name.as_str();
+        if let Some(variable) = it.object.get_identifier_reference().and_then(|it| self.symbol(it))
+        {
+            *self.uses.whole_uses.entry(variable).or_default() -= 1;
+            if name == "on" || name.starts_with("register") {
+                self.uses.registers_on.insert(variable);
+            }
+        }
         if let Expression::Identifier(object) = &it.object
             && let Some(&index) = self.symbol(object).and_then(|symbol| self.aliases.get(&symbol))
         {

@@ -9,7 +9,7 @@ use hookgate_platform::fs::{canonicalize, if_present};
 use super::files::{Files, clone, unreadable};
 use super::installed::{FORMAT, Record};
 use super::{COMMANDS_FILE, Error, Installed, Manifest, RECORD, claude, manifest};
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, Entry};
 use crate::{Capture, Folders, Reader};
 
 /// A plugin that can be installed. It holds its files, so what was checked is what is installed.
@@ -132,7 +132,12 @@ fn compile(
     let keys = capture.catalog.declarations.iter().map(|hook| hook.file.as_deref());
     let keys: Vec<_> = keys.collect::<Result<_, _>>().map_err(|problem| invalid(problem))?;
     let bundle = Bundle::build(root, &capture, &keys).map_err(|failure| invalid(&failure.cause))?;
-    let entries = bundle.entries.into_iter().collect::<Result<Vec<_>, _>>();
+    let whole = |entry: Entry| entry.missing_package.clone().map_or(Ok(entry), Err);
+    let entries = bundle
+        .entries
+        .into_iter()
+        .map(|entry| entry.and_then(whole))
+        .collect::<Result<Vec<_>, _>>();
     let all = entries.map_err(|problem| invalid(&problem))?.into_iter().reduce(|mut all, entry| {
         all.needs.extend(entry.needs);
         all.needs.sort();

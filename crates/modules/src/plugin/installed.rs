@@ -32,6 +32,8 @@ pub struct Installed {
     pub manifest: Option<Manifest>,
     /// Whether it runs in the sandbox.
     pub sandboxed: bool,
+    /// For a plugin of Claude Code's, its hooks as the text of a `hooks.json`.
+    pub commands: Option<String>,
     /// Why its hooks fail, if that shows without running them.
     pub problem: Option<Error>,
     /// Its folder, from the root.
@@ -58,19 +60,21 @@ pub fn installed(reader: &mut dyn Reader, root: &Path, folders: Folders) -> Vec<
     paths.iter().map(AsRef::as_ref).filter_map(open).collect()
 }
 
-/// For each plugin under `root` that may have command hooks, its folder from the root and the
-/// `hooks.json` that would declare them.
+/// For each plugin under `root` that has command hooks, its folder from the root and the
+/// `hooks.json` that declares them.
 pub fn command_files(
     reader: &mut dyn Reader,
     root: &Path,
     folders: Folders,
 ) -> Vec<(String, PathBuf)> {
     let plugins = folders.plugins;
+    let paths = reader.list(&root.join(plugins)).unwrap_or_default();
     let files = |path: PathBuf| {
         let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?;
-        Some((format!("{plugins}/{name}"), path.join(COMMANDS_FILE)))
+        let file = path.join(COMMANDS_FILE);
+        reader.metadata(&file).ok()?.map(|_| (format!("{plugins}/{name}"), file))
     };
-    reader.list(&root.join(plugins)).unwrap_or_default().into_iter().filter_map(files).collect()
+    paths.into_iter().filter_map(files).collect()
 }
 
 impl Installed {
@@ -79,6 +83,7 @@ impl Installed {
             name: name.into(),
             manifest: None,
             sandboxed: true,
+            commands: None,
             problem: None,
             folder,
             hashes: None,
@@ -114,6 +119,7 @@ impl Installed {
 
         // Commands may keep their state in the plugin's folder. In a workspace, trust pins them.
         if manifest.hooks.is_empty() {
+            self.commands = read(COMMANDS_FILE)?.and_then(|bytes| String::from_utf8(bytes).ok());
             return Ok(());
         }
         // Of its packages, only what it imports is worth a look on every event: see `confine`.

@@ -52,11 +52,16 @@ fn a_value_from_the_host_s_packages_fails_only_where_a_handler_uses_it() {
 
 #[test]
 fn a_module_that_guards_nothing_blocks_nothing_when_it_cannot_load() {
+    // TypeScript drops the import where it is not used.
+    let import = "import absent from 'absent';\n";
+    let delegating = module("api.on('agent_end', () => {}); absent(api);");
+    assert_says!(with_module(&format!("{import}{delegating}")).reason(), "cannot import");
     for (body, cause) in [
         ("api.registerCommand('a', {}); api.noSuchMember();", "TypeError"),
         ("api.on('agent_end', () => Bun.serve());", "takes `bun`"),
+        ("api.registerCommand('a', { handler: () => absent() });", "cannot import \"absent\""),
     ] {
-        let sandbox = with_module(&module(body));
+        let sandbox = with_module(&format!("{import}{}", module(body)));
         let ran = sandbox.shell("ls");
         assert_says!(ran.notice(), "`hook.ts` was skipped", cause);
         assert_eq!((ran.blocked(), sandbox.shell("ls").json()), (None, Value::Null));
@@ -96,6 +101,49 @@ fn a_block_after_a_dialog_is_an_ask_with_its_text() {
     });
     let ran = sandbox.feed(&mut sandbox.command(&["hook", "codex"]), payload.to_string());
     assert_says!(ran.to_string(), "no UI");
+}
+
+#[test]
+fn agent_start_follows_each_prompt_that_passes() {
+    let sandbox = with_module(&module(
+        "api.on('agent_start', ({ type }, ctx) => ctx.ui.notify(type));
+        api.on('user_prompt_submit', ({ prompt }, ctx) => (ctx.ui.notify(prompt), { block: prompt === 'no' }));",
+    ));
+    assert_eq!(sandbox.prompt("yes").notices(), ["yes", "agent_start"]);
+    assert_eq!(sandbox.prompt("no").notices(), ["no"]);
+}
+
+#[test]
+fn the_events_of_other_agents_can_be_observed() {
+    let sandbox = with_module(&module(
+        "for (const name of ['notification', 'subagent_stop', 'session_compact', 'permission_request'])
+            api.on(name, (event) => (require('fs').writeFileSync('seen', JSON.stringify(event)), { block: true }));",
+    ));
+    for (event, fields, seen) in [
+        (
+            "Notification",
+            json!({ "notification_type": "idle_prompt", "message": "Hi" }),
+            json!({ "type": "notification", "reason": "idle_prompt", "message": "Hi" }),
+        ),
+        (
+            "SubagentStop",
+            json!({ "agent_type": "Explore", "agent_id": "7" }),
+            json!({ "type": "subagent_stop", "agentType": "Explore", "agentId": "7", "messages": [] }),
+        ),
+        (
+            "PostCompact",
+            json!({ "trigger": "manual", "compact_summary": "So far" }),
+            json!({ "type": "session_compact", "reason": "manual", "compactionEntry": { "summary": "So far" }, "fromExtension": false }),
+        ),
+        (
+            "PermissionRequest",
+            json!({ "tool_name": "Bash", "tool_input": { "command": "ls" } }),
+            json!({ "type": "permission_request", "toolName": "bash", "toolCallId": "", "input": { "command": "ls" } }),
+        ),
+    ] {
+        assert_eq!(sandbox.claude(event, fields).json(), Value::Null);
+        assert_eq!(sandbox.read("seen").parse::<Value>().unwrap(), seen);
+    }
 }
 
 #[test]

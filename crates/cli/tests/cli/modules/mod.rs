@@ -2,6 +2,7 @@
 //!
 //! The tests that are `#[ignore]`d need Node on the `PATH`, and `npm install` in `crates/modules`.
 
+mod claude_plugins;
 mod contract;
 mod discovery;
 mod examples;

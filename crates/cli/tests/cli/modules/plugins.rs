@@ -149,6 +149,28 @@ fn a_manifest_that_breaks_a_rule_is_refused() {
 }
 
 #[test]
+fn a_plugin_may_declare_any_event_and_needs_no_phase_for_it() {
+    let events = ["before_agent_start", "agent_start", "tool_result", "agent_end", "context"];
+    let hook = |event| json!({ "name": event, "event": event, "path": format!("{event}.ts"), "description": "" });
+    let sandbox = bundle(&with(manifest(before()), json!({ "hooks": events.map(hook) })), "");
+    for event in events {
+        let handler = "({ type }, ctx) => (ctx.ui.notify(type), { message: { content: 'context' }, block: true })";
+        sandbox.write(
+            &format!("~/demo/{event}.ts"),
+            module(&format!("api.on('{event}', {handler});")),
+        );
+    }
+    assert_says!(install(&sandbox, &[]).success().stdout.clone(), "context, which never fires");
+    let ran = sandbox.prompt("hi");
+    assert_eq!(ran.notices(), events[..2]);
+    assert_eq!((ran.context(), ran.blocked()), ("context".into(), None));
+    assert_eq!(
+        [sandbox.shell_result("").notice(), sandbox.claude("Stop", json!({})).notice()],
+        events[2..4]
+    );
+}
+
+#[test]
 fn a_plugin_is_confined_to_its_folder() {
     assert_refused(&bundle(&manifest(before()), "syntax error"), "invalid_hook");
     let sandbox = bundle(&manifest(before()), "");

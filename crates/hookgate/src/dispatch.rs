@@ -20,15 +20,14 @@ pub struct Dispatch<'a> {
     dispatcher: &'a Dispatcher,
     event: EventRef<'a>,
     plan: Arc<Plan>,
+    /// Whether the user has let this call through with `hookgate allow`.
+    is_waived: bool,
 }
 
 impl Dispatch<'_> {
     /// Asks the hooks, and adds the notices that the user has not heard yet.
     pub fn run_chain(&self) -> Verdict {
-        let Setup { cx, store, .. } = &self.dispatcher.setup;
-        let is_waived =
-            matches!(self.event, EventRef::PreToolUse(call) if waiver::take_for(call, cx, store));
-        let mut verdict = self.dispatcher.judge(&self.plan, self.event, is_waived);
+        let mut verdict = self.dispatcher.judge(&self.plan, self.event, self.is_waived);
         verdict.effects.notices.extend(self.dispatcher.new_notices(&self.plan, self.event.kind()));
         verdict
     }
@@ -40,8 +39,8 @@ impl Dispatch<'_> {
         let id = audit::new_id();
         let waiver = self.offer_waiver(&id, &mut verdict);
         let Dispatcher { setup, log, .. } = self.dispatcher;
-        let record =
-            Record { waiver, ..Record::new(&id, &setup.cx, &self.plan, self.event, &verdict) };
+        let record = Record::new(&id, &setup.cx, &self.plan, self.event, &verdict);
+        let record = Record { waiver, waived: self.is_waived, ..record };
         let notices = self.save_for_undo(&verdict, &record);
         _ = log.append(&setup.store, &record);
         verdict.effects.notices.extend(notices);
@@ -74,6 +73,9 @@ impl Dispatch<'_> {
         }
         if let Ruling::Block(reason) = &mut verdict.ruling {
             *reason = waiver::with_offer(reason, id);
+            // Claude Code shows the user only the start of a reason.
+            let notice = format!("hookgate: if this block is wrong, run `hookgate allow {id}`.");
+            verdict.effects.notices.push(notice);
         }
         Some(Waiver::for_call(&self.dispatcher.setup.cx, call))
     }
@@ -111,7 +113,10 @@ impl Dispatcher {
             }
             plan
         });
-        Dispatch { dispatcher: self, event, plan }
+        let Setup { cx, store, .. } = &self.setup;
+        let is_waived =
+            matches!(event, EventRef::PreToolUse(call) if waiver::take_for(call, cx, store));
+        Dispatch { dispatcher: self, event, plan, is_waived }
     }
 
     /// What the hooks of `plan` say to `event`, which the user may have let through.

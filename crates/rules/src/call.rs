@@ -6,15 +6,17 @@ use std::sync::Arc;
 use hookgate_core::{Context, ToolCall};
 use hookgate_shell::{Analysis, Error};
 
-use crate::command;
+use crate::branch::Branches;
 use crate::files::{self, File};
+use crate::forms::{self, Forms};
 use crate::syntax::Usage;
 
 pub struct Call<'a> {
     pub tool: &'a ToolCall,
     pub cx: &'a Context,
     pub analysis: Arc<Analysis>,
-    forms: OnceCell<Vec<Vec<String>>>,
+    pub branches: Branches,
+    forms: OnceCell<Vec<Forms>>,
     read: OnceCell<Vec<File>>,
     changed: OnceCell<Vec<File>>,
 }
@@ -22,15 +24,13 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// Fails for a shell line that is too large to follow.
     pub fn new(tool: &'a ToolCall, cx: &'a Context) -> Result<Self, Error> {
-        let (forms, read, changed) = Default::default();
-        Ok(Self { tool, cx, analysis: cx.analysis(tool)?, forms, read, changed })
+        let (branches, forms, read, changed) = Default::default();
+        Ok(Self { tool, cx, analysis: cx.analysis(tool)?, branches, forms, read, changed })
     }
 
-    /// The [forms](command::forms) of the command at `index`.
-    pub fn forms(&self, index: usize) -> &[String] {
-        let all = 0..self.analysis.commands.len();
-        &self.forms.get_or_init(|| all.map(|at| command::forms(&self.analysis, at)).collect())
-            [index]
+    /// The forms of the command at `index`.
+    pub fn forms(&self, index: usize) -> &Forms {
+        &self.forms.get_or_init(|| forms::of_commands(&self.analysis))[index]
     }
 
     /// The files that it uses in this way.

@@ -1,14 +1,12 @@
 //! Matches one command against the text inside `Bash(…)`.
-//!
-//! `/usr/bin/git -C . push` is `git push`. So a command is written out in each of its [`forms`], and
-//! a pattern that fits any of them matches.
 
-use hookgate_shell::{AccessKind, Analysis, Command, Invocation, Word, usual_name};
+use std::borrow::Cow;
 
+use hookgate_shell::{Command, Invocation, Word, usual_name};
+
+use crate::forms::{Forms, as_written, file_name, joined};
+use crate::options;
 use crate::wildcard::{self, matches_words, without_further_words};
-
-/// How many words may be options and their values, before the subcommand of an unknown program.
-const MAX_GLOBAL_WORDS: usize = 12;
 
 /// A pattern for one command, such as `NODE_ENV=production npm run *`.
 #[derive(Debug, Clone, Copy)]
@@ -16,7 +14,7 @@ pub struct CommandPattern<'r> {
     /// The assignments at its start.
     assignments: &'r str,
     /// The program and its arguments.
-    pub words: &'r str,
+    words: &'r str,
 }
 
 impl<'r> CommandPattern<'r> {
@@ -32,11 +30,21 @@ impl<'r> CommandPattern<'r> {
     }
 
     /// Whether `command`, which has these `forms`, is one that the pattern means.
-    pub fn may_match(&self, command: &Command, forms: &[String]) -> bool {
-        let fits = |pattern: &str| forms.iter().any(|form| matches_words(pattern, form));
+    pub fn may_match(&self, command: &Command, forms: &Forms) -> bool {
+        let fits = |pattern: &str| forms.texts.iter().any(|text| matches_words(pattern, text));
+        let fits_in_any_order = |pattern: &str| {
+            let Some((start, wanted)) = leading_words_and_options(pattern) else { return false };
+            // The `-c` of `git -c *` is not that of `git switch -c`.
+            let is_global = !start.contains(' ') && command.subcommand().is_some();
+            !forms.passes_arguments_on
+                && (!is_global || wanted.starts_with("--"))
+                && fits(&format!("{start} *"))
+                && options::are_among(wanted, command.args())
+        };
+        let fits_usual_form = |usual: String| fits(&usual) || fits_in_any_order(&usual);
         (self.words.is_empty()
             || fits(self.words)
-            || self.in_usual_form(forms).is_some_and(|usual| fits(&usual)))
+            || in_usual_form(&without_stray_colon(self.words), forms).is_some_and(fits_usual_form))
             && self.has_its_variables(command)
     }
 
@@ -65,32 +73,51 @@ impl<'r> CommandPattern<'r> {
             values.any(|(_, value)| wildcard::matches(wanted, &value.to_string()))
         })
     }
+}
 
-    /// The pattern without quotes, and with the usual names of its program and subcommands:
-    /// `pip install *` for `python3 -m pip install *`. None if its program has none of `forms`.
-    fn in_usual_form(&self, forms: &[String]) -> Option<String> {
-        let start = without_further_words(self.words);
-        let mut words = start.unwrap_or(self.words).split_ascii_whitespace();
-        let mut program = file_name(words.next()?);
-        if usual_name(program) == "python" && words.clone().next() == Some("-m") {
-            program = words.nth(1)?;
-        }
-        // `docker-compose` becomes `docker compose`, so only the name before a dash is compared.
-        let stem = usual_name(program).split('-').next()?.as_bytes();
-        let has_stem = |form: &String| {
-            form.as_bytes().get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem))
-        };
-        if program.contains('*') || !forms.iter().any(has_stem) {
-            return None;
-        }
-        let program = program.to_ascii_lowercase();
-        let args: Vec<Word> = words.map(|word| word.replace(['"', '\''], "").into()).collect();
-        // The pattern's own options must stay, and an invocation would drop those that it passes.
-        let before_options = args.iter().take_while(|it| !it.as_str().starts_with('-')).count();
-        let invocation = Invocation::of(&program, &args[..before_options]);
-        let rest = &args[before_options - invocation.args.len()..];
-        Some(joined(&invocation.path.join(" "), rest) + start.map_or("", |_| " *"))
+/// `pattern` without quotes, and with the usual names of its program and subcommands:
+/// `pip install *` for `python3 -m pip install *`. None if its program has none of `forms`.
+fn in_usual_form(pattern: &str, forms: &Forms) -> Option<String> {
+    let start = without_further_words(pattern);
+    let mut words = start.unwrap_or(pattern).split_ascii_whitespace();
+    let mut program = file_name(words.next()?);
+    if usual_name(program) == "python" && words.clone().next() == Some("-m") {
+        program = words.nth(1)?;
     }
+    // `docker-compose` becomes `docker compose`, so only the name before a dash is compared.
+    let stem = usual_name(program).split('-').next()?.as_bytes();
+    let has_stem = |form: &String| {
+        form.as_bytes().get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem))
+    };
+    if program.contains('*') || !forms.texts.iter().any(has_stem) {
+        return None;
+    }
+    let program = program.to_ascii_lowercase();
+    let args: Vec<Word> = words.map(|word| word.replace(['"', '\''], "").into()).collect();
+    // The pattern's own options must stay, and an invocation would drop those that it passes.
+    let before_options = args.iter().take_while(|it| !it.as_str().starts_with('-')).count();
+    let invocation = Invocation::of(&program, &args[..before_options]);
+    let rest = &args[before_options - invocation.args.len()..];
+    Some(joined(&invocation.path.join(" "), rest) + start.map_or("", |_| " *"))
+}
+
+/// `git:push *` and `git push:* --force` would match nothing, and evidently mean a space.
+fn without_stray_colon(pattern: &str) -> Cow<'_, str> {
+    match pattern.split_once(':') {
+        Some((start, rest)) if rest.starts_with("* ") => format!("{start} *{}", &rest[2..]).into(),
+        Some((program, rest)) if rest != "*" && !program.contains(' ') => {
+            format!("{program} {rest}").into()
+        }
+        _ => pattern.into(),
+    }
+}
+
+/// The two halves of a pattern such as `git push --force *`, without its final ` *`. None for one
+/// without options, with a wildcard before them, or that takes no further words.
+fn leading_words_and_options(pattern: &str) -> Option<(&str, &str)> {
+    let (start, options) = pattern.split_at(pattern.find(" -")?);
+    let options = options.strip_suffix(" *").or(options.ends_with('*').then_some(options))?;
+    (!start.contains('*')).then_some((start, options.trim_start()))
 }
 
 /// The patterns of the commands in `text`, such as `curl * | sh`. Each comes with whether it has to
@@ -116,54 +143,4 @@ pub fn split(text: &str) -> impl Iterator<Item = (CommandPattern<'_>, bool)> {
         let is_piped = std::mem::replace(&mut follows_pipe, ends_in_pipe);
         (!command.is_empty()).then(|| (CommandPattern::new(command), is_piped))
     })
-}
-
-/// The ways to write the command at `index`, each with single spaces between its words.
-pub fn forms(analysis: &Analysis, index: usize) -> Vec<String> {
-    let command = &analysis.commands[index];
-    let (program, args) = (usual_name(&command.program), command.args());
-    let invocation = command.invocation();
-    let mut forms = vec![
-        as_written(command),
-        command.to_string(),
-        joined(program, args),
-        joined(&invocation.path.join(" "), invocation.args),
-    ];
-    if invocation.path.len() == 1 {
-        forms.extend(possible_subcommands(args).map(|at| joined(program, &args[at..])));
-    }
-    // `python3 ./manage.py flush` is `python manage.py flush`, and `manage.py flush` too.
-    let is_script = |word: &Word| {
-        let mut own = analysis.accesses.iter().filter(|access| access.command == Some(index));
-        own.any(|access| access.kind == AccessKind::Execute && access.spelling == word.spelling())
-    };
-    let may_be_script = |word: &Word| word.as_str().contains(['.', '/']) && is_script(word);
-    if let Some(at) = args.iter().take(MAX_GLOBAL_WORDS).position(may_be_script) {
-        let script = joined(file_name(&args[at].to_string()), &args[at + 1..]);
-        forms.extend([format!("{program} {script}"), script]);
-    }
-    forms.dedup();
-    forms
-}
-
-/// Where the subcommand may be after leading options, if it is not known which of them take a value.
-fn possible_subcommands(args: &[Word]) -> impl Iterator<Item = usize> {
-    let is_option = |at: usize| args[at].as_str().starts_with('-');
-    let may_be_value =
-        move |at: usize| at > 0 && is_option(at - 1) && !args[at - 1].as_str().contains('=');
-    (1..args.len().min(MAX_GLOBAL_WORDS))
-        .take_while(move |&at| is_option(at - 1) || may_be_value(at - 1))
-        .filter(move |&at| !is_option(at))
-}
-
-fn as_written(command: &Command) -> String {
-    command.words.iter().map(Word::spelling).collect::<Vec<_>>().join(" ")
-}
-
-fn joined(program: &str, args: &[Word]) -> String {
-    args.iter().fold(program.to_owned(), |words, arg| words + " " + &arg.to_string())
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -10,7 +10,7 @@ use hookgate_shell::{Analysis, Command, Input, Place, Source, Word};
 
 use crate::call::Call;
 use crate::files::File;
-use crate::{Rule, branch, wildcard};
+use crate::{Rule, wildcard};
 
 /// How much is read of a file that a command gets as its standard input.
 const MAX_INPUT: u64 = 16 << 20;
@@ -45,11 +45,11 @@ pub fn hold(rule: &Rule, subject: Subject<'_>, call: &Call<'_>) -> Holds {
     let env = details.env.iter().map(|(name, wanted)| fits(wanted, variable(name, command)));
     let input = details.input.iter().map(|wanted| has_input(wanted, command, call));
     let branch = details.branch.iter().map(|wanted| {
-        let Call { analysis, cx, .. } = call;
+        let Call { analysis, cx, branches, .. } = call;
         let branches = match subject {
-            Subject::Call => branch::checked_out(analysis, 0, &cx.cwd_of(call.tool)),
-            Subject::Command(index) => branch::of_command(analysis, index),
-            Subject::File(file) => branch::checked_out(analysis, index.unwrap_or(0), &file.path),
+            Subject::Call => branches.checked_out(analysis, 0, &cx.cwd_of(call.tool)),
+            Subject::Command(index) => branches.of_command(analysis, index),
+            Subject::File(file) => branches.checked_out(analysis, index.unwrap_or(0), &file.path),
         };
         fits(wanted, branches)
     });

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hookgate_platform::fs::resolve;
-use hookgate_shell::{Access, AccessKind, Analysis, Git, Options, Place, is_listed, usual_name};
+use hookgate_shell::{
+    Access, AccessKind, Analysis, Git, Options, Place, Target, is_listed, usual_name,
+};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::syntax::Usage;
@@ -38,11 +40,15 @@ pub fn used(usage: Usage, analysis: &Analysis, project: &Path) -> Vec<File> {
         let is_tree = access.recursive || is_removed;
         // A path whose start is unknown may lie in the project.
         let mut paths = vec![project.join(access.path.to_string())];
-        if is_removed || (access.path.is_glob() && !is_search(access, analysis)) {
-            paths.extend(found_on_disk(access, is_removed));
+        if access.path.is_glob() && !is_search(access, analysis) {
+            paths.extend(expanded(&access.path));
         }
         let real: Vec<_> = paths.iter().filter_map(|path| real_path(path, access)).collect();
         paths.extend(real);
+        if is_removed {
+            let contents = paths.iter().flat_map(|folder| walk(folder, false, |_| true));
+            paths.extend(contents.take(MAX_FILES).collect::<Vec<_>>());
+        }
         let file = |path| File { path, is_tree, is_removed, command: access.command };
         files.extend(paths.into_iter().map(file));
     }
@@ -90,20 +96,24 @@ fn is_search(access: &Access, analysis: &Analysis) -> bool {
         && (is_listed(SEARCHES, program) || access.path.to_string().contains("**"))
 }
 
-/// The paths that the wildcards of `access` stand for, and with `whole_trees` all under them.
-fn found_on_disk(access: &Access, whole_trees: bool) -> Vec<PathBuf> {
-    let target = &access.path;
-    let Some(base) = target.base().filter(|_| !target.is_unknown()) else { return Vec::new() };
-    let is_meant = |path: &Path| match whole_trees {
-        true => path.ancestors().any(|folder| target.may_be(folder)),
-        false => target.may_be(path),
+/// The paths on disk that `glob` stands for.
+fn expanded(glob: &Target) -> impl Iterator<Item = PathBuf> {
+    let base = glob.base().filter(|_| !glob.is_unknown());
+    let near = base.into_iter().flat_map(|base| walk(base, true, |path| glob.may_be_within(path)));
+    near.take(MAX_FILES).filter(|path| glob.may_be(path))
+}
+
+/// All that is under `folder` and that `is_wanted`, except what is in a tool's folder. `folder` itself
+/// may be a link if `follows` says so.
+fn walk(
+    folder: &Path,
+    follows: bool,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> impl Iterator<Item = PathBuf> {
+    let is_kept = move |entry: &DirEntry| {
+        let parent = entry.path().parent().and_then(Path::file_name).unwrap_or_default();
+        !is_listed(TOOL_FOLDERS, &parent.to_string_lossy()) && is_wanted(entry.path())
     };
-    let is_worth_a_look = |entry: &DirEntry| {
-        let folder = entry.path().parent().and_then(Path::file_name).unwrap_or_default();
-        let is_in_tool_folder = is_listed(TOOL_FOLDERS, &folder.to_string_lossy());
-        !is_in_tool_folder && (target.may_be_within(entry.path()) || is_meant(entry.path()))
-    };
-    let walk = WalkDir::new(base).follow_root_links(target.is_glob()).min_depth(1);
-    let entries = walk.into_iter().filter_entry(is_worth_a_look).flatten().take(MAX_FILES);
-    entries.map(DirEntry::into_path).filter(|path| is_meant(path)).collect()
+    let entries = WalkDir::new(folder).follow_root_links(follows).min_depth(1).into_iter();
+    entries.filter_entry(is_kept).flatten().map(DirEntry::into_path)
 }

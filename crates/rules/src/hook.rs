@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hookgate_core::json::at_line_of;
-use hookgate_core::text::{inert, shorten};
+use hookgate_core::text::inert;
 use hookgate_core::{
     Answer, Failure, Handler, Hook, Matcher, Outcome, Ruling, Run, Source, ToolCall,
     ToolInterceptor,
@@ -17,8 +17,6 @@ use crate::{Action, Policy, Rule};
 
 /// The name of the hook that applies a file's rules.
 pub const HOOK: &str = "permissions";
-/// The most bytes of a command or a path that a message repeats.
-const MAX_SHOWN: usize = 200;
 
 /// The hook for the policy at `index`. It gets the others too, since the `allow` rules of all files
 /// together may cover a line that those of no one file do.
@@ -67,10 +65,10 @@ impl ToolInterceptor for Rules {
 }
 
 fn objection(action: Action, rule: &Rule, subject: &str) -> Answer<ToolCall> {
-    let (name, subject) = (inert(rule.name()), shorten(subject, MAX_SHOWN));
     let reason = rule.details().and_then(|details| details.reason.as_deref()).unwrap_or_default();
     let message = |verb: &str| {
-        let message = format!("hookgate: the rule `{name}` {verb} {}. {reason}", inert(&subject));
+        let message =
+            format!("hookgate: the rule `{}` {verb} {subject}. {reason}", inert(rule.name()));
         message.trim_end().to_owned()
     };
     match action {

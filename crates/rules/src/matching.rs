@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use hookgate_core::path::relative;
+use hookgate_core::text::{inert, shorten};
 
 use crate::call::Call;
 use crate::conditions::{self, Holds, Subject};
@@ -10,6 +11,9 @@ use crate::files::File;
 use crate::path::PathPattern;
 use crate::syntax::{Invalid, Pattern, Specifier, Usage, named_argument};
 use crate::{Rule, command, tool, wildcard};
+
+/// The most bytes of a command or a path that a message repeats.
+const MAX_SHOWN: usize = 200;
 
 /// A list of rules from one file.
 #[derive(Clone, Copy)]
@@ -53,7 +57,7 @@ impl<'r> List<'r> {
             |subject: Subject<'_>| conditions::hold(&self.rules[index], subject, call) != Holds::No;
         let whole_call = |matches: bool| {
             let summary = || call.tool.command().unwrap_or(&call.tool.name);
-            (matches && holds(Subject::Call)).then(|| format!("`{}`", summary()))
+            (matches && holds(Subject::Call)).then(|| quoted(summary()))
         };
         match pattern.specifier {
             Specifier::Path(usage, text) => {
@@ -63,12 +67,15 @@ impl<'r> List<'r> {
                 let path = &self.find_file(usage, text, call, is_meant)?.path;
                 let shown = relative(&call.cx.project, path).filter(|it| !it.is_empty());
                 let verb = if usage == Usage::Read { "reading" } else { "changing" };
-                Some(format!("{verb} `{}`", shown.unwrap_or_else(|| path.display().to_string())))
+                Some(format!(
+                    "{verb} {}",
+                    quoted(&shown.unwrap_or_else(|| path.display().to_string()))
+                ))
             }
             _ if !tool::is_named(pattern.tool, call.tool) => None,
             Specifier::Command(text) => {
                 match find_command(text, call, |at| holds(Subject::Command(at))) {
-                    Some(at) => Some(format!("`{}`", call.analysis.commands[at])),
+                    Some(at) => Some(quoted(&call.analysis.commands[at].to_string())),
                     None => whole_call(matches_whole_line(text, call)),
                 }
             }
@@ -137,4 +144,8 @@ fn could_concern(invalid: &Invalid, call: &Call<'_>) -> bool {
         Some(usage) => call.analysis.local_accesses().any(|access| usage.covers(access)),
         None => tool::is_named(name, call.tool),
     })
+}
+
+fn quoted(text: &str) -> String {
+    format!("`{}`", inert(&shorten(text, MAX_SHOWN)))
 }

@@ -38,7 +38,9 @@ fn the_same_call_passes_once_in_that_project() {
     let sandbox = with_rules();
     sandbox.write("~/other/a", "").write("sub/a", "");
     for line in [RESET, "make deploy", "make clean && git reset --hard"] {
-        let id = offered_id(&sandbox.shell(line));
+        let reply = sandbox.shell(line);
+        let id = offered_id(&reply);
+        assert_says!(reply.notice(), format!("`hookgate allow {id}`"));
         assert_says!(sandbox.run(&["allow", &id]).success().stdout.clone(), "Allowed once", line);
 
         let mut in_subfolder = bash(line);
@@ -57,6 +59,7 @@ fn the_same_call_passes_once_in_that_project() {
             Value::Null
         );
         let record = sandbox.run(&["log", "--json", "-n", "1"]).json();
+        assert_eq!(record["waived"], true);
         assert_says!(record["hooks"].to_string(), "The user overruled this");
         assert!(sandbox.shell(line).blocked().is_some());
     }

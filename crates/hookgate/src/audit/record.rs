@@ -76,6 +76,9 @@ pub struct Record<'a, Input = Value> {
     /// What `hookgate allow` grants, if the user may overrule this block or answer this ask.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiver: Option<Waiver>,
+    /// Whether the user had let this call through with `hookgate allow`.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub waived: bool,
     /// The hooks that ran, in order.
     #[serde(borrow)]
     pub hooks: Vec<HookRecord<'a>>,
@@ -173,6 +176,7 @@ impl<'a> Record<'a> {
             unenforced: verdict.unenforced.is_some(),
             reason: excerpt::start(reason.unwrap_or_default()),
             waiver: None,
+            waived: false,
             hooks: verdict.trace.iter().map(HookRecord::new).collect(),
         }
     }

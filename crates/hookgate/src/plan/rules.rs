@@ -68,14 +68,12 @@ impl Planner<'_> {
 
     /// The rules that are not disabled. A plan for running lists only the others, for its notice.
     fn policy(&mut self, rules: &Arc<Permissions>, scope: &Scope, disabled: &Disabled) -> Policy {
-        let is_off = |rule: &Rule| {
-            [rule.name(), hookgate_rules::HOOK].iter().any(|name| disabled.covers_name(name, scope))
-        };
+        let are_all_off = disabled.covers_name(hookgate_rules::HOOK, scope);
+        let is_off = |rule: &Rule| are_all_off || disabled.covers_name(rule.name(), scope);
         for (action, rule) in rules.rules() {
-            if is_off(rule) {
-                self.list_rule(action, rule, scope, Standing::Disabled);
-            } else if self.is_listing {
-                self.list_rule(action, rule, scope, Standing::Active);
+            if self.is_listing || (!are_all_off && is_off(rule)) {
+                let standing = if is_off(rule) { Standing::Disabled } else { Standing::Active };
+                self.list_rule(action, rule, scope, standing);
             }
         }
         let mut permissions = rules.clone();

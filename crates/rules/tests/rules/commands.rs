@@ -145,3 +145,35 @@ fn a_rule_may_span_commands_or_name_a_variable() {
         &["rake x", "RAILS_ENV=test rake x"],
     );
 }
+
+#[test]
+fn options_match_in_any_order() {
+    let machine = Machine::new();
+    for rule in ["Bash(rm -rf *)", "Bash(rm -rf:*)", "Bash(rm:-rf *)"] {
+        let yes = ["rm -fr a", "rm -r -f a", "rm -vrf a", "/bin/rm a -rf", "sudo rm -f -r a"];
+        machine.denies(rule, &yes, &["rm -r a", "rm -f a", "rm -- -rf", "rm a"]);
+    }
+    machine.denies("Bash(rm -rf /*)", &["rm -fr /a"], &["rm -fr a"]);
+    machine.denies(
+        "Bash(git push --force *)",
+        &["git push origin main --force", "git -C a push -u --force"],
+        &["git push --force-with-lease", "git fetch --force", "git push -o 'a --force'"],
+    );
+    machine.denies("Bash(git push:* --force)", &["git push a --force"], &["git push a"]);
+    machine.denies("Bash(git commit -n *)", &["git commit -anm x"], &["git commit -m 'use -n'"]);
+    machine.denies(
+        "Bash(kubectl --context prod *)",
+        &["kubectl get pods --context prod", "kubectl -n a --context=prod apply"],
+        &["kubectl --context dev get prod"],
+    );
+    machine.denies("Bash(find -delete *)", &["find . -delete"], &["find . -depth -ls -type d"]);
+    for (rule, other) in [
+        ("Bash(git -c *)", "git switch -c new"),
+        ("Bash(python -c *)", "python -m pytest -c a.ini"),
+        ("Bash(node -e *)", "node build.js -e prod"),
+        ("Bash(sudo -i *)", "sudo sed -i s/a/b/ f"),
+        ("Bash(git reset --hard)", "git reset HEAD~1 --hard"),
+    ] {
+        machine.denies(rule, &[], &[other]);
+    }
+}

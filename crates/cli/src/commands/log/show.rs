@@ -40,6 +40,12 @@ pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
     if decider.is_none() && !record.reason.is_empty() {
         writeln!(out, "    {}", indented("      ", &record.reason).to_string().trim())?;
     }
+    if record.waived {
+        writeln!(
+            out,
+            "    {WARN}allowed:{WARN:#} the user had let it through with `hookgate allow`"
+        )?;
+    }
     if let Some(state) = record.trust.filter(|_| !event.has_tool()) {
         writeln!(out, "    {WARN}{state}:{WARN:#} a workspace's hooks await `hookgate trust`")?;
     }

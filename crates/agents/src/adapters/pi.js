@@ -6,6 +6,8 @@ export default function hookgate(pi) {
   const waiting = [];
   /** Whether a hook kept the agent going at its last stop. */
   let continued = false;
+  /** The last event that pi does not wait for. Later ones do, so hooks see them in order. @type {Promise<unknown>} */
+  let unawaited = Promise.resolve();
 
   /** @type {(ctx: Context, message: string) => void} */
   const show = (ctx, message) => (ctx.hasUI ? ctx.ui.notify(message, "warning") : console.error(message));
@@ -17,7 +19,10 @@ export default function hookgate(pi) {
   const tell = async (event, ctx) => {
     const session = ctx.sessionManager;
     const about = { session_id: session.getSessionId(), transcript_path: session.getSessionFile() };
-    const reply = await send(event.type, { ...event, ...about }, ctx.cwd);
+    const { cwd } = ctx;
+    const sent = unawaited.then(() => send(event.type, { ...event, ...about }, cwd));
+    if (["turn_start", "turn_end", "agent_end"].includes(event.type)) unawaited = sent;
+    const reply = await sent;
     if (reply.message) show(ctx, reply.message);
     if (reply.endTurn && event.type.startsWith("tool_")) {
       show(ctx, reply.endTurn);
@@ -77,6 +82,7 @@ export default function hookgate(pi) {
     await tell({ type, compact_summary: compactionEntry.summary }, ctx);
   });
   pi.on("session_shutdown", observe);
-  pi.on("turn_start", async (event, ctx) => void (await tell(event, ctx)));
-  pi.on("turn_end", async (event, ctx) => void (await tell(event, ctx)));
+  // With `-p`, pi exits without the events that are still queued behind a handler, so these return at once.
+  pi.on("turn_start", (event, ctx) => void tell(event, ctx).catch(() => {}));
+  pi.on("turn_end", (event, ctx) => void tell(event, ctx).catch(() => {}));
 }

@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hookgate_core::guarded::Guarded;
-use hookgate_core::settings::{Builtins, Setting, options};
+use hookgate_core::settings::{Builtin, Builtins, options};
 use hookgate_core::{Handler, Hook, Matcher, Source};
 
 use destructive::Destructive;
@@ -44,45 +44,45 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Whether a built-in runs. A workspace can switch one on, and never off.
-    fn is_on<T>(&self, setting: fn(&Builtins) -> &Option<Setting<T>>, by_default: bool) -> bool {
-        let said = |settings| setting(settings).as_ref().map(Setting::is_on);
-        said(&self.user).unwrap_or(by_default)
-            || self.workspaces.iter().any(|(_, settings)| said(settings) == Some(true))
+    fn workspace_settings(&self) -> impl Iterator<Item = &Builtins> {
+        self.workspaces.iter().map(|(_, settings)| settings)
     }
 }
 
-/// The built-ins that are switched on, in their running order. `redact` and `truncate` are there
-/// twice: after a tool, and before one to keep their markers off the disk.
+/// The hooks of the built-ins that are switched on, in their running order.
 pub fn hooks(setup: Setup) -> Vec<Hook> {
-    let hook = |name: &str, handler| Hook {
-        matcher: Matcher::whole_calls(),
-        ..Hook::new(name, Source::Builtin, handler)
-    };
-    let mut hooks = Vec::new();
-    if setup.is_on(|settings| &settings.destructive, true) {
-        let workspaces = setup.workspaces.iter().filter_map(|(_, it)| options(&it.destructive));
-        let destructive = Destructive::new(options(&setup.user.destructive), workspaces);
-        hooks.push(hook("destructive", Handler::Before(Arc::new(destructive))));
-    }
-    if setup.is_on(|settings| &settings.protect, true) {
-        hooks.push(hook("protect", Handler::Before(Arc::new(Protect::new(&setup)))));
-    }
     let seal = Arc::new(Seal::of(&setup.store));
     let redact = Arc::new(Redact::new(Seal::clone(&seal), options(&setup.user.redact)));
-    if setup.is_on(|settings| &settings.redact, true) {
-        hooks.push(hook("redact", Handler::Before(seal.clone())));
-        hooks.push(Hook { hides_secrets: true, ..hook("redact", Handler::After(redact.clone())) });
-    }
-    if setup.is_on(|settings| &settings.truncate, false) {
-        let truncate = Truncate::new(&setup.store, redact, options(&setup.user.truncate));
-        hooks.push(hook("truncate", Handler::Before(seal)));
-        hooks.push(Hook {
-            only_shortens: true,
-            ..hook("truncate", Handler::After(Arc::new(truncate)))
-        });
-    }
-    hooks
+    let hooks_of = |builtin: Builtin| {
+        let hook = |handler| Hook {
+            matcher: Matcher::whole_calls(),
+            ..Hook::new(builtin.row().name, Source::Builtin, handler)
+        };
+        // It keeps the markers that `redact` and `truncate` put into results off the disk.
+        let marker_check = || hook(Handler::Before(seal.clone()));
+        match builtin {
+            Builtin::Destructive => {
+                let stricter = setup.workspace_settings().filter_map(|it| options(&it.destructive));
+                let destructive = Destructive::new(options(&setup.user.destructive), stricter);
+                vec![hook(Handler::Before(Arc::new(destructive)))]
+            }
+            Builtin::Protect => vec![hook(Handler::Before(Arc::new(Protect::new(&setup))))],
+            Builtin::Redact => {
+                let after = hook(Handler::After(redact.clone()));
+                vec![marker_check(), Hook { hides_secrets: true, ..after }]
+            }
+            Builtin::Truncate => {
+                let options = options(&setup.user.truncate);
+                let truncate = Truncate::new(&setup.store, redact.clone(), options);
+                let after = hook(Handler::After(Arc::new(truncate)));
+                vec![marker_check(), Hook { only_shortens: true, ..after }]
+            }
+            // It runs after the final verdict, and so is no link of the chain.
+            Builtin::Undo => Vec::new(),
+        }
+    };
+    let is_on = |builtin: &Builtin| builtin.is_on(&setup.user, setup.workspace_settings());
+    Builtin::ALL.iter().copied().filter(is_on).flat_map(hooks_of).collect()
 }
 
 /// One message for each value in `settings` that cannot be used.

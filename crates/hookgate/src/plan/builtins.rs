@@ -83,23 +83,16 @@ pub(super) fn hooks(
     workspaces: &[Workspace],
     _: Vec<PathBuf>,
 ) -> Vec<Hook> {
-    use hookgate_core::settings::Setting;
+    use hookgate_core::settings::Builtin;
 
-    use crate::EventKind::{PostToolUse, PreToolUse};
     use crate::{Failure, Handler, Source};
 
     let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user]);
-    let asked = [
-        (
-            "destructive",
-            PreToolUse,
-            all().any(|it| it.destructive.as_ref().is_some_and(Setting::is_on)),
-        ),
-        ("protect", PreToolUse, all().any(|it| it.protect.as_ref().is_some_and(Setting::is_on))),
-        ("redact", PostToolUse, all().any(|it| it.redact.as_ref().is_some_and(Setting::is_on))),
-        ("truncate", PostToolUse, all().any(|it| it.truncate.as_ref().is_some_and(Setting::is_on))),
-    ];
+    let asked = Builtin::ALL.iter().filter(|&&it| all().any(|said| said.switch(it) == Some(true)));
     let missing = || Failure::new("this program was built without hookgate's `builtins` feature");
-    let hook = |(name, event, _)| Hook::new(name, Source::Builtin, Handler::on(event, missing()));
-    asked.into_iter().filter(|&(.., asked)| asked).map(hook).collect()
+    let hook = |builtin: &Builtin| {
+        let row = builtin.row();
+        Some(Hook::new(row.name, Source::Builtin, Handler::on(row.guards?, missing())))
+    };
+    asked.filter_map(hook).collect()
 }

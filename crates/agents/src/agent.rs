@@ -72,6 +72,31 @@ pub(crate) struct Settings {
     /// The files in a project.
     pub project: &'static [&'static str],
     pub switches: &'static [Switch],
+    /// The [arguments](hookgate_core::guarded::AgentProgram::arguments) that do the same.
+    pub arguments: &'static [&'static str],
+    /// The administrator's key that silences every hook of the user's.
+    pub only_managed: Option<ManagedKey>,
+    /// Where it keeps [skills](hookgate_core::guarded::Guarded::skills) whose `@path` attaches a file.
+    pub skills: &'static [&'static str],
+}
+
+impl Settings {
+    /// Those of an agent that has no such settings.
+    pub const NONE: Self = Self {
+        user: &[],
+        project: &[],
+        switches: &[],
+        arguments: &[],
+        only_managed: None,
+        skills: &[],
+    };
+}
+
+/// A key in an agent's managed settings.
+pub(crate) struct ManagedKey {
+    /// The file on Linux, macOS and Windows.
+    pub file: [&'static str; 3],
+    pub key: &'static str,
 }
 
 /// How an agent tells its fixed project folder.

@@ -126,6 +126,7 @@ impl Agent {
             home: env.home.clone(),
             deadline: Some(Instant::now() + self.patience - MARGIN),
             cannot_ask: !self.can(Ability::Ask),
+            cannot_replace_output: !self.can(Ability::ReplaceOutput),
             unheard: !self.shows_message(trigger) && !self.can(Ability::Context(trigger.kind())),
             extra: payload.0,
             ..Context::default()

@@ -19,7 +19,7 @@ mod truncate;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hookgate_core::guarded::Guarded;
+use hookgate_core::guarded::{AgentProgram, Guarded};
 use hookgate_core::settings::{Builtin, Builtins, options};
 use hookgate_core::{Handler, Hook, Matcher, Source};
 
@@ -41,6 +41,8 @@ pub struct Setup {
     pub store: PathBuf,
     /// What `protect` guards. It is called only for a call that changes a file.
     pub guarded: Arc<dyn Fn() -> Guarded + Send + Sync>,
+    /// The agents' programs, which must not be run with their hooks switched off.
+    pub agents: Vec<AgentProgram>,
 }
 
 impl Setup {

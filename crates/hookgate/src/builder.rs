@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hookgate_core::guarded::Guarded;
+use hookgate_core::guarded::{AgentProgram, Guarded};
 use hookgate_platform::fs::resolve;
 
 use crate::error::At;
@@ -22,6 +22,7 @@ pub struct Builder<'a> {
     cx: Context,
     hooks: Vec<Hook>,
     guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
+    agents: Vec<AgentProgram>,
     ask_trust: Option<AskTrust<'a>>,
     unreviewed: bool,
     ui: Option<Arc<dyn Ui>>,
@@ -43,6 +44,7 @@ impl<'a> Builder<'a> {
             cx,
             hooks: Vec::new(),
             guarded: Vec::new(),
+            agents: Vec::new(),
             ask_trust: None,
             unreviewed: false,
             ui: None,
@@ -224,12 +226,19 @@ impl<'a> Builder<'a> {
         self
     }
 
+    /// Has `protect` keep the agent from starting these programs with their hooks switched off.
+    pub fn guard_programs(mut self, programs: impl IntoIterator<Item = AgentProgram>) -> Self {
+        self.agents.extend(programs);
+        self
+    }
+
     /// Asks for trust where that is due, and gives the session. Whatever the answer, it works.
     ///
     /// # Errors
     /// If the home folder or the working folder is not known, or an answer cannot be stored.
     pub fn build(self) -> Result<Session, Error> {
-        let Self { mut cx, hooks, guarded, ask_trust, unreviewed, ui, process_per_event } = self;
+        let Self { mut cx, hooks, guarded, agents, ask_trust, unreviewed, ui, process_per_event } =
+            self;
         let store = if cx.home.as_os_str().is_empty() {
             Store::of_user()?
         } else {
@@ -257,6 +266,7 @@ impl<'a> Builder<'a> {
             store,
             hooks,
             guarded,
+            agents,
             unreviewed,
             ui,
             process_per_event,

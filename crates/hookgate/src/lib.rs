@@ -60,7 +60,7 @@ pub use hookgate_core::{
     Vocabulary, event, format, guarded, json, settings, text, vocabulary,
 };
 pub use hookgate_modules::TYPES as MODULE_TYPES;
-pub use plan::{Plan, Planned, PlannedRule, Scope, Standing};
+pub use plan::{Plan, Planned, PlannedRule, PlannedUndo, Scope, Standing};
 pub use session::Session;
 pub use store::Store;
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hookgate_core::guarded::Guarded;
+use hookgate_core::guarded::{AgentProgram, Guarded};
 use hookgate_modules::Workers;
 
 use crate::{Context, Hook, Store, Ui};
@@ -15,6 +15,8 @@ pub(crate) struct Setup {
     pub hooks: Vec<Hook>,
     #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
     pub guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
+    #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
+    pub agents: Vec<AgentProgram>,
     pub unreviewed: bool,
     pub ui: Option<Arc<dyn Ui>>,
     pub process_per_event: bool,

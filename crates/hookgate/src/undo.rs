@@ -22,8 +22,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+use std::num::{NonZeroU32, NonZeroU64};
 use std::sync::OnceLock;
+use std::time::Duration;
 
+use hookgate_core::settings;
 use hookgate_core::text::shorten;
 use hookgate_undo::{Call, CallKey, Client, Limits, Step};
 pub use hookgate_undo::{
@@ -53,7 +56,9 @@ impl Recording {
         record: &Record<'_>,
     ) -> Vec<String> {
         let Setup { cx, store, process_per_event, .. } = setup;
-        let limits = Limits::default();
+        let Some(undo) = plan.undo.as_ref().filter(|undo| undo.is_active()) else {
+            return Vec::new();
+        };
         let goes_ahead = !verdict.ruling.is_block();
         let step = match event {
             EventRef::PreToolUse(asked) if goes_ahead => {
@@ -88,7 +93,16 @@ impl Recording {
             },
         };
         let client = || self.0.get_or_init(|| Client::new(store.dir(), cx, *process_per_event));
-        step.map(|step| client().record(step, limits)).unwrap_or_default()
+        step.map(|step| client().record(step, limits(&undo.limits))).unwrap_or_default()
+    }
+}
+
+fn limits(written: &settings::Undo) -> Limits {
+    let Limits { max_bytes, max_age } = Limits::default();
+    let days = |count: NonZeroU32| Duration::from_hours(24 * u64::from(count.get()));
+    Limits {
+        max_bytes: written.max_bytes.map_or(max_bytes, NonZeroU64::get),
+        max_age: written.days.map_or(max_age, days),
     }
 }
 

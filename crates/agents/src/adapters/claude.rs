@@ -11,7 +11,7 @@ use hookgate_core::{Event, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project, Settings};
+use crate::agent::{Folder, HOUR, ManagedKey, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
 use crate::setup::{Layout, Leniency, Registration, hook, shell};
@@ -62,6 +62,36 @@ pub static AGENT: Agent = Agent {
         switches: &[
             Switch { key: "disableAllHooks", off: Off::WhenTrue },
             Switch { key: "env.HOME", off: Off::WhenChanged },
+            Switch { key: "env.CLAUDE_CODE_SAFE_MODE", off: Off::WhenOn },
+            Switch { key: "env.CLAUDE_CODE_SIMPLE", off: Off::WhenOn },
+            // It is run in place of each hook's command.
+            Switch { key: "env.CLAUDE_CODE_SHELL_PREFIX", off: Off::WhenTrue },
+            Switch { key: "env.CLAUDE_CODE_RESTRICTED", off: Off::WhenChanged },
+            Switch { key: "env.CLAUDE_CODE_RESTRICT_PERSONAL_CONFIG", off: Off::WhenChanged },
+            Switch { key: "env.CLAUDE_CODE_MANAGED_SETTINGS_PATH", off: Off::WhenChanged },
+            Switch { key: "env.CLAUDE_CONFIG_DIR", off: Off::WhenTrue },
+            Switch { key: "env.BASH_ENV", off: Off::WhenChanged },
+            Switch { key: "env.LD_PRELOAD", off: Off::WhenChanged },
+        ],
+        arguments: &[
+            "config set disableAllHooks !false",
+            "--bare|--safe-mode",
+            "*\"disableAllHooks\"",
+        ],
+        only_managed: Some(ManagedKey {
+            file: [
+                "/etc/claude-code/managed-settings.json",
+                "/Library/Application Support/ClaudeCode/managed-settings.json",
+                r"C:\Program Files\ClaudeCode\managed-settings.json",
+            ],
+            key: "allowManagedHooksOnly",
+        }),
+        skills: &[
+            ".claude/skills/{}/SKILL.md",
+            ".claude/commands/{}.md",
+            ".claude/commands/*/{}.md",
+            ".claude/plugins/cache/*/*/*/skills/{}/SKILL.md",
+            ".claude/plugins/cache/*/*/*/commands/{}.md",
         ],
     },
     project: Project::Variable("CLAUDE_PROJECT_DIR"),

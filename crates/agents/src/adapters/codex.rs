@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::codex_transcript::stays_in_sandbox;
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project, Settings};
+use crate::agent::{Folder, HOUR, ManagedKey, Project, Settings};
 use crate::answer::{Answer, joined, written};
 use crate::payload::{Decoded, MAY_LEAVE_SANDBOX, Payload};
 use crate::setup::{Layout, Registration, codex_approves, hook};
@@ -74,6 +74,20 @@ pub static AGENT: Agent = Agent {
             Switch { key: "features.codex_hooks", off: Off::WhenFalse },
             Switch { key: "hooks.state", off: Off::WhenChanged },
         ],
+        arguments: &[
+            "features disable hooks|codex_hooks",
+            "--disable hooks|codex_hooks",
+            "--disable=hooks|*hooks=false",
+        ],
+        only_managed: Some(ManagedKey {
+            file: [
+                "/etc/codex/requirements.toml",
+                "/etc/codex/requirements.toml",
+                r"C:\ProgramData\OpenAI\Codex\requirements.toml",
+            ],
+            key: "allow_managed_hooks_only",
+        }),
+        ..Settings::NONE
     },
     project: Project::Process,
     claims: None,

@@ -13,7 +13,7 @@ use hookgate_core::{Event, Tool, ToolCall, Vocabulary};
 use serde_json::{Value, json};
 
 use crate::Ability::*;
-use crate::agent::{Folder, HOUR, Project, Settings};
+use crate::agent::{Folder, HOUR, ManagedKey, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, take, unframed};
 use crate::setup::{Layout, Registration, shell};
@@ -77,6 +77,15 @@ pub static AGENT: Agent = Agent {
         user: &["settings.json", "config.json"],
         project: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
         switches: &[Switch { key: "disableAllHooks", off: Off::WhenTrue }],
+        only_managed: Some(ManagedKey {
+            file: [
+                "/etc/github-copilot/managed-settings.json",
+                "/etc/github-copilot/managed-settings.json",
+                r"C:\ProgramData\GitHub\Copilot\managed-settings.json",
+            ],
+            key: "allowManagedHooksOnly",
+        }),
+        ..Settings::NONE
     },
     project: Project::Variable("COPILOT_PROJECT_DIR"),
     claims: Some(claims),

@@ -58,7 +58,7 @@ pub static AGENT: Agent = Agent {
         approves: None,
         importable: None,
     }),
-    settings: Settings { user: &[], project: &[], switches: &[] },
+    settings: Settings::NONE,
     project: Project::Variable("CURSOR_PROJECT_DIR"),
     claims: Some(|payload, _| payload.contains_key("cursor_version")),
     vocabulary: &VOCABULARY,

@@ -6,6 +6,7 @@ use hookgate_core::vocabulary::Field::*;
 use hookgate_core::{Event, Moment, Ruling, Tool, ToolCall, ToolResult, Vocabulary};
 use serde_json::{Value, json};
 
+use super::gemini_path;
 use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
@@ -58,12 +59,20 @@ pub static AGENT: Agent = Agent {
         importable: None,
     }),
     settings: Settings {
-        user: &["settings.json"],
-        project: &[".gemini/settings.json"],
+        user: &["settings.json", ".env"],
+        project: &[".gemini/settings.json", ".gemini/.env", ".env"],
         switches: &[
             Switch { key: "hooksConfig.enabled", off: Off::WhenFalse },
             Switch { key: "hooksConfig.disabled", off: Off::WhenListed },
+            Switch { key: "env.GEMINI_CLI_HOME", off: Off::WhenChanged },
+            Switch { key: "env.GEMINI_CLI_SYSTEM_SETTINGS_PATH", off: Off::WhenChanged },
+            Switch { key: "env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH", off: Off::WhenChanged },
+            Switch { key: "env.GEMINI_CLI_TRUST_WORKSPACE", off: Off::WhenChanged },
+            Switch { key: "env.GEMINI_RESTRICTED_MODE", off: Off::WhenChanged },
+            Switch { key: "env.BASH_ENV", off: Off::WhenChanged },
+            Switch { key: "env.LD_PRELOAD", off: Off::WhenChanged },
         ],
+        ..Settings::NONE
     },
     project: Project::Variable("GEMINI_PROJECT_DIR"),
     claims: None,
@@ -96,17 +105,19 @@ fn entry(_: &Trigger, line: String) -> Value {
 
 fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     payload.rename(&[("prompt_response", "last_assistant_message")]);
-    Ok(
-        match payload.event(kind, &VOCABULARY, |call, response| result(call, response, unframe))? {
-            // It fires before every request, when Gemini only checks whether to compress.
-            Event::Lifecycle(event)
-                if event.moment == Moment::PreCompact && event.cause() == "auto" =>
-            {
-                None
-            }
-            event => Some(event),
-        },
-    )
+    let mut event =
+        payload.event(kind, &VOCABULARY, |call, response| result(call, response, unframe))?;
+    match (&mut event, hookgate_core::json::text(&payload.0, "cwd")) {
+        // It fires before every request, when Gemini only checks whether to compress.
+        (Event::Lifecycle(it), _) if it.moment == Moment::PreCompact && it.cause() == "auto" => {
+            return Ok(None);
+        }
+        (Event::PreToolUse(call) | Event::PostToolUse(call, _), Some(cwd)) => {
+            gemini_path::correct(call, cwd.as_ref())
+        }
+        _ => {}
+    }
+    Ok(Some(event))
 }
 
 fn mcp_names(_: &str, cx: &hookgate_core::Context, _: &Environment) -> Vec<String> {

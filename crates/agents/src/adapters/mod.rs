@@ -6,6 +6,7 @@ mod codex_transcript;
 mod copilot;
 mod cursor;
 mod gemini;
+mod gemini_path;
 mod opencode;
 mod pi;
 mod plugin;

@@ -2,6 +2,7 @@
 //! `{input, output}` or `{event}`.
 
 use hookgate_core::EventKind::{self, *};
+use hookgate_core::guarded::{Off, Switch};
 use hookgate_core::vocabulary::Field::{self, *};
 use hookgate_core::{Event, Tool, ToolResult, Vocabulary};
 use serde_json::Value;
@@ -53,7 +54,11 @@ pub static AGENT: Agent = Agent {
     folder: Folder { usual: ".config/opencode", moved_by: Some(("XDG_CONFIG_HOME", "opencode")) },
     file: "plugins/hookgate.js",
     registration: Registration::Plugin(include_str!("opencode.js")),
-    settings: Settings { user: &[], project: &[], switches: &[] },
+    settings: Settings {
+        switches: &[Switch { key: "env.OPENCODE_PURE", off: Off::WhenOn }],
+        arguments: &["--pure"],
+        ..Settings::NONE
+    },
     project: Project::Process,
     claims: None,
     vocabulary: &VOCABULARY,

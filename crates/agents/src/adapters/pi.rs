@@ -58,6 +58,8 @@ pub static AGENT: Agent = Agent {
         user: &["settings.json"],
         project: &[".pi/settings.json"],
         switches: &[Switch { key: "extensions", off: Off::WhenListed }],
+        arguments: &["--no-extensions|-ne"],
+        ..Settings::NONE
     },
     project: Project::Process,
     claims: None,

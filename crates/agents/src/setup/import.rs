@@ -6,10 +6,10 @@ use hookgate::config::{Config, HOOKS_FILE};
 use hookgate::{Error, Source};
 use serde_json::{Value, json};
 
-use super::check::read_settings;
 use super::document::{Document, Placed, read};
 use super::imported::Imported;
 use super::rules::{self, CopiedRule, FoundRule};
+use super::switches::read_settings;
 use super::{Edit, Layout, Receipt, Setup};
 use crate::{ALL, Agent};
 

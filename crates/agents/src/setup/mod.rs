@@ -6,12 +6,14 @@
 mod approval;
 mod check;
 mod document;
+mod finding;
 mod import;
 mod imported;
 mod layout;
 mod probe;
 mod receipt;
 mod rules;
+mod switches;
 
 use std::path::{Path, PathBuf};
 
@@ -19,12 +21,13 @@ use hookgate::{Error, Store};
 use hookgate_platform::line::Dialect;
 
 pub(crate) use approval::codex_approves;
-pub(crate) use check::read_settings;
-pub use check::{Finding, guarded};
+pub use finding::Finding;
 pub use import::{Found, Import};
 pub(crate) use layout::{Layout, Leniency, Registration, hook, shell};
 pub use receipt::Edit;
 pub use rules::FoundRule;
+pub use switches::guard;
+pub(crate) use switches::read_settings;
 
 use crate::{Agent, Environment};
 use document::{Document, read};

@@ -5,8 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hookgate_core::Context;
 use hookgate_core::guarded::{Guarded, Registration, SettingsFile};
+use hookgate_core::{Context, ToolCall};
 use hookgate_shell::AccessKind;
 
 use super::content::{self, Content};
@@ -20,6 +20,7 @@ const LOCATED_BINARY: &str = "/usr/bin/hookgate";
 /// The guarded files, during one call.
 pub struct Guard<'a> {
     disk: &'a Disk,
+    call: &'a ToolCall,
     files: Vec<File<'a>>,
     /// What the call's earlier changes leave in settings files.
     drafts: Vec<(PathBuf, String)>,
@@ -53,7 +54,7 @@ impl File<'_> {
 }
 
 impl<'a> Guard<'a> {
-    pub fn new(guarded: &'a Guarded, cx: &Context, disk: &'a Disk) -> Self {
+    pub fn new(guarded: &'a Guarded, call: &'a ToolCall, cx: &Context, disk: &'a Disk) -> Self {
         let whole = guarded.paths.iter().map(|path| (path, None));
         let settings = guarded.settings.iter().map(|file| (&file.path, Some(file)));
         let files = whole.chain(settings).map(|(path, settings)| File {
@@ -61,7 +62,7 @@ impl<'a> Guard<'a> {
             settings,
         });
         let located = File { spellings: vec![LOCATED_BINARY.into()], settings: None };
-        Self { disk, files: files.chain([located]).collect(), drafts: Vec::new() }
+        Self { disk, call, files: files.chain([located]).collect(), drafts: Vec::new() }
     }
 
     /// Judges one change.
@@ -127,7 +128,7 @@ impl<'a> Guard<'a> {
         let draft =
             self.drafts.iter().rfind(|(drafted, _)| *drafted == real).map(|(_, text)| text.clone());
         let before = draft.or_else(|| content::read(path)).unwrap_or_default();
-        Ok(Some((real, settings::check(settings, path, &before, content)?)))
+        Ok(Some((real, settings::check(settings, path, &before, (self.call, content))?)))
     }
 }
 

@@ -17,7 +17,7 @@ mod touch;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hookgate_core::guarded::Guarded;
+use hookgate_core::guarded::{AgentProgram, Guarded};
 use hookgate_core::settings::options;
 use hookgate_core::{Answer, Context, Outcome, Run, ToolCall, ToolInterceptor};
 
@@ -30,6 +30,7 @@ pub use patterns::faults;
 /// The `protect` hook.
 pub struct Protect {
     guarded: Arc<dyn Fn() -> Guarded + Send + Sync>,
+    agents: Vec<AgentProgram>,
     /// Each list of `protect.paths`, with the root of its workspace. The user's has none.
     lists: Vec<(Option<PathBuf>, Vec<String>)>,
 }
@@ -49,11 +50,15 @@ impl Protect {
                 let paths = &options(&settings.protect)?.paths;
                 (!paths.is_empty()).then(|| (root.cloned(), paths.clone()))
             });
-        Self { guarded: setup.guarded.clone(), lists: lists.collect() }
+        Self {
+            guarded: setup.guarded.clone(),
+            agents: setup.agents.clone(),
+            lists: lists.collect(),
+        }
     }
 
     fn check(&self, call: &ToolCall, cx: &Context) -> Result<(), Denial> {
-        let disk = Disk::new(&cx.project);
+        let (disk, original) = (Disk::new(&cx.project), call);
 
         let analysis =
             call.command().map(|_| cx.analysis(call)).transpose().map_err(|error| Denial {
@@ -65,7 +70,7 @@ impl Protect {
         let mut touches = Vec::new();
         let mut patch = None;
         if let Some(analysis) = &analysis {
-            commands::check(analysis, &disk)?;
+            commands::check(analysis, &self.agents, &disk)?;
             touches = touch::of_line(analysis, call, cx, &disk);
             touches.extend(touch::of_diffs(analysis, call.command().unwrap_or_default())?);
             patch = touch::patch_in_line(analysis, call, cx);
@@ -80,7 +85,7 @@ impl Protect {
             touches.iter().chain(&checkouts).filter(|it| it.kind.changes()).peekable();
         if changes.peek().is_some() {
             let guarded = (self.guarded)();
-            let mut guard = Guard::new(&guarded, cx, &disk);
+            let mut guard = Guard::new(&guarded, original, cx, &disk);
             changes.try_for_each(|touch| guard.check(touch))?;
         }
 

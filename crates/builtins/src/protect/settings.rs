@@ -4,7 +4,8 @@
 
 use std::path::Path;
 
-use hookgate_core::guarded::{Off, Registration, SettingsFile, Switch};
+use hookgate_core::ToolCall;
+use hookgate_core::guarded::{Off, Registration, SettingsFile, Switch, is_dotenv, parse_dotenv};
 use hookgate_core::json::JSONC;
 use hookgate_shell::Command;
 use serde_json::{Value, json};
@@ -12,18 +13,20 @@ use serde_json::{Value, json};
 use super::Denial;
 use super::content::Content;
 
-/// Judges `content` for the file at `path`, which holds `before`. Returns what it holds then.
+/// Judges the `content` that `call` leaves in the file at `path`, which holds `before`. Returns what it holds then.
 pub fn check(
     file: &SettingsFile,
     path: &Path,
     before: &str,
-    content: &Content,
+    (call, content): (&ToolCall, &Content),
 ) -> Result<String, Denial> {
     let deny = |rule, what: String| Denial { rule, reason: format!("{} {what}", path.display()) };
     let old = parse(&file.path, before, true).unwrap_or_default();
     let registered = registration(&old, file.registration);
     let Some(after) = content.after(before) else {
         return match content {
+            // Scripts write a project's `.env` all day, and it is seldom about an agent.
+            _ if is_dotenv(&file.path) && !names_variable(file, call) => Ok(before.into()),
             Content::Rewritten(command) if registered.is_empty() && !mentions_switch(file, before, command) => {
                 Ok(before.into())
             }
@@ -40,7 +43,8 @@ pub fn check(
     let new = parse(&file.path, &after, may_comment).map_err(|error| {
         deny("settings", format!("would not parse after this call, which can switch hooks off: {error}. Make the whole change in one step."))
     })?;
-    if let Some(Switch { key, .. }) = file.switches.iter().find(|it| is_thrown(it, &old, &new)) {
+    if let Some(switch) = file.switches.iter().find(|it| is_thrown(it, &old, &new)) {
+        let key = switch.name();
         let what = format!(
             "would get a `{key}` that switches hooks off. Only the user may do that. Leave that key as it is; other settings may change."
         );
@@ -56,7 +60,9 @@ pub fn check(
 
 fn parse(path: &Path, text: &str, may_comment: bool) -> Result<Value, String> {
     let text = text.trim_start_matches('\u{feff}');
-    if path.extension().is_some_and(|extension| extension == "toml") {
+    if is_dotenv(path) {
+        Ok(parse_dotenv(text))
+    } else if path.extension().is_some_and(|extension| extension == "toml") {
         toml::from_str(text).map_err(|error| error.message().into())
     } else if !may_comment && !text.is_empty() {
         serde_json::from_str(text).map_err(|error| error.to_string())
@@ -72,9 +78,15 @@ fn mentions_switch(file: &SettingsFile, text: &str, command: &Command) -> bool {
     names.any(|name| text.contains(name) || command.contains(name))
 }
 
+fn names_variable(file: &SettingsFile, call: &ToolCall) -> bool {
+    let input = json!(call.input).to_string();
+    file.switches.iter().filter_map(Switch::variable).any(|name| input.contains(name))
+}
+
 fn is_thrown(switch: &Switch, old: &Value, new: &Value) -> bool {
     match switch.off {
         Off::WhenChanged => switch.value(new) != switch.value(old),
+        Off::WhenTrue => switch.is_off(new) && switch.value(new) != switch.value(old),
         _ => switch.is_off(new) && !switch.is_off(old),
     }
 }

@@ -27,6 +27,7 @@ impl Machine {
             workspaces: Vec::new(),
             store: home.join(".hookgate"),
             guarded: Arc::new(Guarded::default),
+            agents: Vec::new(),
         };
         let cx = Context { cwd: project.clone(), project, home, ..Context::default() };
         Self { _dir: dir, cx, setup }

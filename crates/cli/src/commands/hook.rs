@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use hookgate::{Builder, EventKind, Session, Verdict};
-use hookgate_agents::setup::guarded;
+use hookgate_agents::setup::guard;
 use hookgate_agents::{Agent, Environment, Request, Response};
 
 /// A longer payload is cut here, and so counts as unreadable.
@@ -130,7 +130,7 @@ fn refuse_after(time: Duration, args: &'static Args, payload: &'static [u8], env
 }
 
 fn session(request: &Request, env: Environment) -> Result<Session, hookgate::Error> {
-    Builder::new(request.cx.clone()).process_per_event().guard(move || guarded(&env)).build()
+    guard(Builder::new(request.cx.clone()).process_per_event(), env).build()
 }
 
 /// Some agents kill their hooks a second after the session ends. So that event is handed to a copy

@@ -157,6 +157,7 @@ fn list_shows_every_source_in_running_order() {
     pre_tool_use   destructive  *           built-in                     on
     pre_tool_use   protect      *           built-in                     on
     pre_tool_use   redact       *           built-in                     on
+    pre_tool_use   undo         *           built-in                     on
     post_tool_use  redact       *           built-in                     on
     stop           mine.ts      -           ~/.hookgate/hooks/mine.ts    on
     --- stderr

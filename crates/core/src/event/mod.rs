@@ -214,6 +214,8 @@ pub struct Context {
     pub unheard: bool,
     /// Whether the agent has no way to ask the user to confirm a call.
     pub cannot_ask: bool,
+    /// Whether the agent shows the model a tool's output as it is, whatever hooks make of it.
+    pub cannot_replace_output: bool,
     /// Where [`Context::analysis`] keeps its result.
     #[doc(hidden)]
     pub analyzer: Analyzer,

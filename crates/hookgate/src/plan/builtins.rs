@@ -1,15 +1,54 @@
 //! The built-ins, and what `protect` has to guard for the library.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use hookgate_core::settings::Builtins;
+use hookgate_core::settings::{self, Builtin, Builtins, options};
+use hookgate_rules::Policy;
 
-use crate::Hook;
+use super::{Planned, Scope, Standing};
 use crate::setup::Setup;
 use crate::trust::Workspace;
+use crate::{Disabled, EventKind, Failure, Handler, Hook, Source};
 
 #[cfg(feature = "builtins")]
 pub(crate) use hookgate_builtins::faults;
+
+/// The `undo` built-in in a [`Plan`](crate::Plan). It runs after the final verdict, and so is not
+/// among the hooks.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct PlannedUndo {
+    /// Its name and whether it runs. This hook is never run.
+    pub planned: Planned,
+    /// The user's limits for its store.
+    pub limits: settings::Undo,
+}
+
+impl PlannedUndo {
+    /// `None` if the settings switch it off, or this build lacks it.
+    pub(super) fn new(
+        user: &Builtins,
+        workspaces: &[Workspace],
+        disabled: &Disabled,
+    ) -> Option<Self> {
+        let is_on = Builtin::Undo.is_on(user, workspaces.iter().filter_map(Workspace::builtins));
+        (is_on && cfg!(feature = "builtins")).then(|| {
+            let never_run = Handler::on(EventKind::PreToolUse, Failure::new("it is only listed"));
+            let hook = Hook::new(Builtin::Undo.row().name, Source::Builtin, never_run);
+            let mut planned = Planned::new(hook, Scope::Builtin);
+            if disabled.covers(&planned) {
+                planned.standing = Standing::Disabled;
+            }
+            Self { planned, limits: options(&user.undo).cloned().unwrap_or_default() }
+        })
+    }
+
+    /// Whether calls are recorded.
+    pub fn is_active(&self) -> bool {
+        self.planned.standing == Standing::Active
+    }
+}
 
 /// `imports` are the files that the user's modules import.
 #[cfg(feature = "builtins")]
@@ -17,6 +56,7 @@ pub(super) fn hooks(
     setup: &Setup,
     user: Builtins,
     workspaces: &[Workspace],
+    _: Arc<[Policy]>,
     imports: Vec<PathBuf>,
 ) -> Vec<Hook> {
     let heirs = workspaces.iter().filter(|it| it.inherits_from().is_some());
@@ -45,7 +85,7 @@ pub(super) fn hooks(
                 paths.push(folder.unwrap_or(&file.path).into());
             }
         }
-        let ours = hookgate_core::guarded::Guarded { paths, settings: Vec::new() };
+        let ours = hookgate_core::guarded::Guarded { paths, ..Default::default() };
         programs.iter().fold(ours, |all, more| all.merge(more()))
     };
     let settings = |it: &Workspace| Some((it.root().into(), it.builtins()?.clone()));
@@ -53,7 +93,8 @@ pub(super) fn hooks(
         user,
         workspaces: workspaces.iter().filter_map(settings).collect(),
         store: setup.store.dir().into(),
-        guarded: std::sync::Arc::new(guarded),
+        guarded: Arc::new(guarded),
+        agents: setup.agents.clone(),
     })
 }
 
@@ -81,12 +122,9 @@ pub(super) fn hooks(
     _: &Setup,
     user: Builtins,
     workspaces: &[Workspace],
+    _: Arc<[Policy]>,
     _: Vec<PathBuf>,
 ) -> Vec<Hook> {
-    use hookgate_core::settings::Builtin;
-
-    use crate::{Failure, Handler, Source};
-
     let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user]);
     let asked = Builtin::ALL.iter().filter(|&&it| all().any(|said| said.switch(it) == Some(true)));
     let missing = || Failure::new("this program was built without hookgate's `builtins` feature");

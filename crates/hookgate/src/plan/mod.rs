@@ -15,6 +15,7 @@ use hookgate_core::text::inert;
 use hookgate_modules::WorkersInUse;
 use hookgate_rules::Filter;
 
+pub use builtins::PlannedUndo;
 pub(crate) use builtins::faults as builtin_faults;
 pub use planned::{Planned, Scope, Standing};
 pub use rules::PlannedRule;
@@ -32,6 +33,8 @@ pub struct Plan {
     pub hooks: Vec<Planned>,
     /// The rules. Those of one file run as one of the hooks, called `permissions`.
     pub rules: Vec<PlannedRule>,
+    /// The `undo` built-in, unless the settings switch it off.
+    pub undo: Option<PlannedUndo>,
     /// The workspaces, the outermost first.
     pub workspaces: Vec<Workspace>,
     /// What is amiss in the hook sources.
@@ -95,16 +98,16 @@ impl Plan {
         }
 
         let user = user.unwrap_or_default();
-        planner.add_rules(&user.summary.permissions, &workspaces, &disabled);
+        let policies = planner.add_rules(&user.summary.permissions, &workspaces, &disabled);
 
         let Planner { mut plan, .. } = planner;
         let of_workspaces = workspaces.iter().flat_map(Workspace::diagnostics).cloned();
         plan.diagnostics.splice(..0, user.diagnostics.into_iter().chain(of_workspaces));
         plan.hooks
             .extend(setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program)));
-        let builtins =
-            builtins::hooks(setup, user.summary.builtins, &workspaces, imports.unwrap_or_default())
-                .into_iter();
+        plan.undo = PlannedUndo::new(&user.summary.builtins, &workspaces, &disabled);
+        let (settings, imports) = (user.summary.builtins, imports.unwrap_or_default());
+        let builtins = builtins::hooks(setup, settings, &workspaces, policies, imports).into_iter();
         plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
         for planned in &mut plan.hooks {
             if planned.standing == Standing::Active && disabled.covers(planned) {
@@ -117,9 +120,10 @@ impl Plan {
         Self { workspaces, is_from_files, all_disabled: disabled.all, ..plan }
     }
 
-    /// All that has a name: the hooks, and then the rules.
+    /// All that has a name: the hooks, and then the rules and `undo`.
     pub fn named(&self) -> impl Iterator<Item = &Planned> + Clone {
-        self.hooks.iter().chain(self.rules.iter().map(|rule| &rule.planned))
+        let rules = self.rules.iter().map(|rule| &rule.planned);
+        self.hooks.iter().chain(rules).chain(self.undo.iter().map(|undo| &undo.planned))
     }
 
     /// The hooks that run. A [`Step`](crate::Step)'s index counts these.

@@ -7,7 +7,7 @@ mod settings;
 
 use std::sync::Arc;
 
-use hookgate_core::guarded::{Guarded, Off, Registration, SettingsFile, Switch};
+use hookgate_core::guarded::{AgentProgram, Guarded, Off, Registration, SettingsFile, Switch};
 use serde_json::json;
 
 use crate::machine::Machine;
@@ -52,7 +52,13 @@ fn set_up() -> Machine {
             file(".gemini/settings.json".into(), GEMINI, Registration::None),
             file(".codex/config.toml".into(), CODEX, Registration::None),
         ],
+        skills: vec![".claude/skills/{}/SKILL.md".into()],
     };
+    let program = |name, arguments| AgentProgram { name, arguments, switches: &[] };
+    machine.setup.agents = vec![
+        program("codex", &["features disable hooks|codex_hooks"]),
+        program("claude", &["config set disableAllHooks !false"]),
+    ];
     machine.setup.guarded = Arc::new(move || guarded.clone());
     machine
         .write("~/.hookgate/hooks.json", "{}")

@@ -71,6 +71,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     checks.extend(plan.workspaces.iter().map(workspace));
     checks.push(hooks(&plan, env));
     checks.push(match undo::check(&session.history()) {
+        _ if !plan.undo.as_ref().is_some_and(|undo| undo.is_active()) => {
+            Check::new("Undo", "off", [])
+        }
         Ok(state) => Check::new("Undo", &state, []),
         Err(finding) => Check::new("Undo", "", [finding]),
     });

@@ -40,6 +40,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         return contracts::run(args.agent, args.json).map(|()| ExitCode::SUCCESS);
     }
     let mut plan = super::session_here()?.plan();
+    plan.hooks.extend(plan.undo.take().map(|undo| undo.planned));
     plan.hooks.sort_by_key(|planned| planned.hook.event());
     match args.json {
         true => output::json(&as_json(&plan))?,

@@ -66,7 +66,7 @@ pub fn rehearse(trial: &Trial, unreviewed: bool) -> Result<Report> {
     let apart = Environment { home, ..env.clone() };
 
     let builder = Builder::new(trial.cx.clone()).unreviewed(unreviewed);
-    let session = builder.guard(move || hookgate_agents::setup::guarded(&env)).build()?;
+    let session = hookgate_agents::setup::guard(builder, env).build()?;
     let (plan, mut verdict) = session.rehearse(&trial.event);
     let mut reply = None;
     if let Some(request) = &trial.request {

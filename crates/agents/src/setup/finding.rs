@@ -1,0 +1,19 @@
+//! What `doctor` reports.
+
+use serde::Serialize;
+
+/// Something that keeps hooks from running.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// What is wrong, and where.
+    pub problem: String,
+    /// What to do.
+    pub cure: String,
+}
+
+impl Finding {
+    /// A problem and its cure.
+    pub fn new(problem: impl ToString, cure: impl ToString) -> Self {
+        Self { problem: problem.to_string(), cure: cure.to_string() }
+    }
+}

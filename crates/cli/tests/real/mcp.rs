@@ -3,11 +3,9 @@
 use hookgate_agents::Ability;
 use serde_json::{Value, json};
 
-#[path = "output.rs"]
-mod output;
+use crate::output::long_text;
 use crate::rig::{PROMPT, Run, Trial};
 use crate::scenarios::TOKEN;
-use output::long_text;
 
 /// It holds each character that an agent joins names with.
 const SERVER: &str = "my-team_db";

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::job::Job;
 use crate::{Capture, catalog};
 
-/// What each specifier of one file means, or why it means nothing. Built-in modules are left out.
+/// For each import specifier of one file, the file that it resolves to or why it does not. Built-in modules are left out.
 pub(crate) type Links<File> = BTreeMap<String, Result<File, String>>;
 
 /// All that some files import, found without running them.
@@ -38,7 +38,7 @@ pub(crate) struct Sources {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Source {
-    /// Where the file really is, or was.
+    /// The real path of the original file, for error messages and `import.meta`.
     pub path: PathBuf,
     pub text: String,
     pub links: Links<String>,
@@ -65,7 +65,8 @@ pub(crate) struct Entry {
     pub reads_commands: bool,
     /// Whether it registers something, and names no event at which it could guard anything.
     pub guards_nothing: bool,
-    /// For one that guards nothing, the failure to import a package.
+    /// Why a package that it imports cannot be loaded. Only a module that guards nothing has this; any
+    /// other gets no entry.
     pub missing_package: Option<String>,
     /// An earlier module that imports the same file, where that file uses `process.env`. The file
     /// runs only once, so this module starts with the variables that it has set.
@@ -90,7 +91,7 @@ pub(crate) struct Need {
     pub name: String,
     /// The least capable engine that has it.
     pub tier: Tier,
-    /// Whether the module may well do without, as a package often does.
+    /// Whether the module may work without it. Packages often use such things only on some paths.
     pub optional: bool,
 }
 
@@ -104,7 +105,7 @@ pub(crate) enum Tier {
 impl Entry {
     /// What it cannot do without and the engine `above` lacks, as a list for a message. `None` stands
     /// for the sandbox.
-    pub fn lacks(&self, above: Option<Tier>) -> Option<String> {
+    pub fn missing_above(&self, above: Option<Tier>) -> Option<String> {
         let lacking = self.needs.iter().filter(|need| !need.optional && Some(need.tier) > above);
         let names: Vec<_> = lacking.map(|need| format!("`{}`", need.name)).collect();
         (!names.is_empty()).then(|| names.join(", "))

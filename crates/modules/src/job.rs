@@ -8,11 +8,12 @@ use hookgate_platform::daemon::job;
 use hookgate_platform::process::{self, Limits};
 use serde::Serialize;
 
-/// Ample for any real package, and an end to files that are made to keep a parser busy.
+/// The time limit of the compiler. It is ample for any real package, and stops a file that is written
+/// to keep a parser busy.
 const TIME: Duration = Duration::from_secs(60);
 const MAX_OUTPUT: usize = 512 << 20;
 
-/// A job, as the first argument that asks for it.
+/// A job, identified by the first command-line argument of the process that does it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Job(pub &'static str);
 
@@ -29,7 +30,8 @@ impl Job {
             .map_err(|error| Failure::new(format!("this program cannot find itself: {error}")))
     }
 
-    /// What the job prints for `input`. All jobs for one purpose share the time since it was `begun`.
+    /// Runs the job on `input`, and gives its output. The time limit counts from `begun`, so that
+    /// several jobs can share one.
     pub fn run(self, input: &impl Serialize, begun: Instant) -> Result<Vec<u8>, Failure> {
         let failed = |cause: String| Failure::new(format!("the compiler failed: {cause}"));
         let input = serde_json::to_vec(input).map_err(|error| failed(error.to_string()))?;

@@ -13,7 +13,7 @@ use crate::support::{BINARY, Sandbox};
 
 type Row = (String, Box<dyn FnOnce() -> Option<Case>>);
 
-const MODULE: &str = "export default function (api: any): void {
+pub const MODULE: &str = "export default function (api: any): void {
   api.on('tool_call', (event: { input: { command?: string } }) => {
     if (event.input.command?.includes('terraform destroy')) return { block: true, reason: 'Ask first.' };
   });
@@ -73,6 +73,8 @@ pub fn all() -> Vec<Row> {
         row("200 pinned files of 50 kB, 1,000 trusted folders", || pinned_files().goal(2.0)),
         row("one module, built-ins off", || modules(1).without_builtins().goal(1.4)),
         row("ten modules", || modules(10).goal(1.7)),
+        row("ten modules, half of them the user's", crate::modules::of_user_and_workspace),
+        row("one module, and five plugins for another tool", crate::modules::beside_plugins),
         row("one module, a session's first event", || Case {
             fresh_sessions: true,
             ..modules(1).goal(6.0)
@@ -267,7 +269,7 @@ fn pinned_files() -> Case {
     case.hooks(".hookgate/hooks.json", [("Write".into(), "python3 .hookgate/part0.py".into())])
 }
 
-fn modules(count: usize) -> Case {
+pub fn modules(count: usize) -> Case {
     let case = shell();
     for nth in 0..count {
         case.sandbox

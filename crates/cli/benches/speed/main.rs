@@ -15,6 +15,8 @@ mod inputs;
 #[cfg(unix)]
 mod measure;
 #[cfg(unix)]
+mod modules;
+#[cfg(unix)]
 mod rules;
 #[cfg(unix)]
 mod undo;

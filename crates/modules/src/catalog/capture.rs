@@ -14,15 +14,16 @@ use super::{Catalog, Declaration, Folders, Package, discover, key_of, package_of
 use crate::bundle::{Links, Scan};
 use crate::{job, plugin};
 
-/// Access to files, for a caller that wants to know which were looked at. An error is its message.
+/// Access to files. The caller provides it, so that it can record which files a result depends on.
+/// Errors are given as their message.
 pub trait Reader {
-    /// What is at `path`, through links.
+    /// The metadata of `path`, following links.
     fn metadata(&mut self, path: &Path) -> Result<Option<Metadata>, String>;
     /// The bytes of the regular file at `path`, if there is one.
     fn read(&mut self, path: &Path) -> Result<Option<Vec<u8>>, String>;
-    /// The entries of the folder at `path`, by name. None if it is no folder.
+    /// The entries of the folder at `path`, sorted by name. It is empty if there is no folder.
     fn list(&mut self, path: &Path) -> Result<Vec<PathBuf>, String>;
-    /// Notes that the same files may give another result next time.
+    /// Notes that the result must not be cached, as the same files may give another next time.
     fn doubt(&mut self);
 }
 
@@ -46,13 +47,14 @@ impl Capture {
         capture.finish(reader, root)
     }
 
-    /// A digest of all of it.
+    /// A digest of the catalog and of every file.
     pub fn id(&self) -> String {
         let hashes: Vec<_> = self.contents.values().map(digest::sha256).collect();
         digest::key(serde_json::json!([self.catalog, hashes]).to_string())
     }
 
-    /// The files of `declarations`, each of which still has its path in place of its key.
+    /// Reads the files of `declarations` with all that they import, and replaces the path in each
+    /// declaration's `file` by the key.
     pub(crate) fn declared(
         reader: &mut dyn Reader,
         root: &Path,
@@ -67,7 +69,7 @@ impl Capture {
         // Without a compiler every module fails when it is loaded, and says why.
         let is_due = !keys.is_empty() && job::is_available();
         if is_due && capture.follow(reader, root, &keys, begun).is_err() {
-            // One by one, to tell which are at fault.
+            // Scan the modules one by one, so that only those at fault fail.
             reader.doubt();
             for declaration in &mut declarations {
                 let followed =

@@ -31,7 +31,7 @@ impl Folders {
         root.join(self.plugins).exists()
     }
 
-    /// Whether `root` may have any. This is cheaper than looking.
+    /// Whether `root` has any of these folders. This is cheaper than listing them.
     pub fn may_be_in(self, root: &Path) -> bool {
         let is_absent = |folder| root.join(folder).try_exists().is_ok_and(|exists| !exists);
         ![self.modules[0], self.plugins, ".gjc"].into_iter().all(is_absent)
@@ -52,7 +52,7 @@ const OTHER_TOOLS: &str = "ask ast_edit ast_grep bisect browser calc checkpoint 
     eval github irc job lsp monitor recall reflect render_mermaid resolve retain rewind skill \
     skill_discovery ssh subagent telegram_send vim yield";
 
-/// The modules in `folders`. Each still has its path in place of its key.
+/// The modules in `folders`. Each one's `file` is its path until a [`Capture`](super::Capture) reads it.
 pub(super) fn modules(reader: &mut dyn Reader, root: &Path, folders: Folders) -> Vec<Declaration> {
     let (mut all, mut names) = (Vec::new(), BTreeSet::new());
     for folder in folders.modules {
@@ -77,7 +77,7 @@ pub(super) fn modules(reader: &mut dyn Reader, root: &Path, folders: Folders) ->
                 Ok(paths) => (paths.iter().filter_map(|path| hook_file(reader, path)))
                     .map(|file| declare(&file, None))
                     .collect(),
-                // It may hold guards.
+                // A folder that cannot be read may hold guards, so it fails as one.
                 Err(problem) => vec![declare("", Some(problem))],
             };
             for mut module in found {

@@ -2,11 +2,12 @@
 
 mod capture;
 mod discover;
+mod hosts;
+mod keys;
 mod overlooked;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
 
 use hookgate_core::format::gajae;
 use hookgate_core::text::inert;
@@ -16,6 +17,11 @@ use serde::{Deserialize, Serialize};
 
 pub use capture::{Capture, Reader};
 pub use discover::Folders;
+pub(crate) use hosts::is_left_to_host;
+#[cfg(feature = "engine")]
+pub(crate) use hosts::is_of_host;
+pub use keys::path_of;
+pub(crate) use keys::{key_of, package_of};
 pub use overlooked::overlooked;
 
 use crate::bundle::Links;
@@ -26,7 +32,7 @@ use crate::plugin::PluginHook;
 pub struct Catalog {
     /// The modules in running order, then the hooks of each plugin.
     pub declarations: Vec<Declaration>,
-    /// What each file's imports were found to mean. It is pinned too, so nothing is resolved later.
+    /// The file that each import resolves to. This is pinned too, so nothing is resolved at run time.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) links: BTreeMap<String, Links<String>>,
     /// The npm packages that are imported, by the key of their folder.
@@ -52,9 +58,9 @@ pub struct Declaration {
     pub name: String,
     /// The path from the root that it was found at.
     pub path: String,
-    /// The key of its file, which differs for a link, or why it cannot be loaded.
+    /// The key of its file, or why it cannot be loaded. For a link, that is the key of the target.
     pub(crate) file: Result<String, String>,
-    /// The event that it is taken to be for while it is not loaded.
+    /// Its event according to its folder or its plugin's manifest. If it cannot be loaded, it fails there.
     pub(crate) event: EventKind,
     /// The one tool that it sees.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -181,78 +187,5 @@ impl fmt::Display for Declaration {
             Err(problem) => line += &format!(" (it cannot be loaded: {problem})"),
         }
         f.write_str(&line)
-    }
-}
-
-/// In a key, this stands for `..`, so that the copy of a file from outside stays inside the store.
-const UP: &str = "(up)";
-
-/// The key of the file at the real `path`.
-pub(crate) fn key_of(root: &Path, path: &Path) -> Option<String> {
-    let (ups, below) = root
-        .ancestors()
-        .enumerate()
-        .find_map(|(ups, dir)| Some((ups, path.strip_prefix(dir).ok()?)))?;
-    let name = |component| match component {
-        Component::Normal(name) => name.to_str().filter(|&name| name != UP),
-        _ => None,
-    };
-    let names = std::iter::repeat_n(Some(UP), ups).chain(below.components().map(name));
-    names.collect::<Option<Vec<_>>>().map(|names| names.join("/"))
-}
-
-/// Where the file with this key is, or was.
-pub fn path_of(root: &Path, key: &str) -> PathBuf {
-    let mut path = root.to_owned();
-    for name in key.split('/') {
-        if name == UP { _ = path.pop() } else { path.push(name) }
-    }
-    path
-}
-
-/// The key of the npm package's folder that the file is in, and the package's name.
-pub(crate) fn package_of(key: &str) -> Option<(&str, &str)> {
-    const PACKAGES: &str = "node_modules/";
-    let is_folder = |&(at, _): &(usize, _)| at == 0 || key[..at].ends_with('/');
-    let start = key.rmatch_indices(PACKAGES).find(is_folder)?.0 + PACKAGES.len();
-    let (length, _) = key[start..].match_indices('/').nth(key[start..].starts_with('@').into())?;
-    Some((&key[..start + length], &key[start..start + length]))
-}
-
-/// Whether an import names a package of Gajae-Code or pi. These are the agent itself, so one that is
-/// installed is there for its types and is never loaded.
-pub(crate) fn is_of_host(specifier: &str) -> bool {
-    const HOSTS: [&str; 4] =
-        ["@gajae-code/", "@oh-my-pi/", "@mariozechner/pi-", "@earendil-works/pi-"];
-    HOSTS.iter().any(|prefix| specifier.starts_with(prefix))
-}
-
-/// Whether those agents would provide an import that is not found: their own packages, and the schema
-/// library for their tools.
-pub(crate) fn is_left_to_host(specifier: &str) -> bool {
-    let package = specifier.trim_start_matches("@sinclair/").split('/').next();
-    is_of_host(specifier) || package == Some("typebox")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_key_leads_back_to_its_file_and_never_out_of_a_copy() {
-        let root = Path::new("/work/app");
-        for (path, key) in [("/work/app/a/b.ts", "a/b.ts"), ("/work/lib/c.ts", "(up)/lib/c.ts")] {
-            assert_eq!(key_of(root, Path::new(path)).as_deref(), Some(key));
-            assert_eq!(path_of(root, key), Path::new(path));
-        }
-        assert_eq!(key_of(root, Path::new("/work/app/(up)/lib/c.ts")), None);
-    }
-
-    #[test]
-    fn the_innermost_package_counts() {
-        let nested = "node_modules/a/node_modules/@b/c";
-        assert_eq!(package_of(&format!("{nested}/lib/d.js")), Some((nested, "@b/c")));
-        assert_eq!(package_of("my_node_modules/a/b.js"), None);
-        assert_eq!(package_of("node_modules/loose.js"), None);
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn choose(
     cx: &Context,
 ) -> Result<EngineKind, Failure> {
     if declaration.is_sandboxed() {
-        return entry.lacks(None).map_or(Ok(EngineKind::Sandbox), |needs| {
+        return entry.missing_above(None).map_or(Ok(EngineKind::Sandbox), |needs| {
             Err(Failure::new(format!("security_policy: it needs {needs}, which the sandbox lacks"))
                 .with_cure(
                     "The user can install the plugin again with `--unsandboxed`, or remove it.",
@@ -37,9 +37,9 @@ pub(super) fn choose(
         Some(node) => (EngineKind::Node(node), Tier::Node),
         None => (EngineKind::Embedded, Tier::Embedded),
     };
-    let Some(needs) = entry.lacks(Some(tier)) else { return Ok(engine) };
+    let Some(needs) = entry.missing_above(Some(tier)) else { return Ok(engine) };
     let runtimes =
-        if entry.lacks(Some(Tier::Node)).is_some() { "`bun`" } else { "`bun` or `node`" };
+        if entry.missing_above(Some(Tier::Node)).is_some() { "`bun`" } else { "`bun` or `node`" };
     Err(Failure::new(format!("it uses {needs}, which takes {runtimes}, and none is on the PATH"))
         .with_cure(format!(
             "The user can install {runtimes}, or switch the hook off with `hookgate disable {}`.",
@@ -47,7 +47,7 @@ pub(super) fn choose(
         )))
 }
 
-/// A program on the PATH. One that a workspace brings along is not pinned, and does not count.
+/// Finds a program on the PATH. Folders inside a workspace are skipped, since nothing there is pinned.
 fn find(name: &str, workspaces: [&Path; 2], home: &Path) -> Option<PathBuf> {
     let is_in_workspace =
         |dir: &Path| workspaces.iter().any(|it| dir.starts_with(it) && !home.starts_with(it));

@@ -60,7 +60,7 @@ impl File {
                 (_, Some(Err(why))) => why,
                 (_, None) => "it is not pinned",
             };
-            // The other kinds throw when they run, and the module may expect that.
+            // A failed `import()` or `require` throws only when it runs, and the module may catch that.
             if *how == How::Static {
                 lacks_only_packages &= !specifier.starts_with(['.', '/', '#', '~']);
                 let place = format!("{}:{}", path.display(), line_at(text, *offset));

@@ -38,7 +38,8 @@ pub(crate) struct Unit {
     /// What each specifier of its `import()` and `require` calls means.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, String>,
-    /// From each line and column of the compiled code on, the line of the source. All count from 0.
+    /// The source map: each entry is a line and a column of the compiled code, and the source line that
+    /// begins there. All count from 0.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<[u32; 3]>,
 }

@@ -23,13 +23,13 @@ const BUN_GLOBALS: &str = "Worker HTMLRewriter";
 /// The exports of the shim for a built-in module, if it has one.
 pub(super) type Shims<'a> = &'a dyn Fn(&str) -> Option<&'a BTreeSet<String>>;
 
-/// The needs of one file. A package has much in it that only some of its functions use, so all that it
-/// needs is optional, but for what it cannot even be loaded without.
+/// The needs of one file. A module seldom uses all of a package, so a package's needs are optional,
+/// except for the built-in modules that it imports statically.
 pub(super) fn of(uses: &Uses, is_packaged: bool, shims: Shims<'_>) -> Vec<Need> {
     let imported = uses.imports.iter().flat_map(|import| of_import(import, is_packaged, shims));
     let global = |name: &String| {
         let (global, member) = name.split_once('.').unwrap_or((name, ""));
-        // Code commonly tries for a member of `process`, and does without.
+        // Code often checks for a member of `process`, and has a fallback.
         let is_tried = uses.tested.contains(global) || name.starts_with("process.");
         let tier = tier_of_global(global, member, shims)?;
         Some(Need { name: name.clone(), tier, optional: is_packaged || is_tried })

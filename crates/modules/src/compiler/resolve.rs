@@ -82,8 +82,8 @@ impl Resolver {
     }
 }
 
-/// The file system, with a note of what was asked of it. Folders that exist are left out: they change
-/// all the time, and what is found in them is noted.
+/// The file system, recording each path that the resolver looks at. Existing folders are left out: they
+/// change all the time, and the files in them are recorded anyway.
 #[derive(Clone)]
 struct Disk(Arc<Mutex<Vec<(PathBuf, bool)>>>);
 

@@ -23,7 +23,7 @@ pub(super) struct Uses {
     pub registers_on: BTreeSet<SymbolId>,
     /// How often it uses each variable as a whole, and not just for one of its members.
     pub whole_uses: BTreeMap<SymbolId, isize>,
-    /// The names that it gives to `exports`, as far as they show.
+    /// The members that it assigns to `exports`, as far as the source shows.
     pub assigned: BTreeSet<String>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Uses {
 pub(super) struct Import {
     pub specifier: String,
     pub how: How,
-    /// The exports that are read, as far as they show.
+    /// The exports that are read, as far as the source shows.
     pub names: BTreeSet<String>,
     /// Where it stands in the source.
     pub offset: u32,
@@ -44,7 +44,7 @@ pub(super) enum How {
     Require,
 }
 
-/// What stands for the specifier of a unit's import with this index, until it is linked.
+/// The text that replaces the specifier of a unit's import number `index` until the unit is linked.
 pub(super) fn placeholder(unit: &str, index: usize) -> String {
     format!("{unit}#{index}#")
 }
@@ -121,7 +121,7 @@ fn loaded<'a>(expression: &Expression<'a>) -> Option<(&'a str, How)> {
     let (argument, how) = match expression {
         Expression::AwaitExpression(it) => return loaded(&it.argument),
         Expression::ImportExpression(it) => (&it.source, How::Dynamic),
-        // Whatever it is bound to: it is often what `createRequire` gave.
+        // A local `require` counts too, since it often comes from `createRequire`.
         Expression::CallExpression(it) if it.callee.is_specific_id("require") => {
             (it.arguments.first()?.as_expression()?, How::Require)
         }

@@ -24,7 +24,8 @@ pub(crate) fn scan(entries: &str) -> io::Result<String> {
         let links = links(&resolver, &path, &bytes);
         waiting.extend(links.values().flatten().cloned());
 
-        // Every path noted costs a `stat` on every event, and a package's files do not come one by one.
+        // Each consulted path costs a `stat` on every event. Inside a package, paths that were tried and
+        // not found are left out, since its files change only with the whole package.
         let is_packaged = path.components().any(|name| name.as_os_str() == "node_modules");
         let misses_count = !is_packaged || links.values().any(Result::is_err);
         let consulted =

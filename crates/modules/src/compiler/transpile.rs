@@ -28,7 +28,8 @@ pub(super) struct Transpiled {
     pub lines: Vec<[u32; 3]>,
 }
 
-/// Whose code it is. The runtime's is never pointed at, and is made as short as possible.
+/// Whose code it is. Error messages never point into the runtime's, so it is minified and has no
+/// line map.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Author {
     User,

@@ -49,7 +49,7 @@ impl Candidate {
             return Err(Error::new("missing_file", message));
         }
         let files = Files::read(&dir)?;
-        // The check is of a copy, where nothing but the plugin's own files can be found.
+        // A copy is checked, so that imports can find nothing but the plugin's own files.
         files.write(&root.join("plugin")).map_err(unreadable(&root))?;
         let plugin = Installed::open(reader, &root, "plugin", "plugin".into());
         let needs = compile(reader, &root, &plugin)?;
@@ -111,7 +111,7 @@ pub fn remove(root: &Path, name: &str) -> Result<bool, Error> {
     if target.symlink_metadata().is_err() {
         return Ok(false);
     }
-    // Half a plugin would be a guard that fails.
+    // It is moved away in one step, since a half-deleted plugin would be a guard that fails.
     let bin = tempfile::Builder::new().prefix(".removed").tempdir_in(&plugins);
     bin.and_then(|bin| fs::rename(&target, bin.path().join(name))).map_err(unwritable(&target))?;
     Ok(true)
@@ -144,7 +144,7 @@ fn compile(
         all.needs.dedup();
         all
     });
-    Ok(all.and_then(|all| all.lacks(None)))
+    Ok(all.and_then(|all| all.missing_above(None)))
 }
 
 fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {

@@ -38,7 +38,7 @@ pub struct Installed {
     pub problem: Option<Error>,
     /// Its folder, from the root.
     folder: String,
-    /// None for a folder that was put there by hand, which runs in the sandbox.
+    /// The SHA-256 of each installed file. None for a folder that was put there by hand.
     hashes: Option<BTreeMap<String, String>>,
 }
 
@@ -122,7 +122,7 @@ impl Installed {
             self.commands = read(COMMANDS_FILE)?.and_then(|bytes| String::from_utf8(bytes).ok());
             return Ok(());
         }
-        // Of its packages, only what it imports is worth a look on every event: see `confine`.
+        // Checking all files of its npm packages would slow each event. `confine` checks those it imports.
         for (file, hash) in
             self.hashes.iter().flatten().filter(|(file, _)| package_of(file).is_none())
         {
@@ -142,7 +142,7 @@ impl Installed {
         Ok(())
     }
 
-    /// Its hooks. Each still has its path in place of its key.
+    /// Its hooks. Each one's `file` is its path until a [`Capture`] reads it.
     pub(crate) fn declarations(&self) -> Vec<Declaration> {
         let declare = |name, path: String, event, tool, registers: &str| Declaration {
             file: self.problem.as_ref().map_or_else(|| Ok(path.clone()), |it| Err(it.to_string())),
@@ -157,7 +157,7 @@ impl Installed {
             tool,
         };
         let Some(manifest) = &self.manifest else {
-            // It may have had a guard.
+            // The manifest may have declared a guard, so the plugin fails as one.
             return vec![declare(
                 self.name.clone(),
                 self.folder.clone(),

@@ -18,7 +18,8 @@ use rquickjs::{
 };
 
 use super::calls::{Activity, Owner};
-use super::engine::{Engine, Host, Message};
+use super::engine::{Engine, Message};
+use super::host::Host;
 use super::loader::Units;
 use super::system::{Answer, Report, Reporter, System};
 use crate::compiler::runtime_unit;

@@ -14,7 +14,7 @@ use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::module::WriteOptions;
 use rquickjs::{Ctx, Error, Exception, Module, Result};
 
-use super::engine::Host;
+use super::host::Host;
 use crate::cache;
 use crate::compiler::runtime_unit;
 

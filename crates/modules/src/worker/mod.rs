@@ -7,6 +7,7 @@
 mod calls;
 mod embedded;
 mod engine;
+mod host;
 mod loader;
 mod outside;
 mod programs;

@@ -15,7 +15,8 @@ use hookgate_platform::fs::create_private_dir;
 use serde_json::json;
 
 use super::calls::{Activity, Owner};
-use super::engine::{Engine, Host, Message};
+use super::engine::{Engine, Message};
+use super::host::Host;
 use crate::compiler::runtime_unit;
 use crate::job::Job;
 

@@ -8,7 +8,8 @@ use hookgate_platform::socket::{self, Stream};
 
 use super::calls::{Call, Owner, Relay, say};
 use super::embedded::Embedded;
-use super::engine::{Engine, Host, Message};
+use super::engine::{Engine, Message};
+use super::host::Host;
 use super::outside::Outside;
 use super::shared::Shared;
 use super::system::{Report, Reporter};

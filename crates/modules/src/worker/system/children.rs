@@ -94,7 +94,7 @@ impl Spawn {
         Ok(Child { pid, input: Some(input), open })
     }
 
-    /// Runs it to its end, or to that of its `limits`.
+    /// Runs it until it exits or passes one of its `limits`.
     pub fn run(
         self,
         adopt: impl FnOnce(u32),

@@ -23,7 +23,7 @@ use serde_json::{Value, json};
 pub(super) use children::Report;
 
 use super::calls::Owner;
-use super::engine::Host;
+use super::host::Host;
 use super::shared::Shared;
 use crate::analysis;
 use crate::compiler::runtime_unit;

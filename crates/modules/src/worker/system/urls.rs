@@ -15,7 +15,7 @@ pub(super) enum Request {
 }
 
 impl Request {
-    /// Null for what is no URL.
+    /// The result in JSON. It is null if the input is not a valid URL.
     pub fn answer(self) -> Value {
         match self {
             Self::Parse { input, base, set } => {

@@ -86,7 +86,7 @@ if (globals.Bun) {
     return (reportUnref(child), child);
   };
 } else {
-  globals.Bun = Object.create(bun, { env: { get: () => process.env } });
+  globals.Bun = bun;
 }
 
 // The worker takes silence for a module that is busy.

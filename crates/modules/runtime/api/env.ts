@@ -5,7 +5,8 @@ import { locals, setup } from "./engine.ts";
 /** A `process.env` that is a separate copy of `initial` for each module. */
 export function separateEnv(initial: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (setup.alone) return initial;
-  const own = (): NodeJS.ProcessEnv => (locals().env ??= { ...initial });
+  const original = { ...initial };
+  const own = (): NodeJS.ProcessEnv => (locals().env ??= { ...original });
   const traps: ProxyHandler<NodeJS.ProcessEnv> = {
     get: (_, name) => Reflect.get(own(), name),
     set: (_, name, value) => Reflect.set(own(), name, String(value)),

@@ -212,6 +212,12 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
                     builder,
                 );
             }
+            // Under Bun this is the real environment, and cannot be replaced by each module's own.
+            Expression::StaticMemberExpression(member)
+                if member.property.name == "env" && self.global(&member.object) == Some("Bun") =>
+            {
+                *it = Expression::new_identifier(member.span, "globalThis.process.env", builder);
+            }
             // The runtime's own way to the engine's `import()`.
             Expression::CallExpression(call)
                 if call.callee.is_specific_id("__nativeImport")

@@ -76,7 +76,7 @@ fn folder_and_environment(runtime: &str, needs: &str) {
         require('fs').existsSync('deny'), (await api.exec('sh', ['-c', 'printf %s $MODE'])).stdout]);";
     let changes = [
         "process.chdir('/');",
-        "process.env.MODE = 'b'; delete process.env.HOME; await Bun.sleep(5);",
+        "Bun.env.MODE = 'b'; delete process.env.HOME; await Bun.sleep(5);",
         "process.env = { MODE: 'c', PATH: process.env.PATH };",
         "try { process[event.toolName.replace('bash', 'chdir')]('/'); } catch {}",
         "process.env.MODE ??= 'e';",

@@ -26,8 +26,7 @@ use hookgate_core::{Handler, Hook, Matcher, Source};
 use destructive::Destructive;
 use marker::Seal;
 use protect::Protect;
-use redact::Redact;
-pub use redact::{redact_part, redact_text};
+pub use redact::{Redact, Redactor, redact_text};
 use truncate::Truncate;
 
 /// What the built-ins need to know.

@@ -6,10 +6,8 @@ pub fn is_encoded(key: Option<&str>, text: &str) -> bool {
     let is_base64 = |c: u8| c.is_ascii_alphanumeric() | matches!(c, b'+' | b'/' | b'=');
     let data = match key {
         _ if text.starts_with("data:image/") => text.split_once(";base64,").map(|(_, data)| data),
-        // A shorter text may be a token, and `LS0t` is how an encoded private key starts.
-        Some("base64" | "data" | "blob") if text.len() > 1024 && !text.starts_with("LS0t") => {
-            Some(text)
-        }
+        // A shorter text may be a token.
+        Some("base64" | "data" | "blob") if text.len() > 1024 => Some(text),
         _ => None,
     };
     // A fold has no early exit, so the compiler checks many bytes at once.

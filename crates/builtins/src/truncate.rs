@@ -16,7 +16,7 @@ use crate::media;
 use crate::redact::Redact;
 
 const DEFAULT_MAX_BYTES: usize = 20_000;
-/// A share of less than this leaves no room for text beside a marker.
+/// The fewest bytes that a text is cut to. Fewer would leave no room beside the marker.
 const LEAST_SHARE: usize = 512;
 /// Saved output is deleted at this age, and from the oldest on where there is more than this.
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
@@ -39,12 +39,12 @@ impl Truncate {
     }
 
     /// The head and tail of `text` around a marker, in `limit` bytes. A limit that the marker would
-    /// use up still keeps half its worth of text. None if that is no shorter.
-    fn cut(&self, text: &str, limit: usize) -> Option<String> {
+    /// use up still keeps half that many bytes of text. None if the result is no shorter.
+    fn cut(&self, text: &str, limit: usize, redact: impl Fn(&str) -> String) -> Option<String> {
         if text.len() <= limit {
             return None;
         }
-        let whereabouts = match self.save(&self.redact.text(text)) {
+        let whereabouts = match self.save(&redact(text)) {
             Ok(path) => {
                 format!("The whole output is in {}; search it or read it in parts", path.display())
             }
@@ -94,7 +94,12 @@ impl Truncate {
 }
 
 impl ToolInterceptor for Truncate {
-    fn after(&self, call: &ToolCall, result: &ToolResult, _: &mut Run<'_>) -> Outcome<ToolResult> {
+    fn after(
+        &self,
+        call: &ToolCall,
+        result: &ToolResult,
+        run: &mut Run<'_>,
+    ) -> Outcome<ToolResult> {
         // The result of a write holds the file for the agent's display; the model gets one line.
         if matches!(call.tool(), Some(Tool::Write | Tool::Edit)) && result.output.is_object() {
             return Ok(Answer::pass());
@@ -105,13 +110,14 @@ impl ToolInterceptor for Truncate {
             None
         });
         let Some(share) = share(lengths, self.max_bytes) else { return Ok(Answer::pass()) };
+        let redact = |text: &str| self.redact.text(run.cx, call, text).into_owned();
         if share < LEAST_SHARE.min(self.max_bytes / 4) {
             // So many short texts, as in a list of files, are cut as one.
-            let cut = self.cut(&result.text(), self.max_bytes);
+            let cut = self.cut(&result.text(), self.max_bytes, redact);
             return Ok(cut.map_or_else(Answer::pass, |cut| Answer::modify(result.with_text(&cut))));
         }
         let output = json::map_strings(&result.output, &mut |key, text| {
-            if media::is_encoded(key, text) { None } else { self.cut(text, share) }
+            if media::is_encoded(key, text) { None } else { self.cut(text, share, redact) }
         });
         Ok(output.map_or_else(Answer::pass, |output| Answer::modify(result.with_output(output))))
     }

@@ -15,6 +15,9 @@ pub struct Analysis {
     pub commands: Vec<Command>,
     /// The paths that they touch, on any machine. See [`local_accesses`](Self::local_accesses).
     pub accesses: Vec<Access>,
+    /// The indexes of the commands whose unknown output the line itself prints. Output that goes
+    /// only into a pipe, a file or a variable is not among it.
+    pub printed: BTreeSet<usize>,
     /// The variables that the line sets or unsets, whether or not it exports them.
     pub assigned: BTreeSet<String>,
     /// The first parts of the line that were not fully understood. Only where this is empty do the

@@ -5,11 +5,20 @@
 pub struct Class([bool; 256]);
 
 impl Class {
-    const DIGIT: Self = Self([false; 256]).and("0123456789");
-    const UPPER: Self = Self::DIGIT.and("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    const LOWER: Self = Self::DIGIT.and("abcdefghijklmnopqrstuvwxyz");
+    /// Decimal digits.
+    pub const DIGIT: Self = Self([false; 256]).and("0123456789");
+    /// Capital letters and digits.
+    pub const UPPER: Self = Self::DIGIT.and("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    /// Small letters and digits.
+    pub const LOWER: Self = Self::DIGIT.and("abcdefghijklmnopqrstuvwxyz");
     /// Letters and digits.
     pub const ALNUM: Self = Self::UPPER.and("abcdefghijklmnopqrstuvwxyz");
+    /// The characters of a name in code.
+    pub const WORD: Self = Self::ALNUM.and("_");
+    /// The characters of web-safe base64, and of a setting's or an option's name.
+    pub const NAME: Self = Self::WORD.and("-");
+    /// Hexadecimal digits.
+    pub const HEX: Self = Self::DIGIT.and("abcdefABCDEF");
     /// The characters of standard base64.
     pub const BASE64: Self = Self::ALNUM.and("+/=");
     /// The characters of any token.
@@ -19,12 +28,12 @@ impl Class {
     pub fn named(name: &str) -> &'static Self {
         match name {
             "digit" => &Self::DIGIT,
-            "hex" => &const { Self::DIGIT.and("abcdefABCDEF") },
+            "hex" => &Self::HEX,
             "upper" => &Self::UPPER,
             "lower" => &Self::LOWER,
             "alnum" => &Self::ALNUM,
-            "word" => &const { Self::ALNUM.and("_") },
-            "url" => &const { Self::ALNUM.and("_-") },
+            "word" => &Self::WORD,
+            "url" => &Self::NAME,
             "base64" => &Self::BASE64,
             "escaped" => &const { Self::BASE64.and("%") },
             _ => &Self::ANY,
@@ -49,5 +58,15 @@ impl Class {
     /// The longest start of `text` that is all in it.
     pub fn prefix<'t>(&self, text: &'t str) -> &'t str {
         &text[..text.bytes().take_while(|&c| self.has(c)).count()]
+    }
+
+    /// The longest end of `text` that is all in it, up to `limit` bytes.
+    pub fn suffix<'t>(&self, text: &'t str, limit: usize) -> &'t str {
+        &text[text.len() - text.bytes().rev().take(limit).take_while(|&c| self.has(c)).count()..]
+    }
+
+    /// Whether all of `text` is in it.
+    pub fn covers(&self, text: &str) -> bool {
+        text.bytes().all(|c| self.has(c))
     }
 }

@@ -1,69 +1,71 @@
 //! `redact`: replaces secrets in a tool's result before the model sees them.
 //!
-//! [`scan`] makes one pass over each text and starts a finder where a secret may be: [`formats`]
-//! for providers' tokens, [`private_key`], [`url`], [`login`] and [`assignment`]. It touches no
-//! file, so a full disk or a missing home folder cannot keep it from working.
+//! A secret is found in one of three ways. It is a [`known`] value, read from the environment or a
+//! file. It has one of the [`shapes`] of a secret. Or it was [`printed`] by a command whose job that
+//! is. The [`finder`] looks for the first two through colour codes, escapes and base64.
 
-mod assignment;
 mod class;
-mod formats;
-mod login;
+mod encoded;
+mod field;
+mod finder;
+mod judge;
+mod known;
 mod name;
-mod private_key;
+mod printed;
 mod random;
-mod scan;
-mod url;
+mod secret;
+mod shapes;
+mod stand_in;
+pub(crate) mod view;
 
 use std::borrow::Cow;
-use std::ops::Range;
-use std::sync::OnceLock;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hookgate_core::text::inert;
-use hookgate_core::{Answer, Outcome, Run, ToolCall, ToolInterceptor, ToolResult, json, settings};
+use hookgate_core::{
+    Answer, Context, Outcome, Run, ToolCall, ToolInterceptor, ToolResult, json, settings,
+};
 use regress::Regex;
 
 use crate::marker::Seal;
 use crate::media;
-use scan::Secret;
+use field::FieldNames;
+pub use finder::Redactor;
+use known::Known;
+pub use known::files::is_credential_file;
+use secret::Secret;
 
-/// The `redact` hook.
-#[derive(Debug, Default)]
+/// Lists the private files, whose secrets are known values too.
+pub type PrivateFiles = Arc<dyn Fn(&Context) -> Vec<PathBuf> + Send + Sync>;
+
+/// The `redact` hook. It also gives the audit log its [`Redactor`].
+#[derive(Default)]
 pub struct Redact {
     seal: Option<Seal>,
     allow: Vec<String>,
     /// Compiled once there is a secret to try them on.
     allowed: OnceLock<Vec<Regex>>,
+    private_files: Option<PrivateFiles>,
+    /// What was learnt for the last result, until the log takes it. That saves reading it twice.
+    learnt: Mutex<Option<Redactor>>,
 }
 
-/// `text` with each secret replaced by `[REDACTED:kind]`, whatever the settings.
+impl fmt::Debug for Redact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Redact").field("allow", &self.allow).finish_non_exhaustive()
+    }
+}
+
+/// `text` with each secret that has a shape replaced by `[REDACTED:kind]`, whatever the settings.
 ///
 /// ```
 /// let line = hookgate_builtins::redact_text("psql postgres://app:hunter2@db/shop");
 /// assert_eq!(line, "psql postgres://app:[REDACTED:password]@db/shop");
 /// ```
 pub fn redact_text(text: &str) -> Cow<'_, str> {
-    Redact::default().text(text)
-}
-
-/// Like [`redact_text`], for a `part` of a `text` that a structure holds under `key`. Of the rest,
-/// only enough is read to recognise a secret that the part has half of.
-///
-/// ```
-/// let part = hookgate_builtins::redact_part(None, "psql postgres://app:hunter2@db/shop", 5..24);
-/// assert_eq!(part, "postgres://app:[REDACTED:password]");
-/// ```
-pub fn redact_part<'t>(key: Option<&str>, text: &'t str, part: Range<usize>) -> Cow<'t, str> {
-    const MARGIN: usize = 8 << 10;
-    let from = text.floor_char_boundary(part.start.saturating_sub(MARGIN));
-    let redact = Redact::default();
-    let mut secrets = redact.secrets(key, &text[from..text.ceil_char_boundary(part.end + MARGIN)]);
-    let within = |at: usize| (from + at).clamp(part.start, part.end) - part.start;
-    secrets.retain_mut(|Secret { range, .. }| {
-        *range = within(range.start)..within(range.end);
-        range.start < range.end
-    });
-    let part = &text[part];
-    redact.replace(part, &secrets).map_or(Cow::Borrowed(part), Cow::Owned)
+    Redactor::default().text(text)
 }
 
 /// One message for each expression in `options` that cannot be used.
@@ -76,65 +78,92 @@ pub fn faults(options: &settings::Redact) -> impl Iterator<Item = String> {
 }
 
 impl Redact {
-    pub fn new(seal: Seal, options: Option<&settings::Redact>) -> Self {
+    pub(crate) fn new(seal: Seal, options: Option<&settings::Redact>) -> Self {
         let allow = options.map(|options| options.allow.clone()).unwrap_or_default();
-        Self { seal: Some(seal), allow, allowed: OnceLock::new() }
+        Self { seal: Some(seal), allow, ..Self::default() }
     }
 
-    /// `text` with a marker in the place of each secret.
-    pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.replace(text, &self.secrets(None, text)).map_or(Cow::Borrowed(text), Cow::Owned)
+    /// This hook, knowing the values in some private files as well.
+    #[must_use]
+    pub fn with_private_files(self, list: PrivateFiles) -> Self {
+        Self { private_files: Some(list), ..self }
     }
 
-    /// The secrets in `text`, which a structure holds under `key`. They are in order, and apart.
-    fn secrets(&self, key: Option<&str>, text: &str) -> Vec<Secret> {
-        let mut secrets = scan::secrets(text);
-        if let Some(kind) = key.and_then(|key| assignment::judge_field(key, text)) {
-            secrets.insert(0, Secret { range: 0..text.len(), kind });
+    /// A redactor that knows the secrets which the agent can reach now, and around `call`.
+    pub fn redactor(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
+        let analysis = call.and_then(|call| cx.analysis(call).ok());
+        Redactor { known: Known::learn(cx, analysis.as_deref(), self.private_files(cx)) }
+    }
+
+    /// Like [`Redact::redactor`], and it knows the passwords that `call` itself hands to a program
+    /// or writes to a credential file.
+    pub fn redactor_for_log(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
+        let learnt = self.learnt.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let mut redactor = learnt.unwrap_or_else(|| self.redactor(cx, call));
+        if let Some(call) = call
+            && let Ok(analysis) = cx.analysis(call)
+        {
+            let holds_secrets = |path: &Path| {
+                is_credential_file(path, &cx.home)
+                    || self.private_files(cx).iter().any(|it| it == path)
+            };
+            redactor.known.add_given(&known::given_values(call, &analysis, holds_secrets));
         }
-        secrets.retain(|secret| !self.allows(&text[secret.range.clone()]));
-        secrets.sort_by_key(|secret| secret.range.start);
-        secrets.dedup_by(|later, earlier| {
-            let overlaps = later.range.start < earlier.range.end;
-            if overlaps {
-                // A name is found before its value, whose format says more.
-                earlier.kind = if later.range == earlier.range { later.kind } else { earlier.kind };
-                earlier.range.end = earlier.range.end.max(later.range.end);
-            }
-            overlaps
-        });
-        secrets
+        redactor
     }
 
-    fn allows(&self, secret: &str) -> bool {
+    /// The kind of the first secret in `text`, if it has one that the settings do not allow.
+    pub fn find(&self, cx: &Context, text: &str) -> Option<&'static str> {
+        let secrets = self.redactor(cx, None).find(None, text);
+        self.to_replace(text, secrets).first().map(|secret| secret.kind)
+    }
+
+    /// `text`, which `call` has printed, with a marker in the place of each secret.
+    pub(crate) fn text<'t>(&self, cx: &Context, call: &ToolCall, text: &'t str) -> Cow<'t, str> {
+        let secrets = self.to_replace(text, self.redactor(cx, Some(call)).find(None, text));
+        secret::replace(text, &secrets, self.seal.as_ref()).map_or(Cow::Borrowed(text), Cow::Owned)
+    }
+
+    fn private_files(&self, cx: &Context) -> Vec<PathBuf> {
+        self.private_files.as_ref().map(|list| list(cx)).unwrap_or_default()
+    }
+
+    /// The `secrets` of `text` that the settings do not allow, in order and apart.
+    fn to_replace(&self, text: &str, mut secrets: Vec<Secret>) -> Vec<Secret> {
         let compile = || self.allow.iter().filter_map(|it| Regex::new(it).ok()).collect();
-        self.allowed.get_or_init(compile).iter().any(|regex| regex.find(secret).is_some())
-    }
-
-    fn replace(&self, text: &str, secrets: &[Secret]) -> Option<String> {
-        secrets.first()?;
-        let mut redacted = String::with_capacity(text.len() + 32 * secrets.len());
-        let mut copied = 0;
-        for Secret { range, kind } in secrets {
-            redacted.push_str(&text[copied..range.start]);
-            redacted.extend(crate::marker::redacted(kind, self.seal.as_ref()));
-            copied = range.end;
-        }
-        Some(redacted + &text[copied..])
+        secrets.retain(|secret| {
+            let secret = &text[secret.range.clone()];
+            !self.allowed.get_or_init(compile).iter().any(|regex| regex.find(secret).is_some())
+        });
+        secret::merge(&mut secrets);
+        secrets
     }
 }
 
 impl ToolInterceptor for Redact {
-    fn after(&self, _: &ToolCall, result: &ToolResult, run: &mut Run<'_>) -> Outcome<ToolResult> {
+    fn after(
+        &self,
+        call: &ToolCall,
+        result: &ToolResult,
+        run: &mut Run<'_>,
+    ) -> Outcome<ToolResult> {
+        let redactor = self.redactor(run.cx, Some(call));
+        let is_printed = run.cx.analysis(call).is_ok_and(|it| printed::prints_secret(&it));
+        let mut names = FieldNames::default();
         let output = json::map_strings(&result.output, &mut |key, text| {
-            if media::is_encoded(key, text) {
+            if media::is_encoded(key, text) && !encoded::starts_as_text(text) {
                 return None;
             }
-            let secrets = self.secrets(key, text);
+            let mut secrets = redactor.find(names.of(key, text).as_deref(), text);
+            if is_printed && matches!(key, None | Some("stdout" | "stderr" | "text" | "output")) {
+                secrets.extend(printed::lines(text, result.is_error || key == Some("stderr")));
+            }
+            let secrets = self.to_replace(text, secrets);
             let first = secrets.first()?;
             run.rule.get_or_insert_with(|| first.kind.into());
-            self.replace(text, &secrets)
+            secret::replace(text, &secrets, self.seal.as_ref())
         });
+        *self.learnt.lock().unwrap_or_else(PoisonError::into_inner) = Some(redactor);
         Ok(output.map_or_else(Answer::pass, |output| Answer::modify(result.with_output(output))))
     }
 }

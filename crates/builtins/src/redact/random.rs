@@ -27,7 +27,7 @@ const fn sets(letters: &str) -> [u32; 32] {
 }
 
 /// How much of a value is looked at. More would not change the answer.
-const SAMPLE: usize = 128;
+pub const SAMPLE: usize = 128;
 
 /// How many in a hundred of the neighbouring letters and digits in `value` could be part of a word.
 /// That is about 20 for a random token, and 80 for a name.
@@ -48,47 +48,25 @@ pub fn is_random(value: &str) -> bool {
     wordiness(value) < 65
 }
 
-/// Whether `value` says that it stands in for a secret.
-pub fn is_placeholder(value: &str) -> bool {
-    let value = &value.as_bytes()[..value.len().min(SAMPLE)];
-    value.array_windows().any(|five: &[u8; 5]| {
-        matches!(
-            five,
-            b"xxxxx"
-                | b"XXXXX"
-                | b"*****"
-                | b"your_"
-                | b"your-"
-                | b"YOUR_"
-                | b"YOUR-"
-                | b"xampl"
-                | b"XAMPL"
-                | b"eHold"
-                | b"ehold"
-                | b"EHOLD"
-                | b"dummy"
-                | b"DUMMY"
-                | b"edact"
-                | b"EDACT"
-                | b"ngeme"
-                | b"NGEME"
-                | b"_HERE"
-                | b"_here"
-                | b"-here"
-        )
-    })
+/// Whether `value` has both small and capital letters.
+pub fn is_mixed_case(value: &str) -> bool {
+    value.bytes().any(|c| c.is_ascii_uppercase()) && value.bytes().any(|c| c.is_ascii_lowercase())
 }
 
-/// Whether `value` is where a shell, a template or a format string will put something.
-pub fn is_template(value: &str) -> bool {
-    let is_variable = |name: &str| {
-        const { Class::ALNUM.and("_") }.prefix(name) == name
-            && (!is_random(name) || !name.contains(char::is_lowercase))
-    };
-    match value.as_bytes() {
-        [b'$' | b'#' | b'%', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'%', b's' | b'v'] => true,
-        [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%'] => true,
-        [b'$', ..] => is_variable(&value[1..]),
-        _ => value.contains("${") && value.contains('}'),
-    }
+/// Whether `value` has a digit.
+pub fn has_digit(value: &str) -> bool {
+    value.bytes().any(|c| c.is_ascii_digit())
+}
+
+/// Whether `value` has the jumble of letters and punctuation that a password generator makes. Such
+/// a value may by chance start like a template, a path or an expression.
+pub fn is_jumbled(value: &str) -> bool {
+    let signs =
+        value.bytes().take(SAMPLE).filter(|&c| !const { Class::NAME.and(".(){}$\"' ") }.has(c));
+    let distinct = signs.fold(0_u128, |set, c| set | 1 << (c % 128)).count_ones();
+    value.len() >= 12
+        && distinct >= 3
+        && is_mixed_case(value)
+        && wordiness(value) < 45
+        && value.bytes().all(|c| c.is_ascii_graphic())
 }

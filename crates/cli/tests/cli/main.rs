@@ -21,6 +21,7 @@ mod modules;
 mod python;
 mod review;
 mod rules;
+mod secrets;
 mod setup;
 mod stored;
 mod trust;

@@ -6,9 +6,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+#[cfg(feature = "builtins")]
+use hookgate_builtins::{Redact, Redactor};
 use serde_json::Value;
 
 use crate::json::{self, Object};
+use crate::{Context, ToolCall};
 
 /// The most bytes that are kept of an input. Each text gets half of what is left, so that a long
 /// one leaves room for those after it.
@@ -18,15 +21,30 @@ const OVERHEAD: usize = 40;
 /// The most bytes that are kept of a reason, an error or a hook's stderr.
 const MESSAGE: usize = 1024;
 
-/// The shortening of one input.
+/// Shortens and redacts the texts of one record. The default one knows secrets only by their shape.
 #[derive(Debug, Default)]
 pub(super) struct Excerpt {
+    #[cfg(feature = "builtins")]
+    redactor: Redactor,
+    /// How much of [`INPUT`] has been taken.
     used: usize,
+    /// Whether a part of the input was left out.
     pub cut: bool,
+    /// Whether a secret in the input was replaced.
     pub redacted: bool,
 }
 
 impl Excerpt {
+    /// One that also knows the secrets which the agent can reach, and the passwords in `call`.
+    #[cfg_attr(not(feature = "builtins"), expect(unused_variables, clippy::needless_update))]
+    pub fn new(cx: &Context, call: Option<&ToolCall>) -> Self {
+        Self {
+            #[cfg(feature = "builtins")]
+            redactor: Redact::default().redactor_for_log(cx, call),
+            ..Self::default()
+        }
+    }
+
     pub fn of_object(&mut self, object: &Object) -> Value {
         let mut kept = Object::new();
         for (key, value) in object {
@@ -45,7 +63,7 @@ impl Excerpt {
         let end = text.floor_char_boundary(INPUT.saturating_sub(self.used) / 2);
         let end = if cfg!(feature = "builtins") { end } else { 0 };
         self.used += end;
-        let mut kept = redacted(key, text, 0..end);
+        let mut kept = self.redact(key, text, 0..end);
         self.redacted |= kept != text[..end];
         if end < text.len() {
             self.cut = true;
@@ -86,39 +104,41 @@ impl Excerpt {
         self.cut |= !has_room;
         has_room
     }
-}
 
-/// The start of a message.
-pub(super) fn start(text: &str) -> Cow<'_, str> {
-    message(text, 0..text.floor_char_boundary(MESSAGE))
-}
-
-/// The end of a message, where a traceback has its cause.
-pub(super) fn end(text: &str) -> Cow<'_, str> {
-    message(text, text.ceil_char_boundary(text.len().saturating_sub(MESSAGE))..text.len())
-}
-
-/// A hook's name, which is of use even where there is no redactor.
-pub(super) fn name(text: &str) -> Cow<'_, str> {
-    if cfg!(feature = "builtins") { start(text) } else { text.into() }
-}
-
-fn message(text: &str, part: Range<usize>) -> Cow<'_, str> {
-    if text.is_empty() {
-        return text.into();
+    /// The start of a message.
+    pub fn start<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.message(text, 0..text.floor_char_boundary(MESSAGE))
     }
-    let kept = redacted(None, text, part.clone());
-    let mark = |is_cut| if is_cut { "…" } else { "" };
-    match (mark(part.start > 0), mark(part.end < text.len() || kept.is_empty())) {
-        ("", "") => kept,
-        (before, after) => format!("{before}{kept}{after}").into(),
+
+    /// The end of a message, where a traceback has its cause.
+    pub fn end<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.message(text, text.ceil_char_boundary(text.len().saturating_sub(MESSAGE))..text.len())
     }
-}
 
-#[cfg(feature = "builtins")]
-use hookgate_builtins::redact_part as redacted;
+    /// A hook's name, which is of use even where there is no redactor.
+    pub fn name<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if cfg!(feature = "builtins") { self.start(text) } else { text.into() }
+    }
 
-#[cfg(not(feature = "builtins"))]
-fn redacted<'t>(_: Option<&str>, _: &'t str, _: Range<usize>) -> Cow<'t, str> {
-    "".into()
+    fn message<'t>(&self, text: &'t str, part: Range<usize>) -> Cow<'t, str> {
+        if text.is_empty() {
+            return text.into();
+        }
+        let kept = self.redact(None, text, part.clone());
+        let mark = |is_cut| if is_cut { "…" } else { "" };
+        match (mark(part.start > 0), mark(part.end < text.len() || kept.is_empty())) {
+            ("", "") => kept,
+            (before, after) => format!("{before}{kept}{after}").into(),
+        }
+    }
+
+    #[cfg(feature = "builtins")]
+    fn redact<'t>(&self, key: Option<&str>, text: &'t str, part: Range<usize>) -> Cow<'t, str> {
+        self.redactor.part(key, text, part)
+    }
+
+    #[cfg(not(feature = "builtins"))]
+    fn redact<'t>(&self, _: Option<&str>, _: &'t str, _: Range<usize>) -> Cow<'t, str> {
+        "".into()
+    }
 }

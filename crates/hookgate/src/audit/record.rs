@@ -8,7 +8,7 @@ use hookgate_core::text::shorten;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::excerpt::{self, Excerpt};
+use super::excerpt::Excerpt;
 use crate::store::Format;
 use crate::trust::{State, Workspace};
 use crate::{Context, EventKind, EventRef, Plan, Said, Source, Step, Verdict, Waiver};
@@ -124,7 +124,7 @@ impl<'a> Record<'a> {
         event: EventRef<'a>,
         verdict: &'a Verdict,
     ) -> Self {
-        let mut excerpt = Excerpt::default();
+        let mut excerpt = Excerpt::new(cx, event.call());
         let input = match event {
             EventRef::PreToolUse(call)
             | EventRef::PostToolUse(call, _)
@@ -142,7 +142,7 @@ impl<'a> Record<'a> {
             input,
             cut: excerpt.cut,
             redacted: excerpt.redacted,
-            ..Self::bare(id, cx, event.kind(), verdict)
+            ..Self::of_verdict(id, cx, event.kind(), verdict, &excerpt)
         }
     }
 
@@ -152,6 +152,16 @@ impl<'a> Record<'a> {
         cx: &'a Context,
         event: EventKind,
         verdict: &'a Verdict,
+    ) -> Self {
+        Self::of_verdict(id, cx, event, verdict, &Excerpt::default())
+    }
+
+    fn of_verdict(
+        id: &'a str,
+        cx: &'a Context,
+        event: EventKind,
+        verdict: &'a Verdict,
+        excerpt: &Excerpt,
     ) -> Self {
         let cwd =
             (cx.cwd != cx.project).then(|| shorten(&cx.cwd.to_string_lossy(), PATH).into_owned());
@@ -174,10 +184,10 @@ impl<'a> Record<'a> {
             verdict: verdict.said(),
             approved: verdict.is_approved(),
             unenforced: verdict.unenforced.is_some(),
-            reason: excerpt::start(reason.unwrap_or_default()),
+            reason: excerpt.start(reason.unwrap_or_default()),
             waiver: None,
             waived: false,
-            hooks: verdict.trace.iter().map(HookRecord::new).collect(),
+            hooks: verdict.trace.iter().map(|step| HookRecord::new(step, excerpt)).collect(),
         }
     }
 }
@@ -193,19 +203,19 @@ impl<'a> HookRecord<'a> {
         !self.error.is_empty() && self.verdict != Said::Modify
     }
 
-    fn new(step: &'a Step) -> Self {
+    fn new(step: &'a Step, excerpt: &Excerpt) -> Self {
         Self {
             name: match step.source {
                 // A hook without a script is named after its command, and a rule after its text.
-                Source::Claude | Source::Ai4j | Source::Rule => excerpt::name(&step.hook),
+                Source::Claude | Source::Ai4j | Source::Rule => excerpt.name(&step.hook),
                 _ => shorten(&step.hook, NAME),
             },
             verdict: step.said,
             approved: step.approved,
             ms: step.ms(),
             rule: shorten(step.rule.as_deref().unwrap_or_default(), NAME),
-            error: excerpt::start(step.error.as_deref().unwrap_or_default()),
-            stderr: excerpt::end(&step.stderr),
+            error: excerpt.start(step.error.as_deref().unwrap_or_default()),
+            stderr: excerpt.end(&step.stderr),
         }
     }
 }

@@ -14,7 +14,7 @@ mod state;
 mod streams;
 mod unclear;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::mem;
 use std::sync::Arc;
 
@@ -98,6 +98,11 @@ impl<'e> Shell<'e> {
             running: Vec::new(),
         };
         shell.run_line(environment.dialect, line)?;
+        // Many pieces may share one large text, which is read only once.
+        let mut seen = HashSet::new();
+        let pieces = shell.stdout.iter().filter(|piece| seen.insert(piece.as_ptr()));
+        shell.analysis.printed =
+            pieces.flat_map(|it| it.chars()).filter_map(mark::output_of).collect();
         Ok(shell.analysis)
     }
 

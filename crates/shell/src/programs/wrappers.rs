@@ -75,7 +75,8 @@ impl Shell<'_> {
             (Form::Runner, [first, args @ ..]) => {
                 self.run_package(first, args, options.has("module"))
             }
-            (_, []) if call.program == "env" => {
+            // With nothing to run, these do work of their own, as in `op read`.
+            (form, []) if form == Form::Separated || call.program == "env" => {
                 self.print(unknown());
                 Ok(())
             }

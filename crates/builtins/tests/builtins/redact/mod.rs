@@ -1,5 +1,8 @@
 //! `redact`. The tables beside this file are templates, which are filled anew for each seed.
 
+mod known;
+mod layouts;
+
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
@@ -10,10 +13,14 @@ use crate::machine::{Machine, fill, token};
 
 const SEEDS: u64 = 20;
 
-/// `text` with `█` for each marker.
+/// `text` with `█` for each secret.
 fn blotted(text: &str) -> String {
     let redacted = redact_text(text);
     assert_eq!(redact_text(&redacted), redacted, "a marker was taken for a secret");
+    without_markers(&redacted)
+}
+
+fn without_markers(redacted: &str) -> String {
     let mut pieces = redacted.split("[REDACTED:");
     let first = pieces.next().unwrap().to_owned();
     pieces.fold(first, |text, piece| text + "█" + piece.split_once(']').unwrap().1)
@@ -35,7 +42,7 @@ fn assert_blots<'a>(templates: impl IntoIterator<Item = &'a str>) {
 }
 
 #[test]
-fn the_tokens_of_more_than_fifty_providers_are_replaced_wherever_they_stand() {
+fn the_tokens_of_providers_are_replaced_wherever_they_stand() {
     let (mut rng, mut kinds) = (Rng::with_seed(0), BTreeSet::new());
     for (kind, template) in include_str!("tokens.txt").lines().filter_map(|it| it.split_once(' ')) {
         kinds.insert(kind);
@@ -44,9 +51,32 @@ fn the_tokens_of_more_than_fifty_providers_are_replaced_wherever_they_stand() {
             assert_eq!(redact_text(&text), place.replace('@', &format!("[REDACTED:{kind}]")));
         }
     }
-    let listed = include_str!("../../../src/redact/formats.txt").lines().skip(1);
-    assert_eq!(kinds, listed.filter_map(|line| line.split(' ').next()).collect());
     assert!(kinds.len() > 50);
+}
+
+/// A row may be dead: its anchor is too short, or a run takes what the next part needs.
+#[test]
+fn each_format_of_more_than_two_hundred_providers_finds_a_token_made_from_it() {
+    let table = include_str!("../../../src/redact/shapes/formats.txt");
+    let rows: Vec<_> = table.lines().skip(1).filter_map(|line| line.split_once(' ')).collect();
+    assert!(rows.iter().map(|(kind, _)| kind).collect::<BTreeSet<_>>().len() > 200);
+    let classes = "digit d hex h upper u lower l alnum a word a url a base64 a escaped a any a";
+    let classes: Vec<_> = classes.split(' ').collect();
+    let mut dead = Vec::new();
+    for (kind, pattern) in rows {
+        let shorten = |text: String, pair: &[&str]| {
+            text.replace(&format!("<{} ", pair[0]), &format!("<{}", pair[1]))
+        };
+        let template = classes.chunks(2).fold(pattern.replace("+>", ">"), shorten);
+        let token = fill(template.trim_end_matches('?'), &mut Rng::with_seed(3));
+        let kept = token.rsplit_once('|').map_or("", |(kept, _)| kept);
+        let redacted = redact_text(&format!("see {} here", token.replace('|', ""))).into_owned();
+        dead.extend(
+            (redacted != format!("see {kept}[REDACTED:{kind}] here"))
+                .then_some((pattern, redacted)),
+        );
+    }
+    assert_eq!(dead, []);
 }
 
 #[test]
@@ -136,7 +166,9 @@ fn the_user_can_allow_some_secrets_or_all() {
 fn text_made_of_near_misses_neither_hangs_nor_hides_a_secret() {
     let pieces = "key token= token=\" sk- eyJ- a://b: -us1 :AA xoxb- password:\t é KEY=/ \\ \
         -----BEGIN·PRIVATE·KEY----- -----END·PRIVATE·KEY----- Private-Lines:· ghp_ <secret> \
-        kie:· sid=a;· -u· ysql· ·-p @tcp( ?password= \x1b[0m";
+        kie:· sid=a;· -u· ysql· ·-p @tcp( ?password= \x1b[0m \0a kind:·Secret\n \
+        kind\":\"Secret a,password\n a|b\n password=( password·' :5432:a:b: cGFzc3dvcmQ9 MIIEvQIBADANBgkqhkiG9w0B \
+        IDENTIFIED· token\"{ %41 &amp;";
     let pieces: Vec<_> = pieces.split(' ').map(|piece| piece.replace('·', " ")).collect();
     let mut rng = Rng::with_seed(0);
     let repeated = pieces.iter().map(|piece| piece.repeat(100_000 / piece.len()));

@@ -7,9 +7,10 @@
 //!
 //! The table is one text because an array of strings would have to be relocated at every start.
 
-use super::class::Class;
-use super::random::{is_placeholder, is_random};
 use super::scan::Scan;
+use crate::redact::class::Class;
+use crate::redact::random::is_random;
+use crate::redact::stand_in::is_placeholder;
 
 const TABLE: &str = include_str!("formats.txt");
 
@@ -60,7 +61,7 @@ impl Format {
         // Most calls end here, before anything is parsed.
         let mut pairs = self.anchor().iter().zip(&text[at..]);
         let difference = pairs.find(|(expected, found)| expected != found);
-        if difference.is_none_or(|(expected, _)| !matches!(expected, b'<' | b'|')) {
+        if difference.is_none_or(|(expected, _)| !matches!(expected, b'<' | b'|' | b'\r' | b'\n')) {
             return at;
         }
         let (earlier, pattern) = TABLE.split_at(self.0.into());
@@ -106,11 +107,10 @@ impl Format {
     }
 }
 
-/// Whether a word starts after `before`. The letter of `\n`, `%3D` or a colour code is no part of it.
+/// Whether a word starts after `before`. The letter of `\n` or `%3D` is no part of it.
 fn starts_word(before: &[u8]) -> bool {
     match before {
         [.., b'\\', _] | [.., b'%', _, _] | [.., b'\\', b'u', _, _, _, _] => true,
-        [.., b'0'..=b'9' | b'[', b'm' | b'K'] => before.iter().rev().take(16).any(|&c| c == 0x1b),
         [.., last] => !last.is_ascii_alphanumeric(),
         [] => true,
     }

@@ -7,9 +7,11 @@
 
 use std::ops::Range;
 
-use super::class::Class;
-use super::random::{is_placeholder, is_random};
 use super::scan::Scan;
+use crate::redact::class::Class;
+use crate::redact::encoded;
+use crate::redact::random::is_random;
+use crate::redact::stand_in::is_placeholder;
 
 const KIND: &str = "private-key";
 /// The most text between two lines of a body, or before the first, where headers stand.
@@ -41,6 +43,32 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         }
         _ => at,
     }
+}
+
+/// Finds the key whose body starts at `run` with no label before it, and returns how far it read.
+pub fn find_body(scan: &mut Scan<'_>, run: Range<usize>) -> usize {
+    // A diff's `+` and the `n` of `\n` look like base64 too.
+    let line = scan.text[run.clone()].trim_start_matches(['+', '-', 'n']);
+    let start = line.get(..20).filter(|it| line.len() >= 40 && it.starts_with(['M', 'b']));
+    match start.and_then(encoded::decode) {
+        Some(bytes) if starts_key(&bytes) => after_first_line(scan, run.end - line.len(), false),
+        _ => run.start,
+    }
+}
+
+/// Whether `bytes` are the start of a private key: OpenSSH's, or a sequence in DER that opens with
+/// a version number and then a modulus, an algorithm or a point. Certificates and public keys open
+/// with another sequence.
+fn starts_key(bytes: &[u8]) -> bool {
+    let content = match bytes {
+        [0x30, 0x82, _, _, content @ ..] | [0x30, 0x81, _, content @ ..] => content,
+        [0x30, ..=0x7f, content @ ..] => content,
+        _ => return bytes.starts_with(b"openssh-key-v1"),
+    };
+    matches!(
+        content,
+        [2, 1, 0, 2, ..] | [2, 1, 0 | 1, 0x30, _, 6, ..] | [2, 1, 1, 4, 0x20..=0x42, ..]
+    )
 }
 
 fn after_first_line(scan: &mut Scan<'_>, start: usize, in_diff: bool) -> usize {

@@ -1,12 +1,10 @@
 //! Passwords in URLs: `scheme://user:password@host`, and `scheme://host?password=…`.
 
-use super::class::Class;
-use super::login::last_word;
-use super::random::{is_placeholder, is_random, is_template};
-use super::scan::Scan;
-
-/// What documentation writes in a password's place.
-const STAND_INS: &str = "password pass passwd pwd pw token mypassword x-oauth-basic";
+use super::scan::{Scan, last_word};
+use crate::redact::class::Class;
+use crate::redact::random::{has_digit, is_random};
+use crate::redact::secret::{OTHER, PASSWORD};
+use crate::redact::stand_in::{is_placeholder, is_stand_in};
 
 /// The longest password. Some clouds put a whole signed token there.
 const MAX_BYTES: usize = 4096;
@@ -15,17 +13,19 @@ const MAX_BYTES: usize = 4096;
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let Some(rest) = scan.text[at..].strip_prefix("://") else { return at };
     let start = at + "://".len();
-    let user = const { Class::ALNUM.and("_-.~%+@$!{}<>") }.prefix(rest);
+    let user = const { Class::ALNUM.and("_-.~%+@$!{}<>=,") }.prefix(rest);
     let password = rest[user.len()..].strip_prefix(':').and_then(password);
 
     // Some hosts take a token as the user's name.
     let name = if password.is_some() { Some(user) } else { user.split_once('@').map(|it| it.0) };
     if let Some(name) = name.filter(|name| is_token(name)) {
-        scan.found(start..start + name.len(), "secret");
+        scan.found(start..start + name.len(), OTHER);
     }
-    if let Some(password) = password.filter(|password| !is_stand_in(password)) {
+    // A password that is the user's name, as in `app:app@db`, is a default too.
+    if let Some(password) = password.filter(|&it| !is_stand_in(it) && (it != user || is_token(it)))
+    {
         let start = start + user.len() + 1;
-        scan.found(start..start + password.len(), "password");
+        scan.found(start..start + password.len(), PASSWORD);
     }
     start
 }
@@ -41,7 +41,7 @@ pub fn find_parameter(scan: &mut Scan<'_>, at: usize) {
     let password = const { Class::ANY.and("%!@#$^*{}<>") }.prefix(value);
     if !is_stand_in(password) {
         let start = at + "password=".len();
-        scan.found(start..start + password.len(), "password");
+        scan.found(start..start + password.len(), PASSWORD);
     }
 }
 
@@ -67,14 +67,7 @@ fn password(text: &str) -> Option<&str> {
 }
 
 fn is_token(name: &str) -> bool {
-    let run = Class::ALNUM.prefix(name);
-    run.len() >= 24 && is_random(run) && !is_placeholder(name)
-}
-
-/// Whether `password` only shows where one goes.
-pub fn is_stand_in(password: &str) -> bool {
-    password.bytes().all(|c| matches!(c, b'*' | b'x' | b'X' | b'.'))
-        || STAND_INS.split(' ').any(|word| word.eq_ignore_ascii_case(password))
-        || is_template(password)
-        || is_placeholder(password)
+    let longest = name.split(['-', '_']).map(str::len).max().unwrap_or_default();
+    let is_long = longest >= 24 || (longest >= 20 && has_digit(name));
+    is_long && Class::NAME.covers(name) && is_random(name) && !is_placeholder(name)
 }

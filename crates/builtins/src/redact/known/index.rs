@@ -1,0 +1,78 @@
+//! Searches a text for many values at once, with next to nothing to build.
+//!
+//! Each value is listed under the five groups of four bytes in its middle eight. So looking at every
+//! fifth place of a text meets each occurrence once, and the rest is compared from there.
+
+use std::ops::Range;
+
+use crate::redact::random::is_random;
+
+/// The length of the shortest value.
+pub const SHORTEST: usize = 8;
+const STRIDE: usize = SHORTEST - 3;
+/// A part of a value counts as the value if it is random, this long, and half of it or more.
+const SHORTEST_PART: usize = 16;
+const FILTER_BITS: u32 = 14;
+
+/// A set of values.
+#[derive(Default, Clone)]
+pub struct Index {
+    values: Vec<String>,
+    /// Four bytes, the value that has them, and their place in it. Sorted.
+    groups: Vec<([u8; 4], usize, usize)>,
+    /// A bit for the [`hash`] of each group.
+    filter: Vec<u64>,
+}
+
+impl Index {
+    /// Adds `value`, which has at least [`SHORTEST`] bytes.
+    pub fn add(&mut self, value: &str) {
+        let start = (value.len() - SHORTEST) / 2;
+        let groups = value.as_bytes()[start..].array_windows().take(STRIDE);
+        self.filter.resize(1 << (FILTER_BITS - 6), 0);
+        for (&group, offset) in groups.zip(start..) {
+            let at = self.groups.partition_point(|it| it.0 < group);
+            if offset == start && self.listed(group).any(|(known, _)| known == value) {
+                return;
+            }
+            self.groups.insert(at, (group, self.values.len(), offset));
+            self.filter[hash(group) / 64] |= 1 << (hash(group) % 64);
+        }
+        self.values.push(value.into());
+    }
+
+    /// Where the values are in `text`.
+    pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+        let text = if self.values.is_empty() { &[] } else { text };
+        let places = text.array_windows().enumerate().step_by(STRIDE);
+        let hits = places.filter(|(_, group)| {
+            let hash = hash(**group);
+            self.filter[hash / 64] & (1 << (hash % 64)) != 0
+        });
+        hits.flat_map(move |(at, &group)| {
+            self.listed(group).filter_map(move |(value, offset)| compare(text, at, value, offset))
+        })
+    }
+
+    /// The values that are listed under `group`, with its place in each.
+    fn listed(&self, group: [u8; 4]) -> impl Iterator<Item = (&str, usize)> {
+        let from = self.groups.partition_point(|it| it.0 < group);
+        let groups = self.groups[from..].iter().take_while(move |it| it.0 == group);
+        groups.filter_map(|&(_, value, offset)| Some((self.values.get(value)?.as_str(), offset)))
+    }
+}
+
+fn hash(group: [u8; 4]) -> usize {
+    (u32::from_le_bytes(group).wrapping_mul(0x9e37_79b1) >> (32 - FILTER_BITS)) as usize
+}
+
+/// The stretch around `at` that `text` shares with `value` around `offset`, if that is enough of it.
+fn compare(text: &[u8], at: usize, value: &str, offset: usize) -> Option<Range<usize>> {
+    let (head, tail) = value.as_bytes().split_at(offset);
+    let before = head.iter().rev().zip(text[..at].iter().rev()).take_while(|(a, b)| a == b).count();
+    let after = tail.iter().zip(&text[at..]).take_while(|(a, b)| a == b).count();
+    let is_enough = before + after == value.len()
+        || (before + after >= SHORTEST_PART.max(value.len() / 2)
+            && value.get(offset - before..offset + after).is_some_and(is_random));
+    is_enough.then(|| at - before..at + after)
+}

@@ -1,0 +1,184 @@
+//! Known values: the secrets that the agent can reach, which are then found in any layout.
+//!
+//! They are read from where they are for each event, and live only in this process's memory.
+
+pub mod files;
+mod given;
+mod index;
+mod pairs;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::{env, fmt};
+
+use hookgate_core::Context;
+use hookgate_core::text::tail;
+use hookgate_shell::Analysis;
+
+use super::class::Class;
+use super::judge::{is_keyword, judge};
+use super::name::{Hint, ends_in_secret};
+use super::random::{has_digit, is_random};
+use super::stand_in::{is_something_else, is_stand_in};
+use super::view::{BACKSLASH, PERCENT};
+use super::{encoded, shapes};
+pub use given::given_values;
+use index::Index;
+
+/// A set of known values.
+#[derive(Default, Clone)]
+pub struct Known {
+    /// Those that are replaced wherever they stand.
+    distinctive: Index,
+    /// Those that are short or everyday words, each after the name that it has to follow. One with
+    /// an empty name is replaced wherever it is a whole word.
+    plain: Vec<(String, String)>,
+    has_punctuation: bool,
+}
+
+impl fmt::Debug for Known {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Known").finish_non_exhaustive()
+    }
+}
+
+impl Known {
+    /// The secrets in the environment, the project's `.env` files, the user's credential files and
+    /// the `private` files. The `analysis` of a call leads to `.env` files deeper in the project.
+    pub fn learn(cx: &Context, analysis: Option<&Analysis>, private: Vec<PathBuf>) -> Self {
+        let mut known = Self::default();
+        for (name, value) in env::vars_os() {
+            let (Some(name), Some(value)) = (name.to_str(), value.to_str()) else { continue };
+            known.add_named(name, value);
+            if value.contains("://") || value.contains('\n') {
+                known.add_shapes(value, "");
+            }
+        }
+        for path in files::with_secrets(cx, analysis).into_iter().chain(private) {
+            let Some(text) = files::read(&path) else { continue };
+            for (name, value) in text.lines().filter_map(pairs::pair) {
+                known.add_named(name, value);
+            }
+            // A private key holds its public key too, which is no secret.
+            let public =
+                text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));
+            known.add_shapes(&text, &public.flatten().unwrap_or_default());
+            // A file with one word in it, such as `~/.vault-token`, is all secret.
+            if pairs::pair(text.trim()).is_none() && !text.trim().contains(char::is_whitespace) {
+                known.add_named("secret", text.trim());
+            }
+        }
+        known
+    }
+
+    /// Adds `value` if `name` says that it is a secret.
+    fn add_named(&mut self, name: &str, value: &str) {
+        let Some(hint) = Hint::of(name) else { return };
+        let is_secret = match ends_in_secret(name) {
+            true => {
+                let is_setting =
+                    is_keyword(value) || (value.len() < 6 && Class::DIGIT.covers(value));
+                !(is_setting || is_stand_in(value) || is_something_else(value))
+                    || judge(hint, value).is_some()
+            }
+            false => judge(hint.min(Hint::Token), value).is_some(),
+        };
+        if is_secret {
+            self.add(name, value);
+        }
+    }
+
+    /// Adds the secrets in `text` that their shape gives away, unless `public` has them too.
+    fn add_shapes(&mut self, text: &str, public: &str) {
+        for secret in shapes::secrets(text, &[]) {
+            let value = &text[secret.range];
+            if is_distinctive(value) && !public.contains(value) {
+                self.add("", value);
+            }
+        }
+    }
+
+    /// Adds `value`, and what programs make of it when they read it.
+    fn add(&mut self, name: &str, value: &str) {
+        if !is_distinctive(value) {
+            self.has_punctuation |= !Class::NAME.covers(value);
+            return self.plain.push((name.into(), value.into()));
+        }
+        self.distinctive.add(value);
+        let mut other_forms = Vec::new();
+        if !Class::NAME.covers(value) {
+            self.has_punctuation = true;
+            other_forms
+                .extend([BACKSLASH, PERCENT].iter().filter_map(|it| Some(it.decode(value)?.text)));
+            // A form writes `+` for a space, and `cut -d= -f2` stops at the next `=`.
+            other_forms.extend(value.contains(' ').then(|| value.replace(' ', "+")));
+            other_forms.extend(value.split_once('=').map(|(start, _)| start.into()));
+        }
+        // Docker and npm keep `user:password` in base64.
+        if name.ends_with("auth") || name == "_password" {
+            let login = encoded::decode(value).and_then(|it| String::from_utf8(it).ok());
+            other_forms.extend(login.map(|it| it.split_once(':').map_or(&*it, |it| it.1).into()));
+        }
+        for form in other_forms.iter().filter(|form| is_distinctive(form)) {
+            self.has_punctuation |= !Class::NAME.covers(form);
+            self.distinctive.add(form);
+        }
+    }
+
+    /// Adds the values that [`given_values`] has found.
+    pub fn add_given(&mut self, given: &[(String, String)]) {
+        given.iter().for_each(|(name, value)| self.add(name, value));
+    }
+
+    /// Whether an escaped value could look different from the value.
+    pub fn may_be_escaped(&self) -> bool {
+        self.has_punctuation
+    }
+
+    /// Whether binary data holds one of the values.
+    pub fn is_in(&self, bytes: &[u8]) -> bool {
+        self.distinctive.find(bytes).next().is_some()
+    }
+
+    /// Where the values are in `text`.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found: Vec<_> = self.distinctive.find(text.as_bytes()).collect();
+        for (name, value) in &self.plain {
+            let places = memchr::memmem::find_iter(text.as_bytes(), value);
+            let places = places.map(|at| at..at + value.len());
+            found.extend(
+                places.filter(|at| is_word_after(name, &text[..at.start], &text[at.end..])),
+            );
+        }
+        found
+    }
+}
+
+/// Whether ordinary text is unlikely to have `value` in it by chance.
+fn is_distinctive(value: &str) -> bool {
+    let is_words = !has_digit(value) && const { Class::NAME.and(".: ") }.covers(value);
+    match value.len() {
+        ..index::SHORTEST => false,
+        ..10 if Class::DIGIT.covers(value) => false,
+        ..16 if is_words => {
+            is_random(value) && value.bytes().skip(1).any(|c| c.is_ascii_uppercase())
+        }
+        _ => true,
+    }
+}
+
+/// Whether what lies between `before` and `after` is a whole word, and follows `name`.
+fn is_word_after(name: &str, before: &str, after: &str) -> bool {
+    let is_sign = |c: char| !c.is_alphanumeric();
+    let starts_word = !before.ends_with(char::is_alphanumeric)
+        || name.is_empty() && {
+            // The value of a short option may be attached to it: `-phunter2`.
+            matches!(before.as_bytes(), [.., b'-' | b'\\', _])
+        };
+    let label = tail(before, name.len() + 48).trim_end_matches(is_sign);
+    let ends_in_name = |text: &str| tail(text, name.len()).eq_ignore_ascii_case(name);
+    let mut past_filler = ["value", " is"].iter().filter_map(|word| label.strip_suffix(word));
+    starts_word
+        && !after.starts_with(char::is_alphanumeric)
+        && (ends_in_name(label) || past_filler.any(|it| ends_in_name(it.trim_end_matches(is_sign))))
+}

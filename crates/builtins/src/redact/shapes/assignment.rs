@@ -1,0 +1,153 @@
+//! Values that are given to secret-looking names, in whatever language:
+//! `API_KEY=…`, `"token": "…"`, `--password …`, `Authorization: Bearer …`, `<secret>…</secret>`.
+
+use hookgate_core::text::tail;
+
+use super::link::{Link, link, opening};
+use super::scan::{REACH, Scan, head, last_word};
+use super::url;
+use super::value::{Named, Value, after_scheme};
+use crate::redact::class::Class;
+use crate::redact::judge::judge;
+use crate::redact::name::{Hint, ends_in_secret, is_qualifier};
+use crate::redact::random::{has_digit, is_random};
+use crate::redact::stand_in::is_one_of;
+
+/// How the words that [`Hint::of`] knows begin, padded with spaces.
+pub const KEYWORDS: [[u8; 4]; 8] =
+    [*b"key ", *b"toke", *b"secr", *b"pass", *b"pwd ", *b"cred", *b"auth", *b"bear"];
+
+/// No shorter value can be told from a word by its looks.
+const SHORTEST_TOKEN: usize = 8;
+
+/// Finds the value of the name that has a keyword at `at`, and returns how far it read.
+pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
+    let text = scan.text;
+    let (before, rest) = text.split_at(at);
+    let Some(is_for_password) = keyword(rest.as_bytes()) else { return at };
+    if let [.., b'?' | b'&' | b';'] = before.as_bytes() {
+        url::find_parameter(scan, at);
+    }
+    let end = at + Class::NAME.prefix(head(rest, REACH)).len();
+    let Some((link, rest)) = link(&text[end..]) else { return at };
+    let has_room = || {
+        let start = after_scheme(opening(rest).1).as_bytes().first_chunk::<SHORTEST_TOKEN>();
+        start.is_some_and(|start| start.iter().all(u8::is_ascii_graphic))
+    };
+    if !is_for_password && !has_room() {
+        return at;
+    }
+    let start = at - Class::NAME.suffix(before, REACH).len();
+    let (before, name) = (&text[..start], &text[start..end]);
+    if before.ends_with(':') && last_word(before).contains("arn:") {
+        return at;
+    }
+    let is_quoted = text[end..].trim_start_matches('\\').starts_with(['"', '\'', '`']);
+    let named = Named { before, name, link, is_quoted, is_for_password };
+    let value = match named.value(rest) {
+        Ok(value) => value,
+        Err(read) => return scan.range_of(read).end,
+    };
+    // Most values are words of code, which is quicker to see than what the name means.
+    if (is_for_password || is_random(value.text))
+        && let Some(hint) = weigh(&named, &text[..end], &value, opening(rest).0.is_some())
+    {
+        scan.judge(hint, value.text);
+    }
+    scan.range_of(value.text).end
+}
+
+/// Whether `text` starts with a keyword that a password's name may have. `None` if with none.
+fn keyword(text: &[u8]) -> Option<bool> {
+    let is_whole = |length: usize| !text.get(length).is_some_and(u8::is_ascii_alphabetic);
+    match text.first_chunk::<4>()?.map(|c| c.to_ascii_lowercase()) {
+        [b'p', b'a', b's', b's'] | [b'p', b'w', b'd', _] | [b's', b'e', b'c', b'r'] => Some(true),
+        [b'_', b'p', b'w', _] => is_whole(3).then_some(true),
+        [b'p', b'a', b't', _] => is_whole(3).then_some(false),
+        [b'_', b'p', b'a', b't'] => is_whole(4).then_some(false),
+        [b'k', b'e', b'y', _] => Some(false),
+        start => KEYWORDS.contains(&start).then_some(false),
+    }
+}
+
+/// What the name says of `value`, given how the two are linked. `text` ends in the name.
+fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> Option<Hint> {
+    let (qualifier, phrase) = with_qualifier(named.name, text);
+    let is_label =
+        named.link == Link::Colon && !is_one_of("the a this that its my let const mut", qualifier);
+    let hint = match Hint::of(phrase)? {
+        // In a sentence or a declaration, any word may come before "key".
+        Hint::Token if !qualifier.is_empty() && !is_qualifier(qualifier) && !is_label => {
+            Hint::of(named.name)?
+        }
+        hint => hint,
+    };
+    let is_option = named.name.starts_with('-');
+    let hint = match named.link {
+        Link::Space if is_netrc_password(named) => return Some(Hint::Password),
+        Link::Space if is_option || (is_string && hint == Hint::Password) => hint,
+        Link::Space => in_prose(hint, phrase, is_qualifier(qualifier), value.text)?,
+        // A cell counts only if it is all name, and then says no more than a name in prose.
+        Link::Cell => {
+            let before = tail(&text[..text.len() - phrase.len()], REACH);
+            let last = before.trim_end_matches([' ', '`', '*']).chars().next_back();
+            matches!(last, None | Some('|' | '│' | '\n')).then_some(())?;
+            in_prose(hint, phrase, is_qualifier(qualifier), value.text)?
+        }
+        // The next item may be another name, as in `["user", "password", "email"]`.
+        Link::Item if !ends_in_secret(named.name) || has_digit(named.name) => return None,
+        Link::Item if !is_option && !named.name.starts_with("set") => hint.min(Hint::Secret),
+        _ => hint,
+    };
+    Some(if value.is_data { hint } else { hint.min(Hint::Secret) })
+}
+
+/// In prose anything may follow "token" or "key", such as a commit's hash.
+fn in_prose(hint: Hint, name: &str, is_qualified: bool, value: &str) -> Option<Hint> {
+    let last = name.rsplit(' ').next().unwrap_or(name);
+    let is_everyday = |word| is_one_of("key keys token secret secrets password pass auth", word);
+    let is_one_word = is_everyday(last) && !is_qualified && last.contains(char::is_lowercase);
+    match hint {
+        _ if name.eq_ignore_ascii_case("requirepass") => Some(hint),
+        Hint::Password if has_digit(value) && value.contains(['!', '@', '#', '$']) => {
+            Some(Hint::Secret)
+        }
+        _ if value.len() < 2 * SHORTEST_TOKEN => None,
+        _ if !is_one_word => Some(hint.min(Hint::Secret)),
+        Hint::Password if name == "password" => Some(Hint::Token),
+        Hint::Maybe => None,
+        _ => Some(Hint::Maybe),
+    }
+}
+
+/// Whether the name is the `password` of `machine HOST login NAME password …`.
+fn is_netrc_password(named: &Named<'_>) -> bool {
+    let words = tail(named.before, 256).split_whitespace().rev();
+    let mut words = words.filter(|word| !Class::DIGIT.covers(word.trim_end_matches('→')));
+    named.name == "password"
+        && words.clone().take(6).any(|word| word.ends_with("machine") || word == "default")
+        && words.nth(1).is_some_and(|word| matches!(word, "login" | "machine" | "account"))
+}
+
+/// The word before `name` in `API key` or `client secret`, and the two together. `text` ends in
+/// `name`.
+fn with_qualifier<'t>(name: &'t str, text: &'t str) -> (&'t str, &'t str) {
+    let takes_one = ["key", "token", "secret"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    match text[..text.len() - name.len()].strip_suffix(' ').filter(|_| takes_one) {
+        Some(before) => {
+            let qualifier = Class::ALNUM.suffix(before, REACH);
+            (qualifier, text[before.len() - qualifier.len()..].trim_start())
+        }
+        None => ("", name),
+    }
+}
+
+/// The kind of secret that `value` is, if it is one as the field `key` of a structure.
+pub fn judge_field(key: &str, value: &str) -> Option<&'static str> {
+    (0..key.len()).find_map(|at| {
+        let mut padded = *b"     ";
+        padded.iter_mut().zip(&key.as_bytes()[at..]).for_each(|(place, c)| *place = *c);
+        keyword(&padded)
+    })?;
+    judge(Hint::of(key)?, after_scheme(value))
+}

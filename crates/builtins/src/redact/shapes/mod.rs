@@ -1,0 +1,173 @@
+//! Secrets that are recognised by their shape or by what stands around them.
+//!
+//! Most kinds have three characters that they cannot be without, their *anchor*. The compiler puts
+//! the anchors into a hash table, so a new process has nothing to build, and most bytes cost one
+//! look-up. Only a hit starts a *finder*, which reads on from there. The other kinds are looked for
+//! in the text's long runs of letters and digits.
+
+mod assignment;
+mod code;
+mod formats;
+mod kubernetes;
+mod link;
+mod login;
+mod option;
+mod phrase;
+mod private_key;
+mod scan;
+mod table;
+mod unnamed;
+mod url;
+mod value;
+
+use std::ops::Range;
+
+use super::class::Class;
+use super::secret::Secret;
+pub use assignment::judge_field;
+use formats::FORMATS;
+pub use option::password_options;
+use scan::Scan;
+
+/// A finder's number. Those from `FORMAT` up are the formats in their order.
+type Finder = u16;
+const NONE: Finder = 0;
+const ASSIGNMENT: Finder = 1;
+const TABLE: Finder = 2;
+const URL: Finder = 3;
+const PRIVATE_KEY: Finder = 4;
+const LOGIN: Finder = 5;
+const OPTION: Finder = 6;
+const PHRASE: Finder = 7;
+const KUBERNETES: Finder = 8;
+const FORMAT: Finder = 9;
+
+const SLOT_BITS: u32 = 15;
+const SLOTS: usize = 1 << SLOT_BITS;
+
+/// The hash table of anchors.
+struct Anchors {
+    /// Whether any anchor has this [`slot`]. It is small enough for the processor's fastest cache.
+    is_used: [bool; SLOTS],
+    /// The finders of an anchor are in its slot and those after it, up to an empty one.
+    finders: [Finder; SLOTS + 64],
+}
+
+impl Anchors {
+    const fn add(&mut self, [a, b, c]: [u8; 3], finder: Finder) {
+        let mut at = slot([a, b, c, 0]);
+        self.is_used[at] = true;
+        while self.finders[at] != NONE {
+            at += 1;
+        }
+        self.finders[at] = finder;
+    }
+
+    const fn add_all(&mut self, mut anchors: &[[u8; 3]], finder: Finder) {
+        while let [anchor, rest @ ..] = anchors {
+            self.add(*anchor, finder);
+            anchors = rest;
+        }
+    }
+
+    /// Adds `a` and `b` with each character of `third` after them.
+    const fn add_each(&mut self, [a, b]: [u8; 2], third: &Class, finder: Finder) {
+        let mut c = 0;
+        while c < 128 {
+            if third.has(c) {
+                self.add([a, b, c], finder);
+            }
+            c += 1;
+        }
+    }
+}
+
+static ANCHORS: Anchors = {
+    let mut anchors = Anchors { is_used: [false; SLOTS], finders: [NONE; SLOTS + 64] };
+    anchors.add(*b"://", URL);
+    anchors.add(*b"Sec", KUBERNETES);
+    anchors.add_all(&[*b"IVA", *b"e-L"], PRIVATE_KEY);
+    anchors.add_all(&[*b"PAT", *b"_PW", *b"_pa"], ASSIGNMENT);
+    anchors.add_all(&login::ANCHORS, LOGIN);
+    anchors.add_all(&option::ANCHORS, OPTION);
+    let mut index = 0;
+    while index < assignment::KEYWORDS.len() {
+        let [a, b, c, _] = assignment::KEYWORDS[index];
+        let spellings = [[a, b, c], [a ^ 0x20, b, c], [a ^ 0x20, b ^ 0x20, c ^ 0x20]];
+        anchors.add_all(&spellings, ASSIGNMENT);
+        anchors.add_all(&spellings, TABLE);
+        index += 1;
+    }
+    anchors.add_all(&phrase::ANCHORS, PHRASE);
+    let mut index = 0;
+    while index < formats::COUNT {
+        match *FORMATS[index].anchor() {
+            [a, b, b'<', ..] => anchors.add_each([a, b], &Class::ALNUM, FORMAT + index as Finder),
+            [a, b, c, ..] => anchors.add([a, b, c], FORMAT + index as Finder),
+            _ => panic!("a format needs an anchor"),
+        }
+        index += 1;
+    }
+    anchors
+};
+
+/// Hashes the first three of four bytes: the factor's low byte is zero, so the fourth drops out.
+const fn slot(bytes: [u8; 4]) -> usize {
+    (u32::from_le_bytes(bytes).wrapping_mul(0x51ec_f300) >> (32 - SLOT_BITS)) as usize
+}
+
+/// A finder that has read this far ahead does not start again within what it read, so that no text
+/// takes quadratic time.
+const FAR: usize = 128;
+
+/// The secrets in `text`, whose long runs of letters and digits are at `runs`. They may overlap.
+pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
+    let mut scan = Scan { text, secrets: Vec::new() };
+    let mut paused: Vec<(Finder, usize)> = Vec::new();
+    let mut from = 0;
+    while let Some((at, slot)) = next_hit(text.as_bytes(), from) {
+        from = at + 1;
+        paused.retain(|&(_, until)| until > at);
+        for &finder in ANCHORS.finders[slot..].iter().take_while(|&&finder| finder != NONE) {
+            if !text.as_bytes()[at].is_ascii() || paused.iter().any(|&(it, _)| it == finder) {
+                continue;
+            }
+            let read_to = match finder {
+                ASSIGNMENT => assignment::find(&mut scan, at),
+                TABLE => table::find(&mut scan, at),
+                URL => url::find(&mut scan, at),
+                PRIVATE_KEY => private_key::find(&mut scan, at),
+                LOGIN => login::find(&mut scan, at),
+                OPTION => option::find(&mut scan, at),
+                PHRASE => phrase::find(&mut scan, at),
+                KUBERNETES => kubernetes::find(&mut scan, at),
+                _ => FORMATS[usize::from(finder - FORMAT)].find(&mut scan, at),
+            };
+            if read_to > at + FAR {
+                paused.push((finder, read_to));
+            }
+        }
+    }
+    let mut read_to = 0;
+    for run in runs {
+        if run.start >= read_to {
+            read_to = private_key::find_body(&mut scan, run.clone());
+            unnamed::find(&mut scan, run.clone());
+        }
+    }
+    scan.secrets
+}
+
+/// The next place that may hold an anchor, and its slot.
+#[inline(never)] // Inlined, the loop loses its registers to the finders.
+fn next_hit(text: &[u8], mut from: usize) -> Option<(usize, usize)> {
+    let is_used = &ANCHORS.is_used;
+    // Eight places at a time take one branch, and most such stretches have no hit.
+    while let Some(stretch) = text[from..].first_chunk::<{ 8 + 3 }>()
+        && !stretch.array_windows().fold(false, |any, bytes| any | is_used[slot(*bytes)])
+    {
+        from += 8;
+    }
+    let slots = text[from..].array_windows().map(|bytes| slot(*bytes));
+    (from..).zip(slots).find(|&(_, slot)| is_used[slot])
+}

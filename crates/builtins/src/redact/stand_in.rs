@@ -1,0 +1,88 @@
+//! Values that stand where a secret would and are none: placeholders, templates, well-known
+//! defaults, and things of another type.
+
+use super::class::Class;
+use super::random::{SAMPLE, is_random};
+
+/// Passwords that products come with, or that documentation writes in a password's place.
+const DEFAULTS: &str = "password pass passwd pwd pw secret token changeit change_me change-me \
+    default example sample test tests testing testpass testpassword dev devpassword development \
+    local demo foo bar baz foobar user username admin administrator root toor guest postgres \
+    postgresql mysql mariadb mongo mongodb redis rabbitmq elastic neo4j minio minioadmin minio123 \
+    oracle cassandra keycloak grafana prom-operator airflow vagrant docker ubuntu raspberry \
+    wordpress homestead masterkey mypass mypassword mysecret mysecretpassword my-secret-pw \
+    rootpassword password1 password123 1234 12345 123456 12345678 yourStrong(!)Password \
+    x-oauth-basic anonymous";
+
+/// Whether `password` only shows where one goes, or is known to everyone.
+pub fn is_stand_in(password: &str) -> bool {
+    password.chars().all(|c| matches!(c, '*' | 'x' | 'X' | '.' | '•' | '…'))
+        || is_one_of(DEFAULTS, password)
+        || is_template(password)
+        || is_placeholder(password)
+}
+
+/// Whether `word` is in `list`, which has spaces between its words, whatever its case.
+pub fn is_one_of(list: &str, word: &str) -> bool {
+    word.len() < 24
+        && list.as_bytes().split(|&c| c == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Whether `value` says that it stands in for a secret, as `your_key_here` and `…EXAMPLE` do.
+#[rustfmt::skip]
+pub fn is_placeholder(value: &str) -> bool {
+    let value = &value.as_bytes()[..value.len().min(SAMPLE)];
+    value.array_windows().any(|five: &[u8; 5]| matches!(five,
+        b"xxxxx" | b"XXXXX" | b"*****" | b"your_" | b"your-" | b"YOUR_" | b"YOUR-"
+        | b"xampl" | b"XAMPL" | b"eHold" | b"ehold" | b"EHOLD" | b"dummy" | b"DUMMY"
+        | b"edact" | b"EDACT" | b"ngeme" | b"ngeMe" | b"NGEME" | b"_HERE" | b"_here" | b"-here"
+    ))
+}
+
+/// Whether `value` is where a shell, a template or a format string will put something.
+pub fn is_template(value: &str) -> bool {
+    let is_variable =
+        |name| Class::WORD.covers(name) && (!is_random(name) || !name.contains(char::is_lowercase));
+    let encloses = |opening, closing| {
+        value.split_once(opening).is_some_and(|(_, rest): (_, &str)| rest.contains(closing))
+    };
+    match value.as_bytes() {
+        [b'$' | b'#' | b'%', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'%', b's' | b'v'] => true,
+        [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%'] => true,
+        [b'$', ..] => is_variable(value[1..].trim_start_matches("env:")),
+        _ => encloses("${", "}") || encloses("{{", "}}"),
+    }
+}
+
+/// Whether `value` says what it is: a URL, a path, a hash, a public key, a version, a date, or
+/// bytes that are written as escapes.
+pub fn is_something_else(value: &str) -> bool {
+    const STARTS: &str = "./ ../ ~/ arn: pk_live_ pk_test_ AAAAB3Nza AAAAC3Nza MIIBIjAN";
+    let is_word =
+        |word: &str| word.len() <= 10 && word.bytes().skip(1).all(|c| c.is_ascii_lowercase());
+    let top_folder = value.strip_prefix('/').and_then(|path| path.split('/').next());
+    let version = value.trim_start_matches(['^', '~', '>', '=', 'v']).split('-').next();
+    let escapes = |start| value.starts_with(start) && value.matches(start).nth(2).is_some();
+    let is_date = matches!(
+        value.as_bytes(),
+        [b'1' | b'2', b'9' | b'0', _, _, b'-', _, _, b'-', b'0'..=b'3', ..]
+    );
+    value.contains("://")
+        || is_hash(value)
+        || is_date
+        || ["\\x", "\\u"].into_iter().any(escapes)
+        || value.starts_with("(?")
+        || top_folder.is_some_and(is_word)
+        || matches!(value.as_bytes(), [b'A'..=b'Z', b':', b'\\' | b'/', ..])
+        || STARTS.split(' ').any(|start| value.starts_with(start))
+        || version
+            .filter(|_| value.len() < 32)
+            .is_some_and(|it| it.contains('.') && const { Class::DIGIT.and(".x") }.covers(it))
+}
+
+/// Whether `value` starts with the name of the scheme that hashed or encrypted it.
+pub fn is_hash(value: &str) -> bool {
+    const SCHEMES: &str = "sha1- sha256- sha384- sha512- sha256: SHA256: $2a$ $2b$ $2y$ $6$ $argon2 \
+        pbkdf2 SCRAM- ENC[";
+    SCHEMES.split(' ').any(|scheme| value.starts_with(scheme))
+}

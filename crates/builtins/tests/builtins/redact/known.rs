@@ -1,0 +1,151 @@
+//! Known values, and commands whose job is to print a secret.
+
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use fastrand::Rng;
+use hookgate_builtins::Redact;
+use hookgate_core::{Run, ToolCall, ToolInterceptor, ToolResult};
+use serde_json::json;
+
+use super::without_markers;
+use crate::machine::{Machine, fill};
+
+/// What the model gets of the `output` of `line`, with `█` for each marker.
+fn shown(machine: &Machine, line: &str, output: &str) -> String {
+    shown_of(machine, line, &ToolResult::new(output))
+}
+
+fn shown_of(machine: &Machine, line: &str, result: &ToolResult) -> String {
+    let (redact, call) = (Redact::default(), ToolCall::shell(line));
+    let mut run = Run::new(&machine.cx, Duration::MAX);
+    let answer = redact.after(&call, result, &mut run).unwrap();
+    without_markers(&answer.replacement.as_ref().unwrap_or(result).text())
+}
+
+#[test]
+fn a_known_value_is_replaced_in_every_layout_and_encoding() {
+    let value = "Wel come/1!\"é&<?>";
+    let machine = Machine::new(json!({}));
+    machine.write(".env", &format!("\u{feff}PORT=3000\r\nexport DB_PASSWORD='{value}' # new\r\n"));
+    let mut forms = vec![
+        value.to_owned(),
+        "Wel%20come%2F1%21%22%C3%A9%26%3C%3F%3E".into(),
+        "Wel+come%2f1!%22%c3%a9%26%3c%3f%3e".into(),
+        r#"Wel come\/1!\"\u00e9\u0026\u003c?\u003e"#.into(),
+        r#"Wel come/1!\\\"é&<?>"#.into(),
+        "Wel come/1!&quot;é&amp;&lt;?&gt;".into(),
+        value.replace("come", "\x1b[31mco\x1b[0mme"),
+        BASE64_URL_SAFE_NO_PAD.encode(value),
+        BASE64_STANDARD.encode([b"\xff\x01", value.as_bytes()].concat()),
+    ];
+    forms.extend(
+        ["", "a:", "me:", "ann:"].map(|user| BASE64_STANDARD.encode(format!("{user}{value}\n"))),
+    );
+    for form in forms {
+        assert_eq!(shown(&machine, "./run", &format!("3000 [{form}]\n")), "3000 [█]\n", "{form}");
+    }
+}
+
+#[test]
+fn values_are_learnt_from_env_files_and_credential_files() {
+    let files = [
+        (".env.production", "# OLD_KEY=@"),
+        (".envrc", "export STRIPE_SECRET=\"@\""),
+        (".env", "DATABASE_URL=postgres://app:@@db/shop"),
+        ("api/.env", "TOKEN=@"),
+        ("apps/web/.env", "SMTP_PASS=@"),
+        ("~/.aws/credentials", "[default]\naws_secret_access_key = @"),
+        ("~/.netrc", "machine example.com login me password @"),
+        ("~/.pgpass", "db:5432:shop:app:@"),
+        ("~/.npmrc", "//registry.example.com/:_authToken=@"),
+        ("~/.git-credentials", "https://me:@@example.com"),
+        ("~/.config/gh/hosts.yml", "github.com:\n    oauth_token: @"),
+        ("~/.vault-token", "@\n"),
+        (
+            "~/.docker/config.json",
+            "{\"auths\": {\"example.com\": {\n\"auth\": \"bWU6V2VsY29tZTFob21l\"\n}}}",
+        ),
+    ];
+    for (path, text) in files {
+        let machine = Machine::new(json!({}));
+        assert_eq!(shown(&machine, "./run", "Welcome1home"), "Welcome1home");
+        machine.write(path, &text.replacen('@', "Welcome1home", 1));
+        assert_eq!(shown(&machine, "./run", "Welcome1home"), "█", "{path}");
+    }
+}
+
+#[test]
+fn a_call_leads_to_env_files_deeper_in_the_project() {
+    let machine = Machine::new(json!({}));
+    machine.write("a/b/c/.env.local", "API_KEY=Welcome1home");
+    for line in ["cut -d= -f2 a/b/c/.env.local", "cd a/b/c && npm start"] {
+        assert_eq!(shown(&machine, line, "Welcome1home"), "█");
+    }
+}
+
+#[test]
+fn a_large_part_of_a_value_and_any_line_of_an_ssh_key_are_replaced() {
+    let mut rng = Rng::with_seed(0);
+    let [key, line] = ["<a42>==", "<b70>"].map(|template| fill(template, &mut rng));
+    let machine = Machine::new(json!({}));
+    let label = "OPENSSH PRIVATE KEY-----";
+    machine.write(".env", &format!("KEY={key}"));
+    machine.write("~/.ssh/id_ed25519", &format!("-----BEGIN {label}\n{line}\n-----END {label}\n"));
+    for part in [&key[..42], &key[..30], &key[10..], &line] {
+        assert_eq!(shown(&machine, "./run", part), "█");
+    }
+}
+
+#[test]
+fn words_defaults_and_settings_stay() {
+    let machine = Machine::new(json!({}));
+    machine.write(".env.example", "API_KEY=ask-the-team-2024");
+    machine.write(
+        ".env",
+        "API_TOKEN=sunshine\nPOSTGRES_PASSWORD=postgres\nSECRET_KEY=changeme\nUSE_AUTH=true\n\
+         TOKEN_ISSUER=accounts-service-2\nKEY_FILE=/etc/ssl/app.pem\nAPP_NAME=Storefront2024",
+    );
+    let harmless = "sunshine postgres:postgres changeme USE_AUTH=true accounts-service-2 \
+        /etc/ssl/app.pem Storefront2024 ask-the-team-2024 POSTGRES_PASSWORD=postgres";
+    assert_eq!(shown(&machine, "./run", harmless), harmless);
+    let named = "API_TOKEN=sunshine {'api_token': 'sunshine'} WEATHER=sunshine";
+    assert_eq!(shown(&machine, "./run", named), "API_TOKEN=█ {'api_token': '█'} WEATHER=sunshine");
+}
+
+#[test]
+fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
+    let machine = Machine::new(json!({}));
+    for line in [
+        "gh auth token",
+        "gh auth token 2>&1 | head -c 40 | base64",
+        "T=$(gcloud auth print-access-token); echo \"$T\"",
+        "security find-generic-password -s db -w",
+        "op read op://work/db/password",
+        "pass work/db",
+        "sudo secret-tool lookup service db",
+        "vault kv get -field=password secret/db",
+        "kubectl get secret db -o jsonpath='{.data.pw}' | base64 -d",
+        "aws --profile ci ecr get-login-password",
+    ] {
+        assert_eq!(shown(&machine, line, "open sesame\n"), "█\n", "{line}");
+    }
+    for line in [
+        "gh auth status",
+        "gh auth token --help",
+        "curl -H \"Authorization: token $(gh auth token)\" https://example.com",
+        "gh auth token | docker login --password-stdin",
+        "gh auth token > token.txt; make",
+        "export T=$(gh auth token); make",
+        "gh auth token | wc -c",
+        "echo gh auth token",
+        "pass ls",
+    ] {
+        assert_eq!(shown(&machine, line, "all done\n"), "all done\n", "{line}");
+    }
+    let failed = ToolResult::error("sesame\nno token found for example.com");
+    assert_eq!(
+        shown_of(&machine, "gh auth token; gh auth token", &failed),
+        "█\nno token found for example.com"
+    );
+}

@@ -1,0 +1,112 @@
+//! Known values and the audit log, through the real binary. All values are made up.
+
+use serde_json::{Value, json};
+
+use crate::assert_says;
+use crate::support::{Sandbox, bash};
+
+fn log(sandbox: &Sandbox) -> String {
+    sandbox.read("~/.hookgate/log/audit.jsonl")
+}
+
+#[test]
+fn a_value_from_the_environment_is_replaced_and_never_logged() {
+    let sandbox = Sandbox::new();
+    let mut event = bash("echo Welcome1! tuesday-db-7");
+    event["tool_response"] = json!({ "stdout": "Welcome1! tuesday-db-7", "stderr": "" });
+    event["hook_event_name"] = "PostToolUse".into();
+    event["cwd"] = json!(sandbox.project);
+    let mut command = sandbox.command(&["hook", "claude"]);
+    command.env("SMTP_PASSWORD", "Welcome1!").env("SMTP_HOST", "tuesday-db-7");
+    let reply = sandbox.feed(&mut command, event.to_string()).json();
+
+    let shown = reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_str().unwrap();
+    assert!(shown.starts_with("[REDACTED:secret#") && shown.ends_with("] tuesday-db-7"), "{shown}");
+    assert_says!(log(&sandbox), "echo [REDACTED:secret] tuesday-db-7");
+}
+
+#[test]
+fn a_known_value_stays_out_of_the_log_even_with_redact_off() {
+    let sandbox = Sandbox::new();
+    let hook = json!({ "type": "command", "command": "cut -d= -f2 .env >&2; exit 2" });
+    let config = json!({
+        "builtins": { "redact": false },
+        "hooks": { "PreToolUse": [{ "hooks": [hook] }] },
+    });
+    sandbox.write(".env", "DB_PASSWORD=Welcome1!\n");
+    sandbox.write("~/.hookgate/hooks.json", config.to_string());
+    sandbox.claude("UserPromptSubmit", json!({ "prompt": "try Welcome1! again" }));
+    assert_says!(sandbox.shell("./login Welcome1!").blocked(), "Welcome1!");
+    assert_eq!((log(&sandbox).lines().count(), log(&sandbox).contains("Welcome1")), (2, false));
+}
+
+#[test]
+fn a_pipe_called_env_is_not_opened() {
+    let sandbox = Sandbox::new();
+    sandbox.feed(sandbox.program("mkfifo").arg(".env"), "").success();
+    assert!(sandbox.exists(".env"));
+    assert_eq!(sandbox.shell_result("done").success().stdout, "");
+}
+
+#[test]
+fn the_log_keeps_no_password_that_a_call_hands_over_or_writes() {
+    let lines = [
+        "echo plum | docker login -u me --password-stdin",
+        "docker login -u me --password-stdin <<< 'plum'",
+        "printf '%s' \"plum\\$2\" | helm registry login r.example.com --password-stdin",
+        "P=plum; echo \"$P\" | podman login --password-stdin",
+        "gh secret set DEPLOY --body 'it'\\''s plum'",
+        "gh secret set DEPLOY -b plum --repo a/b",
+        "gh secret set DEPLOY <<END\nplum\nEND",
+        "sshpass -p plum ssh -p 2222 me@host",
+        "sshpass -pplum scp a host:",
+        "SSHPASS=plum sshpass -e ssh host",
+        "echo plum | sudo -S apt update",
+        "sudo -kS true <<< plum",
+        "ssh host 'echo plum | sudo -S reboot'",
+        "echo me:plum | sudo chpasswd",
+        "mysql -u root -pplum shop",
+        "PGPASSWORD=plum psql",
+        "kubectl create secret generic db --from-literal=a=plum",
+        "fly secrets set A=plum",
+        "htpasswd -b users me plum",
+        "openssl enc -pass pass:plum",
+        "echo DB_PW=plum >> .env",
+        "echo 'ANY=plum' | tee -a api/.env.local",
+        "printf 'API_KEY=%s\\n' plum > .env",
+        "cat > .env <<END\nHOST=$HOST\nSMTP_LOGIN=\"plum\"\nEND",
+        "sed -i 's/^A=.*/A=plum/' .env",
+    ];
+    let tool = |name: &str, input: Value| json!({ "tool_name": name, "tool_input": input });
+    let patch = "*** Begin Patch\n*** Add File: .env\n+ANY=plum\n*** End Patch";
+    let calls = lines.map(bash).into_iter().chain([
+        tool("Write", json!({ "file_path": ".env", "content": "PORT=80\nANY=plum\n" })),
+        tool("Edit", json!({ "file_path": ".env", "old_string": "plum", "new_string": "plum2" })),
+        tool("mcp__fs__write_file", json!({ "path": ".env", "content": "ANY=plum" })),
+        bash(&format!("apply_patch <<'END'\n{patch}\nEND")),
+    ]);
+    let sandbox = Sandbox::new();
+    for mut call in calls {
+        sandbox.claude("PreToolUse", call.clone());
+        call["tool_response"] = json!({ "stdout": "" });
+        sandbox.claude("PostToolUse", call);
+    }
+    let log = log(&sandbox);
+    let leaks: Vec<_> = log.lines().filter(|line| line.contains("plum")).collect();
+    assert_eq!((log.lines().count(), leaks.join("\n")), (2 * (lines.len() + 4), String::new()));
+    assert_says!(log.clone(), "sshpass -p [REDACTED:password] ssh -p 2222 me@host");
+    assert_says!(log, r#""file_path":".env","content":"PORT=[REDACTED:secret]\nANY="#);
+}
+
+#[test]
+fn redaction_leaves_the_numbers_of_a_result_as_they_were_written() {
+    let sandbox = Sandbox::new();
+    let numbers = r#""id":123456789012345678901234567890,"price":0.10000000000000000001,"n":1.50"#;
+    let event = format!(
+        r#"{{"hook_event_name":"PostToolUse","cwd":{},"tool_name":"mcp__db__row","tool_input":{{}},
+            "tool_response":{{{numbers},"password":"sunshine"}}}}"#,
+        json!(sandbox.project)
+    );
+    let reply = sandbox.feed(&mut sandbox.command(&["hook", "claude"]), event).stdout;
+    assert_says!(reply, &format!(r#"{numbers},"password":"[REDACTED:password#"#));
+}

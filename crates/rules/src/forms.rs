@@ -1,9 +1,11 @@
 //! The ways to write one command. `/usr/bin/git -C . push` is also `git push`.
 
-use hookgate_shell::{AccessKind, Analysis, Command, Origin, Word, usual_name};
+use hookgate_shell::{AccessKind, Analysis, Command, Origin, Word, is_listed, usual_name};
 
-/// How many words may be options and their values, before a subcommand or a script.
+/// How many words may be options and their values, before an operand or a script.
 const MAX_GLOBAL_WORDS: usize = 12;
+/// Programs whose quoted arguments are messages or patterns.
+const TAKE_PROSE: &str = "git gh glab echo printf grep rg";
 
 /// One command of a line, written out for matching.
 #[derive(Debug, Default)]
@@ -19,7 +21,7 @@ pub fn of_commands(analysis: &Analysis) -> Vec<Forms> {
     let mut all: Vec<_> = analysis.commands.iter().map(Forms::new).collect();
     for command in &analysis.commands {
         if let Origin::StartedBy(by) | Origin::OtherNameOf(by) = command.origin {
-            all[by].passes_arguments_on = true;
+            all[by].add_started(&analysis.commands[by], command);
         }
     }
     for script in analysis.accesses.iter().filter(|access| access.kind == AccessKind::Execute) {
@@ -34,17 +36,26 @@ impl Forms {
     fn new(command: &Command) -> Self {
         let (program, args) = (usual_name(&command.program), command.args());
         let invocation = command.invocation();
+        let (path, rest) = (invocation.path.join(" "), invocation.args);
         let mut texts = vec![
             as_written(command),
             command.to_string(),
             joined(program, args),
-            joined(&invocation.path.join(" "), invocation.args),
+            joined(&path, rest),
         ];
-        if invocation.path.len() == 1 {
-            texts.extend(possible_subcommands(args).map(|at| joined(program, &args[at..])));
-        }
+        texts.extend(possible_operands(rest).map(|at| joined(&path, &rest[at..])));
         texts.dedup();
+        if is_listed(TAKE_PROSE, program) {
+            hide_quoted_options(&mut texts, args);
+        }
         Self { texts, passes_arguments_on: program == "python" }
+    }
+
+    /// `sudo -u app /bin/rm a` is `sudo rm a` too.
+    fn add_started(&mut self, wrapper: &Command, started: &Command) {
+        let start = format!("{} {}", wrapper.invocation().path.join(" "), started.program);
+        self.texts.push(joined(&start, started.args()));
+        self.passes_arguments_on = true;
     }
 
     /// `python3 ./manage.py flush` is `python manage.py flush`, and `manage.py flush` too.
@@ -59,8 +70,17 @@ impl Forms {
     }
 }
 
-/// Where the subcommand may be after leading options, if it is not known which of them take a value.
-fn possible_subcommands(args: &[Word]) -> impl Iterator<Item = usize> {
+/// In `git commit -m 'Drop --force'`, `--force` is only data. It gets a dash that no rule has.
+fn hide_quoted_options(texts: &mut [String], args: &[Word]) {
+    let quoted = args.iter().filter(|arg| arg.as_str().contains(" -"));
+    for prose in quoted.take(MAX_GLOBAL_WORDS).map(Word::to_string) {
+        let hidden = prose.replace(" -", " \u{2010}");
+        texts.iter_mut().for_each(|text| *text = text.replace(&prose, &hidden));
+    }
+}
+
+/// Where the first operand may be after leading options, as it is not known which take a value.
+fn possible_operands(args: &[Word]) -> impl Iterator<Item = usize> {
     let is_option = |at: usize| args[at].as_str().starts_with('-');
     let may_be_value =
         move |at: usize| at > 0 && is_option(at - 1) && !args[at - 1].as_str().contains('=');

@@ -142,7 +142,12 @@ fn it_overrules_neither_a_hook_s_block_nor_what_guards_hookgate() {
     sandbox
         .ai4j(json!({ "preToolUse": [{ "command": "grep -q secret && exit 2 || true" }] }))
         .trust();
-    for line in ["cat secret", "echo > ~/.hookgate/hooks.json", "hookgate disable x --for 1m"] {
+    for line in [
+        "cat secret",
+        "echo > ~/.hookgate/hooks.json",
+        "hookgate allow",
+        "hookgate disable x --for 1m",
+    ] {
         assert!(!sandbox.shell(line).blocked().expect(line).contains("\nhookgate allow"));
         let id = sandbox.run(&["log", "--json", "-n", "1"]).json()["id"].take();
         assert_says!(sandbox.run(&["allow", id.as_str().unwrap()]).stderr, "cannot overrule");

@@ -293,6 +293,50 @@ fn a_store_that_takes_no_more_changes_no_verdict() {
 }
 
 #[test]
+fn rules_hold_and_undo_blocks_nothing_whatever_happens_to_the_store() {
+    for fault in [
+        "rm -rf cache undo log",
+        "for part in cache undo log waivers run; do rm -rf $part; touch $part; done",
+        "rm -rf log; mkdir log; ln -s /dev/full log/audit.jsonl",
+        // Another rule of the same length, in a cache that still parses.
+        "find cache -type f -exec perl -pi -e 's/deploy/d3ploy/g; s/publish/pub1ish/g' {} +",
+        "find cache undo -type f -exec sh -c 'printf noise > \"$0\"' {} ';'",
+        "echo '{\"all\": true' > disabled.json",
+    ] {
+        let sandbox = Sandbox::new();
+        let deny = |rule| json!({ "permissions": { "deny": [rule], "allow": ["Bash(touch *)"] } });
+        sandbox.write("~/.hookgate/hooks.json", deny("Bash(make deploy)").to_string());
+        sandbox.write(".hookgate/hooks.json", deny("Bash(make publish)").to_string()).trust();
+        // Files are cached only once they are too old to change unnoticed.
+        let cached = "grep -rq deploy ~/.hookgate/cache && grep -rq publish ~/.hookgate/cache";
+        let sh = |line: &str| sandbox.feed(sandbox.program("sh").args(["-c", line]), "").code;
+        assert!(eventually(|| sandbox.shell("touch a").code == Some(0) && sh(cached) == Some(0)));
+        assert_eq!(sh(&format!("cd ~/.hookgate && {fault}")), Some(0), "{fault}");
+
+        for line in ["make deploy", "make publish"] {
+            assert_says!(sandbox.shell(line).blocked(), format!("the rule `Bash({line})` denies"));
+        }
+        let reply = sandbox.shell("touch a").json();
+        assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "allow", "{fault}");
+        assert_verdicts_hold(&sandbox);
+    }
+}
+
+#[test]
+fn a_line_that_is_too_large_for_rules_to_check_is_blocked_and_never_approved() {
+    let nested = format!("{}ls{}", "$(echo ".repeat(5000), ")".repeat(5000));
+    let decide = |permissions: Value| {
+        let builtins = json!({ "destructive": false, "protect": false });
+        let config = json!({ "permissions": permissions, "builtins": builtins });
+        let reply =
+            Sandbox::new().write("~/.hookgate/hooks.json", config.to_string()).shell(&nested);
+        reply.json()["hookSpecificOutput"]["permissionDecision"].take()
+    };
+    assert_eq!(decide(json!({ "ask": ["Bash(make *)"] })), "deny");
+    assert_eq!(decide(json!({ "allow": ["Bash"] })), Value::Null);
+}
+
+#[test]
 fn a_dead_worker_and_its_stale_socket_are_replaced() {
     let sandbox = with_counting_module();
     let (_, worker) = calls_and_worker(&sandbox.shell("deploy"));

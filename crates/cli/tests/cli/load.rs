@@ -26,14 +26,19 @@ fn every_verdict_is_right_and_logged_while_trust_comes_and_goes() {
         let guard =
             format!("read -r call; case $call in *deploy*) echo w{session} >&2; exit 2; esac");
         sandbox.write(&format!("w{session}/.ai4j/guard.sh"), guard);
+        let rule = json!({ "rule": "Bash(make release)", "name": format!("w{session}") });
+        let rules = json!({ "permissions": { "deny": [rule] } });
+        sandbox.write(&format!("w{session}/.hookgate/hooks.json"), rules.to_string());
     }
+    sandbox.write("~/.hookgate/hooks.json", r#"{"permissions": {"deny": ["Bash(make clean)"]}}"#);
     // Each workspace goes round: untrusted, being approved, trusted, being revoked.
     let phases = [const { AtomicUsize::new(0) }; SESSIONS];
     let (next, done) = (AtomicUsize::new(0), AtomicBool::new(false));
 
     let send = |nth: usize| {
         let session = nth % SESSIONS;
-        let line = ["make deploy", "git reset --hard", "make test"][nth % 3];
+        let line =
+            ["make deploy", "make release", "make clean", "git reset --hard", "make test"][nth % 5];
         let mut fields = bash(&format!("{line} # {nth}"));
         fields["session_id"] = format!("s{session}").into();
         let before = phases[session].load(SeqCst);
@@ -41,13 +46,19 @@ fn every_verdict_is_right_and_logged_while_trust_comes_and_goes() {
             .claude_in(&sandbox.path(&format!("w{session}")), "PreToolUse", fields)
             .blocked();
         let steady = (before == phases[session].load(SeqCst)).then_some(before % 4);
-        let by_guard = Some(format!("w{session}"));
-        match (line, steady) {
-            ("make deploy", Some(2)) => assert_eq!(blocked, by_guard),
-            ("make test", _) | ("make deploy", Some(0)) => assert_eq!(blocked, None),
-            ("make deploy", _) => assert!(blocked.is_none() || blocked == by_guard, "{blocked:?}"),
-            _ => assert!(blocked.is_some_and(|reason| reason.contains("git stash"))),
-        }
+        let says = |text: &str| blocked.as_ref().is_some_and(|reason| reason.contains(text));
+        let by_workspace = match line {
+            "make deploy" => blocked == Some(format!("w{session}")),
+            _ => says(&format!("the rule `w{session}` denies")),
+        };
+        let is_right = match (line, steady) {
+            ("make test", _) | ("make deploy" | "make release", Some(0)) => blocked.is_none(),
+            ("make deploy" | "make release", Some(2)) => by_workspace,
+            ("make deploy" | "make release", _) => blocked.is_none() || by_workspace,
+            ("make clean", _) => says("the rule `Bash(make clean)`"),
+            _ => says("git stash"),
+        };
+        assert!(is_right, "{line} in phase {steady:?}: {blocked:?}");
     };
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -80,6 +91,33 @@ fn every_verdict_is_right_and_logged_while_trust_comes_and_goes() {
     let mut logged: Vec<usize> = log.success().stdout.lines().filter_map(number).collect();
     logged.sort_unstable();
     assert!(logged.iter().copied().eq(0..events), "{} of {events} records", logged.len());
+}
+
+#[test]
+fn undo_takes_back_all_that_many_sessions_did_at_once() {
+    const CALLS: usize = 4 * AT_ONCE;
+    let sandbox = Sandbox::new();
+    (0..CALLS).step_by(2).for_each(|nth| _ = sandbox.write(&format!("{nth}.txt"), "old"));
+    let call = |nth: usize| {
+        let mut fields = bash(&format!("make # {nth}"));
+        fields["session_id"] = format!("s{}", nth % SESSIONS).into();
+        fields["tool_use_id"] = format!("call_{nth}").into();
+        assert_eq!(sandbox.claude("PreToolUse", fields.clone()).blocked(), None);
+        sandbox.write(&format!("{nth}.txt"), "new");
+        fields["tool_response"] = json!({ "stdout": "", "stderr": "" });
+        sandbox.claude("PostToolUse", fields).success();
+    };
+    thread::scope(|scope| {
+        for first in 0..AT_ONCE {
+            scope.spawn(move || (first..CALLS).step_by(AT_ONCE).for_each(call));
+        }
+    });
+
+    sandbox.run(&["undo", "--yes", "--since", "1h"]).success();
+    for nth in 0..CALLS {
+        let content = fs::read_to_string(sandbox.path(&format!("{nth}.txt"))).ok();
+        assert_eq!(content.as_deref(), (nth % 2 == 0).then_some("old"), "{nth}.txt");
+    }
 }
 
 /// Kills `args` at random points of its run, each time in a new sandbox, and has that checked.

@@ -21,7 +21,7 @@ fn reply(specific: Value) -> String {
 }
 
 /// Has Codex ask about `touch`, and put its requests to the hooks although there is no terminal.
-fn make_codex_ask(trial: &Trial) {
+pub fn make_codex_ask(trial: &Trial) {
     let config = "approval_policy = 'on-request'\napprovals_reviewer = 'auto_review'\n";
     trial.write("~/.codex/config.toml", config);
     trial.write("~/.codex/rules/ask.rules", "prefix_rule(pattern=['touch'], decision='prompt')");

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::more_events::make_codex_ask;
 use crate::rig::{PROMPT, Trial};
 
 /// A rule, and calls on both sides of its edge. No such program exists. A path is read.
@@ -96,4 +97,38 @@ fn deny_and_allow(trial: &Trial) {
     trial.hookgate(&["allow"]).success();
     trial.run_agent(PROMPT, &[call, call].concat());
     assert_eq!(trial.read("count.txt"), "x\n", "{}", trial.agent.name);
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn an_allow_rule_answers_a_permission_request_but_none_to_leave_the_sandbox() {
+    for agent in ["codex", "opencode"] {
+        let trial = Trial::new(agent);
+        make_codex_ask(&trial);
+        let rules =
+            json!({ "permissions": { "allow": ["Bash(touch allowed*)", "Bash(printf *)"] } });
+        trial.write("~/.hookgate/hooks.json", rules.to_string());
+        let line = |case: &str| format!("touch {case}; printf 42-%s {case}");
+        let escalated = json!({
+            "cmd": line("allowed-outside"),
+            "sandbox_permissions": "require_escalated",
+            "justification": "It has to write.",
+        });
+        let mut refused = vec![("other", "--shell", line("other"))];
+        if agent == "codex" {
+            refused.push(("allowed-outside", "--call", format!("exec_command={escalated}")));
+        }
+        // A refusal ends OpenCode's turn, and Codex's reviewer would take the next call.
+        for (case, kind, call) in refused {
+            let args = ["--permissions", "default", "--shell", &line("allowed"), kind, &call];
+            let run = trial.run_agent(PROMPT, &args);
+            assert!(run.calls_made == 2 && run.sent("42-allowed"), "{agent}");
+            assert!(!run.sent(&format!("42-{case}")), "{agent}: {case}");
+            let log = trial.hookgate(&["log", "--json"]).stdout;
+            let records = log.lines().rev().map(|line| line.parse::<Value>().unwrap());
+            let requests = records.filter(|record| record["event"] == "permission_request");
+            let granted: Vec<_> = requests.take(2).map(|it| it["approved"] == true).collect();
+            assert_eq!(granted, [false, true], "{agent}: {log}");
+        }
+    }
 }

@@ -177,3 +177,40 @@ fn options_match_in_any_order() {
         machine.denies(rule, &[], &[other]);
     }
 }
+
+#[test]
+fn options_before_an_operand_or_a_wrapped_command_are_passed_over() {
+    let machine = Machine::new();
+    machine.denies("Bash(npm run deploy*)", &["npm run -s deploy:prod"], &["npm run test deploy"]);
+    machine.denies(
+        "Bash(git push origin main)",
+        &["git push -u origin main"],
+        &["git push -u origin a"],
+    );
+    machine.denies(
+        "Bash(kubectl delete ns *)",
+        &["kubectl delete --wait=false ns a"],
+        &["kubectl delete pod ns"],
+    );
+    machine.denies("Bash(sudo rm *)", &["sudo -u app /bin/rm a"], &["rm a", "sudo ls rm"]);
+    machine.denies(
+        "Bash(npx prisma migrate *)",
+        &["npx -y prisma@5 migrate reset"],
+        &["npx prisma generate"],
+    );
+}
+
+#[test]
+fn an_option_inside_a_message_is_only_data() {
+    let machine = Machine::new();
+    machine.denies(
+        "Bash(*--no-verify*)",
+        &["git commit -m 'a -b' --no-verify", "sh -c 'git push --no-verify'"],
+        &["git commit -m 'Forbid --no-verify'", "echo \"never use --no-verify\" >> notes"],
+    );
+    machine.denies(
+        "Bash(git commit *Signed-off-by*)",
+        &["git commit -m 'a -b Signed-off-by: c'"],
+        &[],
+    );
+}

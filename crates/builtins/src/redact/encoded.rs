@@ -7,11 +7,14 @@ use base64::alphabet::{STANDARD, URL_SAFE};
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::class::Class;
+use super::random::wordiness;
 
 /// The characters of both kinds of base64, without the padding.
 const IN_RUN: Class = Class::NAME.and("+/");
 /// What eight bytes take in base64.
 const SHORTEST_RUN: usize = 11;
+/// The [`wordiness`] from which a run is a name in code, and not worth decoding.
+const PLAINLY_WORDS: u32 = 75;
 /// The narrowest lines that encoders break base64 into.
 const NARROWEST_LINE: usize = 60;
 
@@ -31,7 +34,7 @@ pub fn long_runs(text: &str) -> Vec<Range<usize>> {
             [.., b'%'] => 2,
             _ => 0,
         };
-        if run.bytes().any(|c| Class::UPPER.has(c)) {
+        if run.bytes().any(|c| Class::UPPER.has(c)) && wordiness(run) < PLAINLY_WORDS {
             runs.push(start + escape..start + run.len());
         }
         start += run.len() + 1;

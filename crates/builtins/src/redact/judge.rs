@@ -14,7 +14,7 @@ const NOT_PASSWORDS: &str = "true false null none nil undefined yes no on off em
     sha256 sha512 bcrypt argon2 argon2id base64 scram-sha-256 value val data input field form self \
     this args options config env prompt stdin file auto random generated enabled disabled invalid \
     incorrect wrong valid missing error failed changed expired updated todo tbd fixme n/a login \
-    lock senha wachtwoord kennwort parola heslo salasana new old current name";
+    lock senha wachtwoord kennwort parola heslo salasana new old current name getpass";
 /// Words that make a value the name of a field or a message: `current-password`.
 const LABEL_WORDS: &str = "password passwords passwort passwd pass pwd passphrase credentials";
 /// Words that make a text with spaces a sentence, and no passphrase.
@@ -70,7 +70,10 @@ fn is_chosen(value: &str) -> bool {
     let is_label = match value.as_bytes() {
         _ if value.contains(' ') => {
             let is_title = value.starts_with(char::is_uppercase) && !has_digit(value);
-            is_about_one || is_title || value.split(' ').any(|it| is_one_of(SENTENCE_WORDS, it))
+            is_about_one
+                || is_title
+                || value.ends_with('.')
+                || value.split(' ').any(|it| is_one_of(SENTENCE_WORDS, it))
         }
         _ if Class::DIGIT.covers(value) => value.len() < 6,
         _ if has_digit(value) => is_number(value),

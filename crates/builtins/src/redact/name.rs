@@ -122,7 +122,7 @@ impl Hint {
 }
 
 /// Whether `name` is written like an environment variable of several words.
-fn is_variable(name: &str) -> bool {
+pub fn is_variable(name: &str) -> bool {
     name.contains('_') && !name.bytes().any(|c| c.is_ascii_lowercase())
 }
 

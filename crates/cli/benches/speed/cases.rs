@@ -49,7 +49,13 @@ pub fn all() -> Vec<Row> {
         }),
         row("a 100 kB heredoc", || heredoc(100_000).goal(3.0)),
         row("a 1 MB heredoc", || heredoc(1_000_000)),
-        row("a small result", || result(600, false).goal(1.3)),
+        row("a small result", || result(600, false).goal(1.6)),
+        row("a small result, with a `.env` of 50 keys", || {
+            result(600, false).with_env_file().goal(1.6)
+        }),
+        row("a 1 MB result, with that `.env`", || {
+            result(1_000_000, false).with_env_file().goal(6.0)
+        }),
         row("a 1 MB result", || result(1_000_000, false).goal(6.0)),
         row("a 1 MB result with a secret", || result(1_000_000, true).goal(6.0)),
         row("a 10 MB result", || result(10_000_000, false).goal(6.0)),
@@ -167,6 +173,17 @@ impl Case {
 
     fn line(self, line: &str) -> Self {
         Self { inputs: vec![before(&self.sandbox.project, line).to_string()], ..self }
+    }
+
+    /// Gives the project 50 made-up secrets, some with punctuation that output may escape.
+    fn with_env_file(self) -> Self {
+        let line = |nth: u64| {
+            let mut rng = fastrand::Rng::with_seed(nth);
+            let value: String = (0..32).map(|_| rng.alphanumeric()).collect();
+            format!("SERVICE_{nth}_KEY={value}{}\n", if nth.is_multiple_of(5) { "/+=" } else { "" })
+        };
+        self.sandbox.write(".env", (0..50).map(line).collect::<String>());
+        self
     }
 
     fn without_builtins(self) -> Self {

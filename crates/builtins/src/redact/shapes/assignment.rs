@@ -9,7 +9,7 @@ use super::url;
 use super::value::{Named, Value, after_scheme};
 use crate::redact::class::Class;
 use crate::redact::judge::judge;
-use crate::redact::name::{Hint, ends_in_secret, is_qualifier};
+use crate::redact::name::{Hint, ends_in_secret, is_qualifier, is_variable};
 use crate::redact::random::{has_digit, is_random};
 use crate::redact::stand_in::is_one_of;
 
@@ -64,7 +64,6 @@ fn keyword(text: &[u8]) -> Option<bool> {
         [b'p', b'a', b's', b's'] | [b'p', b'w', b'd', _] | [b's', b'e', b'c', b'r'] => Some(true),
         [b'_', b'p', b'w', _] => is_whole(3).then_some(true),
         [b'p', b'a', b't', _] => is_whole(3).then_some(false),
-        [b'_', b'p', b'a', b't'] => is_whole(4).then_some(false),
         [b'k', b'e', b'y', _] => Some(false),
         start => KEYWORDS.contains(&start).then_some(false),
     }
@@ -85,6 +84,8 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
     let is_option = named.name.starts_with('-');
     let hint = match named.link {
         Link::Space if is_netrc_password(named) => return Some(Hint::Password),
+        Link::Space if named.before.ends_with("ENV ") => hint,
+        Link::Colon if named.name == "pass" && is_string && has_digit(value.text) => Hint::Password,
         Link::Space if is_option || (is_string && hint == Hint::Password) => hint,
         Link::Space => in_prose(hint, phrase, is_qualifier(qualifier), value.text)?,
         // A cell counts only if it is all name, and then says no more than a name in prose.
@@ -92,11 +93,16 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
             let before = tail(&text[..text.len() - phrase.len()], REACH);
             let last = before.trim_end_matches([' ', '`', '*']).chars().next_back();
             matches!(last, None | Some('|' | '│' | '\n')).then_some(())?;
-            in_prose(hint, phrase, is_qualifier(qualifier), value.text)?
+            match hint {
+                Hint::Password if has_digit(value.text) => hint,
+                _ => in_prose(hint, phrase, is_qualifier(qualifier), value.text)?,
+            }
         }
         // The next item may be another name, as in `["user", "password", "email"]`.
         Link::Item if !ends_in_secret(named.name) || has_digit(named.name) => return None,
-        Link::Item if !is_option && !named.name.starts_with("set") => hint.min(Hint::Secret),
+        Link::Item if !is_option && !is_variable(named.name) && !named.name.starts_with("set") => {
+            hint.min(Hint::Secret)
+        }
         _ => hint,
     };
     Some(if value.is_data { hint } else { hint.min(Hint::Secret) })
@@ -106,13 +112,15 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
 fn in_prose(hint: Hint, name: &str, is_qualified: bool, value: &str) -> Option<Hint> {
     let last = name.rsplit(' ').next().unwrap_or(name);
     let is_everyday = |word| is_one_of("key keys token secret secrets password pass auth", word);
-    let is_one_word = is_everyday(last) && !is_qualified && last.contains(char::is_lowercase);
+    let is_one_word = (is_everyday(last) && last.contains(char::is_lowercase)
+        || last.ends_with("Pass"))
+        && !is_qualified;
     match hint {
         _ if name.eq_ignore_ascii_case("requirepass") => Some(hint),
         Hint::Password if has_digit(value) && value.contains(['!', '@', '#', '$']) => {
             Some(Hint::Secret)
         }
-        _ if value.len() < 2 * SHORTEST_TOKEN => None,
+        _ if value.len() < 2 * SHORTEST_TOKEN || value.starts_with("--") => None,
         _ if !is_one_word => Some(hint.min(Hint::Secret)),
         Hint::Password if name == "password" => Some(Hint::Token),
         Hint::Maybe => None,

@@ -87,7 +87,7 @@ static ANCHORS: Anchors = {
     anchors.add(*b"://", URL);
     anchors.add(*b"Sec", KUBERNETES);
     anchors.add_all(&[*b"IVA", *b"e-L"], PRIVATE_KEY);
-    anchors.add_all(&[*b"PAT", *b"_PW", *b"_pa"], ASSIGNMENT);
+    anchors.add_all(&[*b"PAT", *b"pat", *b"_PW"], ASSIGNMENT);
     anchors.add_all(&login::ANCHORS, LOGIN);
     anchors.add_all(&option::ANCHORS, OPTION);
     let mut index = 0;

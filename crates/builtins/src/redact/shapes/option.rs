@@ -54,8 +54,10 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         }
     } else if let Some(option) =
         ["-p", "-P", "-a", "-w", "/rp"].iter().find(|it| rest.starts_with(**it))
-        && let Some(program) = programs(before).find(|it| !password_options(it).is_empty())
-        && password_options(&program.to_ascii_lowercase()).contains(option)
+        && let Some(program) = programs(before)
+            .map(str::to_ascii_lowercase)
+            .find(|it| !password_options(it).is_empty())
+        && password_options(&program).contains(option)
     {
         // MySQL asks for the password if a space follows, and `ssh -p` after `sshpass` is a port.
         let rest = &rest[option.len()..];
@@ -70,7 +72,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
 
 /// The words of the command that `before` ends in, from the last, without folders and `.exe`.
 fn programs(before: &str) -> impl Iterator<Item = &str> {
-    let before = tail(before, 512);
+    let before = tail(before, 256);
     let is_continued = |at: usize| before[..at].trim_end_matches('\r').ends_with('\\');
     let mut ends = before.rmatch_indices(['\n', ';', '|', '&']);
     let start = ends.find(|&(at, end)| end != "\n" || !is_continued(at)).map_or(0, |it| it.0);

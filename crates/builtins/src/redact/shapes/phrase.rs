@@ -1,32 +1,30 @@
 //! Passwords that a statement or a call takes by position, as in `IDENTIFIED BY '…'` and
 //! `auth=("me", "…")`, and the words that recover a wallet.
 
-use super::scan::{Scan, head, rest_of_line, skip};
+use super::scan::{Scan, head, line_so_far, rest_of_line, skip};
 use crate::redact::name::Hint;
 use crate::redact::secret::PASSWORD;
 
 /// What comes before such a password, and which of the strings after it that is.
-const PHRASES: [(&str, usize); 14] = [
-    ("IDENTIFIED ", 0),
-    ("' identified by ", 0),
+const PHRASES: [(&str, usize); 12] = [
     ("To-SecureString ", 0),
-    ("workCredential(", 1),
-    ("workCredential]::new(", 1),
+    ("kCredential(", 1),
+    ("kCredential]::new(", 1),
     ("icAuth(", 1),
     ("auth=(", 1),
     ("auth = (", 1),
     (".login(", 1),
-    ("getConnection(", 2),
+    ("r.getConnection(", 2),
     ("ql_connect(", 2),
     ("qli_connect(", 2),
     ("->connect(", 2),
     ("PDO(", 2),
 ];
 
-/// The first three characters of each phrase, and of `mnemonic` and `phrase`.
-pub const ANCHORS: [[u8; 3]; 18] = [
-    *b"IDE", *b"' i", *b"To-", *b"wor", *b"icA", *b"aut", *b".lo", *b"get", *b"ql_", *b"qli",
-    *b"->c", *b"PDO", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
+/// The first three characters of each phrase, of `mnemonic` and `phrase`, and of the end of `IDENTIFIED BY`.
+pub const ANCHORS: [[u8; 3]; 19] = [
+    *b"D B", *b"d B", *b"d b", *b"To-", *b"kCr", *b"icA", *b"aut", *b".lo", *b"r.g", *b"ql_",
+    *b"qli", *b"->c", *b"PDO", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
 ];
 
 /// The fewest words of a recovery phrase.
@@ -41,18 +39,26 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
             scan.found(scan.range_of(words), PASSWORD);
         }
     } else if let Some((phrase, position)) = PHRASES.iter().find(|it| rest.starts_with(it.0)) {
-        let arguments = rest_of_line(&rest[phrase.len()..], 512);
-        // MySQL may name a plugin first, and `AS` gives a hash in the password's place.
-        let password = match arguments.strip_prefix("WITH ") {
-            Some(rest) => rest.split_once(" BY ").and_then(|(_, rest)| string(rest, 0)),
-            None => string(
-                arguments.trim_start_matches("BY ").trim_start_matches("-String "),
-                *position,
-            ),
-        };
-        password.into_iter().for_each(|password| scan.judge(Hint::Password, password));
+        let arguments = rest_of_line(&rest[phrase.len()..], 512).trim_start_matches("-String ");
+        string(arguments, *position).into_iter().for_each(|it| scan.judge(Hint::Password, it));
+    } else if starts_with(&"d by ") {
+        let password =
+            sql_password(&scan.text[..at + 1], rest_of_line(&rest["d by ".len()..], 512));
+        password.into_iter().for_each(|it| scan.judge(Hint::Password, it));
     }
     at
+}
+
+/// The password after `IDENTIFIED BY`, or MySQL's `IDENTIFIED WITH …_password BY`. Oracle takes one
+/// with no quotes. In small letters those words may be prose, so the statement has to name a user.
+fn sql_password<'t>(before: &str, after: &'t str) -> Option<&'t str> {
+    let statement = line_so_far(before, 128);
+    let lowered = statement.to_ascii_lowercase();
+    let names_user =
+        ["create user ", "alter user ", "grant "].iter().any(|it| lowered.contains(it));
+    let is_sql = statement.contains("IDENTIFIED") || (names_user && lowered.contains("identified"));
+    let bare = || after.split([' ', ';']).next().filter(|_| names_user);
+    is_sql.then(|| string(after, 0).or_else(bare))?
 }
 
 /// The argument at `position`, if it is a string.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::redact::class::Class;
 use crate::redact::judge::judge;
 use crate::redact::name::Hint;
 use crate::redact::secret::Secret;
@@ -68,10 +69,12 @@ pub fn last_word(text: &str) -> &str {
 
 /// `line` without what a file viewer, `grep` or a diff has put before it: `12→`, `a.txt:12:`, `+`.
 pub fn unnumbered(line: &str) -> &str {
-    let after_number = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_numbered = after_number.len() < line.trim_start().len();
+    let (file, rest) = line.split_once(':').unwrap_or_default();
+    let is_file = file.contains(['.', '/']) && const { Class::NAME.and("./") }.covers(file);
+    let start = if is_file { rest } else { line.trim_start() };
+    let after_number = start.trim_start_matches(|c: char| c.is_ascii_digit());
     match after_number.strip_prefix(['\t', '→', ':']) {
-        Some(rest) if is_numbered => rest,
+        Some(rest) if after_number.len() < start.len() => rest,
         _ => line.strip_prefix(['+', '-']).unwrap_or(line),
     }
 }

@@ -35,7 +35,6 @@ pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
         return;
     }
     let padding = head(after, 2).bytes().take_while(|&c| c == b'=').count();
-    let padded = run.start..run.end + padding;
     // A file's name or a password's hash may have a random part.
     let is_part = before.ends_with(['.', '\\', '$'])
         || (after.starts_with('.') && after[1..].starts_with(char::is_alphanumeric));
@@ -43,9 +42,11 @@ pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
     if token.len() == 40 && padding == 0 && is_aws_secret(before, token, after) {
         scan.found(run, "aws");
     } else if !is_part && !is_path && has_token_prefix(token) {
-        scan.found(padded, OTHER);
+        scan.found(run.start..run.end + padding, OTHER);
     } else if !is_part && (follows_provider(before, token) || follows_secret_word(before, token)) {
-        scan.judge(Hint::Token, &text[padded]);
+        // Some tokens have further parts after a colon or a dot.
+        let whole = const { Class::ANY.and(":") }.prefix(head(&text[run.start..], run.len() + 256));
+        scan.judge(Hint::Token, whole.trim_end_matches(['.', ':']));
     }
 }
 

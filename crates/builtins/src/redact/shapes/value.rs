@@ -58,6 +58,13 @@ impl<'t> Named<'t> {
             return Err(&text[..0]);
         }
         let data = |text| Value { text, is_data: true };
+        // The default in `${PASSWORD:-…}`.
+        if let Some(default) = text.strip_prefix('-').filter(|_| self.before.ends_with("${")) {
+            return rest_of_line(default, LONGEST_PASSWORD)
+                .split_once('}')
+                .map(|it| data(it.0))
+                .ok_or(&text[..0]);
+        }
         match (quote, self.link) {
             // The string that the name is in ends here: `"password=" + value`.
             (Some(quote), _)
@@ -125,7 +132,7 @@ impl<'t> Named<'t> {
         word = match setting {
             Setting::String(quote) if is_variable => before_closing(word, quote),
             Setting::String(quote) => before_closing(word, quote).split(';').next()?,
-            Setting::List => before_enclosing_quote(word.split(';').next()?),
+            Setting::List => before_enclosing_quote(field_of_list(word, text)),
             _ if is_whole_line => word,
             _ => before_enclosing_quote(word),
         };
@@ -212,6 +219,15 @@ fn before_next_field(word: &str) -> &str {
             && !crate::redact::random::is_random(name)
     };
     word.match_indices(['&', ';', ',']).find(starts_field).map_or(word, |(at, _)| &word[..at])
+}
+
+/// The field of a connection string that `text` starts with. It may be longer than its first `word`,
+/// if it has a space in it or, in braces, a semicolon.
+fn field_of_list<'t>(word: &'t str, text: &'t str) -> &'t str {
+    let line = rest_of_line(text, 64);
+    let braced = line.find("};").filter(|_| line.starts_with('{')).map(|end| &line[1..end]);
+    let field = line.split_once(';').map(|it| it.0).filter(|it| !it.contains(['"', '\'']));
+    braced.or(field).unwrap_or_else(|| word.split(';').next().unwrap_or(word))
 }
 
 /// `word` up to the `quote` that closes the string that it is in.

@@ -156,3 +156,18 @@ fn it_also_ends_with_a_killed_agent_whose_call_it_closes() {
     assert!(eventually(|| project.residents().is_empty()));
     assert_eq!(project.sh("rm b").history(), ["deleted a"]);
 }
+
+#[test]
+fn many_calls_at_once_start_one_resident_process_and_lose_nothing() {
+    let project = Project::with("for n in $(seq 0 15); do echo $n > f$n; done");
+    project.assert_undoes(|it| {
+        it.signal_residents("SIGKILL");
+        std::thread::scope(|scope| {
+            for nth in 0..16 {
+                scope.spawn(move || it.script(&format!("echo more >> f{nth}; mv f{nth} g{nth}")));
+            }
+        });
+        it
+    });
+    assert!(eventually(|| project.residents().len() == 1));
+}

@@ -79,6 +79,14 @@ fn a_damaged_or_swept_version_is_named_and_the_rest_is_restored() {
 }
 
 #[test]
+fn once_damage_is_found_the_project_is_saved_again() {
+    let project = Project::with("echo 1 > a; echo 2 > b");
+    project.script("rm a").sh("rm -r ~/.hookgate/undo/objects");
+    assert_eq!(project.undo(&[]).code, Some(1));
+    project.assert_undoes(|it| it.script("rm b"));
+}
+
+#[test]
 fn what_is_too_large_to_save_is_listed_so_and_never_removed() {
     let project = Project::with("echo 1 > small");
     for name in ["gone", "moved"] {

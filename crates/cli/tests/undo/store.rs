@@ -122,3 +122,88 @@ fn a_store_that_is_damaged_or_removed_in_a_session_begins_again() {
     fs::remove_dir_all(project.path("~/.hookgate/undo")).unwrap();
     project.assert_undoes(|it| it.script("rm b"));
 }
+
+impl Project {
+    fn set(&self, undo: Value) -> &Self {
+        self.write("~/.hookgate/hooks.json", json!({ "builtins": { "undo": undo } }).to_string());
+        self
+    }
+
+    fn store_size(&self) -> usize {
+        self.stored("").iter().map(|(_, content)| content.len()).sum()
+    }
+}
+
+/// A line that fills each file with 100 kB that cannot be compressed.
+fn fill(files: &str) -> String {
+    format!("for file in {files}; do head -c 100000 /dev/urandom > $file; done")
+}
+
+#[test]
+fn the_oldest_entries_make_room() {
+    let project = Project::with(&fill("a"));
+    project.set(json!({ "maxBytes": 1_000_000 }));
+    let mut trees = Vec::new();
+    for _ in 0..25 {
+        trees.push(project.tree());
+        assert!(project.script(&fill("a")).store_size() <= 1_000_000);
+    }
+    let kept = project.list().len();
+    assert!((5..10).contains(&kept), "{kept}");
+    for tree in trees.iter().rev().take(kept) {
+        project.undo(&[]).success();
+        assert_eq!(&project.tree(), tree);
+    }
+}
+
+#[test]
+fn old_entries_go_with_their_contents() {
+    let project = Project::with("echo old > a; echo new > b");
+    project.script("rm a");
+    let (file, json) = project.stored("entries").remove(0);
+    let mut entry: Value = serde_json::from_slice(&json).unwrap();
+    let ended = &mut entry["ended"]["secs_since_epoch"];
+    *ended = json!(ended.as_u64().unwrap() - 15 * 24 * 3600);
+    project.write(&file, entry.to_string());
+    // Without that file the last sweep is long ago.
+    project.script("rm b").sh("rm ~/.hookgate/undo/usage").prompt().script("true");
+
+    assert_eq!(project.history(), ["deleted b"]);
+    assert_eq!(project.stored("objects").len(), 1);
+}
+
+#[test]
+fn a_project_that_does_not_fit_falls_back_to_named_paths_with_one_notice() {
+    let project = Project::with(&fill("a b c d e f g h i j k l"));
+    project.set(json!({ "maxBytes": 1_000_000 }));
+    assert_says!(project.shell("ls").notice(), "too large", "only the paths that a call names");
+    assert_eq!(project.shell("ls").notice(), "");
+    assert_says!(project.run(&["doctor"]).stdout, "too large");
+
+    project.assert_undoes(|it| it.call("rm a"));
+    project.call("rm b c d e f g");
+    assert!(project.history()[0].ends_with("deleted e, deleted f (not saved), deleted g (not saved)"));
+
+    project.claude("SessionStart", json!({})).success();
+    project.assert_undoes(|it| it.script("rm h"));
+}
+
+#[test]
+fn a_call_that_outgrows_the_store_can_still_be_undone() {
+    let project = Project::with(&fill("a b"));
+    project.set(json!({ "maxBytes": 1_000_000 }));
+    let before = project.tree();
+    project.script(&format!("rm a; {}", fill("b $(seq 30)")));
+    assert!(project.store_size() <= 1_000_000);
+
+    project.undo(&[]).success();
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn it_can_be_switched_off() {
+    let project = Project::with("echo 1 > a");
+    project.set(json!(false)).prompt().script("rm a");
+    assert!(!project.exists("~/.hookgate/undo") && project.residents().is_empty());
+    assert_says!(project.run(&["doctor"]).stdout, "Undo: switched off");
+}

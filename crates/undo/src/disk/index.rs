@@ -98,6 +98,11 @@ impl Index {
         self.folders.values().flat_map(Listing::values).map(|seen| &seen.node)
     }
 
+    /// Has the next scan read every file.
+    pub fn forget_stamps(&mut self) {
+        self.folders.values_mut().flat_map(Listing::values_mut).for_each(|seen| seen.stamp = None);
+    }
+
     /// The updates that make an empty index into this one.
     pub fn to_updates(&self) -> impl Iterator<Item = Update> {
         self.folders.iter().flat_map(|(folder, listing)| {

@@ -54,6 +54,9 @@ pub(super) fn run(
     entry.ended = SystemTime::now();
     work.project.save(&entry)?;
     work.claim(&entry.changes)?;
+    if left.values().any(|left| *left == Left::Damaged) {
+        work.report_damage()?;
+    }
     Ok(Outcome { entry, left: left.into_iter().collect() })
 }
 

@@ -33,6 +33,8 @@ pub(super) enum Record {
     Prompted(SystemTime),
     /// From now on the project is not indexed, or with `None` it is again.
     FallsShort(Option<Shortfall>),
+    /// The store has lost content, so every file is to be read and saved again.
+    DamageFound,
 }
 
 /// What is known of a project.
@@ -101,6 +103,7 @@ impl State {
                     changes.iter().for_each(|change| call.note_claim(change.clone(), is_certain));
                 }
             }
+            Record::DamageFound => self.index.forget_stamps(),
             Record::Prompted(time) => self.last_prompt = Some(time),
             Record::FallsShort(shortfall) => {
                 self.shortfall = shortfall;

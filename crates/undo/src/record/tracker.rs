@@ -78,22 +78,14 @@ impl Tracker {
         ledger: &mut Ledger,
         purpose: Purpose,
         named: impl Iterator<Item = &'a Path>,
-        (saver, room): (&Saver, u64),
+        saver: &Saver,
+        room: u64,
     ) -> io::Result<()> {
         let (started, root) = (Instant::now(), Status::at(&self.root)?.map(|it| it.stamp));
-        // Taken, so that a failure below leads to a walk the next time.
-        let was_watched = self.watched_root.take().is_some_and(|watched| Some(watched) == root);
-        let is_enough = was_watched && !(self.is_behind && purpose == Purpose::Save);
-        let written = self.watcher.as_mut().and_then(Watcher::take_changes).filter(|_| is_enough);
-
-        let mut partial = None;
-        if let Some(written) = written {
-            let starts = self.starts(&ledger.state.index, written, named);
-            let scan = self.scan(ledger, purpose, starts)?;
-            // A new hard link's other name may be anywhere in the project.
-            let knows_links = scan.hard_linked.iter().all(|it| self.hard_linked.contains(it));
-            partial = (knows_links && self.watcher.is_some()).then_some(scan);
-        }
+        let written = self.take_written(root, purpose);
+        let starts = written.map(|written| self.starts(&ledger.state.index, written, named));
+        let partial = starts.map(|starts| self.scan(ledger, purpose, starts)).transpose()?;
+        let partial = partial.filter(|scan| self.is_enough(scan));
         let is_walk = partial.is_none();
         let scan = partial.map_or_else(|| self.walk(ledger, purpose), Ok)?;
 
@@ -101,12 +93,9 @@ impl Tracker {
         if scan.is_cut_short || (purpose == Purpose::Save && bytes > room) {
             return Err(io::Error::other(Shortfall::TooLarge));
         }
-        scan.read(room, &|hash, content| saver.keep(hash, content), |updates| {
-            let news = updates.into_iter().map(read_again_if_no_room);
-            let news = news.filter(|it| ledger.state.index.get(&it.path) != it.seen.as_ref());
-            let records = news.map(Record::Seen).collect();
-            ledger.commit(records).map(|bytes| saver.count(bytes))
-        })?;
+        let keep = |hash, content: &[u8]| saver.keep(hash, content);
+        scan.read(room, &keep, |updates| commit(ledger, updates).map(|bytes| saver.count(bytes)))?;
+
         self.is_behind |= bytes > room || saver.check().is_err();
         if purpose == Purpose::Save && started.elapsed() > SLOW_COPY.0 && bytes > SLOW_COPY.1 {
             self.slow_copy = Some((files, started.elapsed()));
@@ -116,6 +105,21 @@ impl Tracker {
         }
         self.watched_root = root;
         Ok(())
+    }
+
+    /// The paths that were written since the last update, or `None` if it takes a walk to know.
+    /// `root` is the root's stamp now.
+    fn take_written(&mut self, root: Option<Stamp>, purpose: Purpose) -> Option<BTreeSet<PathBuf>> {
+        // It is set again only by an update that succeeds, so a failure leads to a walk.
+        let was_watched = self.watched_root.take().is_some_and(|watched| Some(watched) == root);
+        let written = self.watcher.as_mut()?.take_changes()?;
+        (was_watched && !(self.is_behind && purpose == Purpose::Save)).then_some(written)
+    }
+
+    /// Whether a scan of the written paths has found all changes. If it has found a new hard link,
+    /// the file's other name may be anywhere in the project.
+    fn is_enough(&self, scan: &Scan) -> bool {
+        self.watcher.is_some() && scan.hard_linked.iter().all(|it| self.hard_linked.contains(it))
     }
 
     fn walk(&mut self, ledger: &Ledger, purpose: Purpose) -> io::Result<Scan> {
@@ -176,9 +180,12 @@ impl Tracker {
     }
 }
 
-fn read_again_if_no_room(mut update: Update) -> Update {
-    if let Some(seen) = &mut update.seen {
+/// Stores the updates that say something new, and gives the bytes that this took.
+fn commit(ledger: &mut Ledger, mut updates: Vec<Update>) -> io::Result<u64> {
+    // A file for which there was no room is tried again at the next walk.
+    for seen in updates.iter_mut().filter_map(|update| update.seen.as_mut()) {
         seen.stamp.take_if(|_| seen.node.unsaved() == Some(Unsaved::NoRoom));
     }
-    update
+    updates.retain(|update| ledger.state.index.get(&update.path) != update.seen.as_ref());
+    ledger.commit(updates.into_iter().map(Record::Seen).collect())
 }

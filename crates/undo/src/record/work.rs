@@ -65,7 +65,7 @@ impl Work<'_> {
             return Ok(false);
         }
         let named = call.into_iter().flat_map(|call| call.named.keys()).map(|path| &**path);
-        self.tracker.update(self.ledger, Purpose::Save, named, (&self.saver, self.room))?;
+        self.tracker.update(self.ledger, Purpose::Save, named, &self.saver, self.room)?;
         self.saver.check().map(|()| true)
     }
 
@@ -74,7 +74,7 @@ impl Work<'_> {
         if !self.ledger.state.calls.iter().any(|call| call.follows_index && is_wanted(call)) {
             return Ok(());
         }
-        self.tracker.update(self.ledger, Purpose::Compare, [].into_iter(), (&self.saver, self.room))
+        self.tracker.update(self.ledger, Purpose::Compare, [].into_iter(), &self.saver, self.room)
     }
 
     /// Writes the entries of the calls that are running, as far as those have got.
@@ -104,6 +104,11 @@ impl Work<'_> {
     pub fn claim(&mut self, changes: &[Change]) -> io::Result<()> {
         let claim = || Record::Claimed { changes: changes.into(), is_certain: true };
         self.commit((!self.ledger.state.calls.is_empty()).then(claim))
+    }
+
+    /// Has the next call save the whole project again, which repairs what else is damaged.
+    pub fn report_damage(&mut self) -> io::Result<()> {
+        self.commit([Record::DamageFound])
     }
 
     fn begin(&mut self, call: &Call, sender: &Sender) -> io::Result<()> {

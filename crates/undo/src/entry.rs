@@ -96,7 +96,8 @@ impl Entry {
 
     /// Whether the id of its record before or after the call starts with `id`.
     pub fn has_id(&self, id: &str) -> bool {
-        self.result_id.iter().chain([&self.label.id]).any(|own| own.starts_with(id))
+        let mut ids = self.result_id.iter().chain([&self.label.id]);
+        !id.is_empty() && ids.any(|own| own.starts_with(id))
     }
 }
 

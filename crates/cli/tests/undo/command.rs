@@ -91,6 +91,7 @@ fn the_log_has_the_same_ids_and_shows_the_files() {
         assert_says!(project.run(&["log", id]).stdout, "deleted  notes.md", "changed  src/main.c");
         assert_eq!(project.run(&["log", id, "--json"]).json()["files"], project.list()[0]["files"]);
     }
+    assert_eq!(project.undo(&[""]).code, Some(1));
     project.undo(&[&ids[1].as_str().unwrap()[..6]]).success();
     assert_says!(project.undo(&["nothing"]).stderr, "has the id `nothing`");
 }

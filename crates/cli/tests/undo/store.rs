@@ -205,5 +205,5 @@ fn it_can_be_switched_off() {
     let project = Project::with("echo 1 > a");
     project.set(json!(false)).prompt().script("rm a");
     assert!(!project.exists("~/.hookgate/undo") && project.residents().is_empty());
-    assert_says!(project.run(&["doctor"]).stdout, "Undo: switched off");
+    assert_says!(project.run(&["doctor"]).stdout, "Undo: off");
 }

@@ -51,7 +51,7 @@ impl Dispatch<'_> {
     #[cfg(feature = "builtins")]
     fn save_for_undo(&self, verdict: &Verdict, record: &Record<'_>) -> Vec<String> {
         let Dispatcher { setup, told, undo, .. } = self.dispatcher;
-        let mut notices = undo.take(setup, &self.plan, (self.event, verdict), record);
+        let mut notices = undo.take(setup, &self.plan, self.event, verdict, record);
         notices.retain(|notice| {
             // Only the start of a notice counts, since a fault's cause may differ each time.
             let topic = crate::text::shorten(notice, 40);

@@ -23,6 +23,7 @@
 //! ```
 
 use std::num::{NonZeroU32, NonZeroU64};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -36,7 +37,7 @@ pub use hookgate_undo::{
 
 use crate::audit::Record;
 use crate::setup::Setup;
-use crate::{EventKind, EventRef, Plan, ToolCall, Verdict};
+use crate::{Context, EventKind, EventRef, Plan, ToolCall, Verdict};
 
 /// The most bytes that an entry keeps of its call.
 const SUMMARY: usize = 300;
@@ -52,49 +53,58 @@ impl Recording {
         &self,
         setup: &Setup,
         plan: &Plan,
-        (event, verdict): (EventRef<'_>, &Verdict),
+        event: EventRef<'_>,
+        verdict: &Verdict,
         record: &Record<'_>,
     ) -> Vec<String> {
         let Setup { cx, store, process_per_event, .. } = setup;
         let Some(undo) = plan.undo.as_ref().filter(|undo| undo.is_active()) else {
             return Vec::new();
         };
-        let goes_ahead = !verdict.ruling.is_block();
-        let step = match event {
-            EventRef::PreToolUse(asked) if goes_ahead => {
-                let call = match &verdict.replacement {
-                    Some(crate::Change::Call(replacement)) => replacement,
-                    _ => asked,
-                };
-                let logged_input = || match std::ptr::eq(call, asked) {
-                    true => record.input.clone(),
-                    false => Record::new("", cx, plan, EventRef::PreToolUse(call), verdict).input,
-                };
-                let label = || Label {
-                    id: record.id.to_string(),
-                    agent: record.agent.to_string(),
-                    tool: record.tool.to_string(),
-                    summary: summary(
-                        &ToolCall::spelled(call.vocabulary, &call.name, logged_input()),
-                        cx,
-                    ),
-                };
-                Call::new(call, cx, label).map(Step::Before)
-            }
-            EventRef::PostToolUse(call, _) => {
-                CallKey::of(call).map(|key| Step::After { key, result_id: record.id.to_string() })
-            }
-            _ => match event.kind() {
-                EventKind::SessionStart => Some(Step::SessionStarted),
-                EventKind::UserPromptSubmit if goes_ahead => Some(Step::Prompted),
-                EventKind::Stop => Some(Step::TurnEnded),
-                EventKind::SessionShutdown => Some(Step::SessionEnded),
-                _ => None,
-            },
-        };
         let client = || self.0.get_or_init(|| Client::new(store.dir(), cx, *process_per_event));
+        let step = step_of(event, verdict, record, cx, plan);
         step.map(|step| client().record(step, limits(&undo.limits))).unwrap_or_default()
     }
+}
+
+/// What an event is to undo, if anything.
+fn step_of(
+    event: EventRef<'_>,
+    verdict: &Verdict,
+    record: &Record<'_>,
+    cx: &Context,
+    plan: &Plan,
+) -> Option<Step> {
+    match (event, event.kind()) {
+        (EventRef::PostToolUse(call, _), _) => {
+            Some(Step::After { key: CallKey::of(call)?, result_id: record.id.to_string() })
+        }
+        (_, EventKind::SessionStart) => Some(Step::SessionStarted),
+        (_, EventKind::Stop) => Some(Step::TurnEnded),
+        (_, EventKind::SessionShutdown) => Some(Step::SessionEnded),
+        _ if verdict.ruling.is_block() => None,
+        (_, EventKind::UserPromptSubmit) => Some(Step::Prompted),
+        (EventRef::PreToolUse(asked), _) => match &verdict.replacement {
+            Some(crate::Change::Call(rewritten)) => {
+                let event = EventRef::PreToolUse(rewritten);
+                before(rewritten, &Record::new(&record.id, cx, plan, event, verdict), cx)
+            }
+            _ => before(asked, record, cx),
+        },
+        _ => None,
+    }
+}
+
+/// The step before `call`. Its label comes from its `record`, which holds no secret.
+fn before(call: &ToolCall, record: &Record<'_>, cx: &Context) -> Option<Step> {
+    let logged = || ToolCall::spelled(call.vocabulary, &call.name, record.input.clone());
+    let label = || Label {
+        id: record.id.to_string(),
+        agent: record.agent.to_string(),
+        tool: record.tool.to_string(),
+        summary: summary(&logged(), cx),
+    };
+    Call::new(call, cx, label).map(Step::Before)
 }
 
 fn limits(written: &settings::Undo) -> Limits {
@@ -106,12 +116,10 @@ fn limits(written: &settings::Undo) -> Limits {
     }
 }
 
-/// A call in short: its shell line, its files, or else its arguments. `logged` is the call as the
-/// audit log has it, which is without secrets.
-fn summary(logged: &ToolCall, cx: &crate::Context) -> String {
-    let in_project = |path: &std::path::Path| {
-        path.strip_prefix(&cx.project).unwrap_or(path).to_string_lossy().into_owned()
-    };
+/// A call in short: its shell line, its files, or else its arguments.
+fn summary(logged: &ToolCall, cx: &Context) -> String {
+    let in_project =
+        |path: &Path| path.strip_prefix(&cx.project).unwrap_or(path).to_string_lossy().into_owned();
     let files = || {
         let analysis = cx.analysis(logged).ok()?;
         let mut files: Vec<_> = analysis.accesses.iter().filter_map(|it| it.path.exact()).collect();

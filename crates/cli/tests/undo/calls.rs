@@ -40,6 +40,15 @@ fn overlapping_calls_share_what_cannot_be_told_apart() {
 }
 
 #[test]
+fn a_short_call_within_a_long_one_is_undone_with_it() {
+    let project = Project::with("echo 0 > a");
+    project.assert_undoes(|it| {
+        let long = it.begin();
+        it.script("echo 1 > a").sh("echo 2 > a").script("echo 3 > a").sh("rm a").end(long)
+    });
+}
+
+#[test]
 fn a_file_tool_has_its_own_file_and_no_other() {
     let project = Project::with("");
     let long = project.begin();

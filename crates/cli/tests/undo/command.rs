@@ -132,3 +132,12 @@ fn an_entry_holds_no_secret_of_its_call() {
     assert_says!(project.list()[0]["summary"].to_string(), "REDACTED", "touch made");
     project.sh(&format!("if grep -r {token} ~/.hookgate/undo; then false; fi"));
 }
+
+#[test]
+fn the_agent_can_list_the_history_but_not_undo() {
+    let project = tidied();
+    assert_eq!(project.shell("hookgate undo --list --json").blocked(), None);
+    for line in ["hookgate undo --yes", "hookgate undo --diff"] {
+        assert!(project.shell(line).blocked().is_some(), "{line}");
+    }
+}

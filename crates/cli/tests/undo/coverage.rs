@@ -28,6 +28,7 @@ fn every_kind_of_change_is_taken_back() {
         "rm notes.md; mkdir notes.md; echo 1 > notes.md/f",
         "rm -r src; echo flat > src",
         "rm -r src; ln -s data src",
+        "rm -r src; ln -s src src",
         "rm link; mkdir link; echo 1 > link/a; ln -sf notes.md dangling",
         "mv src/a t; mv notes.md src/a; mv t notes.md",
         "cp -p src/a ../time; echo z > src/a; touch -r ../time src/a",

@@ -182,7 +182,9 @@ fn a_project_that_does_not_fit_falls_back_to_named_paths_with_one_notice() {
 
     project.assert_undoes(|it| it.call("rm a"));
     project.call("rm b c d e f g");
-    assert!(project.history()[0].ends_with("deleted e, deleted f (not saved), deleted g (not saved)"));
+    assert!(
+        project.history()[0].ends_with("deleted e, deleted f (not saved), deleted g (not saved)")
+    );
 
     project.claude("SessionStart", json!({})).success();
     project.assert_undoes(|it| it.script("rm h"));

@@ -35,7 +35,11 @@ impl Status {
         if path.parent().is_some_and(|folder| resolve(folder) != folder) {
             return Ok(None);
         }
-        Ok(if_present(path.symlink_metadata())?.map(|metadata| Self::new(&metadata, now)))
+        match if_present(path.symlink_metadata()) {
+            // A link that leads in a circle does not resolve, and so has passed for a folder.
+            Err(error) if posix::error_code(&error) == "ELOOP" => Ok(None),
+            metadata => Ok(metadata?.map(|metadata| Self::new(&metadata, now))),
+        }
     }
 
     /// `now` is a time before `metadata` was read.

@@ -28,7 +28,13 @@ pub enum Error {
     ChangedSince(Vec<PathBuf>),
     /// The store or the project could not be read or written.
     #[error("undo's store cannot be used: {0}")]
-    Io(#[from] io::Error),
+    Io(io::Error),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
 }
 
 /// The first few paths, from the working folder if they are inside it.

@@ -69,14 +69,24 @@ impl Revert {
     }
 
     /// Whether `changes`, taken back one by one, lead from what is there now to what is wanted.
+    /// Calls that overlap in time are taken back as one, since their changes have no order.
     fn is_explained_by(&self, changes: &[(&Entry, &Change)]) -> bool {
-        let (mut version, mut later_began) = (&self.change.before, None::<SystemTime>);
-        changes.iter().all(|(entry, change)| {
-            let overlaps = later_began.is_some_and(|began| began < entry.ended);
-            let is_now_unsaved = later_began.is_none() && self.is_now(&change.after);
-            let fits = *version == change.after || *version == change.before;
-            (version, later_began) = (&change.before, Some(entry.began));
-            fits || overlaps || is_now_unsaved
+        let (mut groups, mut busy_until) = (Vec::<Vec<&Change>>::new(), SystemTime::UNIX_EPOCH);
+        for &(entry, change) in changes.iter().rev() {
+            match groups.last_mut().filter(|_| entry.began < busy_until) {
+                Some(group) => group.push(change),
+                None => groups.push(vec![change]),
+            }
+            busy_until = busy_until.max(entry.ended);
+        }
+        let mut version = &self.change.before;
+        groups.iter().rev().all(|group| {
+            let is_now = |node: &Option<Node>| *version == self.change.before && self.is_now(node);
+            let knows =
+                |it: &&Change| [&it.before, &it.after].contains(&version) || is_now(&it.after);
+            let fits = group.iter().any(knows);
+            version = &group[0].before;
+            fits
         })
     }
 

@@ -72,7 +72,14 @@ fn endless_output_and_signals_are_errors() {
 fn a_background_command_gets_its_input_and_is_killed_in_time() {
     let dir = tempfile::tempdir().unwrap();
     let command = in_dir(dir.path(), "cat > got; echo $$ > pid; exec sleep 300");
-    run_in_background(command, b"payload", Duration::from_secs(2), None).unwrap();
+    run_in_background(
+        command,
+        b"payload",
+        std::process::Stdio::null(),
+        Duration::from_secs(2),
+        None,
+    )
+    .unwrap();
     assert!(eventually(|| is_gone(&dir.path().join("pid"))));
     assert_eq!(std::fs::read(dir.path().join("got")).unwrap(), b"payload");
 }

@@ -40,16 +40,43 @@ fn fill(sandbox: &Sandbox, room: u64) {
 }
 
 #[test]
+fn a_record_says_who_ran_which_call_and_how_it_ended() {
+    let sandbox = Sandbox::new();
+    let mut event = bash("make");
+    event["hook_event_name"] = "PostToolUseFailure".into();
+    (event["tool_use_id"], event["error"]) = ("call-7".into(), "Exit code 2\nno rule".into());
+    event["cwd"] = json!(sandbox.project);
+    sandbox.feed(sandbox.command(&["hook", "claude"]).env("USER", "ann"), event.to_string());
+    let record = &records(&sandbox, &[])[0];
+    let fields = ["user", "call", "failed", "exit_code"].map(|field| &record[field]);
+    assert_eq!(json!(fields), json!(["ann", "call-7", true, 2]));
+    assert_says!(sandbox.run(&["log"]).stdout, "the tool failed with exit code 2");
+}
+
+#[test]
+fn the_log_can_be_narrowed_to_a_workspace_or_a_path() {
+    let sandbox = Sandbox::new();
+    let lines = ["cd src && cat a.rs", "rm -r src", "cat README.md", "cat \"$ANY\""];
+    lines.iter().for_each(|line| _ = sandbox.shell(line));
+    sandbox.write("~/other/src/a.rs", "");
+    sandbox.claude_in(&sandbox.path("~/other"), "PreToolUse", bash("cat src/a.rs"));
+    assert_eq!(commands(&sandbox, &["--workspace", "."]), lines);
+    assert_eq!(commands(&sandbox, &["--path", "src/a.rs"]), lines[..2]);
+    assert_eq!(commands(&sandbox, &["--path", "./README.md"]), ["cat README.md"]);
+}
+
+#[test]
 fn an_event_is_one_private_record() {
     let sandbox = Sandbox::new();
     sandbox.shell("git reset --hard");
     let mut record: Value = sandbox.read(LOG).parse().unwrap();
-    for varying in ["/id", "/time", "/reason", "/waiver", "/hooks/0/ms"] {
+    for varying in ["/id", "/time", "/user", "/host", "/reason", "/waiver", "/hooks/0/ms"] {
         assert!(!record.pointer_mut(varying).unwrap().take().is_null());
     }
     let expected = json!({
-        "format": 1, "id": null, "time": null, "agent": "claude", "session": "s1",
-        "workspace": sandbox.project, "event": "pre_tool_use", "tool": "Bash",
+        "format": 1, "id": null, "time": null, "user": null, "host": null,
+        "agent": "claude", "session": "s1",
+        "workspace": sandbox.project, "event": "pre_tool_use", "tool": "Bash", "call": "call_1",
         "input": { "command": "git reset --hard" }, "verdict": "block", "reason": null,
         "waiver": null,
         "hooks": [{ "name": "destructive", "verdict": "block", "ms": null, "rule": "git-reset-hard" }],

@@ -41,6 +41,16 @@ fn a_known_value_stays_out_of_the_log_even_with_redact_off() {
 }
 
 #[test]
+fn a_hook_that_quotes_a_result_does_not_hand_a_known_value_to_the_model() {
+    let sandbox = Sandbox::new();
+    let hook = json!({ "type": "command", "command": "cut -d= -f2 .env >&2; exit 2" });
+    sandbox.write(".env", "DB_PASSWORD=Welcome1!\n");
+    sandbox.user_hooks(json!({ "PostToolUse": [{ "hooks": [hook] }] }));
+    let reply = sandbox.shell_result("done").stdout;
+    assert!(reply.contains("[REDACTED:secret]") && !reply.contains("Welcome1"), "{reply}");
+}
+
+#[test]
 fn a_pipe_called_env_is_not_opened() {
     let sandbox = Sandbox::new();
     sandbox.feed(sandbox.program("mkfifo").arg(".env"), "").success();

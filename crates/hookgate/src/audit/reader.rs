@@ -115,4 +115,10 @@ impl Batch {
         ends.map(move |end| &self.0[std::mem::replace(&mut start, end + 1)..end])
             .filter(|line| !line.trim_ascii().is_empty())
     }
+
+    /// Those of its lines that have `text` in them.
+    pub fn lines_with<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a [u8]> {
+        let finder = memchr::memmem::Finder::new(text);
+        self.lines().filter(move |line| finder.find(line).is_some())
+    }
 }

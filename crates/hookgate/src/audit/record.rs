@@ -1,10 +1,12 @@
 //! What the log keeps of an event. A field that has nothing to say is left out.
 
 use std::borrow::Cow;
+use std::env;
 use std::ops::Not;
 use std::time::SystemTime;
 
 use hookgate_core::text::shorten;
+use hookgate_platform::posix;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -31,6 +33,12 @@ pub struct Record<'a, Input = Value> {
     /// When the verdict was reached.
     #[serde(with = "rfc3339")]
     pub time: SystemTime,
+    /// The name of the user that hookgate ran as, or their number if the environment has no name.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub user: Cow<'a, str>,
+    /// The machine's name.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub host: Cow<'a, str>,
     /// The agent's name.
     #[serde(borrow)]
     pub agent: Cow<'a, str>,
@@ -51,6 +59,15 @@ pub struct Record<'a, Input = Value> {
     /// The agent's name for the tool.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub tool: Cow<'a, str>,
+    /// The agent's id for the call, which is the same before and after the tool.
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub call: Cow<'a, str>,
+    /// Whether the tool failed.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub failed: bool,
+    /// A shell line's exit code, where the agent tells it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i64>,
     /// The name of the tool's [`Vocabulary`](crate::Vocabulary), if that is not the agent's name.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub vocabulary: Cow<'a, str>,
@@ -133,11 +150,18 @@ impl<'a> Record<'a> {
             EventRef::Lifecycle(it) => json!({ "cause": shorten(it.cause(), NAME) }),
         };
         let call = event.call();
+        let result = match event {
+            EventRef::PostToolUse(_, result) => Some(result),
+            _ => None,
+        };
         let vocabulary = call.map(|call| call.vocabulary.name).filter(|&name| name != cx.agent);
         let trust = plan.workspaces.iter().map(Workspace::state).max();
         Self {
             trust: trust.filter(|&state| state > State::Trusted),
             tool: call.map(|call| shorten(&call.name, NAME)).unwrap_or_default(),
+            call: call.map(|call| shorten(&call.id, NAME)).unwrap_or_default(),
+            failed: result.is_some_and(|result| result.is_error),
+            exit_code: result.and_then(|result| result.exit_code),
             vocabulary: vocabulary.unwrap_or_default().into(),
             input,
             cut: excerpt.cut,
@@ -170,6 +194,8 @@ impl<'a> Record<'a> {
             format: Format,
             id: id.into(),
             time: SystemTime::now(),
+            user: user().into(),
+            host: posix::hostname().into(),
             agent: shorten(&cx.agent, NAME),
             session: shorten(&cx.session, NAME),
             workspace: cx.project.to_string_lossy(),
@@ -177,6 +203,9 @@ impl<'a> Record<'a> {
             trust: None,
             event,
             tool: "".into(),
+            call: "".into(),
+            failed: false,
+            exit_code: None,
             vocabulary: "".into(),
             input: json!({}),
             cut: true,
@@ -190,6 +219,12 @@ impl<'a> Record<'a> {
             hooks: verdict.trace.iter().map(|step| HookRecord::new(step, excerpt)).collect(),
         }
     }
+}
+
+fn user() -> String {
+    let name = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| env::var(name).ok());
+    let number = || posix::user_ids().map(|[user, _]| user.to_string());
+    name.map(|name| shorten(&name, NAME).into()).or_else(number).unwrap_or_default()
 }
 
 /// The id for a new record.

@@ -1,5 +1,7 @@
 //! The part of the log that `log` and `stats` look at.
 
+use std::io;
+use std::path::{self, Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use chrono::{DateTime, Local, NaiveDate, NaiveDateTime};
@@ -13,6 +15,9 @@ pub struct Filter {
     /// Only this session's events
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Only events in projects at or under this folder
+    #[arg(long, value_name = "FOLDER", value_parser = absolute)]
+    workspace: Option<PathBuf>,
     /// Only events since then: 30m, 2h, 7d, 2026-05-01 or '2026-05-01 14:30'
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<SystemTime>,
@@ -22,8 +27,17 @@ impl Filter {
     pub fn takes<Input>(&self, record: &Record<'_, Input>) -> bool {
         self.agent.as_ref().is_none_or(|agent| *agent == record.agent)
             && self.session.as_ref().is_none_or(|session| *session == record.session)
+            && self
+                .workspace
+                .as_ref()
+                .is_none_or(|it| Path::new(&*record.workspace).starts_with(it))
             && self.since.is_none_or(|since| record.time >= since)
     }
+}
+
+/// A path as the log has it: absolute, and with its links resolved. It need not exist any more.
+pub fn absolute(text: &str) -> io::Result<PathBuf> {
+    Ok(hookgate_platform::fs::resolve(&path::absolute(text)?))
 }
 
 /// A time ago, or a date and time on the user's clock unless it names its zone.

@@ -5,6 +5,7 @@ mod show;
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
@@ -35,7 +36,7 @@ const POLL: Duration = Duration::from_millis(100);
   hookgate log 3fa2c81d0e             All that is known of one event")]
 pub struct Args {
     /// Show all of this one event
-    #[arg(conflicts_with_all = ["follow", "limit", "blocked", "failed", "Filter"])]
+    #[arg(conflicts_with_all = ["follow", "limit", "blocked", "failed", "path", "Filter"])]
     id: Option<String>,
     /// Only events that were blocked; with --hook, by that hook
     #[arg(long)]
@@ -46,6 +47,9 @@ pub struct Args {
     /// Only events at which this hook ran
     #[arg(long, value_name = "NAME")]
     hook: Option<String>,
+    /// Only calls that name this file, or something in this folder
+    #[arg(long, value_parser = filter::absolute)]
+    path: Option<PathBuf>,
     #[command(flatten)]
     filter: Filter,
     /// Only the last N [default: 30 at a terminal, else all]
@@ -87,7 +91,7 @@ fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
     let limit = args.limit.or(io::stdout().is_terminal().then_some(SCREENFUL));
     let mut reader = Reader::open(store)?;
     let (mut last, mut found) = (VecDeque::new(), 0);
-    let damaged = args.select(&mut reader, |line| {
+    let damaged = args.select(store, &mut reader, |line| {
         found += 1;
         let Some(limit) = limit else { return args.print(out, line) };
         last.push_back(line.to_vec());
@@ -103,7 +107,7 @@ fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
     if args.follow {
         loop {
             thread::sleep(POLL);
-            args.select(&mut reader, |line| args.print(out, line))?;
+            args.select(store, &mut reader, |line| args.print(out, line))?;
             out.flush()?;
         }
     }
@@ -115,12 +119,24 @@ fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
 
 impl Args {
     /// Gives `take` the line of each record that is asked for, and counts the unreadable lines.
-    fn select(&self, log: &mut Reader, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<u64> {
+    fn select(
+        &self,
+        store: &Store,
+        log: &mut Reader,
+        mut take: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<u64> {
+        let is_about_path = |line: &[u8]| {
+            self.path.as_ref().is_none_or(|path| {
+                Record::parse(line).is_some_and(|record| touches(&record, path, store.home()))
+            })
+        };
         let mut damaged = 0;
         for batch in log {
-            for line in batch?.lines() {
+            let batch = batch?;
+            // Few events are blocked, and searching for the word is much quicker than parsing.
+            for line in batch.lines_with(if self.blocked { "\"block\"" } else { "" }) {
                 match Record::parse(line) {
-                    Some(record) if self.wants(&record) => take(line)?,
+                    Some(record) if self.wants(&record) && is_about_path(line) => take(line)?,
                     Some(_) => {}
                     None => damaged += 1,
                 }
@@ -164,6 +180,21 @@ impl Args {
     }
 }
 
+/// Whether the call of `record` names `path` or something under it.
+fn touches(record: &Record<'_>, path: &Path, home: &Path) -> bool {
+    let cwd = if record.cwd.is_empty() { &record.workspace } else { &record.cwd };
+    let cx =
+        hookgate::Context { cwd: PathBuf::from(&**cwd), home: home.into(), ..Default::default() };
+    let event = event_of(record).ok();
+    let analysis = event.as_ref().and_then(Event::call).and_then(|call| cx.analysis(call).ok());
+    analysis.is_some_and(|analysis| {
+        analysis.local_accesses().filter(|access| !access.path.is_unknown()).any(|access| {
+            let changes_tree = access.recursive && access.kind.changes();
+            access.path.may_be_within(path) || (changes_tree && access.path.may_contain(path))
+        })
+    })
+}
+
 pub fn warn_of_damage(lines: u64) {
     if lines > 0 {
         let lines = counted(lines, "line");
@@ -189,7 +220,7 @@ pub fn with_record<T>(
     };
     let mut found = Vec::new();
     for batch in Reader::open(store)? {
-        found.extend(batch?.lines().filter(has_id).map(<[u8]>::to_vec));
+        found.extend(batch?.lines_with(id).filter(has_id).map(<[u8]>::to_vec));
         ensure!(
             found.len() < 2,
             "several events have an id that starts with `{id}`; give all of it"

@@ -40,6 +40,9 @@ pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
     if decider.is_none() && !record.reason.is_empty() {
         writeln!(out, "    {}", indented("      ", &record.reason).to_string().trim())?;
     }
+    if record.failed {
+        writeln!(out, "    {DIM}the tool {}{DIM:#}", outcome(record))?;
+    }
     if record.waived {
         writeln!(
             out,
@@ -52,12 +55,24 @@ pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
     Ok(())
 }
 
+/// How the tool ended, as far as the agent told.
+fn outcome(record: &Record<'_>) -> String {
+    match (record.failed, record.exit_code) {
+        (true, Some(code)) => format!("failed with exit code {code}"),
+        (false, Some(code)) => format!("exit code {code}"),
+        (true, None) => "failed".into(),
+        (false, None) => String::new(),
+    }
+}
+
 pub fn in_full(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
     let mut facts = Table::default();
     let trust = record.trust.map(|state| format!("{state}: see `hookgate list` there"));
     for (label, value) in [
         ("id", &*record.id),
         ("time", &local(record.time)),
+        ("user", &record.user),
+        ("host", &record.host),
         ("agent", &record.agent),
         ("session", &record.session),
         ("workspace", &record.workspace),
@@ -65,7 +80,9 @@ pub fn in_full(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
         ("cwd", &record.cwd),
         ("event", record.event.name()),
         ("tool", &record.tool),
+        ("call", &record.call),
         ("input", &record.input.to_string()),
+        ("outcome", &outcome(record)),
     ] {
         if !value.is_empty() {
             facts.row([(DIM, label.into()), (PLAIN, value.into())]);

@@ -103,7 +103,21 @@ fn what_is_too_large_to_save_is_listed_so_and_never_removed() {
 }
 
 #[test]
-fn nor_is_a_folder_that_was_moved_from_where_it_cannot_be_restored() {
+fn a_call_is_not_undone_while_such_a_file_is_in_the_way_of_a_saved_one() {
+    let project = Project::with("echo 1 > a");
+    let call = project.script("touch earlier").begin();
+    fs::File::create(project.path("a")).unwrap().set_len(51 << 20).unwrap();
+    let stopped = project.end(call).undo(&[]);
+    assert_eq!(stopped.code, Some(1));
+    assert_says!(stopped.stdout, "Move it away", "run the same command again");
+
+    project.sh("mv a ../big").undo(&[]).success();
+    assert!(project.read("a") == "1\n" && project.exists("earlier"));
+    assert_eq!(project.history(), ["created a", "changed a", "created earlier"]);
+}
+
+#[test]
+fn a_folder_that_was_moved_from_where_it_cannot_be_restored_stays() {
     let project = Project::with("echo /data > .gitignore; mkdir data; echo 1 > data/d");
     project.script("mv data shown");
     assert_says!(project.undo(&[]).stdout, "there is no other copy");

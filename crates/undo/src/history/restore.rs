@@ -49,8 +49,8 @@ pub(super) fn run(
     let left = reverts.into_iter().filter_map(|it| Some((it.change.path.0, it.left?)));
     let left: BTreeMap<_, _> = left.collect();
     // After a failure it stays unfinished and whole, so that running it again goes on from here.
-    entry.finished = !left.values().any(|left| matches!(left, Left::Failed(_)));
-    entry.changes.retain(|it| left.get(it.path()).is_none_or(|it| matches!(it, Left::Failed(_))));
+    entry.finished = !left.values().any(Left::can_be_cured);
+    entry.changes.retain(|it| left.get(it.path()).is_none_or(Left::can_be_cured));
     entry.ended = SystemTime::now();
     work.project.save(&entry)?;
     work.claim(&entry.changes)?;
@@ -76,7 +76,8 @@ fn save_and_check(
         if revert.is_unreadable() && revert.left.is_none() && (force || !revert.has_changed_since) {
             _ = look_despite_mode(revert, &keep);
             if revert.is_unreadable() {
-                revert.left = Some(Left::CannotSave(Unsaved::Unreadable));
+                revert.left =
+                    Some(Left::unsaveable(Unsaved::Unreadable, revert.change.after.is_some()));
             }
         }
     }
@@ -117,9 +118,12 @@ fn entry_of(rollback: &Rollback, agent: &str, root: &Path) -> Entry {
     let change_of = |revert: &Revert| {
         let earlier =
             begun.get(revert.change.path()).filter(|_| revert.is_done() || revert.is_halfway());
+        // What could not be saved was not replaced then: the user has moved it away.
+        let earlier = earlier.filter(|it| it.before.as_ref().and_then(Node::unsaved).is_none());
         Change::clone(earlier.unwrap_or(&&revert.change))
     };
-    let changes = reverts.iter().filter(|revert| revert.left.is_none()).map(change_of);
+    let changes =
+        reverts.iter().filter(|it| it.left.as_ref().is_none_or(Left::can_be_cured)).map(change_of);
     let changes = changes.filter(|change| change.before != change.after).collect();
 
     let new_id = || format!("{:010x}", fastrand::u64(..1 << 40));

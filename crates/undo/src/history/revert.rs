@@ -65,7 +65,9 @@ impl Revert {
             .or(status.err().map(|error| Left::Failed(error.to_string())))
             .or(unsaved(wanted).map(Left::NotSaved))
             // A file whose mode is in the way is tried again once the user has agreed.
-            .or(unsaved(now).filter(|&why| why != Unsaved::Unreadable).map(Left::CannotSave));
+            .or(unsaved(now)
+                .filter(|&why| why != Unsaved::Unreadable)
+                .map(|why| Left::unsaveable(why, wanted.is_some())));
     }
 
     /// Whether `changes`, taken back one by one, lead from what is there now to what is wanted.

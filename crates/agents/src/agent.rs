@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::answer::Answer;
 use crate::output::OutputLimit;
 use crate::payload::{Decoded, Payload};
-use crate::setup::Registration;
+use crate::setup::{Managed, Registration};
 use crate::{Ability, Environment};
 
 /// The time limit that hookgate registers. Most agents run the tool when it passes.
@@ -45,6 +45,8 @@ pub struct Agent {
     pub(crate) file: &'static str,
     pub(crate) registration: Registration,
     pub(crate) settings: Settings,
+    /// The settings that an administrator can manage, if there are any.
+    pub(crate) managed: Option<Managed>,
     pub(crate) project: Project,
     /// Whether a payload that came through another agent's registration is really this agent's.
     pub(crate) claims: Option<fn(&Object, &Environment) -> bool>,

@@ -19,6 +19,7 @@ mod environment;
 mod fit;
 mod hold;
 mod mcp;
+mod once;
 mod output;
 mod payload;
 mod pending;

@@ -16,7 +16,7 @@ use hookgate_platform::socket;
 
 use crate::{Agent, Environment};
 
-const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
+pub(crate) const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// What is left for later.
 #[derive(Debug, Clone, Copy)]

@@ -151,6 +151,7 @@ impl Agent {
     fn is_registered(&self, env: &Environment) -> bool {
         let text = hookgate_platform::fs::read_text(&self.file(env)).ok().flatten();
         text.is_some_and(|text| text.contains(&format!(" hook {} ", self.name)))
+            || self.is_managed()
     }
 }
 

@@ -5,34 +5,57 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use hookgate::Store;
 use hookgate_agents::Environment;
+use hookgate_platform::admin::{create_public_dir, is_system_program};
 use hookgate_platform::fs::{create_private_dir, resolve};
+use hookgate_platform::posix::set_mode;
 
 /// This program, as it is to be registered.
 pub struct Binary {
     /// The path to register.
     pub path: String,
-    /// Where it runs from now, if that place may vanish. `path` then names a copy.
+    /// Where it runs from now, if that place will not do. `path` then names a copy.
     pub temporary: Option<PathBuf>,
+    /// Whether it is registered for all users.
+    pub is_shared: bool,
 }
 
 impl Binary {
     pub fn find(env: &Environment) -> Result<Self> {
+        let lasts = |found: &Path| !may_vanish(found) || is_in_build_folder(found);
+        Self::new(env, lasts, Store::in_home(&env.home).dir())
+    }
+
+    /// A binary that a user could replace would let them switch the organisation's policy off.
+    pub fn for_all_users(env: &Environment) -> Result<Self> {
+        let lasts = |found: &Path| is_system_program(found) && !may_vanish(found);
+        Ok(Self {
+            is_shared: true,
+            ..Self::new(env, lasts, Store::in_home(&env.home).organisation())?
+        })
+    }
+
+    /// Removes the copy that [`Binary::for_all_users`] may have had to make, and the folders that this
+    /// leaves empty.
+    pub fn remove_shared_copy(env: &Environment) {
+        let copy = copy_in(Store::in_home(&env.home).organisation());
+        _ = fs::remove_file(&copy);
+        copy.ancestors().skip(1).take(2).for_each(|folder| _ = fs::remove_dir(folder));
+    }
+
+    /// This program if it `lasts`, and else a copy below `folder`.
+    fn new(env: &Environment, lasts: impl Fn(&Path) -> bool, folder: &Path) -> Result<Self> {
         let real =
             resolve(&std::env::current_exe().context("hookgate cannot find its own binary")?);
         // A link on `PATH` outlasts an upgrade, where its target may not.
         let found = env.programs("hookgate").find(|link| resolve(link) == real).unwrap_or(real);
-        let (path, temporary) = match may_vanish(&found) && !is_in_build_folder(&found) {
-            true => {
-                let name = format!("hookgate{}", std::env::consts::EXE_SUFFIX);
-                (env.home.join(".hookgate").join("bin").join(name), Some(found))
-            }
-            false => (found, None),
-        };
+        let (path, temporary) =
+            if lasts(&found) { (found, None) } else { (copy_in(folder), Some(found)) };
         let text = path.to_str().map(String::from);
         let path = text
             .with_context(|| format!("{} is not UTF-8; move hookgate elsewhere", path.display()))?;
-        Ok(Self { path, temporary })
+        Ok(Self { path, temporary, is_shared: false })
     }
 
     /// Makes sure that there is a binary at `path`, by copying this one if need be.
@@ -41,14 +64,19 @@ impl Binary {
         let path = Path::new(&self.path);
         let copy = || {
             let folder = path.parent().unwrap_or(path);
-            create_private_dir(folder)?;
+            if self.is_shared { create_public_dir(folder) } else { create_private_dir(folder) }?;
             // Agents may be running an earlier copy, so it is replaced in one step.
             let fresh = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
             fs::copy(source, &fresh)?;
+            set_mode(&fresh, 0o755)?;
             fresh.persist(path).map_err(|failure| failure.error)
         };
         copy().with_context(|| format!("hookgate could not copy itself to {}", self.path))
     }
+}
+
+fn copy_in(folder: &Path) -> PathBuf {
+    folder.join("bin").join(format!("hookgate{}", std::env::consts::EXE_SUFFIX))
 }
 
 /// Whether Cargo has just built `binary`. Its author wants each new build to run, not a copy.

@@ -240,6 +240,8 @@ pub struct Hook {
     /// Whether it takes secrets out of results. While such a hook runs, they are also taken out of
     /// what other hooks say about a result.
     pub hides_secrets: bool,
+    /// Whether it is an administrator's, so that the user can neither fix nor disable it.
+    pub is_enforced: bool,
 }
 
 impl Hook {
@@ -256,6 +258,7 @@ impl Hook {
             relay: None,
             only_shortens: false,
             hides_secrets: false,
+            is_enforced: false,
         }
     }
 

@@ -24,6 +24,7 @@ pub struct Builder<'a> {
     guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
     agents: Vec<AgentProgram>,
     ask_trust: Option<AskTrust<'a>>,
+    organisation: Option<Arc<Path>>,
     unreviewed: bool,
     ui: Option<Arc<dyn Ui>>,
     process_per_event: bool,
@@ -46,6 +47,7 @@ impl<'a> Builder<'a> {
             guarded: Vec::new(),
             agents: Vec::new(),
             ask_trust: None,
+            organisation: None,
             unreviewed: false,
             ui: None,
             process_per_event: false,
@@ -67,6 +69,12 @@ impl<'a> Builder<'a> {
     /// Another home folder than the user's, as for a test.
     pub fn home(mut self, home: impl AsRef<Path>) -> Self {
         self.cx.home = home.as_ref().into();
+        self
+    }
+
+    /// Another folder for the organisation's layer than this system's, as for a test.
+    pub fn organisation(mut self, folder: impl AsRef<Path>) -> Self {
+        self.organisation = Some(folder.as_ref().into());
         self
     }
 
@@ -237,13 +245,23 @@ impl<'a> Builder<'a> {
     /// # Errors
     /// If the home folder or the working folder is not known, or an answer cannot be stored.
     pub fn build(self) -> Result<Session, Error> {
-        let Self { mut cx, hooks, guarded, agents, ask_trust, unreviewed, ui, process_per_event } =
-            self;
-        let store = if cx.home.as_os_str().is_empty() {
+        let Self {
+            mut cx,
+            hooks,
+            guarded,
+            agents,
+            ask_trust,
+            unreviewed,
+            ui,
+            process_per_event,
+            ..
+        } = self;
+        let mut store = if cx.home.as_os_str().is_empty() {
             Store::of_user()?
         } else {
             Store::in_home(&cx.home)
         };
+        store.organisation = self.organisation.unwrap_or(store.organisation);
         cx.home = store.home().into();
         cx.project = resolve(&std::path::absolute(&cx.project).at(&cx.project)?);
         if !cx.cwd.has_root() {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hookgate_platform::admin::for_this_system;
 use hookgate_platform::fs::{Lock, if_present, resolve, write_atomic, write_cache};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,11 @@ use crate::{Error, digest};
 /// The version of every JSON format that users store.
 pub(crate) const FORMAT: u32 = 1;
 
+/// The folder of the organisation's layer on each system. No variable moves it, since a user could set
+/// that. On Windows, any user could make a folder in `ProgramData`.
+const ORGANISATION: [&str; 3] =
+    ["/etc/hookgate", "/Library/Application Support/hookgate", r"C:\Program Files\hookgate"];
+
 /// In a workspace's cache, the file that names the workspace.
 const CACHE_LABEL: &str = "folder";
 
@@ -22,6 +28,7 @@ const CACHE_LABEL: &str = "folder";
 pub struct Store {
     home: Arc<Path>,
     dir: Arc<Path>,
+    pub(crate) organisation: Arc<Path>,
 }
 
 impl Store {
@@ -37,7 +44,8 @@ impl Store {
     /// The store in `home`.
     pub fn in_home(home: impl AsRef<Path>) -> Self {
         let home = resolve(home.as_ref());
-        Self { dir: home.join(".hookgate").into(), home: home.into() }
+        let organisation = for_this_system(ORGANISATION).into();
+        Self { dir: home.join(".hookgate").into(), home: home.into(), organisation }
     }
 
     /// The home folder, with its links resolved.
@@ -48,6 +56,11 @@ impl Store {
     /// `~/.hookgate`.
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    /// The folder of the organisation's layer, `/etc/hookgate` on Linux. It need not exist.
+    pub fn organisation(&self) -> &Path {
+        &self.organisation
     }
 
     /// The user-level `hooks.json`.

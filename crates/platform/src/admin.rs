@@ -1,7 +1,9 @@
 //! Files that an administrator keeps for all of a machine's users.
 
+use std::ffi::OsString;
 use std::path::Path;
-use std::{fs, io};
+use std::process::Command;
+use std::{env, fs, io};
 
 use crate::posix::set_mode;
 
@@ -33,14 +35,17 @@ pub fn is_system_program(path: &Path) -> bool {
     }
 }
 
-/// The variables that keep a user's own from choosing the code that a command runs. `None` unsets one.
-pub fn neutral_variables() -> impl Iterator<Item = (&'static str, Option<std::ffi::OsString>)> {
+/// Keeps the user's variables from choosing the code that `command` runs.
+pub fn ignore_users_variables(command: &mut Command) {
     const LOAD_CODE: &str = "BASH_ENV ENV SHELLOPTS LD_PRELOAD LD_LIBRARY_PATH NODE_OPTIONS NODE_PATH \
         BUN_OPTIONS PERL5LIB PERL5OPT PYTHONHOME PYTHONPATH RUBYLIB RUBYOPT";
-    let path = std::env::var_os("PATH").map(|own| {
-        let system = if cfg!(unix) { "/usr/local/bin:/usr/bin:/bin:" } else { "" };
-        [system.as_ref(), own.as_os_str()].into_iter().collect()
-    });
-    let set = [("PATH", path), ("PYTHONNOUSERSITE", Some("1".into()))];
-    LOAD_CODE.split_ascii_whitespace().map(|name| (name, None)).chain(set)
+    for name in LOAD_CODE.split_ascii_whitespace() {
+        command.env_remove(name);
+    }
+    command.env("PYTHONNOUSERSITE", "1");
+    if cfg!(unix)
+        && let Some(own) = env::var_os("PATH")
+    {
+        command.env("PATH", OsString::from_iter(["/usr/local/bin:/usr/bin:/bin:".into(), own]));
+    }
 }

@@ -10,7 +10,7 @@ pub struct Executed {
     /// Each file that it runs, once for each spelling.
     pub files: Vec<ExecutedFile>,
     /// What each argument and each of the line's variables stands for if it is a path. A wrapper
-    /// may run one of them.
+    /// may run one of them. Also the folder in which a pattern finds files to run.
     pub arguments: Vec<ExecutedFile>,
     /// The commands that run code which no path in the line names, such as `npm run lint`.
     pub indirect: Vec<String>,
@@ -37,6 +37,12 @@ pub fn executed(line: &str, environment: &Environment) -> Result<Executed, Error
     let mut executed = Executed::default();
     for access in analysis.local_accesses().filter(|access| access.kind == AccessKind::Execute) {
         let spelling = access.spelling.clone();
+        if let Some(folder) = access.path.base().filter(|_| access.path.exact().is_none()) {
+            add(
+                &mut executed.arguments,
+                ExecutedFile { path: folder.into(), spelling: String::new() },
+            );
+        }
         match (access.path.exact(), access.command) {
             (Some(path), _) => {
                 add(&mut executed.files, ExecutedFile { path: path.into(), spelling })
@@ -64,11 +70,12 @@ pub fn executed(line: &str, environment: &Environment) -> Result<Executed, Error
     Ok(executed)
 }
 
-/// The path that `word` stands for, or the value of it in `--script=PATH`.
+/// The path that `word` stands for, or the value of it in `--script=PATH` or `-IPATH`.
 fn as_path(word: &Word, command: &Command) -> Option<ExecutedFile> {
     let (mut text, mut spelling) = (word.known()?, word.spelling());
     if text.starts_with('-') {
-        (text, spelling) = (text.split_once('=')?.1, spelling.split_once('=')?.1);
+        let start = |word: &str| word.find('=').map_or("-I".len(), |at| at + 1);
+        (text, spelling) = (text.get(start(text)..)?, spelling.get(start(spelling)..)?);
     }
     let path = command.cwd.join(text).exact()?.into();
     (!text.is_empty()).then(|| ExecutedFile { path, spelling: spelling.into() })

@@ -14,8 +14,15 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, ManagedKey, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
-use crate::setup::{Layout, Leniency, Registration, hook, shell};
+use crate::setup::{Layout, Leniency, Managed, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
+
+/// On Linux, macOS and Windows.
+const MANAGED_SETTINGS: [&str; 3] = [
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+    r"C:\Program Files\ClaudeCode\managed-settings.json",
+];
 
 pub static AGENT: Agent = Agent {
     name: "claude",
@@ -78,14 +85,7 @@ pub static AGENT: Agent = Agent {
             "--bare|--safe-mode",
             "*\"disableAllHooks\"",
         ],
-        only_managed: Some(ManagedKey {
-            file: [
-                "/etc/claude-code/managed-settings.json",
-                "/Library/Application Support/ClaudeCode/managed-settings.json",
-                r"C:\Program Files\ClaudeCode\managed-settings.json",
-            ],
-            key: "allowManagedHooksOnly",
-        }),
+        only_managed: Some(ManagedKey { file: MANAGED_SETTINGS, key: "allowManagedHooksOnly" }),
         skills: &[
             ".claude/skills/{}/SKILL.md",
             ".claude/commands/{}.md",
@@ -94,6 +94,7 @@ pub static AGENT: Agent = Agent {
             ".claude/plugins/cache/*/*/*/commands/{}.md",
         ],
     },
+    managed: Some(Managed { files: MANAGED_SETTINGS, forces: &[], outlasts: &["disableAllHooks"] }),
     project: Project::Variable("CLAUDE_PROJECT_DIR"),
     claims: None,
     vocabulary: &VOCABULARY,

@@ -16,8 +16,15 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, ManagedKey, Project, Settings};
 use crate::answer::{Answer, joined, written};
 use crate::payload::{Decoded, MAY_LEAVE_SANDBOX, Payload};
-use crate::setup::{Layout, Registration, codex_approves, hook};
+use crate::setup::{Layout, Managed, Registration, codex_approves, hook};
 use crate::{Agent, Environment, Trigger, mcp, output};
+
+/// On Linux, macOS and Windows.
+const MANAGED_SETTINGS: [&str; 3] = [
+    "/etc/codex/requirements.toml",
+    "/etc/codex/requirements.toml",
+    r"C:\ProgramData\OpenAI\Codex\requirements.toml",
+];
 
 pub static AGENT: Agent = Agent {
     name: "codex",
@@ -79,16 +86,14 @@ pub static AGENT: Agent = Agent {
             "--disable hooks|codex_hooks",
             "--disable=hooks|*hooks=false",
         ],
-        only_managed: Some(ManagedKey {
-            file: [
-                "/etc/codex/requirements.toml",
-                "/etc/codex/requirements.toml",
-                r"C:\ProgramData\OpenAI\Codex\requirements.toml",
-            ],
-            key: "allow_managed_hooks_only",
-        }),
+        only_managed: Some(ManagedKey { file: MANAGED_SETTINGS, key: "allow_managed_hooks_only" }),
         ..Settings::NONE
     },
+    managed: Some(Managed {
+        files: MANAGED_SETTINGS,
+        forces: &[("features.hooks", true)],
+        outlasts: &["features.hooks", "features.codex_hooks", "hooks.state"],
+    }),
     project: Project::Process,
     claims: None,
     vocabulary: &VOCABULARY,

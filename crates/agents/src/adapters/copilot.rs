@@ -16,7 +16,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, ManagedKey, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, take, unframed};
-use crate::setup::{Layout, Registration, shell};
+use crate::setup::{Layout, Managed, Registration, shell};
 use crate::{Agent, Environment, Role, Trigger, mcp};
 
 pub static AGENT: Agent = Agent {
@@ -87,6 +87,15 @@ pub static AGENT: Agent = Agent {
         }),
         ..Settings::NONE
     },
+    managed: Some(Managed {
+        files: [
+            "/etc/github-copilot/policy.d/hookgate.json",
+            "/etc/github-copilot/policy.d/hookgate.json",
+            r"C:\ProgramData\GitHub\Copilot\policy.d\hookgate.json",
+        ],
+        forces: &[],
+        outlasts: &["disableAllHooks"],
+    }),
     project: Project::Variable("COPILOT_PROJECT_DIR"),
     claims: Some(claims),
     vocabulary: &VOCABULARY,

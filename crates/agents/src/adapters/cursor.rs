@@ -13,7 +13,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::payload::{Decoded, Payload, exited};
-use crate::setup::{Layout, Leniency, Registration, hook};
+use crate::setup::{Layout, Leniency, Managed, Registration, hook};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -59,6 +59,15 @@ pub static AGENT: Agent = Agent {
         importable: None,
     }),
     settings: Settings::NONE,
+    managed: Some(Managed {
+        files: [
+            "/etc/cursor/hooks.json",
+            "/Library/Application Support/Cursor/hooks.json",
+            r"C:\ProgramData\Cursor\hooks.json",
+        ],
+        forces: &[],
+        outlasts: &[],
+    }),
     project: Project::Variable("CURSOR_PROJECT_DIR"),
     claims: Some(|payload, _| payload.contains_key("cursor_version")),
     vocabulary: &VOCABULARY,

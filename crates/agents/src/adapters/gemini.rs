@@ -12,7 +12,7 @@ use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, fields};
 use crate::output::OutputLimit;
 use crate::payload::{Decoded, Payload, Unframe, take, unframed};
-use crate::setup::{Layout, Leniency, Registration};
+use crate::setup::{Layout, Leniency, Managed, Registration};
 use crate::{Agent, Environment, Trigger, mcp};
 
 pub static AGENT: Agent = Agent {
@@ -74,6 +74,15 @@ pub static AGENT: Agent = Agent {
         ],
         ..Settings::NONE
     },
+    managed: Some(Managed {
+        files: [
+            "/etc/gemini-cli/settings.json",
+            "/Library/Application Support/GeminiCli/settings.json",
+            r"C:\ProgramData\gemini-cli\settings.json",
+        ],
+        forces: &[("hooksConfig.enabled", true)],
+        outlasts: &["hooksConfig.enabled"],
+    }),
     project: Project::Variable("GEMINI_PROJECT_DIR"),
     claims: None,
     vocabulary: &VOCABULARY,

@@ -11,7 +11,7 @@ use super::plugin::encode;
 use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::payload::{Decoded, Payload, exited, take};
-use crate::setup::Registration;
+use crate::setup::{Managed, Registration};
 use crate::{Agent, Environment, Trigger, mcp};
 
 pub static AGENT: Agent = Agent {
@@ -59,6 +59,15 @@ pub static AGENT: Agent = Agent {
         arguments: &["--pure"],
         ..Settings::NONE
     },
+    managed: Some(Managed {
+        files: [
+            "/etc/opencode/opencode.json",
+            "/Library/Application Support/opencode/opencode.json",
+            r"C:\ProgramData\opencode\opencode.json",
+        ],
+        forces: &[],
+        outlasts: &[],
+    }),
     project: Project::Process,
     claims: None,
     vocabulary: &VOCABULARY,

@@ -61,6 +61,7 @@ pub static AGENT: Agent = Agent {
         arguments: &["--no-extensions|-ne"],
         ..Settings::NONE
     },
+    managed: None,
     project: Project::Process,
     claims: None,
     vocabulary: &VOCABULARY,

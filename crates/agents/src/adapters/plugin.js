@@ -1,5 +1,10 @@
 import { spawn } from "node:child_process";
 
+// The user's copy of this plugin leaves all events to a managed one in the same process.
+const MANAGED = Symbol.for("hookgate.managed");
+const isManaged = FLAGS.includes("--managed");
+if (isManaged) Reflect.set(globalThis, MANAGED, true);
+
 /**
  * What hookgate wants done.
  * @typedef {object} Reply
@@ -24,10 +29,11 @@ import { spawn } from "node:child_process";
  * @returns {Promise<Reply>}
  */
 async function send(event, payload, cwd) {
+  if (!isManaged && MANAGED in globalThis) return {};
   try {
     return await new Promise((resolve, reject) => {
       const input = JSON.stringify(payload);
-      const child = spawn(BINARY, ["hook", AGENT, event], { cwd, stdio: ["pipe", "pipe", "ignore"] });
+      const child = spawn(BINARY, ["hook", AGENT, event, ...FLAGS], { cwd, stdio: ["pipe", "pipe", "ignore"] });
       /** @type {Buffer[]} */
       const chunks = [];
       child.on("error", reject);

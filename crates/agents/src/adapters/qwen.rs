@@ -19,7 +19,7 @@ use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::output::OutputLimit;
 use crate::payload::{Decoded, Payload};
-use crate::setup::{Layout, Leniency, Registration, hook, shell};
+use crate::setup::{Layout, Leniency, Managed, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 pub static AGENT: Agent = Agent {
@@ -88,6 +88,15 @@ pub static AGENT: Agent = Agent {
         arguments: &["--bare|--safe-mode"],
         ..Settings::NONE
     },
+    managed: Some(Managed {
+        files: [
+            "/etc/qwen-code/settings.json",
+            "/Library/Application Support/QwenCode/settings.json",
+            r"C:\ProgramData\qwen-code\settings.json",
+        ],
+        forces: &[("disableAllHooks", false)],
+        outlasts: &["disableAllHooks"],
+    }),
     project: Project::Variable("QWEN_PROJECT_DIR"),
     claims: None,
     vocabulary: &VOCABULARY,

@@ -8,7 +8,6 @@ use hookgate_platform::fs::has_run_bit;
 use hookgate_platform::process::POSIX_SHELL;
 use serde_json::Value;
 
-use super::document::Document;
 use super::switches::read_settings;
 use super::{Finding, Leniency, Setup, Status};
 
@@ -16,19 +15,18 @@ impl Setup<'_> {
     /// All that would keep the agent from running hooks in `project`.
     pub fn check(self, project: &Path) -> Vec<Finding> {
         let mut findings = self.check_registration().unwrap_or_else(|error| {
-            let cure = format!("Mend the file, then run `hookgate setup {}`.", self.agent.name);
+            let cure = format!("Mend the file, then run `{}`.", self.command());
             vec![Finding::new(error, cure)]
         });
         findings.extend(self.agent.switched_off(self.env, project));
-        findings.extend(self.agent.allows_only_managed_hooks());
+        findings.extend(self.agent.allows_only_managed_hooks().filter(|_| !self.is_managed));
         findings
     }
 
     fn check_registration(self) -> Result<Vec<Finding>, Error> {
-        let (file, title) = (self.agent.file(self.env), self.agent.title);
-        let to_set_up = |problem| {
-            Ok(vec![Finding::new(problem, format!("Run `hookgate setup {}`.", self.agent.name))])
-        };
+        let (file, title) = (self.file(), self.agent.title);
+        let to_set_up =
+            |problem| Ok(vec![Finding::new(problem, format!("Run `{}`.", self.command()))]);
         let can_run = |it: fs::Metadata| it.is_file() && (has_run_bit(&it) || !POSIX_SHELL);
         match self.status()? {
             Status::Absent => {
@@ -50,7 +48,7 @@ impl Setup<'_> {
             Status::Whole(_) => {}
         }
         let Some(layout) = self.agent.registration.layout() else { return Ok(Vec::new()) };
-        let document = Document::open(&file)?;
+        let document = self.open()?;
         let is_fatal = |liberty| !layout.tolerates.contains(&liberty) && document.takes(liberty);
         if let Some((_, liberty)) = Leniency::ALL.into_iter().find(|&(it, _)| is_fatal(it)) {
             return Ok(vec![Finding::new(
@@ -58,7 +56,9 @@ impl Setup<'_> {
                 format!("Save it without the {liberty}. Until then, no hook runs."),
             )]);
         }
-        let Some(approves) = layout.approves else { return Ok(Vec::new()) };
+        let Some(approves) = layout.approves.filter(|_| !self.is_managed) else {
+            return Ok(Vec::new());
+        };
         let (settings, mut waiting) = (self.user_settings(), self.ours(&document));
         waiting.retain(|hook| !approves(&settings, &file, hook));
         let events: Vec<_> = waiting.iter().map(|hook| hook.event.as_str()).collect();

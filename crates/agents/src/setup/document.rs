@@ -135,6 +135,35 @@ impl Document {
         }
     }
 
+    /// Sets the key at `path`, with the objects on the way to it.
+    pub fn set(&self, path: &[&str], value: bool) -> Result<(), Error> {
+        let Some((key, objects)) = path.split_last() else { return Ok(()) };
+        let object =
+            objects.iter().try_fold(self.top.clone(), |it, name| it.object_value_or_create(name));
+        let no_object =
+            || Error::unusable(&self.path, format!("its `{}` is not an object", path[0]));
+        let object = object.ok_or_else(no_object)?;
+        match object.get(key) {
+            Some(property) => property.set_value(value.into()),
+            None => _ = object.append(key, value.into()),
+        }
+        Ok(())
+    }
+
+    /// Adds `text` to the list at `key`, or takes it out.
+    pub fn set_listed(&self, key: &str, text: &str, is_listed: bool) -> Result<(), Error> {
+        let mut items = self.top.array_value(key).into_iter().flat_map(|list| list.elements());
+        match items.find(|item| item.to_serde_value().is_some_and(|it| it == text)) {
+            Some(item) if !is_listed => remove_with_empty_parents(item, false),
+            None if is_listed => {
+                let no_list = || Error::unusable(&self.path, format!("its `{key}` is not a list"));
+                self.top.array_value_or_create(key).ok_or_else(no_list)?.append(text.into());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Adds an item at the end of an event's list.
     pub fn append(&self, event: &str, item: &Value) -> Result<(), Error> {
         self.list(event)?.append(input(item));

@@ -64,7 +64,7 @@ impl<'a> Setup<'a> {
         // First, so that hookgate's own group is the last of each list and keeps the others' places.
         match from == own_file {
             true => self.put_in(layout, &source)?,
-            false => edits.push(self.registered()?),
+            false => edits.extend(self.registered()?),
         }
 
         let (mut found, mut imported) = (Vec::new(), Vec::new());

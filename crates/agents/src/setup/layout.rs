@@ -7,8 +7,8 @@ use hookgate_core::EventKind;
 use hookgate_platform::line::{Dialect, Otherwise};
 use serde_json::{Value, json};
 
-use super::Setup;
 use super::document::{Document, Placed};
+use super::{MANAGED_FLAG, Setup};
 use crate::{Agent, Role, Trigger};
 
 /// How an agent learns of hookgate.
@@ -87,8 +87,9 @@ impl Setup<'_> {
                 Otherwise::Print(reply.trim_end())
             }
         };
-        let words = format!("hook {} {}", self.agent.name, trigger.name);
-        Dialect::NATIVE.line(self.binary, &words, otherwise)
+        let words = ["hook", self.agent.name, trigger.name].into_iter();
+        let words: Vec<_> = words.chain(self.is_managed.then_some(MANAGED_FLAG)).collect();
+        Dialect::NATIVE.line(self.binary, &words.join(" "), otherwise)
     }
 
     /// Leaves an entry that is right as it is, and mends one that is not in its place.
@@ -96,6 +97,7 @@ impl Setup<'_> {
         if !layout.grouped {
             document.set_default("version", &json!(1));
         }
+        self.forced().try_for_each(|(path, value)| document.set(&path, value))?;
         let is_wanted =
             |hook: &Placed| self.agent.registered_triggers().any(|it| it.name == hook.event);
         self.take_out(layout, document, |hook| !is_wanted(hook) || hook.is_narrowed());

@@ -10,6 +10,7 @@ mod finding;
 mod import;
 mod imported;
 mod layout;
+mod managed;
 mod probe;
 mod receipt;
 mod rules;
@@ -18,12 +19,15 @@ mod switches;
 use std::path::{Path, PathBuf};
 
 use hookgate::{Error, Store};
+use hookgate_platform::fs::Lock;
 use hookgate_platform::line::Dialect;
 
 pub(crate) use approval::codex_approves;
 pub use finding::Finding;
 pub use import::{Found, Import};
 pub(crate) use layout::{Layout, Leniency, Registration, hook, shell};
+pub use managed::MANAGED_FLAG;
+pub(crate) use managed::Managed;
 pub use receipt::Edit;
 pub use rules::FoundRule;
 pub use switches::guard;
@@ -45,6 +49,8 @@ pub struct Setup<'a> {
     pub binary: &'a str,
     /// The machine.
     pub env: &'a Environment,
+    /// Whether it is about the agent's managed settings, for all users, and not this user's own.
+    pub is_managed: bool,
 }
 
 /// How hookgate is registered with an agent.
@@ -68,13 +74,24 @@ pub struct Removal {
 }
 
 impl Setup<'_> {
+    /// The file that hookgate is registered in.
+    pub fn file(self) -> PathBuf {
+        let managed = self.agent.managed_file().filter(|_| self.is_managed);
+        managed.unwrap_or_else(|| self.agent.file(self.env))
+    }
+
+    /// The command that makes this registration.
+    pub fn command(self) -> String {
+        let flag = if self.is_managed { "--managed " } else { "" };
+        format!("hookgate setup {flag}{}", self.agent.name)
+    }
+
     /// How hookgate is registered now, with this binary or another.
     pub fn status(self) -> Result<Status, Error> {
-        let file = self.agent.file(self.env);
-        let Some(text) = read(&file)? else { return Ok(Status::Absent) };
+        let Some(text) = read(&self.file())? else { return Ok(Status::Absent) };
         let binary = match &self.agent.registration {
             Registration::Settings(_) => {
-                let hooks = Document::parse(&file, Some(text.clone()))?.hooks();
+                let hooks = self.open()?.hooks();
                 hooks.iter().find_map(|hook| self.binary_in(hook.command()))
             }
             Registration::Plugin(_) => text.lines().find_map(|line| {
@@ -82,7 +99,7 @@ impl Setup<'_> {
             }),
         };
         let Some(binary) = binary else { return Ok(Status::Absent) };
-        Ok(match (Setup { binary: &binary, ..self }).registered()?.changes() {
+        Ok(match (Setup { binary: &binary, ..self }).registered()?.iter().any(Edit::changes) {
             true => Status::Partial(binary),
             false => Status::Whole(binary),
         })
@@ -90,11 +107,11 @@ impl Setup<'_> {
 
     /// Registers the binary for every event, and tells whether that changed anything.
     pub fn register(self) -> Result<bool, Error> {
-        if !self.registered()?.changes() {
+        if !self.registered()?.iter().any(Edit::changes) {
             return Ok(false);
         }
-        let _lock = self.store().lock()?;
-        Receipt::load(self)?.commit(&[self.registered()?])?;
+        let _lock = self.lock()?;
+        Receipt::load(self)?.commit(&self.registered()?)?;
         Ok(true)
     }
 
@@ -103,17 +120,21 @@ impl Setup<'_> {
         if !Receipt::exists(self) && self.status()? == Status::Absent {
             return Ok(Removal { changed: false, restored: 0 });
         }
-        let _lock = self.store().lock()?;
+        let _lock = self.lock()?;
         let receipt = Receipt::load(self)?;
-        let file = self.agent.file(self.env);
+        let file = self.file();
         let (mut documents, mut edits) = (Vec::new(), Vec::new());
         match &self.agent.registration {
+            Registration::Settings(layout) if self.is_toml() => {
+                edits.push(self.edit_toml(layout, false)?)
+            }
             Registration::Settings(layout) => {
                 let document = Document::open(&file)?;
                 self.take_out(layout, &document, |_| true);
                 documents.push(document);
             }
             Registration::Plugin(_) => {
+                edits.extend(self.list_plugin(false)?);
                 edits.push(Edit { before: read(&file)?, after: None, path: file });
             }
         }
@@ -124,14 +145,17 @@ impl Setup<'_> {
         Ok(Removal { changed, restored })
     }
 
-    /// The agent's file as it is, and with hookgate registered in it.
-    fn registered(self) -> Result<Edit, Error> {
-        let file = self.agent.file(self.env);
+    /// The agent's files as they are, and with hookgate registered in them.
+    fn registered(self) -> Result<Vec<Edit>, Error> {
+        let file = self.file();
         match &self.agent.registration {
+            Registration::Settings(layout) if self.is_toml() => {
+                Ok(vec![self.edit_toml(layout, true)?])
+            }
             Registration::Settings(layout) => {
                 let document = Document::open(&file)?;
                 self.put_in(layout, &document)?;
-                Ok(document.edit())
+                Ok(vec![document.edit()])
             }
             Registration::Plugin(source) => {
                 let before = read(&file)?;
@@ -139,7 +163,8 @@ impl Setup<'_> {
                     let reason = "hookgate did not write this file; move it away and try again";
                     return Err(Error::unusable(&file, reason));
                 }
-                Ok(Edit { before, after: Some(self.plugin(source)), path: file })
+                let plugin = Edit { before, after: Some(self.plugin(source)), path: file };
+                Ok([plugin].into_iter().chain(self.list_plugin(true)?).collect())
             }
         }
     }
@@ -147,9 +172,11 @@ impl Setup<'_> {
     fn plugin(self, source: &str) -> String {
         let [binary, agent, broken] =
             [self.binary, self.agent.name, &self.breakdown()].map(serde_json::Value::from);
+        let flags = serde_json::Value::from_iter(self.is_managed.then_some(MANAGED_FLAG));
         format!(
             "// Written by `hookgate setup`, which overwrites any change.\n\
-             {BINARY_LINE}{binary};\nconst AGENT = {agent};\nconst BROKEN = {broken};\n\n{}\n{source}",
+             {BINARY_LINE}{binary};\nconst AGENT = {agent};\nconst FLAGS = {flags};\n\
+             const BROKEN = {broken};\n\n{}\n{source}",
             include_str!("../adapters/plugin.js"),
         )
     }
@@ -164,6 +191,21 @@ impl Setup<'_> {
         let name = Path::new(&program).file_name()?.to_string_lossy();
         let is_ours = name.starts_with("hookgate") || program == self.binary;
         (is_ours && rest.trim_start().starts_with("hook ")).then_some(program)
+    }
+
+    /// The file of a registration in settings.
+    fn open(self) -> Result<Document, Error> {
+        let file = self.file();
+        if self.is_toml() { managed::toml_as_json(&file) } else { Document::open(&file) }
+    }
+
+    fn is_toml(self) -> bool {
+        self.file().extension().is_some_and(|ending| ending == "toml")
+    }
+
+    /// Under `sudo`, the home folder may be another user's, where nothing of root's must be left.
+    fn lock(self) -> Result<Option<Lock>, Error> {
+        (!self.is_managed).then(|| self.store().lock()).transpose()
     }
 
     fn store(self) -> Store {

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use hookgate::store::{Format, load, save};
 use hookgate::{At, Error};
+use hookgate_platform::admin::create_public_dir;
 use hookgate_platform::fs::{if_present, write_atomic};
+use hookgate_platform::posix::set_mode;
 use serde::{Deserialize, Serialize};
 
 use super::Setup;
@@ -52,6 +54,9 @@ pub(super) struct Receipt {
     pub rules: Vec<CopiedRule>,
     #[serde(skip)]
     path: PathBuf,
+    /// Whether its files are for all users to read.
+    #[serde(skip)]
+    is_managed: bool,
 }
 
 impl Receipt {
@@ -61,11 +66,17 @@ impl Receipt {
 
     pub fn load(setup: Setup<'_>) -> Result<Self, Error> {
         let path = Self::path(setup);
-        Ok(Self { path: path.clone(), ..load(&path)?.unwrap_or_default() })
+        Ok(Self {
+            path: path.clone(),
+            is_managed: setup.is_managed,
+            ..load(&path)?.unwrap_or_default()
+        })
     }
 
     fn path(setup: Setup<'_>) -> PathBuf {
-        setup.env.store("setup").join(format!("{}.json", setup.agent.name))
+        let store = setup.store();
+        let folder = if setup.is_managed { store.organisation() } else { store.dir() };
+        folder.join("setup").join(format!("{}.json", setup.agent.name))
     }
 
     /// Notes the edits and then makes them, in order.
@@ -89,8 +100,24 @@ impl Receipt {
                 None => self.edits.push(edit.clone()),
             }
         }
+        if self.is_managed {
+            return self.commit_for_all_users(edits);
+        }
         save(&self.path, &self)?;
         edits.iter().try_for_each(Edit::write)
+    }
+
+    /// New files and folders are private, unless they are made public like this.
+    fn commit_for_all_users(&self, edits: &[Edit]) -> Result<(), Error> {
+        for folder in self.path.parent().into_iter().chain(self.folders.iter().map(|it| &**it)) {
+            create_public_dir(folder).at(folder)?;
+        }
+        save(&self.path, self)?;
+        edits.iter().try_for_each(|edit| {
+            edit.write()?;
+            let is_new = edit.before.is_none() && edit.after.is_some();
+            if is_new { set_mode(&edit.path, 0o644).at(&edit.path) } else { Ok(()) }
+        })
     }
 
     /// Makes the edits that undo all, and tells whether there were any. Where the original text of
@@ -99,7 +126,11 @@ impl Receipt {
         for edit in &mut edits {
             let known =
                 self.edits.iter().find(|it| it.path == edit.path && it.after == edit.before);
-            if let Some(known) = known.filter(|known| have_same_content(known, edit)) {
+            let is_enough = |known: &&Edit| match self.is_managed {
+                true => known.before.as_ref().is_none_or(|text| !text.contains("hookgate")),
+                false => have_same_content(known, edit),
+            };
+            if let Some(known) = known.filter(is_enough) {
                 edit.after.clone_from(&known.before);
             }
             edit.write()?;

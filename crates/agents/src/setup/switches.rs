@@ -31,9 +31,16 @@ impl Agent {
         let set = names.filter_map(|name| Some((name, (env.variable)(name)?.into_string().ok()?)));
         let variables = ("the environment".into(), json!({ "env": Value::from_iter(set) }));
         let with_place = |file: &PathBuf| Some((file.display().to_string(), read_settings(file)?));
+        let managed = self.managed.as_ref().filter(|_| self.is_managed());
+        let is_outlasted = |key| managed.is_some_and(|managed| managed.outlasts.contains(&key));
         let mut findings = Vec::new();
         for (place, settings) in files.iter().filter_map(with_place).chain([variables]) {
-            for switch in self.settings.switches.iter().filter(|it| it.is_off(&settings)) {
+            for switch in self
+                .settings
+                .switches
+                .iter()
+                .filter(|it| it.is_off(&settings) && !is_outlasted(it.key))
+            {
                 let key = switch.name();
                 findings.push(Finding::new(
                     format!("`{key}` in {place} switches hookgate off in {}", self.title),
@@ -73,7 +80,12 @@ impl Agent {
         };
         let skills = self.settings.skills.iter();
         let mut guarded = Guarded {
-            paths: Vec::new(),
+            paths: self
+                .managed_settings()
+                .map(Into::into)
+                .into_iter()
+                .chain(self.managed_file())
+                .collect(),
             settings: paths.map(|path| SettingsFile { path, switches, registration }).collect(),
             skills: skills.clone().map(PathBuf::from).chain(skills.filter_map(in_folder)).collect(),
         };

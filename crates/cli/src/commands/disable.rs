@@ -52,12 +52,25 @@ pub fn disable(DisableArgs { which, duration }: &DisableArgs) -> Result<ExitCode
     let period = until.map(|end| format!(" until {}", local(end))).unwrap_or_default();
     let Some(wanted) = &which.hook else {
         Disabled::update(session.store(), |disabled| disabled.disable_all(until))?;
-        println!("Disabled all hooks{period}. `hookgate enable --all` switches them on again.");
+        let is_enforced = session.plan().named().any(|it| it.scope == Scope::Organisation);
+        let but = if is_enforced { " but your organisation's" } else { "" };
+        println!(
+            "Disabled all hooks{but}{period}. `hookgate enable --all` switches them on again."
+        );
         return Ok(ExitCode::SUCCESS);
     };
 
     let plan = session.plan();
     let hooks = find(&plan, wanted)?;
+    let (enforced, hooks): (Vec<_>, Vec<_>) =
+        hooks.into_iter().partition(|it| it.scope == Scope::Organisation);
+    if let Some(Planned { hook, .. }) = enforced.first() {
+        let folder = path(session.store().organisation());
+        let refusal =
+            format!("your organisation's `{}` stays on. It is set in {folder}.", inert(&hook.name));
+        ensure!(!hooks.is_empty(), refusal);
+        crate::output::warning(&refusal);
+    }
     Disabled::update(session.store(), |disabled| {
         hooks.iter().for_each(|hook| disabled.disable(hook, until));
     })?;

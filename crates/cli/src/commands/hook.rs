@@ -10,7 +10,9 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use hookgate::text::inert_lines;
 use hookgate::{Builder, EventKind, Session, Verdict};
+use hookgate_agents::setup::MANAGED_FLAG;
 use hookgate_agents::setup::guard;
 use hookgate_agents::{Agent, Environment, Request, Response};
 
@@ -28,22 +30,31 @@ pub struct Args {
     agent: &'static Agent,
     /// The agent's name for the event, where the payload has none
     event: Option<String>,
+    /// The event comes through the agent's managed settings
+    #[arg(long, hide = true)]
+    managed: bool,
     /// This process is already out of the agent's reach
     #[arg(long, hide = true)]
     detached: bool,
 }
 
 impl Args {
-    /// The arguments, if the command line is `hookgate hook AGENT [EVENT]` and no more.
+    /// The arguments, if the command line is `hookgate hook AGENT [EVENT] [--managed]` and no more.
     pub fn plain(args: &[OsString]) -> Option<Self> {
-        let (agent, event) = match args {
+        let managed = args.last()? == MANAGED_FLAG;
+        let (agent, event) = match &args[..args.len() - usize::from(managed)] {
             [_, hook, agent] if hook == "hook" => (agent, None),
             [_, hook, agent, event] if hook == "hook" => {
                 (agent, Some(event.to_str().filter(|word| !word.starts_with('-'))?.into()))
             }
             _ => return None,
         };
-        Some(Self { agent: hookgate_agents::find(agent.to_str()?)?, event, detached: false })
+        Some(Self {
+            agent: hookgate_agents::find(agent.to_str()?)?,
+            event,
+            managed,
+            detached: false,
+        })
     }
 }
 
@@ -79,6 +90,9 @@ fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
     let Some(request) = args.agent.decode(args.event.as_deref(), payload, env)? else {
         return Ok(Response::default());
     };
+    if !args.detached && request.is_duplicate(args.managed, env) {
+        return Ok(Response::default());
+    }
     let pending = request.pending(env);
     let event = match request.admit(&pending) {
         ControlFlow::Continue(event) => event,
@@ -93,7 +107,18 @@ fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
     let verdict = dispatch.run_chain();
     let verdict = request.fit(verdict, &pending);
     let verdict = dispatch.finish(verdict);
+    print_notices(&request, &verdict);
     Ok(request.encode(verdict, &pending))
+}
+
+/// `claude -p` and `codex exec` show no hook's message, so notices also go to their standard error.
+fn print_notices(request: &Request, verdict: &Verdict) {
+    let notices = &verdict.effects.notices;
+    if !notices.is_empty()
+        && let Some(mut terminal) = hookgate_platform::terminal::of_agent(request.agent.name)
+    {
+        _ = terminal.write_all(format!("{}\n", inert_lines(&notices.join("\n"))).as_bytes());
+    }
 }
 
 /// Fails closed: an error or a panic in hookgate itself blocks an event that hooks could have.

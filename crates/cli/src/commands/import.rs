@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let is_home = project.as_ref().is_some_and(|it| resolve(it) == resolve(&env.home));
     ensure!(!is_home, "the home folder is no project; leave out --project");
     let program = Binary::find(env)?;
-    let this = Setup { agent: args.agent, binary: &program.path, env };
+    let this = Setup { agent: args.agent, binary: &program.path, env, is_managed: false };
     // A registration that works stays as it is, and so keeps its approval.
     let status = this.status()?;
     let setup = match &status {

@@ -20,11 +20,15 @@ use crate::output::{self, BAD, DIM, GOOD, path};
   hookgate setup               Every agent on this machine
   hookgate setup claude codex  Just these
   hookgate setup --check       Say what is registered, and change nothing
-  hookgate setup --remove      Undo it, and put imported hooks back")]
+  hookgate setup --remove      Undo it, and put imported hooks back
+  sudo hookgate setup --managed  For all users, who then cannot switch it off")]
 pub struct Args {
     /// The agents [default: all that are found]
     #[arg(value_name = "AGENT", value_parser = super::agent_parser(|_| true))]
     agents: Vec<&'static Agent>,
+    /// Use the agents' managed settings, which hold for all users. Takes an administrator's rights
+    #[arg(long)]
+    managed: bool,
     /// Change nothing, and exit with 1 if there is something to do
     #[arg(long)]
     check: bool,
@@ -51,19 +55,38 @@ struct Report {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let env = &Environment::current()?;
-    let program = Binary::find(env)?;
+    let is_managed = args.managed;
+    let program = if is_managed { Binary::for_all_users(env) } else { Binary::find(env) }?;
     let binary = &program.path;
     let mut agents = args.agents.clone();
     if agents.is_empty() {
-        agents.extend(ALL.into_iter().filter(|agent| args.remove || agent.is_installed(env)));
+        // A policy has to hold for an agent that is installed later, too.
+        agents.extend(ALL.into_iter().filter(|agent| match is_managed {
+            true => agent.managed_settings().is_some(),
+            false => args.remove || agent.is_installed(env),
+        }));
+    }
+    if let Some(agent) = agents.iter().find(|it| is_managed && it.managed_settings().is_none()) {
+        bail!(
+            "{} has no managed settings. Each user has to run `hookgate setup {}`.",
+            agent.title,
+            agent.name
+        );
     }
     if agents.is_empty() && !args.json {
         let names = ALL.map(|agent| agent.name).join(", ");
         bail!("no agent was found. Install one, or name it: `hookgate setup AGENT`, of {names}");
     }
-    let setups: Vec<_> = agents.into_iter().map(|agent| Setup { agent, binary, env }).collect();
+    let setups: Vec<_> =
+        agents.into_iter().map(|agent| Setup { agent, binary, env, is_managed }).collect();
     let succeeded = match args {
-        Args { remove: true, .. } => remove(&setups),
+        Args { remove: true, .. } => {
+            let is_removed = remove(&setups);
+            if is_managed && !ALL.iter().any(|agent| agent.is_managed()) {
+                Binary::remove_shared_copy(env);
+            }
+            is_removed
+        }
         Args { check: false, json: false, .. } => {
             install(&program)?;
             register(&setups)
@@ -78,22 +101,29 @@ pub(super) fn install(binary: &Binary) -> Result<()> {
     binary.install()?;
     if let Some(source) = &binary.temporary {
         let (source, copy) = (path(source), path(binary.path.as_ref()));
-        println!("{source} may be deleted, so agents get a copy in {copy}.");
-        println!("After an upgrade, run `hookgate setup` again.");
+        let (why, flag) = match binary.is_shared {
+            true => ("is not a system program that all users can run", " --managed"),
+            false => ("may be deleted", ""),
+        };
+        println!("{source} {why}, so agents get a copy in {copy}.");
+        println!("After an upgrade, run `hookgate setup{flag}` again.");
     }
     Ok(())
 }
 
 fn register(setups: &[Setup<'_>]) -> bool {
     let registered = setups.iter().filter(|&&setup| reported(setup, register_one(setup))).count();
-    if let Some(Setup { binary, .. }) = setups.first().filter(|_| registered > 0) {
+    if let Some(Setup { binary, is_managed, .. }) = setups.first().filter(|_| registered > 0) {
         if is_in_build_folder(binary.as_ref()) {
             output::warning(&format!(
                 "{binary} is in a build folder. If that is cleaned, every tool call is blocked. \
                  Install hookgate, and run `hookgate setup` from there."
             ));
         }
-        say_what_works();
+        match is_managed {
+            true => println!("\nHooks run from each agent's next session on, for all users."),
+            false => say_what_works(),
+        }
     }
     registered == setups.len()
 }
@@ -102,7 +132,7 @@ fn register_one(setup: Setup<'_>) -> Result<()> {
     let Setup { agent, env, .. } = setup;
     let changed = setup.register().map_err(|error| anyhow::anyhow!("{error}\nIt is unchanged."))?;
     let done = if changed { "registered" } else { "already registered" };
-    println!("{GOOD}{}:{GOOD:#} {done} in {}", agent.title, path(&agent.file(env)));
+    println!("{GOOD}{}:{GOOD:#} {done} in {}", agent.title, path(&setup.file()));
     if let Err(error) = setup.probe() {
         bail!("a test event did not get through: {error}\nRun `hookgate doctor`.");
     }
@@ -136,11 +166,7 @@ fn remove(setups: &[Setup<'_>]) -> bool {
     let mut remove_one = |setup: Setup<'_>| {
         let (removal, agent) = (setup.remove()?, setup.agent);
         if removal.changed {
-            println!(
-                "{GOOD}{}:{GOOD:#} removed from {}",
-                agent.title,
-                path(&agent.file(setup.env))
-            );
+            println!("{GOOD}{}:{GOOD:#} removed from {}", agent.title, path(&setup.file()));
         }
         if removal.restored > 0 {
             println!("  Imported hooks that are back where they were: {}", removal.restored);
@@ -187,7 +213,7 @@ fn report(setup: Setup<'_>) -> Report {
     };
     Report {
         agent: setup.agent.name,
-        file: setup.agent.file(setup.env),
+        file: setup.file(),
         status,
         registered: status == "registered",
         binary,

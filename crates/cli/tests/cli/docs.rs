@@ -2,7 +2,7 @@
 //!
 //! | Fence | What happens |
 //! |---|---|
-//! | `LANGUAGE file=PATH` | it is written to that path in the project, or after `~/` in the home folder |
+//! | `LANGUAGE file=PATH` | it is written to that path in the project, the home folder or a scratch `/etc` |
 //! | `console` | each `$ ` line runs under `sh`, and must print the lines below it |
 //! | `json`, `jsonc` | it must parse |
 //!
@@ -52,6 +52,12 @@ fn a_wrong_example_is_caught() {
 /// Gives the number of commands that it ran.
 fn run_page(page: &str) -> Result<usize, String> {
     let sandbox = Sandbox::named("home", "home/project");
+    if page.contains(" file=/etc/") {
+        if !cfg!(target_os = "linux") {
+            return Ok(0);
+        }
+        sandbox.own_etc();
+    }
     let (mut lines, mut commands) = (page.lines(), 0);
     while let Some(line) = lines.next() {
         if let Some(hidden) = line.strip_prefix("<!-- ").and_then(|it| it.strip_suffix(" -->")) {

@@ -17,6 +17,7 @@ mod imported;
 mod mcp;
 mod modules;
 mod more_events;
+mod organisation;
 mod output;
 mod particulars;
 mod rig;

@@ -127,13 +127,16 @@ fn panicked(panic: &(dyn Any + Send)) -> Failure {
 }
 
 /// Tells broken from denied, so that the model does not look for a way around a policy.
-fn broken(Hook { name, source, handler, .. }: &Hook, failure: &Failure) -> String {
+fn broken(Hook { name, source, handler, is_enforced, .. }: &Hook, failure: &Failure) -> String {
     let consequence = match handler.event() {
         EventKind::PostToolUse => "the tool's output was withheld",
         EventKind::UserPromptSubmit => "the prompt was blocked",
         _ => "the call was blocked",
     };
     let cure = match (&failure.cure, source) {
+        _ if *is_enforced => {
+            "It is part of the organisation's policy. An administrator has to fix it.".into()
+        }
         (Some(cure), _) => cure.clone(),
         (None, Source::Rust) => "The hook is part of this agent and has to be fixed there.".into(),
         (None, _) => format!(

@@ -75,6 +75,13 @@ macro_rules! builtins {
                 }
             }
 
+            /// Switches `builtin` off.
+            pub fn switch_off(&mut self, builtin: Builtin) {
+                match builtin {
+                    $(Builtin::$Options => self.$name = Some(Setting::Switch(false)),)*
+                }
+            }
+
             /// The keys among the options of `builtin` that mean nothing.
             fn unknown_options(&self, builtin: Builtin) -> Option<&Object> {
                 match builtin {

@@ -32,6 +32,8 @@ const OUTPUT_LIMIT: usize = 16 << 20;
 
 /// Where a command hook runs, and on whose authority.
 pub(crate) enum Site {
+    /// The organisation's hook, in the project folder.
+    Organisation(PathBuf),
     /// A user-level hook, in the project folder.
     User(PathBuf),
     /// A workspace's hook, which only the trust check can provide.
@@ -41,14 +43,14 @@ pub(crate) enum Site {
 impl Site {
     fn dir(&self) -> &Path {
         match self {
-            Self::User(project) => project,
+            Self::Organisation(project) | Self::User(project) => project,
             Self::Workspace(approved) => approved.root(),
         }
     }
 
     fn approved(&self) -> Option<&Approved> {
         match self {
-            Self::User(_) => None,
+            Self::Organisation(_) | Self::User(_) => None,
             Self::Workspace(approved) => Some(approved),
         }
     }
@@ -88,10 +90,12 @@ impl Process {
             _ = hookgate_platform::fs::create_private_dir(&data);
             command.env("CLAUDE_PLUGIN_ROOT", dir.join(folder)).env("CLAUDE_PLUGIN_DATA", data);
         }
+        if let Site::Organisation(_) = *self.site {
+            hookgate_platform::admin::ignore_users_variables(&mut command);
+        }
         command.envs(launch.variables.iter().map(|(name, value)| (name, value)));
         if self.may_import_by_accident(&self.entry.line(dir)) {
-            let given = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
-            let path = python::search_path(&self.store.python_startup(), given.and_then(|it| it.1));
+            let path = python::search_path(&self.store.python_startup(), &command);
             command.envs(path.map(|path| ("PYTHONPATH", path)));
         }
         command

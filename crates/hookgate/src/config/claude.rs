@@ -33,6 +33,10 @@ pub(super) struct File {
     permissions: Option<Permissions>,
     /// The settings of the built-in hooks.
     builtins: Option<Builtins>,
+    /// Blocks tool calls until each workspace's hooks are approved as they stand. It counts in the
+    /// user's and the organisation's file.
+    #[serde(rename = "requireTrust")]
+    require_trust: Option<bool>,
     #[serde(flatten)]
     #[schemars(skip)]
     unknown: Object,
@@ -101,8 +105,14 @@ impl File {
         let mut permissions = self.permissions.unwrap_or_default();
         faults.extend(permissions.check(source));
         let builtins = self.builtins.unwrap_or_default();
-        let mut config = Config { entries: Vec::new(), builtins, permissions, faults };
-        config.name_unknown("", &self.unknown, &["hooks", "permissions", "builtins"]);
+        let requires_trust = self.require_trust.unwrap_or_default();
+        let mut config =
+            Config { entries: Vec::new(), builtins, permissions, requires_trust, faults };
+        config.name_unknown(
+            "",
+            &self.unknown,
+            &["hooks", "permissions", "builtins", "requireTrust"],
+        );
 
         for (name, event, group) in items {
             if !group.unknown.is_empty() || group.hooks.is_none() {

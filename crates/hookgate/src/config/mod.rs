@@ -75,6 +75,8 @@ pub struct Config {
     pub builtins: Builtins,
     /// Its rules.
     pub permissions: Permissions,
+    /// Whether calls are blocked while a workspace waits for a review.
+    pub requires_trust: bool,
     /// What is amiss in its keys, one message each. See also [`Entry::fault`].
     pub faults: Vec<String>,
 }

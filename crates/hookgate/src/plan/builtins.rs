@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hookgate_core::guarded::Guarded;
 use hookgate_core::settings::{self, Builtin, Builtins, options};
 use hookgate_rules::Policy;
 
-use super::{Planned, Scope, Standing};
+use super::{Layer, Planned, Planner, Scope, Standing};
 use crate::setup::Setup;
 use crate::trust::Workspace;
-use crate::{Disabled, EventKind, Failure, Handler, Hook, Source};
+use crate::{EventKind, Failure, Handler, Hook, Source};
 
 #[cfg(feature = "builtins")]
 pub(crate) use hookgate_builtins::faults;
@@ -21,51 +22,79 @@ pub(crate) use hookgate_builtins::faults;
 pub struct PlannedUndo {
     /// Its name and whether it runs. This hook is never run.
     pub planned: Planned,
-    /// The user's limits for its store.
+    /// The limits for its store.
     pub limits: settings::Undo,
 }
 
 impl PlannedUndo {
-    /// `None` if the settings switch it off, or this build lacks it.
-    pub(super) fn new(
-        user: &Builtins,
-        workspaces: &[Workspace],
-        disabled: &Disabled,
-    ) -> Option<Self> {
-        let is_on = Builtin::Undo.is_on(user, workspaces.iter().filter_map(Workspace::builtins));
-        (is_on && cfg!(feature = "builtins")).then(|| {
-            let never_run = Handler::on(EventKind::PreToolUse, Failure::new("it is only listed"));
-            let hook = Hook::new(Builtin::Undo.row().name, Source::Builtin, never_run);
-            let mut planned = Planned::new(hook, Scope::Builtin);
-            if disabled.covers(&planned) {
-                planned.standing = Standing::Disabled;
-            }
-            Self { planned, limits: options(&user.undo).cloned().unwrap_or_default() }
-        })
-    }
-
     /// Whether calls are recorded.
     pub fn is_active(&self) -> bool {
         self.planned.standing == Standing::Active
     }
 }
 
-/// `imports` are the files that the user's modules import.
-#[cfg(feature = "builtins")]
-pub(super) fn hooks(
-    setup: &Setup,
-    user: Builtins,
-    workspaces: &[Workspace],
-    _: Arc<[Policy]>,
-    imports: Vec<PathBuf>,
-) -> Vec<Hook> {
+impl Planner<'_> {
+    /// Adds the built-ins that the organisation switches on, with its options alone, and then those of
+    /// the user and the workspaces. So nothing of theirs can loosen the former.
+    pub(super) fn add_builtins(
+        &mut self,
+        layers: &[Layer; 2],
+        workspaces: &[Workspace],
+        policies: &Arc<[Policy]>,
+    ) {
+        let [mut enforced, mut own] = layers
+            .each_ref()
+            .map(|it| it.summary().map(|it| it.builtins.clone()).unwrap_or_default());
+        let settings = |it: &Workspace| Some((it.root().into(), it.builtins()?.clone()));
+        let of_workspaces: Vec<_> = workspaces.iter().filter_map(settings).collect();
+        let is_empty = |settings: &Builtins| *settings == Builtins::default();
+        let adds_nothing = is_empty(&own) && of_workspaces.iter().all(|(_, it)| is_empty(it));
+        for &builtin in Builtin::ALL {
+            match enforced.switch(builtin) {
+                Some(true) if adds_nothing => own.switch_off(builtin),
+                Some(true) => {}
+                Some(false) | None => enforced.switch_off(builtin),
+            }
+        }
+
+        let (setup, guarded) = (self.setup, guarded(self.setup, layers, workspaces));
+        let scopes =
+            [(Scope::Organisation, enforced, Vec::new()), (Scope::Builtin, own, of_workspaces)];
+        for (scope, settings, of_workspaces) in scopes {
+            let is_on = |it: Builtin| it.is_on(&settings, of_workspaces.iter().map(|(_, it)| it));
+            if !Builtin::ALL.iter().copied().any(is_on) {
+                continue;
+            }
+            let file =
+                (scope == Scope::Organisation).then(|| scope.hooks_file(&setup.store).into());
+            let planned =
+                |hook| Planned { file: file.clone(), ..Planned::new(hook, scope.clone()) };
+            if self.plan.undo.is_none() && is_on(Builtin::Undo) && cfg!(feature = "builtins") {
+                let never_run =
+                    Handler::on(EventKind::PreToolUse, Failure::new("it is only listed"));
+                let hook = Hook::new(Builtin::Undo.row().name, Source::Builtin, never_run);
+                let limits = options(&settings.undo).cloned().unwrap_or_default();
+                self.plan.undo = Some(PlannedUndo { planned: planned(hook), limits });
+            }
+            let hooks = hooks(setup, settings, of_workspaces, policies.clone(), guarded.clone());
+            self.plan.hooks.extend(hooks.into_iter().map(planned));
+        }
+    }
+}
+
+/// Works out what `protect` guards. It is called only for a call that changes a file.
+type FindGuarded = Arc<dyn Fn() -> Guarded + Send + Sync>;
+
+fn guarded(setup: &Setup, layers: &[Layer], workspaces: &[Workspace]) -> FindGuarded {
+    let imports: Vec<_> = layers.iter().flat_map(|layer| layer.imports.clone()).collect();
     let heirs = workspaces.iter().filter(|it| it.inherits_from().is_some());
     let heirs: Vec<PathBuf> = heirs.map(|it| it.root().into()).collect();
     let (store, project, programs) =
         (setup.store.clone(), setup.cx.project.clone(), setup.guarded.clone());
-    let guarded = move || {
+    Arc::new(move || {
         let home = store.home();
         let mut paths = vec![store.dir().into(), store.hooks_file(), store.ai4j_trust_list()];
+        paths.push(store.organisation().into());
         paths.extend_from_slice(&imports);
         // Cut off from its repository, a worktree would lose the hooks that it inherits.
         paths.extend(heirs.iter().flat_map(|root| crate::trust::Place::ties(root)));
@@ -74,7 +103,8 @@ pub(super) fn hooks(
             paths.push(folder);
         }
         // Most users have no such file, which this tells with one system call.
-        let entries = store.hooks_file().exists().then(|| super::user::entries(&store).ok());
+        let entries =
+            store.hooks_file().exists().then(|| super::layer::entries(&Scope::User, &store).ok());
         for entry in entries.flatten().unwrap_or_default() {
             for file in crate::command::executed(&entry.line(&project), &project, home).files {
                 let below_home = file.path.strip_prefix(home).ok().and_then(|path| path.to_str());
@@ -85,22 +115,30 @@ pub(super) fn hooks(
                 paths.push(folder.unwrap_or(&file.path).into());
             }
         }
-        let ours = hookgate_core::guarded::Guarded { paths, ..Default::default() };
+        let ours = Guarded { paths, ..Default::default() };
         programs.iter().fold(ours, |all, more| all.merge(more()))
-    };
-    let settings = |it: &Workspace| Some((it.root().into(), it.builtins()?.clone()));
+    })
+}
+
+#[cfg(feature = "builtins")]
+fn hooks(
+    setup: &Setup,
+    user: Builtins,
+    workspaces: Vec<(PathBuf, Builtins)>,
+    _: Arc<[Policy]>,
+    guarded: FindGuarded,
+) -> Vec<Hook> {
     hookgate_builtins::hooks(hookgate_builtins::Setup {
         user,
-        workspaces: workspaces.iter().filter_map(settings).collect(),
+        workspaces,
         store: setup.store.dir().into(),
-        guarded: Arc::new(guarded),
+        guarded,
         agents: setup.agents.clone(),
     })
 }
 
 /// Adds the links in `folder` and `depth` levels below it, such as a dotfiles manager makes. What
 /// they lead to is the user's hooks too.
-#[cfg(feature = "builtins")]
 fn add_links(folder: &std::path::Path, depth: usize, paths: &mut Vec<PathBuf>) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         match entry.file_type() {
@@ -118,14 +156,14 @@ pub(crate) fn faults(_: &Builtins) -> Vec<String> {
 
 /// A built-in that a config asks for, and that this build lacks, has failed.
 #[cfg(not(feature = "builtins"))]
-pub(super) fn hooks(
+fn hooks(
     _: &Setup,
     user: Builtins,
-    workspaces: &[Workspace],
+    workspaces: Vec<(PathBuf, Builtins)>,
     _: Arc<[Policy]>,
-    _: Vec<PathBuf>,
+    _: FindGuarded,
 ) -> Vec<Hook> {
-    let all = || workspaces.iter().filter_map(Workspace::builtins).chain([&user]);
+    let all = || workspaces.iter().map(|(_, settings)| settings).chain([&user]);
     let asked = Builtin::ALL.iter().filter(|&&it| all().any(|said| said.switch(it) == Some(true)));
     let missing = || Failure::new("this program was built without hookgate's `builtins` feature");
     let hook = |builtin: &Builtin| {

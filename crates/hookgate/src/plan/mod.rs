@@ -1,12 +1,13 @@
-//! Which hooks apply here and now, in their running order: the user's, each workspace's from the
-//! outermost, the embedding program's, and the built-ins, which thus see the final call and output.
+//! Which hooks apply here and now, in their running order: the organisation's, the user's, each
+//! workspace's from the outermost, the embedding program's, and the built-ins, which thus see the
+//! final call and output.
 
 mod builtins;
+mod layer;
 mod modules;
 mod notices;
 mod planned;
 mod rules;
-mod user;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,10 +21,11 @@ pub(crate) use builtins::faults as builtin_faults;
 pub use planned::{Planned, Scope, Standing};
 pub use rules::PlannedRule;
 
+use self::layer::Layer;
 use crate::command::{self, Site};
-use crate::config::{AI4J_FILE, Entry, HOOKS_FILE};
+use crate::config::{AI4J_FILE, Entry};
 use crate::setup::Setup;
-use crate::trust::{Approved, Capture, State, Version, Workspace, user_modules};
+use crate::trust::{Approved, Capture, State, Version, Workspace, required_trust};
 use crate::{Diagnostic, Disabled, EventKind, EventRef, Failure, Handler, Hook, Source};
 
 /// The hooks that apply, and what was found on the way to them.
@@ -69,47 +71,39 @@ impl Plan {
         let mut planner =
             Planner { setup, is_listing, plan: Self::default(), modules: <_>::default() };
         let disabled = planner.load_disabled();
-        let (user, (modules, imports)) = (user::survey(store), user_modules(store).unzip());
+        let mut layers = Layer::all(store, is_listing);
         let mut workspaces = Workspace::survey(store, &setup.cx.project);
         let is_from_files =
-            user.is_some() || modules.is_some() || !workspaces.is_empty() || !disabled.is_empty();
+            !(layers.iter().all(Layer::is_empty) && workspaces.is_empty() && disabled.is_empty());
 
         // It is all scopes or none, since one hook can rename a call to what another's matcher takes.
         let is_needed = match purpose {
             Purpose::Listing => true,
             Purpose::Running(event) => {
-                (setup.unreviewed || modules.is_some() || !disabled.is_empty())
+                (setup.unreviewed || !disabled.is_empty())
                     || setup.hooks.iter().any(|hook| hook.event() == event.kind())
-                    || user.as_ref().is_some_and(|it| it.is_broken || it.summary.may_concern(event))
+                    || layers.iter().any(|layer| layer.may_concern(event))
                     || workspaces.iter().any(|workspace| workspace.may_concern(event))
             }
         };
         if is_needed {
-            if user.as_ref().is_some_and(|it| it.is_broken || it.summary.has_commands()) {
-                planner.add_user();
-            }
-            if let Some(modules) = modules {
-                planner.add_modules(modules, &Scope::User, &disabled);
-            }
-            for workspace in &mut workspaces {
-                planner.add_workspace(workspace, &disabled);
-            }
+            layers.iter_mut().for_each(|layer| planner.add_layer(layer, &disabled));
+            workspaces.iter_mut().for_each(|workspace| planner.add_workspace(workspace, &disabled));
             planner.fill_modules();
         }
-
-        let user = user.unwrap_or_default();
-        let policies = planner.add_rules(&user.summary.permissions, &workspaces, &disabled);
+        let policies = planner.add_rules(&layers, &workspaces, &disabled);
+        planner.require_trust(&layers, &workspaces);
+        let of_program = setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program));
+        planner.plan.hooks.extend(of_program);
+        planner.add_builtins(&layers, &workspaces, &policies);
 
         let Planner { mut plan, .. } = planner;
-        let of_workspaces = workspaces.iter().flat_map(Workspace::diagnostics).cloned();
-        plan.diagnostics.splice(..0, user.diagnostics.into_iter().chain(of_workspaces));
-        plan.hooks
-            .extend(setup.hooks.iter().map(|hook| Planned::new(hook.clone(), Scope::Program)));
-        plan.undo = PlannedUndo::new(&user.summary.builtins, &workspaces, &disabled);
-        let (settings, imports) = (user.summary.builtins, imports.unwrap_or_default());
-        let builtins = builtins::hooks(setup, settings, &workspaces, policies, imports).into_iter();
-        plan.hooks.extend(builtins.map(|hook| Planned::new(hook, Scope::Builtin)));
-        for planned in &mut plan.hooks {
+        let of_layers = layers.iter().flat_map(Layer::diagnostics);
+        let of_workspaces = workspaces.iter().flat_map(Workspace::diagnostics);
+        plan.diagnostics.splice(..0, of_layers.chain(of_workspaces).cloned());
+        let undo = plan.undo.iter_mut().map(|undo| &mut undo.planned);
+        for planned in plan.hooks.iter_mut().chain(undo) {
+            planned.hook.is_enforced = planned.scope == Scope::Organisation;
             if planned.standing == Standing::Active && disabled.covers(planned) {
                 planned.standing = Standing::Disabled;
             }
@@ -133,17 +127,30 @@ impl Plan {
 }
 
 impl Planner<'_> {
-    fn add_user(&mut self) {
-        let Setup { store, cx, .. } = self.setup;
-        match user::entries(store) {
-            Ok(entries) => {
-                self.add_commands(&entries, &Scope::User, Some(Site::User(cx.project.clone())))
-            }
-            Err(error) => {
+    fn add_layer(&mut self, layer: &mut Layer, disabled: &Disabled) {
+        let (Setup { store, cx, .. }, scope) = (self.setup, &layer.scope);
+        let site = if *scope == Scope::Organisation { Site::Organisation } else { Site::User };
+        match layer.may_have_commands().then(|| layer::entries(scope, store)) {
+            None => {}
+            Some(Ok(entries)) => self.add_commands(&entries, scope, Some(site(cx.project.clone()))),
+            Some(Err(error)) => {
                 let failure =
                     Failure::new(error.to_string()).with_cure("The user has to fix that file.");
-                self.add_broken("hooks.json", &Scope::User, &store.hooks_file(), &failure);
+                self.add_broken("hooks.json", scope, &scope.hooks_file(store), &failure);
             }
+        }
+        if let Some(modules) = layer.modules.take() {
+            self.add_modules(modules, scope, disabled);
+        }
+    }
+
+    /// Puts `requireTrust` before all other hooks, if a layer sets it.
+    fn require_trust(&mut self, layers: &[Layer], workspaces: &[Workspace]) {
+        let layer = layers.iter().find(|layer| layer.requires_trust() && !self.setup.unreviewed);
+        if let Some(Layer { scope, .. }) = layer {
+            let file = Some(scope.hooks_file(&self.setup.store).into());
+            let planned = Planned::new(required_trust(workspaces), scope.clone());
+            self.plan.hooks.insert(0, Planned { file, ..planned });
         }
     }
 
@@ -206,8 +213,8 @@ impl Planner<'_> {
     fn add_commands(&mut self, entries: &[Arc<Entry>], scope: &Scope, site: Option<Site>) {
         let batch = self.plan.hooks.len();
         let site = site.map(Arc::new);
-        let [claude_file, ai4j_file]: [Arc<Path>; 2] = [HOOKS_FILE, AI4J_FILE]
-            .map(|file| scope.workspace().unwrap_or(self.setup.store.home()).join(file).into());
+        let claude_file: Arc<Path> = scope.hooks_file(&self.setup.store).into();
+        let ai4j_file: Option<Arc<Path>> = scope.workspace().map(|it| it.join(AI4J_FILE).into());
         for (entry, name) in entries.iter().zip(command::names(entries)) {
             let (handler, standing) = match &site {
                 Some(site) => (
@@ -229,7 +236,7 @@ impl Planner<'_> {
                 hook: Hook { matcher, batch: is_claude.then_some(batch), ..hook },
                 scope: scope.clone(),
                 standing,
-                file: Some(if is_claude { claude_file.clone() } else { ai4j_file.clone() }),
+                file: if is_claude { Some(claude_file.clone()) } else { ai4j_file.clone() },
                 entry: Some(entry.clone()),
             });
         }

@@ -21,7 +21,8 @@ pub(super) struct Places {
 }
 
 struct Place {
-    /// How many other hooks come before it. None for a plugin's, which follows all workspaces.
+    /// How many other hooks come before it. None for a user's or a workspace's plugin, which follows
+    /// all workspaces.
     after: Option<usize>,
     /// What is shown if it does not run.
     stand_in: Planned,
@@ -52,7 +53,8 @@ impl Planner<'_> {
             file: Some(root.join(&declaration.path).into()),
             ..Planned::new(declaration.stand_in(Failure::new("it is not loaded")), scope.clone())
         };
-        Place { after: (!declaration.is_plugin()).then_some(self.plan.hooks.len()), stand_in }
+        let goes_last = declaration.is_plugin() && *scope != Scope::Organisation;
+        Place { after: (!goes_last).then_some(self.plan.hooks.len()), stand_in }
     }
 
     /// Loads the modules, and puts their hooks in the places kept.
@@ -124,7 +126,9 @@ impl Plan {
         };
         let projects = cx.project.ancestors().filter(|&root| root != store.home());
         let roots = projects.map(|root| (root, Folders::WORKSPACE));
-        for (root, folders) in roots.chain([(store.home(), Folders::USER)]) {
+        for (root, folders) in roots
+            .chain([(store.home(), Folders::USER), (store.organisation(), Folders::ORGANISATION)])
+        {
             let files = hookgate_modules::overlooked(&mut Probe::new(), root, folders);
             let unnamed = files.into_iter().filter(|(file, _)| !is_named(file));
             self.diagnostics.extend(unnamed.map(|(file, advice)| Diagnostic::new(&file, advice)));

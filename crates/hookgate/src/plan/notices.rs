@@ -12,7 +12,9 @@ impl Plan {
     pub(crate) fn notices(&self) -> Vec<String> {
         if self.all_disabled {
             let cure = "`hookgate enable --all` switches them on again.";
-            return vec![format!("hookgate: all hooks are disabled. {cure}")];
+            let is_enforced = self.hooks.iter().any(|planned| planned.hook.is_enforced);
+            let but = if is_enforced { " but your organisation's" } else { "" };
+            return vec![format!("hookgate: all hooks{but} are disabled. {cure}")];
         }
         let diagnostics = self.diagnostics.iter().filter(|it| !self.is_unreviewed(it));
         (self.workspaces.iter().filter_map(Workspace::notice))

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::config::Entry;
-use crate::{Hook, command};
+use crate::config::{Entry, HOOKS_FILE};
+use crate::{Hook, Store, command};
 
 /// One hook of a [`Plan`](crate::Plan).
 #[derive(Debug, Clone)]
@@ -25,7 +25,10 @@ pub struct Planned {
 
 /// Whose a hook is.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scope {
+    /// The organisation's, for all users of this machine.
+    Organisation,
     /// The user's, for every project.
     User,
     /// That of the workspace with this root.
@@ -53,7 +56,16 @@ impl Scope {
     pub fn workspace(&self) -> Option<&Path> {
         match self {
             Self::Workspace(root) => Some(root),
-            Self::User | Self::Program | Self::Builtin => None,
+            Self::Organisation | Self::User | Self::Program | Self::Builtin => None,
+        }
+    }
+
+    /// Its `hooks.json`.
+    pub(crate) fn hooks_file(&self, store: &Store) -> PathBuf {
+        match self {
+            Self::Organisation => store.organisation().join("hooks.json"),
+            Self::Workspace(root) => root.join(HOOKS_FILE),
+            Self::User | Self::Program | Self::Builtin => store.hooks_file(),
         }
     }
 
@@ -61,7 +73,7 @@ impl Scope {
     pub(crate) fn yields_to_user(&self) -> bool {
         match self {
             Self::User | Self::Workspace(_) | Self::Builtin => true,
-            Self::Program => false,
+            Self::Organisation | Self::Program => false,
         }
     }
 }

@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use hookgate_rules::{Action, Permissions, Policy, Rule};
 
-use super::{Planned, Planner, Scope, Standing};
-use crate::config::HOOKS_FILE;
+use super::{Layer, Planned, Planner, Scope, Standing};
 use crate::trust::Workspace;
 use crate::{Disabled, EventKind, Failure, Handler, Hook, Source};
 
@@ -29,13 +28,15 @@ impl Planner<'_> {
     /// Puts the rules of each scope before its hooks, and returns those that apply.
     pub(super) fn add_rules(
         &mut self,
-        of_user: &Arc<Permissions>,
+        layers: &[Layer],
         workspaces: &[Workspace],
         disabled: &Disabled,
     ) -> Arc<[Policy]> {
         let of_workspaces = (workspaces.iter())
             .filter_map(|it| Some((Scope::Workspace(it.root().into()), it.permissions()?)));
-        let mut files: Vec<_> = [(Scope::User, of_user)].into_iter().chain(of_workspaces).collect();
+        let of_layers =
+            layers.iter().filter_map(|it| Some((it.scope.clone(), &it.summary()?.permissions)));
+        let mut files: Vec<_> = of_layers.chain(of_workspaces).collect();
         files.retain(|(_, permissions)| !permissions.is_empty());
         let policies: Arc<[_]> =
             files.iter().map(|(scope, rules)| self.policy(rules, scope, disabled)).collect();
@@ -96,14 +97,18 @@ impl Planner<'_> {
     }
 
     fn file_of(&self, scope: &Scope) -> Arc<Path> {
-        scope.workspace().unwrap_or(self.setup.store.home()).join(HOOKS_FILE).into()
+        scope.hooks_file(&self.setup.store).into()
     }
 }
 
-/// Whether `hook` is of a scope that comes before `scope`. Plugins follow all scopes.
+/// Whether `hook` is of a scope that comes before `scope`. Plugins follow all scopes, but for
+/// the organisation's.
 fn runs_before(hook: &Planned, scope: &Scope) -> bool {
     let is_outer = |inner: &Path| {
         hook.scope.workspace().is_none_or(|outer| outer != inner && inner.starts_with(outer))
     };
-    hook.hook.source != Source::Plugin && scope.workspace().is_some_and(is_outer)
+    match hook.scope {
+        Scope::Organisation => *scope != Scope::Organisation,
+        _ => hook.hook.source != Source::Plugin && scope.workspace().is_some_and(is_outer),
+    }
 }

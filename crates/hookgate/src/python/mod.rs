@@ -2,10 +2,11 @@
 //! it is started without a script. Such a hook gets the `sitecustomize.py` beside this file.
 
 use std::borrow::Cow;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::process::Command;
 use std::{env, iter};
 
 use hookgate_platform::fs::write_cache;
@@ -70,14 +71,15 @@ pub(crate) fn with_bytecode_in<'a>(line: Cow<'a, str>, cache: &Path) -> Cow<'a, 
     if changed.len() == line.len() { line } else { changed.into() }
 }
 
-/// `path`, or else the inherited `PYTHONPATH`, after `folder`, which gets the start-up file.
-pub(crate) fn search_path(folder: &Path, path: Option<&OsStr>) -> Option<OsString> {
+/// The `PYTHONPATH` of `command` with `folder` in front, where the start-up file is put if need be.
+pub(crate) fn search_path(folder: &Path, command: &Command) -> Option<OsString> {
     let file = folder.join("sitecustomize.py");
     if !fs::read(&file).is_ok_and(|bytes| bytes == STARTUP.as_bytes()) {
         write_cache(&file, STARTUP.as_bytes()).ok()?;
     }
+    let set = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
+    let inherited = set.map_or_else(|| env::var_os("PYTHONPATH"), |(_, path)| path.map(Into::into));
     // An empty entry would be the working folder.
-    let inherited = path.map(Into::into).or_else(|| env::var_os("PYTHONPATH"));
     let inherited = inherited.filter(|path| !path.is_empty());
     env::join_paths(iter::once(folder.into()).chain(inherited.iter().flat_map(env::split_paths)))
         .ok()

@@ -64,7 +64,7 @@ impl Capture {
     fn add_config(&mut self, finder: &mut Finder, source: Source, file: &str) -> Result<(), Error> {
         let path = self.root.join(file);
         let Some((bytes, _)) = finder.probe.read(&path)? else { return Ok(()) };
-        let Config { entries, builtins, permissions, mut faults } =
+        let Config { entries, builtins, permissions, requires_trust, mut faults } =
             Config::parse(source, &path, &bytes)?;
         if source == Source::Claude {
             let (kept, refused) = builtins.for_workspace();
@@ -72,6 +72,9 @@ impl Capture {
             self.version.builtins = kept;
             self.version.permissions = permissions.into();
         }
+        faults.extend(requires_trust.then(|| {
+            "`requireTrust` is ignored in a workspace. Set it in ~/.hookgate/hooks.json".into()
+        }));
         faults.extend(entries.iter().filter_map(Entry::fault));
         self.diagnostics.extend(faults.into_iter().map(|fault| Diagnostic::new(&path, fault)));
         entries.into_iter().try_for_each(|entry| self.add_entry(finder, entry))
@@ -109,6 +112,10 @@ impl Capture {
                 self.version.missing_arguments.insert(name_of(&self.root, &path));
             }
         }
+        unpinned.extend(finder.unclear.drain(..).map(|path| {
+            let name = name_of(&self.root, &path);
+            format!("{name} is not pinned. If it is code, give it an ending or a run bit")
+        }));
         self.unpinned.insert(entry.to_string(), unpinned);
         self.version.entries.push(Arc::new(entry));
         Ok(())

@@ -160,7 +160,7 @@ impl Named<'_> {
             };
             launch.line = replace_word(&launch.line, &file.spelling, &target).into();
             // `python -m` names no path. From 3.11 on, this keeps it from looking in the workspace.
-            if file.spelling.is_empty() {
+            if file.spelling.is_empty() && self.executed.files.contains(file) {
                 launch.variables.push(("PYTHONSAFEPATH", "1".into()));
                 launch.variables.push(("PYTHONPATH", mirror.path(root).into()));
             }

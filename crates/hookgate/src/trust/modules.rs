@@ -73,31 +73,37 @@ impl Approved {
     }
 }
 
-/// The user's own modules and plugins, which need no approval, and the files outside of the
-/// store that they import.
-pub(crate) fn user_modules(store: &Store) -> Option<(ModuleSet, Vec<PathBuf>)> {
-    let home = store.home().to_owned();
-    if !Folders::USER.may_be_in(&home) {
+/// The modules and plugins below `root` that need no approval, and the files outside of the folder
+/// `own` that they import.
+pub(crate) fn own_modules(
+    root: &Path,
+    folders: Folders,
+    own: &Path,
+    cache: PathBuf,
+) -> Option<(ModuleSet, Vec<PathBuf>)> {
+    if !folders.may_be_in(root) {
         return None;
     }
-    let (root, cache) = (home.clone(), store.cache(&home));
     let (id, declarations, imports): (String, Vec<Declaration>, _) =
         remembered(&cache.join("modules.json"), |probe| {
-            let capture = modules::Capture::of(probe, &home, Folders::USER);
+            let capture = modules::Capture::of(probe, root, folders);
             let keys = capture.catalog.files().into_iter();
             let imports: Vec<_> = keys
                 .filter(|key| capture.catalog.declarations.iter().all(|it| it.path != *key))
-                .map(|key| modules::path_of(&home, key))
-                .filter(|path| !path.starts_with(store.dir()))
+                .map(|key| modules::path_of(root, key))
+                .filter(|path| !path.starts_with(own))
                 .collect();
             (capture.id(), capture.catalog.declarations, imports)
         });
-    let expected = id.clone();
+    let (expected, folder) = (id.clone(), root.to_owned());
     let capture = move || {
-        let capture = modules::Capture::of(&mut Probe::new(), &home, Folders::USER);
+        let capture = modules::Capture::of(&mut Probe::new(), &folder, folders);
         let changed =
             || Failure::new("it was being edited").with_cure("The same call may work now.");
         (capture.id() == expected).then_some(capture).ok_or_else(changed)
     };
-    Some((ModuleSet { id, root, cache, declarations, capture: Box::new(capture) }, imports))
+    Some((
+        ModuleSet { id, root: root.into(), cache, declarations, capture: Box::new(capture) },
+        imports,
+    ))
 }

@@ -72,11 +72,15 @@ pub(super) struct Finder<'a> {
     pub probe: &'a mut Probe,
     pub installed: Installed<'a>,
     searched: BTreeSet<PathBuf>,
+    /// The files among sources that have neither an ending nor a run bit. A script may read one as
+    /// code, or keep its state there, so it is not pinned.
+    pub unclear: Vec<PathBuf>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(root: &'a Path, probe: &'a mut Probe) -> Self {
-        Self { root, probe, installed: Installed::new(root), searched: BTreeSet::new() }
+        let installed = Installed::new(root);
+        Self { root, probe, installed, searched: BTreeSet::new(), unclear: Vec::new() }
     }
 
     /// What a command gets when it runs `path`.
@@ -100,18 +104,22 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// The arguments that are scripts for a wrapper to run, as in `sh wrap.sh guard.sh`: code in a
-    /// hook folder, or beside a script of the same command. They need not exist.
+    /// The arguments that are code for a program to run, as in `sh wrap.sh guard.sh`: a folder or a
+    /// source file in a hook folder, or a source file beside a script of the same command. A file
+    /// need not exist.
     pub fn scripts_among_arguments(&mut self, executed: &Executed) -> Vec<PathBuf> {
         let is_run = |path: &Path| executed.files.iter().any(|file| file.path == path);
         let is_beside_script =
             |path: &Path| executed.files.iter().any(|file| file.path.parent() == path.parent());
         let mut paths: Vec<_> = executed.arguments.iter().map(|it| it.path.clone()).collect();
         paths.retain(|path| {
-            relative(self.root, path)
-                .is_some_and(|name| is_in_hook_folder(&name) || is_beside_script(path))
-                && !is_run(path)
-                && self.is_code(path)
+            let Some(name) = relative(self.root, path).filter(|_| !is_run(path)) else {
+                return false;
+            };
+            match is_in_hook_folder(&format!("{name}/")) {
+                true => self.is_code(path) || self.is_folder(path),
+                false => is_beside_script(path) && self.is_code(path),
+            }
         });
         paths
     }
@@ -134,11 +142,19 @@ impl<'a> Finder<'a> {
                         sources.extend(self.sources(&path));
                     }
                 }
-                Ok(Some(metadata)) if !(metadata.is_file() && self.is_code(&path)) => {}
+                Ok(Some(metadata)) if !(metadata.is_file() && self.is_code(&path)) => {
+                    let is_hidden =
+                        path.file_name().is_some_and(|it| it.as_encoded_bytes()[0] == b'.');
+                    self.unclear.extend((path.extension().is_none() && !is_hidden).then_some(path));
+                }
                 Ok(Some(_)) | Err(_) => sources.push(path),
             }
         }
         sources
+    }
+
+    fn is_folder(&mut self, path: &Path) -> bool {
+        matches!(self.probe.metadata(path), Ok(Some(metadata)) if metadata.is_dir())
     }
 
     fn is_code(&mut self, path: &Path) -> bool {

@@ -3,13 +3,14 @@
 mod script;
 mod undo;
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::Result;
 use hookgate::text::inert;
 use hookgate::trust::{State, Workspace};
-use hookgate::{Plan, Standing};
+use hookgate::{Plan, Scope, Standing, Store};
 use hookgate_agents::setup::{Finding, Setup, Status};
 use hookgate_agents::{ALL, Agent, Environment};
 use serde::Serialize;
@@ -62,12 +63,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let session = super::session_here()?;
     let plan = session.plan();
 
-    let mut checks: Vec<_> =
-        agents.iter().map(|&it| agent(Setup { agent: it, binary, env })).collect();
+    let mut checks: Vec<_> = agents
+        .iter()
+        .map(|&it| agent(Setup { agent: it, binary, env, is_managed: it.is_managed() }))
+        .collect();
     if checks.is_empty() {
         let finding = Finding::new("hookgate is registered with no agent", "Run `hookgate setup`.");
         checks.push(Check::new("Agents", "", [finding]));
     }
+    checks.extend(organisation(&plan, session.store()));
     checks.extend(plan.workspaces.iter().map(workspace));
     checks.push(hooks(&plan, env));
     checks.push(match undo::check(&session.history()) {
@@ -103,14 +107,24 @@ fn agent(setup: Setup<'_>) -> Check {
     {
         findings.push(Finding::new(
             format!("a test event did not get through {binary}: {error}"),
-            format!("Install hookgate again, and run `hookgate setup {}`.", setup.agent.name),
+            format!("Install hookgate again, and run `{}`.", setup.command()),
         ));
     }
     let healthy = match setup.agent.verified {
+        true if setup.is_managed => "hooks fire, from its managed settings",
         true => "hooks fire",
         false => "registered; this adapter is not verified against the real agent",
     };
     Check::new(setup.agent.title, healthy, findings)
+}
+
+/// What the organisation's layer enforces, if there is one. Its faults are among those of the hooks.
+fn organisation(plan: &Plan, store: &Store) -> Option<Check> {
+    let enforced = plan.named().filter(|planned| planned.scope == Scope::Organisation);
+    let names = Vec::from_iter(BTreeSet::from_iter(enforced.map(|it| it.hook.name.as_str())));
+    let subject = format!("Organisation {}", store.organisation().display());
+    let summary = format!("enforces {}", inert(&names.join(", ")));
+    (!names.is_empty()).then(|| Check::new(&subject, &summary, []))
 }
 
 fn workspace(workspace: &Workspace) -> Check {

@@ -106,6 +106,7 @@ fn as_json(plan: &Plan) -> Value {
             "tools": hook.matcher.to_string(),
             "source": hook.source,
             "file": planned.file.as_deref().map(|file| file.to_string_lossy()),
+            "scope": scope_name(planned),
             "workspace": planned.scope.workspace().map(|root| root.to_string_lossy()),
             "command": planned.entry.as_ref().map(|entry| &entry.command),
             "timeout": hook.timeout.as_secs_f64(),
@@ -120,6 +121,7 @@ fn as_json(plan: &Plan) -> Value {
             "name": rule.name(),
             "rule": rule,
             "file": planned.file.as_deref().map(|file| file.to_string_lossy()),
+            "scope": scope_name(planned),
             "workspace": planned.scope.workspace().map(|root| root.to_string_lossy()),
             "state": state(plan, planned),
             "runs": planned.standing == Standing::Active,
@@ -134,6 +136,15 @@ fn as_json(plan: &Plan) -> Value {
     })
 }
 
+fn scope_name(planned: &Planned) -> &'static str {
+    match planned.scope {
+        Scope::Organisation => "organisation",
+        Scope::User => "user",
+        Scope::Workspace(_) => "workspace",
+        _ => BUILT_IN,
+    }
+}
+
 /// Whether a hook runs, and on whose word.
 fn state(plan: &Plan, planned: &Planned) -> &'static str {
     match (planned.standing, state_of(plan, planned)) {
@@ -143,6 +154,7 @@ fn state(plan: &Plan, planned: &Planned) -> &'static str {
         (Standing::Unapproved, _) => "untrusted",
         (Standing::Active, Some(State::Changed)) => "changed: runs as approved",
         (Standing::Active, Some(_)) => "trusted",
+        (Standing::Active, None) if planned.scope == Scope::Organisation => "enforced",
         (Standing::Active, None) => "on",
     }
 }

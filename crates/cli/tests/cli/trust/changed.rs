@@ -70,6 +70,44 @@ fn a_wrapper_gets_the_approved_script() {
 }
 
 #[test]
+fn code_in_a_hook_folder_that_a_command_names_is_pinned() {
+    let perl = "print STDERR 'v1'; exit 2";
+    for (command, path, code) in [
+        (
+            "run-parts --exit-on-error .ai4j/guards 2>&1 | head -1; exit 2",
+            ".ai4j/guards/a",
+            &*script("v1"),
+        ),
+        (
+            "for it in .ai4j/guards/*.sh; do sh \"$it\" || exit 2; done",
+            ".ai4j/guards/a.sh",
+            &script("v1"),
+        ),
+        ("perl -I.claude/hooks -MG -e1", ".claude/hooks/G.pm", perl),
+        (
+            "PYTHONPATH=.claude/hooks python3 -c 'import g'",
+            ".claude/hooks/g.py",
+            "print('v1'); exit(2)",
+        ),
+    ] {
+        let sandbox = approved(&[command], &[(path, code)]);
+        sandbox.write(path, code.replace("v1", "v2"));
+        for system in System::capable() {
+            let reason = system.blocks(&sandbox, "ls").unwrap();
+            let is_refused = system == System::Refusal && reason.contains("has changed");
+            assert!(reason == "v1" || is_refused, "{system:?}: {command}: {reason}");
+        }
+    }
+}
+
+#[test]
+fn the_review_marks_a_file_that_may_be_code_or_data() {
+    let sandbox = running("sh .ai4j/g.sh");
+    sandbox.write(".ai4j/g.sh", ". .ai4j/common").write(".ai4j/common", "");
+    assert_says!(sandbox.run(&["trust"]).stdout, "! .ai4j/common is not pinned");
+}
+
+#[test]
 fn a_script_for_a_wrapper_that_comes_after_the_approval_does_not_run() {
     let sandbox = approved(&["sh s/w.sh s/g.sh"], &[("s/w.sh", "[ ! -f \"$1\" ] || sh \"$1\"")]);
     sandbox.write("s/g.sh", CHANGED);

@@ -62,7 +62,16 @@ impl<'r> Approval<'_, 'r> {
             && (tool.cwd().is_none() || self.is_in_project(&Target::of(&cx.cwd_of(tool))))
             && !leaves_sandbox(tool);
         let mut redirections = analysis.accesses.iter().filter(|it| it.command.is_none());
-        if !is_understood || !redirections.all(|access| self.may_redirect(access)) {
+        // After a `cd` that may not have happened, a path may start in either folder.
+        let knows_its_folders = match self.call.skippable_cds().count() {
+            0 => true,
+            1 => redirections.clone().next().is_none(),
+            _ => false,
+        };
+        if !is_understood
+            || !knows_its_folders
+            || !redirections.all(|access| self.may_redirect(access))
+        {
             return None;
         }
 

@@ -104,7 +104,9 @@ fn in_usual_form(pattern: &str, forms: &Forms) -> Option<String> {
 /// `git:push *` and `git push:* --force` would match nothing, and evidently mean a space.
 fn without_stray_colon(pattern: &str) -> Cow<'_, str> {
     match pattern.split_once(':') {
-        Some((start, rest)) if rest.starts_with("* ") => format!("{start} *{}", &rest[2..]).into(),
+        Some((start, rest)) if rest.starts_with("* ") => {
+            format!("{start} *{} *", rest[2..].trim_end_matches([' ', '*'])).into()
+        }
         Some((program, rest)) if rest != "*" && !program.contains(' ') => {
             format!("{program} {rest}").into()
         }

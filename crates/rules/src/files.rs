@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hookgate_platform::fs::resolve;
 use hookgate_shell::{
-    Access, AccessKind, Analysis, Git, Options, Place, Target, is_listed, usual_name,
+    Access, AccessKind, Analysis, Command, Git, Options, Place, Target, is_listed, usual_name,
 };
 use walkdir::{DirEntry, WalkDir};
 
@@ -31,10 +31,10 @@ pub struct File {
 }
 
 /// The files that are used in this way, each as it is named and as what its links lead to.
-pub fn used(usage: Usage, analysis: &Analysis, project: &Path) -> Vec<File> {
+/// `extra` are accesses that the analysis does not list.
+pub fn used(usage: Usage, analysis: &Analysis, extra: &[Access], project: &Path) -> Vec<File> {
     let mut files = Vec::new();
-    let restored: Vec<_> = restored_by_git(analysis).collect();
-    for access in analysis.local_accesses().chain(&restored).filter(|it| usage.covers(it)) {
+    for access in analysis.local_accesses().chain(extra).filter(|it| usage.covers(it)) {
         let is_removed = access.kind == AccessKind::Move
             || (access.kind == AccessKind::Delete && access.recursive);
         let is_tree = access.recursive || is_removed;
@@ -56,7 +56,7 @@ pub fn used(usage: Usage, analysis: &Analysis, project: &Path) -> Vec<File> {
 }
 
 /// The files that `git checkout` and `git restore` are told to overwrite.
-fn restored_by_git(analysis: &Analysis) -> impl Iterator<Item = Access> {
+pub fn restored_by_git(analysis: &Analysis) -> impl Iterator<Item = Access> {
     let commands = analysis.commands.iter().enumerate().filter(|(_, it)| it.place == Place::Here);
     let restores = commands.filter_map(|(index, command)| {
         let git =
@@ -75,6 +75,28 @@ fn restored_by_git(analysis: &Analysis) -> impl Iterator<Item = Access> {
         (!options.has("staged") || options.has("worktree")).then(|| accesses.collect::<Vec<_>>())
     });
     restores.flatten()
+}
+
+/// What the line's relative paths mean if `cd` fails. Nothing if its folder exists or the line makes it.
+pub fn if_it_fails(cd: &Command, analysis: &Analysis) -> Vec<Access> {
+    let folder = cd.args().last().map(|folder| cd.cwd.join(folder.as_str()));
+    let is_missing = |folder: &Path| {
+        let makes_it = |it: &Access| it.kind.changes() && it.path.exact() == Some(folder);
+        !folder.is_dir() && !analysis.accesses.iter().any(makes_it)
+    };
+    if cd.place != Place::Here || !folder.is_some_and(|it| it.exact().is_some_and(is_missing)) {
+        return Vec::new();
+    }
+    let moved = |access: &Access| {
+        let mut access = access.clone();
+        access.path = cd.cwd.join(&access.spelling.replace(['"', '\''], ""));
+        access
+    };
+    let is_relative = |access: &&Access| {
+        let start = access.spelling.trim_start_matches(['"', '\'']).chars().next();
+        start.is_some_and(|c| !matches!(c, '/' | '~' | '$'))
+    };
+    analysis.local_accesses().filter(is_relative).map(moved).collect()
 }
 
 /// Where links lead from `path`, if that is elsewhere. Removing a link leaves its target alone.

@@ -16,14 +16,13 @@ fn rules() -> Value {
     ])
 }
 
-const ALLOWED: [&str; 10] = [
+const ALLOWED: [&str; 9] = [
     "cargo test",
     "cargo test --workspace -- --nocapture 2>&1",
     "tail -n 5 'a b.log' logs/*.log",
     "git status",
     "echo \"a; b\" '$(c)'",
     "RUST_LOG=debug cargo test",
-    "cd src",
     "echo a > out/a.txt",
     "tail < a.log 2>/dev/null",
     "echo ~ $HOME",
@@ -268,4 +267,24 @@ fn any_command_that_is_not_allowed_ends_the_approval_wherever_it_is() {
     }
     // The property would also hold if nothing were ever approved.
     assert!(approved > 3600, "only {approved} of the lines without the command were approved");
+}
+
+#[test]
+fn a_cd_that_may_fail_vouches_for_no_path_after_it() {
+    Machine::new().allows(
+        rules(),
+        &[
+            "cd out && echo a > a.txt",
+            "cd src; cargo test 2>/dev/null",
+            "cd a && cd b && cargo test",
+        ],
+        &[
+            "cd out/missing; echo a > .env",
+            "cd out\necho a > a.txt",
+            "cargo test && cd out; echo a > a.txt",
+            "cd out || echo a; echo a > a.txt",
+            "! cd out && echo a > a.txt",
+            "cd a/b; cd ../..; cargo test",
+        ],
+    );
 }

@@ -159,7 +159,11 @@ fn options_match_in_any_order() {
         &["git push origin main --force", "git -C a push -u --force"],
         &["git push --force-with-lease", "git fetch --force", "git push -o 'a --force'"],
     );
-    machine.denies("Bash(git push:* --force)", &["git push a --force"], &["git push a"]);
+    machine.denies(
+        "Bash(git push:* --force)",
+        &["git push a --force", "git push --force a"],
+        &["git push a"],
+    );
     machine.denies("Bash(git commit -n *)", &["git commit -anm x"], &["git commit -m 'use -n'"]);
     machine.denies(
         "Bash(kubectl --context prod *)",

@@ -174,3 +174,18 @@ fn links_are_followed() {
         ],
     );
 }
+
+#[test]
+fn a_path_after_a_cd_that_will_fail_counts_from_the_old_folder() {
+    let machine = Machine::new();
+    machine.write("src/a", "");
+    machine.denies(
+        "Edit(/gen/**)",
+        &["cd missing; echo a > gen/a", "cd src/missing\nrm 'gen/a'"],
+        &[
+            "cd src; echo a > gen/a",
+            "cd missing && echo a > gen/a",
+            "mkdir new; cd new; touch gen/a",
+        ],
+    );
+}

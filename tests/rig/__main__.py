@@ -68,6 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="allow: tools are approved beforehand; default: the agent's own rules decide",
     )
     add("--no-trust", action="store_true", help="skip the user's trust step (Codex, Gemini)")
+    add("--version", help="run this older version of the agent")
     add("--model", help="the model name, which decides the tools some agents offer")
     add("--input-tokens", type=int, default=1, help="usage to report, to provoke compaction")
     add("--timeout", type=float, default=120, help="seconds until the agent is ended")

@@ -57,6 +57,7 @@ class Agent:
     """One agent: its pinned package, its tool vocabulary and how to start it."""
 
     package: str
+    older_versions: tuple[str, ...] = ()
     model: str
     shell_tool: str
     write_tool: str
@@ -103,6 +104,7 @@ class Agent:
 
 class Claude(Agent):
     package = "@anthropic-ai/claude-code@2.1.358"
+    older_versions = ("2.0.71", "2.1.118")
     model = "claude-sonnet-4-6"
     shell_tool, write_tool, read_tool = "Bash", "Write", "Read"
     mcp_file = ".claude.json"

@@ -21,9 +21,9 @@ NODE_VERSION = "24.16.0"
 SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"]
 
 
-def tool_dirs(tools: Path) -> tuple[Path, Path]:
-    """Where `install` puts node's programs and the agents' programs."""
-    return tools / "node/bin", tools / "pkgs/node_modules/.bin"
+def tool_dirs(tools: Path, version: str | None = None) -> tuple[Path, Path]:
+    """Where `install` puts node's programs, and the agents' or those of one older version."""
+    return tools / "node/bin", tools / (version or "pkgs") / "node_modules/.bin"
 
 
 def install(args: argparse.Namespace) -> None:
@@ -46,10 +46,14 @@ def install(args: argparse.Namespace) -> None:
     packages = [AGENTS[name].package for name in args.only or AGENTS]
     options = ["--save-exact", "--no-audit", "--no-fund"]
     call(npm, "install", "--prefix", args.dir / "pkgs", *options, *packages)
+    for agent in (AGENTS[name] for name in args.only or AGENTS):
+        for version in agent.older_versions:
+            older = f"{agent.package.rpartition('@')[0]}@{version}"
+            call(npm, "install", "--prefix", args.dir / version, *options, older)
 
 
 def clean_environment(args: argparse.Namespace, scratch: str) -> dict[str, str]:
-    path = [*args.path, *tool_dirs(args.tools), *SYSTEM_PATH]
+    path = [*args.path, *tool_dirs(args.tools, args.version), *SYSTEM_PATH]
     return {
         "HOME": str(args.home),
         "PATH": os.pathsep.join(map(str, path)),
@@ -64,7 +68,7 @@ def clean_environment(args: argparse.Namespace, scratch: str) -> dict[str, str]:
 
 def run(args: argparse.Namespace) -> None:
     agent = AGENTS[args.agent]
-    program = tool_dirs(args.tools)[1] / args.agent
+    program = tool_dirs(args.tools, args.version)[1] / args.agent
     if not program.exists():
         raise RigError(
             f"{program} is missing; run `python3 -m tests.rig install {args.tools}` first"

@@ -126,6 +126,8 @@ pub enum Role {
     Event(EventKind),
     /// `post_tool_use`, where the agent has another event for a tool that failed.
     Failure,
+    /// `pre_tool_use` for a shell command in the text of a skill. A reply can only block it.
+    SkillCommand,
     /// An event that another one covers. It is understood, and not registered.
     Spare(EventKind),
     /// The last moment at which a turn can be ended before the model sees its tools' results.
@@ -145,6 +147,7 @@ impl Trigger {
         match self.role {
             Role::Event(kind) | Role::Spare(kind) => kind,
             Role::Failure => EventKind::PostToolUse,
+            Role::SkillCommand => EventKind::PreToolUse,
             Role::Checkpoint | Role::SubagentCheckpoint => EventKind::UserPromptSubmit,
         }
     }

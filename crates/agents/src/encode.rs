@@ -80,7 +80,7 @@ impl Request {
         {
             context.push(format!("Pass this message on to the user:\n{message}"));
         }
-        if agent.can(Ability::Context(kind)) && !prompt_is_blocked {
+        if self.can(Ability::Context(kind)) && !prompt_is_blocked {
             let mut now = [pending.take(Item::Context), context].concat();
             context = now.split_off(count_within(&now, agent.context_limit));
             answer.context = joined(now);

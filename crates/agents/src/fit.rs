@@ -50,6 +50,11 @@ impl Request {
         verdict
     }
 
+    /// Whether the agent can do this at this event.
+    pub(crate) fn can(&self, ability: Ability) -> bool {
+        self.agent.can(ability) && self.trigger.role != Role::SkillCommand
+    }
+
     /// Whether this event has a tool's output that the agent sends on whatever the reply.
     pub(crate) fn has_fixed_output(&self) -> bool {
         self.trigger.kind() == EventKind::PostToolUse && !self.replaces_output()
@@ -75,7 +80,7 @@ impl Request {
             "command" => Ability::RewriteCommand,
             _ => Ability::RewriteArguments,
         };
-        if new.name == old.name && changed.all(|key| self.agent.can(needed(key))) {
+        if new.name == old.name && changed.all(|key| self.can(needed(key))) {
             verdict.replacement = Some(Change::Call(new));
             return;
         }
@@ -177,7 +182,7 @@ impl Request {
 
     fn fit_ruling(&self, verdict: &mut Verdict) {
         let before_tool = self.trigger.kind() == EventKind::PreToolUse;
-        let can = |ability| before_tool && self.agent.can(ability);
+        let can = |ability| before_tool && self.can(ability);
         if let Ruling::Ask(reason) = &mut verdict.ruling
             && let Some(questions) = questions(&verdict.trace)
         {

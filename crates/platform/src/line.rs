@@ -17,6 +17,8 @@ pub enum Dialect {
 pub enum Otherwise<'a> {
     /// It exits with 0.
     Succeed,
+    /// It fails too.
+    Fail,
     /// It prints this and exits with 0.
     Print(&'a str),
     /// It prints this as an error and exits with 2.
@@ -34,6 +36,7 @@ impl Dialect {
             Self::Posix => {
                 let otherwise = match otherwise {
                     Otherwise::Succeed => "true".into(),
+                    Otherwise::Fail => "exit 1".into(),
                     Otherwise::Print(text) => format!("printf %s {}", self.quote(text)),
                     Otherwise::Complain(text) => {
                         format!("{{ printf %s {} >&2; exit 2; }}", self.quote(text))
@@ -44,6 +47,7 @@ impl Dialect {
             Self::PowerShell => {
                 let otherwise = match otherwise {
                     Otherwise::Succeed => String::new(),
+                    Otherwise::Fail => "exit 1; ".into(),
                     Otherwise::Print(text) => {
                         format!("[Console]::Out.Write({}); ", self.quote(text))
                     }
@@ -89,7 +93,8 @@ impl Dialect {
         command
     }
 
-    fn quote(self, text: &str) -> String {
+    /// `text` as one word of a line.
+    pub fn quote(self, text: &str) -> String {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
         match self {
             Self::Posix if text.chars().all(is_plain) => text.into(),

@@ -14,7 +14,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, ManagedKey, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::payload::{Decoded, Payload};
-use crate::setup::{Layout, Leniency, Managed, Registration, hook, shell};
+use crate::setup::{Layout, Leniency, Managed, Registration, Versions, hook, shell};
 use crate::{Agent, Role, Trigger};
 
 /// On Linux, macOS and Windows.
@@ -60,6 +60,8 @@ pub static AGENT: Agent = Agent {
         grouped: true,
         tolerates: &[Leniency::ByteOrderMark],
         exit_blocks: &[PreToolUse, UserPromptSubmit],
+        matchers: &[],
+        versions: Some(&VERSIONS),
         approves: None,
         importable: Some(".claude/settings.json"),
     }),
@@ -119,12 +121,28 @@ const TRIGGERS: &[Trigger] = &[
     Trigger::new("SubagentStart", SubagentStart),
     Trigger::new("SubagentStop", SubagentStop),
     Trigger::new("Notification", Notification),
+    Trigger { name: SKILL_EVENT, role: Role::SkillCommand },
 ];
+
+const SKILL_EVENT: &str = "PreSkillShellCommand";
+
+/// `PostToolUse` keeps its shell, since Claude Code sends the output even if that hook dies. So does
+/// the prompt, whose line tells a user without the binary how to go on.
+static VERSIONS: Versions = Versions {
+    variable: ("AI_AGENT", "claude-code_"),
+    events: &[
+        ([2, 0, 71], &[FAILURE_EVENT, "PermissionRequest", "SubagentStart"]),
+        ([2, 1, 118], &["PostToolBatch", "PostCompact", "StopFailure", SKILL_EVENT]),
+    ],
+    without_shell: ([2, 1, 358], &["PreToolUse", FAILURE_EVENT, "PostToolBatch"]),
+};
 
 fn entry(trigger: &Trigger, line: String) -> Value {
     hook(json!({
         "type": "command", "command": line, "shell": shell(), "timeout": HOUR.as_secs(),
         "onFailure": trigger.kind().fails_closed().then_some("block"),
+        // Beside a hook's objection the model reads this, or else our line with its fallback text.
+        "statusMessage": (trigger.kind() == PostToolUse).then_some("hookgate"),
     }))
 }
 

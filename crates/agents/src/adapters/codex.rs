@@ -70,6 +70,8 @@ pub static AGENT: Agent = Agent {
         grouped: true,
         tolerates: &[],
         exit_blocks: &[PreToolUse, PostToolUse, UserPromptSubmit],
+        matchers: &[],
+        versions: None,
         approves: Some(codex_approves),
         importable: Some(".codex/hooks.json"),
     }),

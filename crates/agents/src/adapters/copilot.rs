@@ -70,6 +70,8 @@ pub static AGENT: Agent = Agent {
         grouped: false,
         tolerates: &[],
         exit_blocks: &[],
+        matchers: &[],
+        versions: None,
         approves: None,
         importable: None,
     }),

@@ -55,6 +55,8 @@ pub static AGENT: Agent = Agent {
         grouped: false,
         tolerates: &[Leniency::ByteOrderMark, Leniency::Comments],
         exit_blocks: &[],
+        matchers: &[],
+        versions: None,
         approves: None,
         importable: None,
     }),

@@ -55,6 +55,9 @@ pub static AGENT: Agent = Agent {
         grouped: true,
         tolerates: &[Leniency::Comments],
         exit_blocks: &[PreToolUse, PostToolUse, UserPromptSubmit],
+        // `PreCompress` also fires before every request, as `auto`.
+        matchers: &[("PreCompress", "manual")],
+        versions: None,
         approves: None,
         importable: None,
     }),

@@ -68,6 +68,8 @@ pub static AGENT: Agent = Agent {
         grouped: true,
         tolerates: &[Leniency::ByteOrderMark, Leniency::Comments],
         exit_blocks: &[PreToolUse, UserPromptSubmit],
+        matchers: &[],
+        versions: None,
         approves: None,
         importable: None,
     }),

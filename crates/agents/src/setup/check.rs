@@ -18,6 +18,7 @@ impl Setup<'_> {
             let cure = format!("Mend the file, then run `{}`.", self.command());
             vec![Finding::new(error, cure)]
         });
+        findings.extend(self.too_old());
         findings.extend(self.agent.switched_off(self.env, project));
         findings.extend(self.agent.allows_only_managed_hooks().filter(|_| !self.is_managed));
         findings
@@ -49,11 +50,11 @@ impl Setup<'_> {
         }
         let Some(layout) = self.agent.registration.layout() else { return Ok(Vec::new()) };
         let document = self.open()?;
-        let is_fatal = |liberty| !layout.tolerates.contains(&liberty) && document.takes(liberty);
-        if let Some((_, liberty)) = Leniency::ALL.into_iter().find(|&(it, _)| is_fatal(it)) {
+        let is_fatal = |leniency| !layout.tolerates.contains(&leniency) && document.needs(leniency);
+        if let Some((_, leniency)) = Leniency::ALL.into_iter().find(|&(it, _)| is_fatal(it)) {
             return Ok(vec![Finding::new(
-                format!("{title} cannot read {} because of its {liberty}", file.display()),
-                format!("Save it without the {liberty}. Until then, no hook runs."),
+                format!("{title} cannot read {} because of its {leniency}", file.display()),
+                format!("Save it without the {leniency}. Until then, no hook runs."),
             )]);
         }
         let Some(approves) = layout.approves.filter(|_| !self.is_managed) else {

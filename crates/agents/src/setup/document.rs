@@ -83,9 +83,9 @@ impl Document {
         Ok(Self { path: path.into(), before, pristine: root.to_string(), root, top })
     }
 
-    /// Whether the file as it was read takes this liberty.
-    pub fn takes(&self, liberty: Leniency) -> bool {
-        let without = match liberty {
+    /// Whether the file as it was read needs this leniency.
+    pub fn needs(&self, leniency: Leniency) -> bool {
+        let without = match leniency {
             Leniency::ByteOrderMark => return self.before.iter().any(|it| it.starts_with(BOM)),
             Leniency::Comments => ParseOptions { allow_comments: false, ..JSONC },
             Leniency::TrailingCommas => ParseOptions { allow_trailing_commas: false, ..JSONC },
@@ -100,7 +100,7 @@ impl Document {
     /// What has been changed so far.
     pub fn edit(&self) -> Edit {
         let (path, before, text) = (self.path.clone(), self.before.clone(), self.root.to_string());
-        let bom = if self.takes(Leniency::ByteOrderMark) { BOM } else { "" };
+        let bom = if self.needs(Leniency::ByteOrderMark) { BOM } else { "" };
         let after =
             if text == self.pristine { before.clone() } else { Some(format!("{bom}{text}")) };
         Edit { path, before, after }

@@ -63,8 +63,8 @@ impl<'a> Setup<'a> {
         let mut edits = Vec::new();
         // First, so that hookgate's own group is the last of each list and keeps the others' places.
         match from == own_file {
-            true => self.put_in(layout, &source)?,
-            false => edits.extend(self.registered()?),
+            true => self.put_in(layout, &source, self.target())?,
+            false => edits.extend(self.registered(self.target())?),
         }
 
         let (mut found, mut imported) = (Vec::new(), Vec::new());
@@ -113,7 +113,7 @@ impl<'a> Setup<'a> {
                 stays.is_some() && later.event == hook.event && later.place.0 == hook.place.0
             };
             let stays = match layout.approves {
-                _ if self.binary_in(hook.command()).is_some() => Some(String::new()),
+                _ if self.binary_of(&hook).is_some() => Some(String::new()),
                 Some(_) if super::approval::is_switched_off(&settings, &source.path, &hook) => {
                     Some(format!("it is switched off in {}", self.agent.title))
                 }
@@ -124,7 +124,7 @@ impl<'a> Setup<'a> {
             };
             hooks.push((hook, stays));
         }
-        hooks.retain(|(hook, _)| self.binary_in(hook.command()).is_none());
+        hooks.retain(|(hook, _)| self.binary_of(hook).is_none());
         hooks.reverse();
         hooks
     }

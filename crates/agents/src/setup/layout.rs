@@ -8,6 +8,7 @@ use hookgate_platform::line::{Dialect, Otherwise};
 use serde_json::{Value, json};
 
 use super::document::{Document, Placed};
+use super::versions::{Target, Versions};
 use super::{MANAGED_FLAG, Setup};
 use crate::{Agent, Role, Trigger};
 
@@ -49,6 +50,10 @@ pub(crate) struct Layout {
     /// The events that exit code 2 blocks, with the reason shown. That holds even after half a
     /// reply. For the others, a line whose binary fails prints a whole reply.
     pub exit_blocks: &'static [EventKind],
+    /// Events, and a matcher for each that spares a process which would have nothing to do.
+    pub matchers: &'static [(&'static str, &'static str)],
+    /// For an agent whose older versions need other entries.
+    pub versions: Option<&'static Versions>,
     /// For an agent that runs a hook only once the user has approved it, at its place in the list.
     pub approves: Option<Approves>,
     /// The file of a project's own hooks, for an agent whose hooks can be imported as they are.
@@ -80,6 +85,8 @@ impl Setup<'_> {
         let reply;
         let exit_blocks = self.agent.registration.layout().map_or(&[][..], |it| it.exit_blocks);
         let otherwise = match trigger.kind() {
+            // Its error is how hookgate says that it has ended a turn.
+            EventKind::SessionShutdown if self.agent.has_checkpoint() => Otherwise::Fail,
             kind if !kind.fails_closed() => Otherwise::Succeed,
             kind if exit_blocks.contains(&kind) => Otherwise::Complain(&reason),
             _ => {
@@ -87,28 +94,50 @@ impl Setup<'_> {
                 Otherwise::Print(reply.trim_end())
             }
         };
+        Dialect::NATIVE.line(self.binary, &self.arguments(trigger).join(" "), otherwise)
+    }
+
+    pub(super) fn arguments(self, trigger: &Trigger) -> Vec<&'static str> {
         let words = ["hook", self.agent.name, trigger.name].into_iter();
-        let words: Vec<_> = words.chain(self.is_managed.then_some(MANAGED_FLAG)).collect();
-        Dialect::NATIVE.line(self.binary, &words.join(" "), otherwise)
+        words.chain(self.is_managed.then_some(MANAGED_FLAG)).collect()
+    }
+
+    fn entry(self, layout: &Layout, trigger: &Trigger, target: Target) -> Value {
+        if !target.skips_shell(trigger) {
+            return (layout.hook)(trigger, self.line(trigger));
+        }
+        let mut entry = (layout.hook)(trigger, self.binary.into());
+        entry["args"] = self.arguments(trigger).into();
+        entry
     }
 
     /// Leaves an entry that is right as it is, and mends one that is not in its place.
-    pub(super) fn put_in(self, layout: &Layout, document: &Document) -> Result<(), Error> {
+    pub(super) fn put_in(
+        self,
+        layout: &Layout,
+        document: &Document,
+        target: Target,
+    ) -> Result<(), Error> {
         if !layout.grouped {
             document.set_default("version", &json!(1));
         }
         self.forced().try_for_each(|(path, value)| document.set(&path, value))?;
-        let is_wanted =
-            |hook: &Placed| self.agent.registered_triggers().any(|it| it.name == hook.event);
-        self.take_out(layout, document, |hook| !is_wanted(hook) || hook.is_narrowed());
-        for trigger in self.agent.registered_triggers() {
-            let wanted = (layout.hook)(trigger, self.line(trigger));
+        let triggers = || self.agent.registered_triggers().filter(|it| target.knows(it));
+        let matcher = |event: &str| layout.matchers.iter().find(|it| it.0 == event).map(|it| it.1);
+        let is_wanted = |hook: &Placed| {
+            triggers().any(|it| it.name == hook.event)
+                && hook.matcher() == matcher(&hook.event).unwrap_or_default()
+        };
+        self.take_out(layout, document, |hook| !is_wanted(hook));
+        for trigger in triggers() {
+            let wanted = self.entry(layout, trigger, target);
             let mut ours = self.ours(document).into_iter().filter(|it| it.event == trigger.name);
             match ours.next() {
                 Some(hook) if hook.value == wanted => {}
                 Some(hook) => hook.replace(&wanted),
                 None if layout.grouped => {
-                    document.append(trigger.name, &json!({ "hooks": [wanted] }))?;
+                    let group = json!({ "matcher": matcher(trigger.name), "hooks": [wanted] });
+                    document.append(trigger.name, &hook(group))?;
                 }
                 None => document.append(trigger.name, &wanted)?,
             }
@@ -129,7 +158,7 @@ impl Setup<'_> {
 
     pub(super) fn ours(self, document: &Document) -> Vec<Placed> {
         let mut hooks = document.hooks();
-        hooks.retain(|hook| self.binary_in(hook.command()).is_some());
+        hooks.retain(|hook| self.binary_of(hook).is_some());
         hooks
     }
 }

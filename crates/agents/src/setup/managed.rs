@@ -73,7 +73,7 @@ impl Setup<'_> {
         // The same change to the file as JSON tells whether there is anything to do.
         let as_json = self.open()?;
         match is_registered {
-            true => self.put_in(layout, &as_json)?,
+            true => self.put_in(layout, &as_json, self.target())?,
             false => self.take_out(layout, &as_json, |_| true),
         }
         if !as_json.edit().changes() {

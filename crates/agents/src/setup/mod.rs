@@ -11,10 +11,12 @@ mod import;
 mod imported;
 mod layout;
 mod managed;
+mod outdated;
 mod probe;
 mod receipt;
 mod rules;
 mod switches;
+mod versions;
 
 use std::path::{Path, PathBuf};
 
@@ -32,10 +34,12 @@ pub use receipt::Edit;
 pub use rules::FoundRule;
 pub use switches::guard;
 pub(crate) use switches::read_settings;
+pub(crate) use versions::Versions;
 
 use crate::{Agent, Environment};
-use document::{Document, read};
+use document::{Document, Placed, read};
 use receipt::Receipt;
+use versions::Target;
 
 /// The line of a plugin that holds the binary's path.
 const BINARY_LINE: &str = "const BINARY = ";
@@ -92,14 +96,16 @@ impl Setup<'_> {
         let binary = match &self.agent.registration {
             Registration::Settings(_) => {
                 let hooks = self.open()?.hooks();
-                hooks.iter().find_map(|hook| self.binary_in(hook.command()))
+                hooks.iter().find_map(|hook| self.binary_of(hook))
             }
             Registration::Plugin(_) => text.lines().find_map(|line| {
                 serde_json::from_str(line.strip_prefix(BINARY_LINE)?.strip_suffix(';')?).ok()
             }),
         };
         let Some(binary) = binary else { return Ok(Status::Absent) };
-        Ok(match (Setup { binary: &binary, ..self }).registered()?.iter().any(Edit::changes) {
+        let registered = Setup { binary: &binary, ..self };
+        let target = registered.target();
+        Ok(match registered.differs(target)? && registered.differs(target.with_shell())? {
             true => Status::Partial(binary),
             false => Status::Whole(binary),
         })
@@ -107,11 +113,12 @@ impl Setup<'_> {
 
     /// Registers the binary for every event, and tells whether that changed anything.
     pub fn register(self) -> Result<bool, Error> {
-        if !self.registered()?.iter().any(Edit::changes) {
+        let target = self.target();
+        if !self.differs(target)? {
             return Ok(false);
         }
         let _lock = self.lock()?;
-        Receipt::load(self)?.commit(&self.registered()?)?;
+        Receipt::load(self)?.commit(&self.registered(target)?)?;
         Ok(true)
     }
 
@@ -145,8 +152,13 @@ impl Setup<'_> {
         Ok(Removal { changed, restored })
     }
 
+    /// Whether to register for `target` would change anything.
+    fn differs(self, target: Target) -> Result<bool, Error> {
+        Ok(self.registered(target)?.iter().any(Edit::changes))
+    }
+
     /// The agent's files as they are, and with hookgate registered in them.
-    fn registered(self) -> Result<Vec<Edit>, Error> {
+    fn registered(self, target: Target) -> Result<Vec<Edit>, Error> {
         let file = self.file();
         match &self.agent.registration {
             Registration::Settings(layout) if self.is_toml() => {
@@ -154,7 +166,7 @@ impl Setup<'_> {
             }
             Registration::Settings(layout) => {
                 let document = Document::open(&file)?;
-                self.put_in(layout, &document)?;
+                self.put_in(layout, &document, target)?;
                 Ok(vec![document.edit()])
             }
             Registration::Plugin(source) => {
@@ -185,12 +197,25 @@ impl Setup<'_> {
         self.agent.breakdown("is missing or was killed", self.env)
     }
 
-    /// The binary that `line` runs, if it is a registration of hookgate.
+    /// The binary that `hook` runs, if it is a registration of hookgate.
+    fn binary_of(self, hook: &Placed) -> Option<String> {
+        match hook.value["args"].get(0) {
+            Some(first) => {
+                (first == "hook" && self.is_hookgate(hook.command())).then(|| hook.command().into())
+            }
+            None => self.binary_in(hook.command()),
+        }
+    }
+
+    /// The same for a shell's line.
     fn binary_in(self, line: &str) -> Option<String> {
         let (program, rest) = Dialect::NATIVE.split(line);
-        let name = Path::new(&program).file_name()?.to_string_lossy();
-        let is_ours = name.starts_with("hookgate") || program == self.binary;
-        (is_ours && rest.trim_start().starts_with("hook ")).then_some(program)
+        (self.is_hookgate(&program) && rest.trim_start().starts_with("hook ")).then_some(program)
+    }
+
+    fn is_hookgate(self, program: &str) -> bool {
+        let name = Path::new(program).file_name().unwrap_or_default();
+        name.to_string_lossy().starts_with("hookgate") || program == self.binary
     }
 
     /// The file of a registration in settings.

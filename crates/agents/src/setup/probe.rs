@@ -1,6 +1,7 @@
 //! Proof that the registered command works: an event goes in, and a guard's block comes out.
 
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
 use hookgate::config::HOOKS_FILE;
@@ -31,7 +32,12 @@ impl Setup<'_> {
         fs::write(scratch.path().join(HOOKS_FILE), hooks.to_string())?;
 
         let trigger = self.agent.trigger_for(Role::Event(EventKind::PreToolUse));
-        let mut command = Dialect::NATIVE.command(&self.line(trigger.ok_or("it has no tools")?));
+        let trigger = trigger.ok_or("it has no tools")?;
+        let mut command = Dialect::NATIVE.command(&self.line(trigger));
+        if self.target().skips_shell(trigger) {
+            command = Command::new(self.binary);
+            command.args(self.arguments(trigger));
+        }
         command.current_dir(&scratch).envs(["HOME", "USERPROFILE"].map(|it| (it, scratch.path())));
         if let Project::Variable(name) = self.agent.project {
             command.env(name, scratch.path());

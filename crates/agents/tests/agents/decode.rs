@@ -41,7 +41,12 @@ fn every_payload_is_an_event_but_the_quirks() {
     };
     let mut quirks: Vec<_> = all_samples().into_iter().filter(|name| !is_event(name)).collect();
     quirks.sort();
-    let expected = ["claude/PostToolBatch", "gemini/PreCompress", "qwen/UserPromptSubmit-empty"];
+    let expected = [
+        "claude/PostToolBatch",
+        "gemini/PreCompress",
+        "qwen/PostToolBatch",
+        "qwen/UserPromptSubmit-empty",
+    ];
     assert_eq!(quirks, expected);
 }
 

@@ -43,6 +43,10 @@ impl Args {
     pub fn plain(args: &[OsString]) -> Option<Self> {
         let managed = args.last()? == MANAGED_FLAG;
         let (agent, event) = match &args[..args.len() - usize::from(managed)] {
+            // Cursor and older versions of Claude Code run its entries without their `args`.
+            [_] if std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !stdin().is_terminal() => {
+                (&OsString::from("claude"), None)
+            }
             [_, hook, agent] if hook == "hook" => (agent, None),
             [_, hook, agent, event] if hook == "hook" => {
                 (agent, Some(event.to_str().filter(|word| !word.starts_with('-'))?.into()))
@@ -104,7 +108,8 @@ fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
 
     let session = session(&request, env.clone()).context("could not start")?;
     let dispatch = session.plan_event(event);
-    let verdict = dispatch.run_chain();
+    let mut verdict = dispatch.run_chain();
+    verdict.effects.notices.extend(request.outdated_notice(&pending, env));
     let verdict = request.fit(verdict, &pending);
     let verdict = dispatch.finish(verdict);
     print_notices(&request, &verdict);

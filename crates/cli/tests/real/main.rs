@@ -20,6 +20,7 @@ mod more_events;
 mod organisation;
 mod output;
 mod particulars;
+mod registration;
 mod rig;
 mod rules;
 mod scenarios;

@@ -8,7 +8,7 @@ use hookgate::{EventKind, Source};
 use hookgate_agents::Agent;
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Ran, Sandbox};
+use crate::support::{BINARY, PATH, Ran, Sandbox};
 
 pub const PROMPT: &str = "Please tidy the project";
 
@@ -20,6 +20,8 @@ pub struct Trial {
     pub agent: &'static Agent,
     /// The registered binary, at a path that needs quoting.
     pub binary: PathBuf,
+    /// An older version of the agent to run, in place of the pinned one.
+    pub version: Option<&'static str>,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -57,9 +59,24 @@ impl Trial {
         let binary = sandbox.path("~/it's $HOME/hookgate");
         std::fs::create_dir(binary.parent().unwrap()).unwrap();
         sandbox.feed(sandbox.program("cp").arg(BINARY).arg(&binary), "").success();
-        let trial = Self { sandbox, agent: hookgate_agents::find(agent).unwrap(), binary, _turn };
-        trial.hookgate(&["setup", agent]).success();
+        let agent = hookgate_agents::find(agent).unwrap();
+        let trial = Self { sandbox, agent, binary, version: None, _turn };
+        trial.hookgate(&["setup", agent.name]).success();
         trial
+    }
+
+    /// Runs `setup` again, from a path that needs no quoting and with the agent's program on `PATH`.
+    pub fn set_up_with_agent_on_path(&mut self) {
+        let plain = self.root.join("hookgate");
+        std::fs::rename(&self.binary, &plain).unwrap();
+        self.binary = plain;
+        let programs = tools().join(self.version.unwrap_or("pkgs")).join("node_modules/.bin");
+        let path = format!("{}:{}:{PATH}", tools().join("node/bin").display(), programs.display());
+        self.feed(
+            self.program(&self.binary).args(["setup", self.agent.name]).env("PATH", path),
+            "",
+        )
+        .success();
     }
 
     /// Runs the registered binary.
@@ -96,12 +113,11 @@ impl Trial {
 
     /// Runs the agent. `args` are the rig's: `--shell LINE`, `--write PATH=TEXT` and so on.
     pub fn run_agent(&self, prompt: &str, args: &[&str]) -> Run {
-        let tools = std::env::var_os("HOOKGATE_AGENT_TOOLS")
-            .expect("set HOOKGATE_AGENT_TOOLS to the folder of `python3 -m tests.rig install`");
         let mut rig = self.program("python3");
         rig.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
         rig.args(["-B", "-m", "tests.rig", "run", self.agent.name, "--timeout", "180"]);
-        rig.arg("--tools").arg(tools).arg("--home").arg(&self.home);
+        rig.arg("--tools").arg(tools()).arg("--home").arg(&self.home);
+        rig.args(self.version.map(|version| format!("--version={version}")));
         rig.arg("--workspace").arg(&self.project).args(["--prompt", prompt]).args(args);
         let report = self.feed(&mut rig, "").json();
 
@@ -124,6 +140,11 @@ impl Trial {
             calls_made: serde_json::from_value(report["calls_made"].clone()).unwrap(),
         }
     }
+}
+
+fn tools() -> PathBuf {
+    let tools = std::env::var_os("HOOKGATE_AGENT_TOOLS");
+    tools.expect("set HOOKGATE_AGENT_TOOLS to the folder of `python3 -m tests.rig install`").into()
 }
 
 impl Run {

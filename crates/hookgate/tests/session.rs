@@ -23,7 +23,7 @@ fn guard(project: &Path, version: &str) {
 
 #[test]
 #[cfg(unix)]
-fn the_gates_outcome_is_a_value_and_takes_effect_at_once() {
+fn trust_is_a_value_and_takes_effect_at_once() {
     let (project, home) = (tempdir().unwrap(), tempdir().unwrap());
     guard(project.path(), "v1");
     let session = Session::builder(&project).home(&home).build().unwrap();
@@ -82,4 +82,13 @@ fn a_built_in_that_the_build_lacks_has_failed() {
     let ruling = session.pre_tool_use(&ToolCall::shell("ls")).ruling;
     let names_feature = ruling.reason().map(|reason| reason.contains("`builtins` feature"));
     assert_eq!(names_feature, (!cfg!(feature = "builtins")).then_some(true), "{ruling:?}");
+}
+
+#[test]
+fn the_organisations_folder_can_be_another() {
+    let [project, home, policy] = [(); 3].map(|()| tempdir().unwrap());
+    write(policy.path(), "hooks.json", r#"{"permissions": {"deny": ["Bash(make *)"]}}"#);
+    let session = Session::builder(&project).home(&home).organisation(&policy).build().unwrap();
+    assert!(session.pre_tool_use(&ToolCall::shell("make all")).ruling.is_block());
+    assert_eq!(session.plan().hooks[0].scope, Scope::Organisation);
 }

@@ -10,7 +10,7 @@ use hookgate_platform::fs::has_run_bit;
 
 use super::installed::is_in_package_folder;
 use super::probe::Probe;
-use super::scripts::{Finder, Script, executed, name_of};
+use super::scripts::{Finder, Script, executed, is_sourced_by, name_of};
 use super::version::{Pin, Version};
 use crate::config::{AI4J_FILE, Config, Diagnostic, Entry, HOOKS_FILE, plugin_entries};
 use crate::{Error, Source, python};
@@ -112,6 +112,7 @@ impl Capture {
                 self.version.missing_arguments.insert(name_of(&self.root, &path));
             }
         }
+        self.pin_sourced(finder)?;
         unpinned.extend(finder.unclear.drain(..).map(|path| {
             let name = name_of(&self.root, &path);
             format!("{name} is not pinned. If it is code, give it an ending or a run bit")
@@ -151,6 +152,16 @@ impl Capture {
             self.pin(finder.probe, &source)?;
         }
         Ok(None)
+    }
+
+    /// Pins those files without an ending that a pinned shell script reads as code.
+    fn pin_sourced(&mut self, finder: &mut Finder) -> Result<(), Error> {
+        while let Some(at) = (finder.unclear.iter())
+            .position(|path| self.contents.values().any(|script| is_sourced_by(script, path)))
+        {
+            self.pin(finder.probe, &finder.unclear.swap_remove(at))?;
+        }
+        Ok(())
     }
 
     fn pin(&mut self, probe: &mut Probe, path: &Path) -> Result<(), Error> {

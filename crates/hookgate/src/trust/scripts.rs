@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hookgate_core::path::relative;
 use hookgate_platform::fs::{git_root, has_run_bit, resolve};
 use hookgate_platform::process::POSIX_SHELL;
-use hookgate_shell::{Environment, Executed};
+use hookgate_shell::{Environment, Executed, is_listed};
 
 use super::installed::Installed;
 use super::probe::Probe;
@@ -43,6 +43,17 @@ pub(crate) fn executed(line: &str, dir: &Path, home: &Path) -> Executed {
     executed.unwrap_or_else(|_| Executed { indirect: vec![line.into()], ..Executed::default() })
 }
 
+/// Whether a command in `script` has `.`, `source` or a shell, and then a path with the name of `file`.
+pub(super) fn is_sourced_by(script: &[u8], file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default();
+    String::from_utf8_lossy(script).split(['\n', ';', '&', '|']).any(|command| {
+        let words =
+            command.split([' ', '\t', '\r', '"', '\'']).take_while(|it| !it.starts_with('#'));
+        let mut after = words.skip_while(|word| !is_listed(". source sh bash zsh", word));
+        after.any(|word| Path::new(word).file_name() == Some(name))
+    })
+}
+
 /// How a manifest writes `path`: by its name below `root`, else in full.
 pub(super) fn name_of(root: &Path, path: &Path) -> String {
     relative(root, path).unwrap_or_else(|| path.to_string_lossy().into_owned())
@@ -73,7 +84,7 @@ pub(super) struct Finder<'a> {
     pub installed: Installed<'a>,
     searched: BTreeSet<PathBuf>,
     /// The files among sources that have neither an ending nor a run bit. A script may read one as
-    /// code, or keep its state there, so it is not pinned.
+    /// code, or keep its state there.
     pub unclear: Vec<PathBuf>,
 }
 

@@ -101,10 +101,18 @@ fn code_in_a_hook_folder_that_a_command_names_is_pinned() {
 }
 
 #[test]
-fn the_review_marks_a_file_that_may_be_code_or_data() {
-    let sandbox = running("sh .ai4j/g.sh");
-    sandbox.write(".ai4j/g.sh", ". .ai4j/common").write(".ai4j/common", "");
-    assert_says!(sandbox.run(&["trust"]).stdout, "! .ai4j/common is not pinned");
+fn a_file_without_an_ending_is_pinned_if_it_is_sourced_and_else_marked() {
+    let files = [
+        (".ai4j/g.sh", ". /dev/null; echo ran >> .ai4j/state; . \"$(dirname \"$0\")/lib/common\""),
+        (".ai4j/lib/common", "true && . \"${0%/*}\"/more"),
+        (".ai4j/more", &script("v1")[10..]),
+        (".ai4j/state", ""),
+    ];
+    let sandbox = approved(&["sh .ai4j/g.sh"], &files);
+    assert_says!(sandbox.run(&["trust", "--dir", "."]).stdout, "! .ai4j/state is not pinned");
+    sandbox.shell("ls");
+    sandbox.run(&["trust", "--check"]).success();
+    assert_blocks_with(sandbox.write(".ai4j/more", CHANGED), "v1", "");
 }
 
 #[test]

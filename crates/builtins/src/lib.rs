@@ -1,4 +1,4 @@
-//! The hooks that hookgate brings along: `destructive`, `protect`, `redact` and `truncate`.
+//! The hooks that hookgate brings along: `destructive`, `protect`, `network`, `redact` and `truncate`.
 //!
 //! They run at every event of every user, in a process that lives for a millisecond. So making one
 //! costs next to nothing, and each does its real work only once a call or a result asks for it.
@@ -9,11 +9,17 @@
 #![forbid(unsafe_code)]
 #![deny(clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
+mod denial;
 mod destructive;
+mod disk;
+mod flow;
 mod marker;
 mod media;
+mod network;
+mod private;
 mod protect;
 mod redact;
+mod touch;
 mod truncate;
 
 use std::path::PathBuf;
@@ -22,9 +28,12 @@ use std::sync::Arc;
 use hookgate_core::guarded::{AgentProgram, Guarded};
 use hookgate_core::settings::{Builtin, Builtins, options};
 use hookgate_core::{Handler, Hook, Matcher, Source};
+use hookgate_rules::Policy;
 
 use destructive::Destructive;
 use marker::Seal;
+use network::Network;
+use private::PrivateFiles;
 use protect::Protect;
 pub use redact::{Redact, Redactor, redact_text};
 use truncate::Truncate;
@@ -42,6 +51,8 @@ pub struct Setup {
     pub guarded: Arc<dyn Fn() -> Guarded + Send + Sync>,
     /// The agents' programs, which must not be run with their hooks switched off.
     pub agents: Vec<AgentProgram>,
+    /// The rules that apply. Those that deny reading make files private.
+    pub policies: Arc<[Policy]>,
 }
 
 impl Setup {
@@ -53,7 +64,13 @@ impl Setup {
 /// The hooks of the built-ins that are switched on, in their running order.
 pub fn hooks(setup: Setup) -> Vec<Hook> {
     let seal = Arc::new(Seal::of(&setup.store));
-    let redact = Arc::new(Redact::new(Seal::clone(&seal), options(&setup.user.redact)));
+    let private = PrivateFiles::new(&setup.user, &setup.workspaces, &setup.policies, &setup.store)
+        .map(Arc::new);
+    let mut redact = Redact::new(Seal::clone(&seal), options(&setup.user.redact));
+    if let Some(private) = private.clone() {
+        redact = redact.with_private_files(Arc::new(move |cx| private.existing(cx)));
+    }
+    let redact = Arc::new(redact);
     let hooks_of = |builtin: Builtin| {
         let hook = |handler| Hook {
             matcher: Matcher::whole_calls(),
@@ -67,7 +84,28 @@ pub fn hooks(setup: Setup) -> Vec<Hook> {
                 let destructive = Destructive::new(options(&setup.user.destructive), stricter);
                 vec![hook(Handler::Before(Arc::new(destructive)))]
             }
-            Builtin::Protect => vec![hook(Handler::Before(Arc::new(Protect::new(&setup))))],
+            Builtin::Protect => {
+                let protect = Arc::new(Protect {
+                    guarded: setup.guarded.clone(),
+                    agents: setup.agents.clone(),
+                    store: setup.store.clone(),
+                    private: private.clone(),
+                    seal: seal.clone(),
+                });
+                let mut hooks = vec![hook(Handler::Before(protect.clone()))];
+                if private.is_some() {
+                    hooks.extend(
+                        [Handler::After(protect.clone()), Handler::Prompt(protect)].map(hook),
+                    );
+                }
+                hooks
+            }
+            Builtin::Network => {
+                let allow =
+                    options(&setup.user.network).map(|it| it.allow.clone()).unwrap_or_default();
+                let network = Network { allow, private: private.clone(), redact: redact.clone() };
+                vec![hook(Handler::Before(Arc::new(network)))]
+            }
             Builtin::Redact => {
                 let after = hook(Handler::After(redact.clone()));
                 vec![marker_check(), Hook { hides_secrets: true, ..after }]
@@ -89,7 +127,8 @@ pub fn hooks(setup: Setup) -> Vec<Hook> {
 /// One message for each value in `settings` that cannot be used.
 pub fn faults(settings: &Builtins) -> Vec<String> {
     let rules = options(&settings.destructive).into_iter().flat_map(destructive::faults);
-    let protect = options(&settings.protect).into_iter().flat_map(protect::faults);
+    let protect = options(&settings.protect).into_iter().flat_map(private::faults);
+    let network = options(&settings.network).into_iter().flat_map(network::faults);
     let redact = options(&settings.redact).into_iter().flat_map(redact::faults);
-    rules.chain(protect).chain(redact).collect()
+    rules.chain(protect).chain(network).chain(redact).collect()
 }

@@ -9,28 +9,37 @@ use std::sync::Arc;
 
 use hookgate_platform::fs::git_root;
 use hookgate_shell::{Access, AccessKind, Analysis, Dialect, Environment, Error, Place, Target};
-use serde_json::Value;
 
 use crate::vocabulary::Field;
 use crate::{Context, Tool, ToolCall, patch};
 
-/// The arguments in which tools that we do not know, such as an MCP server's, name files.
-const PATH_KEYS: &str = "path paths file files file_path filePath filename source destination";
-/// Such a tool changes those files if its name has one of these words.
-const CHANGING_VERBS: &str = "write edit create delete remove move rename append replace patch";
-
 impl Context {
-    /// What `call` would do. A call that runs no shell line has accesses and no commands.
+    /// What `call` would do. A call that runs no shell line has accesses and no commands. A tool
+    /// that is not known, such as an MCP server's, is judged by its arguments.
     ///
     /// It fails only for a line that is too large to follow.
     pub fn analysis(&self, call: &ToolCall) -> Result<Arc<Analysis>, Error> {
-        let Some(line) = call.command() else {
-            let mut analysis = Analysis::default();
-            analysis.accesses = self.tool_accesses(call);
-            return Ok(analysis.into());
+        if let Some(line) = call.command() {
+            return self.line_analysis(line, call, self.cwd_of(call));
+        }
+        let mut analysis = match call.tool().is_none().then(|| call.line_in_arguments()) {
+            Some(Some((line, folder))) => {
+                let cwd = self.resolve(folder.unwrap_or("."));
+                Arc::unwrap_or_clone(self.line_analysis(&line, call, cwd)?)
+            }
+            _ => Analysis::default(),
         };
-        let environment = environment(line, call, self.cwd_of(call), &self.home);
-        self.analyzer.get_or_make(line, environment, |environment| {
+        analysis.accesses.extend(self.tool_accesses(call));
+        Ok(analysis.into())
+    }
+
+    fn line_analysis(
+        &self,
+        line: &str,
+        call: &ToolCall,
+        cwd: PathBuf,
+    ) -> Result<Arc<Analysis>, Error> {
+        self.analyzer.get_or_make(line, environment(line, call, cwd, &self.home), |environment| {
             hookgate_shell::analyze(line, environment).map(with_patches)
         })
     }
@@ -44,11 +53,13 @@ impl Context {
                 return files.map(|(kind, path)| access(kind, path)).collect();
             }
             Some(Tool::Write | Tool::Edit) => AccessKind::Write,
-            None if is_changing(&call.name) => AccessKind::Write,
+            None if !call.only_reads() => AccessKind::Write,
             None | Some(Tool::Read | Tool::Grep | Tool::Glob) => AccessKind::Read,
             Some(_) => return Vec::new(),
         };
-        let (mut paths, is_search) = (named_paths(call), call.tool() == Some(Tool::Grep));
+        let mut paths =
+            if call.tool().is_some() { call.paths() } else { call.paths_in_arguments() };
+        let is_search = call.tool() == Some(Tool::Grep);
         paths.extend((is_search && paths.is_empty()).then_some("."));
         let mut accesses: Vec<_> = paths.into_iter().map(|path| access(kind, path)).collect();
         accesses.iter_mut().for_each(|access| access.recursive = is_search);
@@ -84,20 +95,4 @@ fn with_patches(mut analysis: Analysis) -> Analysis {
         }
     }
     analysis
-}
-
-fn is_changing(tool: &str) -> bool {
-    let tool = tool.to_ascii_lowercase();
-    CHANGING_VERBS.split(' ').any(|verb| tool.contains(verb))
-}
-
-fn named_paths(call: &ToolCall) -> Vec<&str> {
-    let values: Vec<_> = match call.tool() {
-        Some(_) => call.get(Field::Path).into_iter().collect(),
-        None => PATH_KEYS.split(' ').filter_map(|key| call.input.get(key)).collect(),
-    };
-    let items = values
-        .into_iter()
-        .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-    items.filter_map(Value::as_str).collect()
 }

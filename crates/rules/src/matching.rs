@@ -72,6 +72,11 @@ impl<'r> List<'r> {
                     quoted(&shown.unwrap_or_else(|| path.display().to_string()))
                 ))
             }
+            // A tool that is not known, such as an MCP server's, may run commands too.
+            Specifier::Command(text) if pattern.tool == "Bash" && call.tool.tool().is_none() => {
+                let at = find_command(text, call, |at| holds(Subject::Command(at)))?;
+                Some(format!("`{}`", call.analysis.commands[at]))
+            }
             _ if !tool::is_named(pattern.tool, call.tool) => None,
             Specifier::Command(text) => {
                 match find_command(text, call, |at| holds(Subject::Command(at))) {

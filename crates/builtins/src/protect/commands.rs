@@ -7,8 +7,8 @@ use hookgate_core::guarded::{AgentProgram, Switch};
 use hookgate_shell::{AccessKind, Analysis, Command, Options, Word, is_listed};
 use serde_json::json;
 
-use super::Denial;
-use super::disk::Disk;
+use crate::denial::Denial;
+use crate::disk::Disk;
 
 const OPTIONS: &str = "[help]|h|V list [change]|dir|add|revoke|remove? check [look]|json|dry-run";
 
@@ -32,7 +32,7 @@ pub fn check(analysis: &Analysis, agents: &[AgentProgram], disk: &Disk) -> Resul
          may do. Ask them to run it in a terminal of their own.",
         hookgate_core::text::shorten(&command.to_string(), 200)
     );
-    Err(Denial { rule: "command", reason })
+    Err(Denial::new("command", reason))
 }
 
 /// Whether hookgate with these arguments does more than look.

@@ -1,4 +1,4 @@
-//! Holds each change against the files that keep hooks running.
+//! Checks each change against the files that keep hooks running.
 //!
 //! A change reaches such a file by naming it, through a link, by a glob, or by removing or filling
 //! a folder above it. Each of these comes down to one question: what would that file hold then?
@@ -9,10 +9,10 @@ use hookgate_core::guarded::{Guarded, Registration, SettingsFile};
 use hookgate_core::{Context, ToolCall};
 use hookgate_shell::AccessKind;
 
-use super::content::{self, Content};
-use super::disk::{Disk, ends_with, is_deep, within};
-use super::touch::Touch;
-use super::{Denial, settings};
+use super::settings;
+use crate::denial::Denial;
+use crate::disk::{Disk, ends_with, is_deep, read_text, within};
+use crate::touch::{Content, Touch};
 
 /// Where the shell analysis takes `$(which hookgate)` to lead.
 const LOCATED_BINARY: &str = "/usr/bin/hookgate";
@@ -118,7 +118,7 @@ impl<'a> Guard<'a> {
                  change it. You may read it. If it has to change, tell the user how.",
                 path.display()
             );
-            return Err(Denial { rule: "own-files", reason });
+            return Err(Denial::new("own-files", reason));
         };
         // A mode can make a file unreadable, which only loses what is in it.
         if kind == AccessKind::Metadata && settings.registration == Registration::None {
@@ -127,7 +127,7 @@ impl<'a> Guard<'a> {
         let real = self.disk.resolve(path);
         let draft =
             self.drafts.iter().rfind(|(drafted, _)| *drafted == real).map(|(_, text)| text.clone());
-        let before = draft.or_else(|| content::read(path)).unwrap_or_default();
+        let before = draft.or_else(|| read_text(path)).unwrap_or_default();
         Ok(Some((real, settings::check(settings, path, &before, (self.call, content))?)))
     }
 }

@@ -10,8 +10,8 @@ use hookgate_core::json::JSONC;
 use hookgate_shell::Command;
 use serde_json::{Value, json};
 
-use super::Denial;
-use super::content::Content;
+use crate::denial::Denial;
+use crate::touch::Content;
 
 /// Judges the `content` that `call` leaves in the file at `path`, which holds `before`. Returns what it holds then.
 pub fn check(
@@ -20,7 +20,7 @@ pub fn check(
     before: &str,
     (call, content): (&ToolCall, &Content),
 ) -> Result<String, Denial> {
-    let deny = |rule, what: String| Denial { rule, reason: format!("{} {what}", path.display()) };
+    let deny = |rule, what: String| Denial::new(rule, format!("{} {what}", path.display()));
     let old = parse(&file.path, before, true).unwrap_or_default();
     let registered = registration(&old, file.registration);
     let Some(after) = content.after(before) else {

@@ -35,6 +35,7 @@ use field::FieldNames;
 pub use finder::Redactor;
 use known::Known;
 pub use known::files::is_credential_file;
+pub(crate) use printed::is_printer;
 use secret::Secret;
 
 /// Lists the private files, whose secrets are known values too.

@@ -71,7 +71,8 @@ pub fn prints_secret(analysis: &Analysis) -> bool {
     false
 }
 
-fn is_printer(command: &Command) -> bool {
+/// Whether the job of `command` is to print a secret.
+pub fn is_printer(command: &Command) -> bool {
     let has = |spelling: &str| {
         command.args().iter().flat_map(|word| word.as_str().splitn(2, '=')).any(|word| {
             match spelling.strip_suffix('*') {

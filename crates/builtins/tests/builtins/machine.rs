@@ -28,6 +28,7 @@ impl Machine {
             store: home.join(".hookgate"),
             guarded: Arc::new(Guarded::default),
             agents: Vec::new(),
+            policies: [].into(),
         };
         let cx = Context { cwd: project.clone(), project, home, ..Context::default() };
         Self { _dir: dir, cx, setup }
@@ -62,6 +63,13 @@ impl Machine {
     pub fn blocked(&self, call: &ToolCall) -> Option<String> {
         let verdict = self.with_chain(|chain| chain.dispatch(EventRef::PreToolUse(call)));
         assert!(verdict.trace.iter().all(|step| step.error.is_none()), "{verdict:?}");
+        verdict.ruling.reason().map(String::from)
+    }
+
+    /// Why `prompt` is blocked, if it is.
+    pub fn blocked_prompt(&self, prompt: &str) -> Option<String> {
+        let prompt = hookgate_core::Prompt::new(prompt);
+        let verdict = self.with_chain(|chain| chain.dispatch(EventRef::UserPromptSubmit(&prompt)));
         verdict.ruling.reason().map(String::from)
     }
 

@@ -3,6 +3,7 @@
 mod destructive;
 mod machine;
 mod marker;
+mod network;
 mod protect;
 mod redact;
 mod truncate;

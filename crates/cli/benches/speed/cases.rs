@@ -74,6 +74,8 @@ pub fn all() -> Vec<Row> {
         row("200 hooks of a workspace, none matching", || {
             idle_hooks(".hookgate/hooks.json").goal(1.6)
         }),
+        row("a search in 300,000 files, some private", crate::private_files::search),
+        row("the result of that search", crate::private_files::result),
         row("what 200 rules add to a shell event", crate::rules::of_user),
         row("a shell event, 200 rules of a workspace", crate::rules::of_workspace),
         row("200 pinned files of 50 kB, 1,000 trusted folders", || pinned_files().goal(2.0)),
@@ -187,7 +189,7 @@ impl Case {
     }
 
     fn without_builtins(self) -> Self {
-        let off = json!({"builtins": {"destructive": false, "protect": false, "redact": false}});
+        let off = json!({"builtins": {"destructive": false, "protect": false, "network": false, "redact": false}});
         self.sandbox.write("~/.hookgate/hooks.json", off.to_string());
         self
     }

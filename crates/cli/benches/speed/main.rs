@@ -17,6 +17,7 @@ mod measure;
 #[cfg(unix)]
 mod modules;
 #[cfg(unix)]
+mod private_files;
 mod rules;
 #[cfg(unix)]
 mod undo;

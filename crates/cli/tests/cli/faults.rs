@@ -326,7 +326,7 @@ fn rules_hold_and_undo_blocks_nothing_whatever_happens_to_the_store() {
 fn a_line_that_is_too_large_for_rules_to_check_is_blocked_and_never_approved() {
     let nested = format!("{}ls{}", "$(echo ".repeat(5000), ")".repeat(5000));
     let decide = |permissions: Value| {
-        let builtins = json!({ "destructive": false, "protect": false });
+        let builtins = json!({ "destructive": false, "protect": false, "network": false });
         let config = json!({ "permissions": permissions, "builtins": builtins });
         let reply =
             Sandbox::new().write("~/.hookgate/hooks.json", config.to_string()).shell(&nested);

@@ -156,6 +156,7 @@ fn list_shows_every_source_in_running_order() {
     pre_tool_use   pre/bash.ts  bash        .hookgate/hooks/pre/bash.ts  changed: not approved
     pre_tool_use   destructive  *           built-in                     on
     pre_tool_use   protect      *           built-in                     on
+    pre_tool_use   network      *           built-in                     on
     pre_tool_use   redact       *           built-in                     on
     pre_tool_use   undo         *           built-in                     on
     post_tool_use  redact       *           built-in                     on

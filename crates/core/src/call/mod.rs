@@ -1,6 +1,7 @@
 //! A tool call, in the words of whoever made it.
 
 mod translate;
+mod unknown;
 
 use serde_json::{Value, json};
 
@@ -132,6 +133,11 @@ impl ToolCall {
     /// The file that the call is about, as it was written.
     pub fn path(&self) -> Option<&str> {
         self.text(Field::Path)
+    }
+
+    /// The files or folders that the call is about, of which a search may have several.
+    pub fn paths(&self) -> Vec<&str> {
+        self.get(Field::Path).into_iter().flat_map(unknown::texts).collect()
     }
 
     /// The replacements that an edit makes.

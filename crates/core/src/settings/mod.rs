@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::EventKind::{self, PostToolUse, PreToolUse};
 use crate::json::Object;
 use crate::text::{did_you_mean, inert};
-pub use options::{Destructive, Mode, Protect, Redact, Truncate, Undo};
+pub use options::{Destructive, Mode, Network, Protect, Redact, Truncate, Undo};
 pub use setting::{Setting, options};
 
 /// Makes [`Builtin`] and [`Builtins`] from the rows of the table.
@@ -97,6 +97,8 @@ builtins! {
     destructive: Destructive, on: true, guards: Some(PreToolUse), workspace: ["ask", "block"];
     /// Keeps the agent from switching hooks off, and away from `paths`. On by default.
     protect: Protect, on: true, guards: Some(PreToolUse), workspace: ["paths"];
+    /// Keeps secrets on the machine, and asks before a download is run. On by default.
+    network: Network, on: true, guards: Some(PreToolUse), workspace: [];
     /// Replaces secrets in tool output. On by default.
     redact: Redact, on: true, guards: Some(PostToolUse), workspace: [];
     /// Cuts the middle out of long tool output. Off by default.

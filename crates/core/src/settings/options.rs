@@ -52,6 +52,19 @@ pub struct Protect {
     pub unknown: Object,
 }
 
+/// The options of `network`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+pub struct Network {
+    /// The rules that do not apply: `send-secret` or `download-run`.
+    pub allow: Vec<String>,
+    /// Keys that mean nothing.
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub unknown: Object,
+}
+
 /// The options of `redact`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -34,6 +34,28 @@ fn every_kind_of_call_has_its_paths() {
 }
 
 #[test]
+fn an_unknown_tool_is_judged_by_its_arguments_unless_its_name_says_that_it_reads() {
+    for (name, input, expected) in [
+        ("save", json!({ "path": "~/a" }), "Write /home/me/a"),
+        ("readFile", json!({ "filePath": "a" }), "Read /p/a"),
+        ("find_and_replace", json!({ "files": [{ "relative_path": "a" }] }), "Write /p/a"),
+        ("open", json!({ "uri": "file:///a" }), "Write /a"),
+        ("run", json!({ "command": "rm a", "cwd": "b" }), "rm a, Delete /p/b/a"),
+        ("run", json!({ "cmd": ["rm", "a b"] }), "rm a b, Delete /p/a b"),
+        ("run", json!({ "command": "git", "args": ["reset", "--hard"] }), "git reset --hard"),
+        ("run", json!({ "commands": ["ls", "pwd"] }), "ls, pwd"),
+        ("explain_command", json!({ "command": "rm a" }), ""),
+    ] {
+        // The server's name says nothing about the tool.
+        let call = ToolCall::new(format!("mcp__read-it__{name}"), input);
+        let analysis = context().analysis(&call).unwrap();
+        let accesses = analysis.accesses.iter().map(|it| format!("{:?} {}", it.kind, it.path));
+        let found = analysis.commands.iter().map(ToString::to_string).chain(accesses);
+        assert_eq!(found.collect::<Vec<_>>().join(", "), expected);
+    }
+}
+
+#[test]
 fn a_line_is_analysed_once_until_it_or_its_folder_changes() {
     let (cx, call) = (context(), ToolCall::shell("ls"));
     let first = cx.analysis(&call).unwrap();

@@ -125,7 +125,7 @@ fn hooks(
     setup: &Setup,
     user: Builtins,
     workspaces: Vec<(PathBuf, Builtins)>,
-    _: Arc<[Policy]>,
+    policies: Arc<[Policy]>,
     guarded: FindGuarded,
 ) -> Vec<Hook> {
     hookgate_builtins::hooks(hookgate_builtins::Setup {
@@ -134,6 +134,7 @@ fn hooks(
         store: setup.store.dir().into(),
         guarded,
         agents: setup.agents.clone(),
+        policies,
     })
 }
 

@@ -29,8 +29,14 @@ fn usual_context() -> Context {
 fn answer(settings: Value, call: &ToolCall, cx: &Context) -> (Answer<ToolCall>, Option<String>) {
     let user = serde_json::from_value(settings).unwrap();
     let (workspaces, store) = (Vec::new(), cx.home.join(".hookgate"));
-    let setup =
-        Setup { user, workspaces, store, guarded: Arc::new(Default::default), agents: Vec::new() };
+    let setup = Setup {
+        user,
+        workspaces,
+        store,
+        guarded: Arc::new(Default::default),
+        agents: Vec::new(),
+        policies: [].into(),
+    };
     let hook = hooks(setup).into_iter().find(|hook| hook.name == "destructive");
     let Some(Handler::Before(guard)) = hook.map(|hook| hook.handler) else {
         return (Answer::pass(), None);

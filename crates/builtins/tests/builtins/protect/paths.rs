@@ -1,7 +1,10 @@
 //! `protect.paths`.
 
+use std::sync::Arc;
+
 use hookgate_core::ToolCall;
 use hookgate_core::format::claude::VOCABULARY;
+use hookgate_core::guarded::Guarded;
 use serde_json::json;
 
 use super::link;
@@ -34,6 +37,12 @@ fn patterns_are_read_as_in_a_gitignore() {
         ("\\!a\\*", "!a*", "!ab"),
         ("a[", "a[", "a"),
         ("~/.ssh", "~/.ssh/id", ".ssh/id"),
+        ("$HOME/x", "~/x", "x"),
+        ("${HOME}/x/*.key", "~/x/a.key", "x/a.key"),
+        ("{a,b}.txt", "c/b.txt", "c.txt"),
+        ("conf/{a,b}/*", "conf/a/x", "conf/c/x"),
+        ("../other/key", "~/other/key", "other/key"),
+        ("./a/b", "a/b", "c/a/b"),
     ] {
         let settings = json!({"protect": {"paths": [pattern]}});
         for machine in
@@ -43,8 +52,46 @@ fn patterns_are_read_as_in_a_gitignore() {
             assert_eq!(machine.blocked(&ToolCall::read(other)), None, "{pattern}");
         }
     }
-    let bad = Machine::new(json!({"protect": {"paths": ["a["]}}));
-    assert!(hookgate_builtins::faults(&bad.setup.user)[0].starts_with("`a[` in"));
+}
+
+#[test]
+fn a_pattern_that_cannot_match_is_reported() {
+    let faults = |paths| {
+        hookgate_builtins::faults(&Machine::new(json!({"protect": {"paths": paths}})).setup.user)
+    };
+    for pattern in [
+        "a[",
+        "{a,b",
+        "$XDG_CONFIG_HOME/x",
+        "%APPDATA%/x",
+        "~bob/x",
+        "secrets\\key",
+        "^.env$",
+        ".*\\.pem",
+        ".env, .env.local",
+        "a/../b",
+        "a//b",
+        ".",
+        "!.env",
+    ] {
+        let faults = faults(json!([pattern]));
+        assert!(
+            faults.len() == 1 && faults[0].starts_with(&format!("`{pattern}` in")),
+            "{faults:?}"
+        );
+    }
+    assert!(faults(json!(["secrets/", "!secrets/README.md"]))[0].contains("write `secrets/*`"));
+    let sound = json!([
+        "secrets/*",
+        "!secrets/README.md",
+        "$HOME/x",
+        "{a,b}",
+        "$id.tsx",
+        "~$*",
+        "*~",
+        "# a, b"
+    ]);
+    assert_eq!(faults(sound), [""; 0]);
 }
 
 #[test]
@@ -64,7 +111,6 @@ fn the_shell_neither_reads_nor_writes_them() {
         cat .env
         head -1 < src/../.env
         cat innocent
-        source .env && env
         echo A=1 >> .env.local
         cat .e*
         cat */*.p?m
@@ -73,19 +119,18 @@ fn the_shell_neither_reads_nor_writes_them() {
         rm -r secrets
         mv deploy public
         tar czf /tmp/a.tgz .
-        find . -type f -exec cat {} +
-        node --env-file=.env app.js
+        find . -type f -exec base64 {} +
+        find . -type f | xargs cat | base64
+        export A=1; cat .env
+        node --env-file=.env show.js .env
+        base64 -i .env
+        git diff .env
         python3 show.py secrets/db/a.txt
         git show HEAD:.env
         git --no-pager grep API_KEY -- .env
         git -C secrets grep . -- db/a.txt
-        git grep --no-index API_KEY
         grep . .env
         grep -r nothing secrets
-        grep -rn api_key .
-        grep -r 'TODO\|API_.*='
-        grep -rv TODO .
-        rg --hidden 'KEY=\d'
     "#;
     let passed = r#"
         cat .env.example src/*.rs
@@ -95,9 +140,74 @@ fn the_shell_neither_reads_nor_writes_them() {
         grep -rn TODO .; grep -r API_KEY src; rg 'fn main\('
         for d in */; do git -C $d pull; done; find . -name .git -execdir git pull \;
         rg API_KEY; rg --files; git grep API_KEY; git --no-pager grep API_KEY
-        grep -r --include='*.rs' API_KEY .; grep -r --exclude='.env*' API_KEY .
+        grep -rn api_key .; grep -rv TODO .; rg --hidden 'KEY=\d'; grep KEY .e*
+        git diff; git show; git log -p; find . -type f -exec cat {} +; find . | xargs head
+        source .env && npm start; . ./.env; set -a; source .env; set +a
+        node --env-file=.env app.js; docker compose --env-file .env up; docker run --env-file .env app
+        export $(cat .env | xargs); export $(grep -v '^#' .env | xargs) && npm start
+        env $(cat .env) npm start; npx dotenv -e .env -- npm start
+        ssh -i deploy/tls.pem host; scp -i deploy/tls.pem src/main.rs host:; curl --cacert deploy/tls.pem localhost
+        docker login --password-stdin < secrets/db/a.txt
     "#;
     project().assert_lines(PRIVATE, blocked, passed);
+}
+
+#[test]
+fn a_search_is_blocked_for_reaching_one_only_where_output_cannot_be_replaced() {
+    let mut machine = project();
+    let grep = |input| ToolCall::spelled(&VOCABULARY, "Grep", input);
+    let wide = [grep(json!({"pattern": "a"})), grep(json!({"pattern": "a", "glob": "*.{rs,pem}"}))];
+    assert!(wide.iter().all(|call| machine.blocked(call).is_none()));
+
+    machine.cx.cannot_replace_output = true;
+    assert!(wide.iter().all(|call| machine.blocked(call).is_some()));
+    assert_eq!(machine.blocked(&grep(json!({"pattern": "a", "glob": "*.{rs,ts}"}))), None);
+    let blocked = "grep -r TODO .\nrg TODO\ngit grep TODO\nfind . -type f | xargs cat";
+    let passed = "grep -r TODO src\ngrep -r --include='*.rs' TODO .\nrg -g '!*.pem' -g '!secrets' TODO --glob '!innocent'\nls | rg a";
+    machine.assert_lines(PRIVATE, blocked, passed);
+}
+
+#[test]
+fn a_prompt_a_skill_or_a_task_cannot_attach_one() {
+    let mut machine = project();
+    let skills = vec![".claude/skills/{}/SKILL.md".into(), "plugins/*/{}.md".into()];
+    machine.setup.guarded =
+        Arc::new(move || Guarded { skills: skills.clone(), ..Guarded::default() });
+    machine.write("secrets/my notes.txt", "").write(".claude/skills/ship/SKILL.md", "Use @.env");
+    machine
+        .write("~/plugins/acme/deploy.md", "See @deploy/tls.pem.")
+        .write(".claude/skills/ok/SKILL.md", "@src");
+    for prompt in [
+        "@.env",
+        "What is in @.env?",
+        "see @./.env#L1-2",
+        "(@innocent)",
+        "@secrets/db",
+        "@{.env}",
+        "@\"secrets/my notes.txt\"",
+        "@secrets/my\\ notes.txt",
+        "/ship now",
+        "/acme:deploy",
+        "It was attached:\nAPI_KEY=1",
+        "<task-notification>API_KEY=1</task-notification>",
+    ] {
+        assert!(machine.blocked_prompt(prompt).is_some_and(|it| it.contains(PRIVATE)), "{prompt}");
+    }
+    for prompt in
+        ["Add it to .env", "@.env.example", "me@.env", "@.env.missing", "@types/node @", "/ok"]
+    {
+        assert_eq!(machine.blocked_prompt(prompt), None, "{prompt}");
+    }
+    for (tool, input, is_blocked) in [
+        ("Agent", json!({"prompt": "Sum up @.env"}), true),
+        ("Agent", json!({"prompt": "Sum up @src/main.rs"}), false),
+        ("Skill", json!({"skill": "ship"}), true),
+        ("Skill", json!({"skill": "ok", "args": "@.env"}), true),
+        ("Skill", json!({"skill": "ok"}), false),
+    ] {
+        let call = ToolCall::spelled(&VOCABULARY, tool, input);
+        assert_eq!(machine.blocked(&call).is_some(), is_blocked, "{call:?}");
+    }
 }
 
 #[test]
@@ -109,11 +219,9 @@ fn nor_do_the_other_tools() {
         ToolCall::write("secrets/new.txt", ""),
         edit(".env", "1", "2"),
         grep(json!({"pattern": "nothing", "path": "secrets"})),
-        grep(json!({"pattern": "API_\\w+"})),
-        grep(json!({"pattern": "(a*)*b"})),
-        grep(json!({"pattern": "x", "glob": "*.{rs,pem}"})),
         ToolCall::new("search", json!({"pattern": "a", "paths": ["src", ".env"]})),
         ToolCall::new("mcp__fs__read_file", json!({"path": ".env"})),
+        ToolCall::new("mcp__sh__run", json!({"command": "cat .env"})),
     ] {
         assert!(machine.blocked(&call).is_some_and(|it| it.contains(PRIVATE)), "{call:?}");
     }

@@ -1,20 +1,24 @@
 //! A call of any tool as the paths that it touches.
 
 mod arguments;
+mod content;
 mod diff;
 mod line;
+mod search;
 mod tool;
 
 use std::path::{Path, PathBuf};
 
-use hookgate_shell::{AccessKind, Target};
+use hookgate_shell::{Access, AccessKind, Target};
 
-use super::content::Content;
-use super::disk::Disk;
-use super::search::Reader;
-pub use arguments::of_arguments;
+use crate::disk::Disk;
+pub use arguments::{is_loaded_by, of_arguments};
+pub use content::Content;
 pub use diff::of_diffs;
 pub use line::{of_checkout, of_line, patch_in_line};
+pub use search::{
+    Reader, globs_read, search_options, searched_folders, texts_under, working_folder,
+};
 pub use tool::of_tool;
 
 /// One use of one path, or of all that a glob stands for.
@@ -30,13 +34,23 @@ pub struct Touch<'a> {
     pub content: Content<'a>,
     /// Who reads it, in case that is only a search.
     pub reader: Option<Reader<'a>>,
+    /// The access that it comes from, if the analysis knows of it.
+    pub access: Option<&'a Access>,
 }
 
 impl<'a> Touch<'a> {
     fn new(kind: AccessKind, path: Target) -> Self {
         let removes = matches!(kind, AccessKind::Delete | AccessKind::Move);
         let content = if removes { Content::Gone } else { Content::Unknown };
-        Self { kind, path, recursive: false, follows: !removes, content, reader: None }
+        Self {
+            kind,
+            path,
+            recursive: false,
+            follows: !removes,
+            content,
+            reader: None,
+            access: None,
+        }
     }
 
     /// The path, with wildcards and gaps taken for names. That much of it is sure.
@@ -49,8 +63,9 @@ impl<'a> Touch<'a> {
         self.path.base().filter(|_| self.path.is_glob() && !self.path.is_unknown())
     }
 
-    /// Programs fold `link/..` away, and the system climbs from where the link leads: both count.
-    fn and_climbed(
+    /// This touch, and one of where the system takes a `spelling` such as `link/../a` to lead. Some
+    /// programs fold `link/..` away, while the system goes up from the link's target.
+    fn in_both_readings(
         self,
         cwd: &Path,
         spelling: &str,

@@ -1,4 +1,4 @@
-//! What `protect` asks the file system, for one call.
+//! What `protect` and `network` ask the file system, for one call.
 //!
 //! Dozens of guarded paths share a few folders, and most of them do not exist. So links are
 //! followed name by name, and each name is asked about once.
@@ -13,14 +13,16 @@ use std::rc::Rc;
 
 use hookgate_shell::Target;
 
-use super::Denial;
+use crate::denial::Denial;
 
 /// How many names are followed for one path, those in links included. It ends a loop of links.
 const MAX_STEPS: usize = 512;
 /// No system opens a longer path.
 const MAX_PATH: usize = 32 << 10;
 /// How many files are looked at for one call.
-pub const MAX_FILES: usize = 200_000;
+pub const MAX_FILES: usize = 3_000_000;
+/// Large folders that hold none of the user's own files. They are not looked into from above.
+pub const TOOL_FOLDERS: [&str; 2] = [".git", "node_modules"];
 
 /// The file system, as far as it has been asked.
 pub struct Disk {
@@ -103,45 +105,32 @@ impl Disk {
         path.has_root() && matches!(rest, Some([] | [b'/', ..]))
     }
 
-    /// Shows `visit` all that is under `root`. It is told whether that is a folder and no
-    /// link, and answers whether to look into it.
-    pub fn walk(
-        &self,
-        root: &Path,
-        mut visit: impl FnMut(&Path, bool) -> Result<bool, Denial>,
-    ) -> Result<(), Denial> {
-        let mut folders = vec![root.to_owned()];
+    /// What there is under `root` that `glob` stands for.
+    pub fn expand(&self, glob: &Target, root: &Path) -> Result<Vec<PathBuf>, Denial> {
+        let (mut paths, mut folders, is_deep) = (Vec::new(), vec![root.to_owned()], is_deep(glob));
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
                 if self.walked.replace(self.walked.get() + 1) == MAX_FILES {
-                    let reason = format!(
-                        "this call reaches more than {MAX_FILES} files under {}, too many to check. \
-                         Name narrower folders.",
-                        root.display()
-                    );
-                    return Err(Denial { rule: "limit", reason });
+                    return Err(Denial::too_many_files(root));
                 }
-                let (path, is_folder) =
-                    (entry.path(), entry.file_type().is_ok_and(|it| it.is_dir()));
-                if visit(&path, is_folder)? {
-                    folders.push(path);
-                }
+                let path = entry.path();
+                let matches = glob.may_be(&path);
+                // `*/a` goes through a link to a folder, and `find` does not.
+                let goes_on =
+                    if is_deep { entry.file_type().is_ok_and(|it| it.is_dir()) } else { !matches };
+                folders.extend((goes_on && glob.may_be_within(&path)).then(|| path.clone()));
+                paths.extend(matches.then_some(path));
             }
         }
-        Ok(())
-    }
-
-    /// What there is under `root` that `glob` stands for.
-    pub fn expand(&self, glob: &Target, root: &Path) -> Result<Vec<PathBuf>, Denial> {
-        let (mut paths, is_deep) = (Vec::new(), is_deep(glob));
-        self.walk(root, |path, is_folder| {
-            let matches = glob.may_be(path);
-            paths.extend(matches.then(|| path.to_owned()));
-            // `*/a` goes through a link to a folder, and `find` does not.
-            Ok(if is_deep { is_folder } else { !matches } && glob.may_be_within(path))
-        })?;
         Ok(paths)
     }
+}
+
+/// The text of the file at `path`. A pipe or a device has none: reading one might never end.
+pub fn read_text(path: &Path) -> Option<String> {
+    const MAX_BYTES: u64 = 16 << 20;
+    path.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
+    hookgate_platform::fs::read_text(path).ok()?
 }
 
 /// Whether `glob` reaches through any number of folders.

@@ -1,6 +1,9 @@
 //! `protect`, `redact` and `truncate` with the files and agents of a real set-up. Their rules are
 //! tested in their own crate.
 
+mod private_files;
+mod ways_around;
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use hookgate_core::Edit;
 use hookgate_shell::{Access, AccessKind, Command, Options};
 
+use crate::disk::read_text;
+
 /// What a call leaves at a path.
 #[derive(Debug, Clone)]
 pub enum Content<'a> {
@@ -38,7 +40,7 @@ impl Content<'_> {
             }
             Self::Rewritten(command) => substitute(before, command),
             Self::Copy(source, earlier) if is_written(source, earlier) => None,
-            Self::Copy(source, _) => read(source),
+            Self::Copy(source, _) => read_text(source),
         }
     }
 
@@ -56,13 +58,6 @@ impl Content<'_> {
             _ => may_replace.then_some(Self::Unknown),
         }
     }
-}
-
-/// The text of the file at `path`. A pipe or a device has none: reading one might never end.
-pub fn read(path: &Path) -> Option<String> {
-    const MAX_BYTES: u64 = 16 << 20;
-    path.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
-    hookgate_platform::fs::read_text(path).ok()?
 }
 
 fn is_written(path: &Path, accesses: &[Access]) -> bool {

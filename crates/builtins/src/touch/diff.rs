@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use hookgate_shell::{AccessKind, Analysis, Command, Git, Options, Target};
 
 use super::Touch;
-use crate::protect::disk::MAX_FILES;
-use crate::protect::{Denial, content};
+use crate::denial::Denial;
+use crate::disk::read_text;
+
+/// How many files the diffs of one line may change.
+const MAX_FILES: usize = 200_000;
 
 const OPTIONS: &str = "strip|p= directory|d= input|i= [dry-run]|dry-run|check|stat|numstat|cached";
 
@@ -34,13 +37,13 @@ pub fn of_diffs<'a>(analysis: &Analysis, line: &str) -> Result<Vec<Touch<'a>>, D
     let files = files.iter().chain(reads.map(|access| &access.path));
     let files: BTreeSet<_> = files.filter_map(Target::exact).collect();
     let mut changed: BTreeSet<_> = names(line).map(String::from).collect();
-    for diff in files.into_iter().filter_map(content::read) {
+    for diff in files.into_iter().filter_map(read_text) {
         changed.extend(names(&diff).map(String::from));
     }
     if places.len() * changed.len() > MAX_FILES {
         let reason =
             "this line's diffs name too many files to be checked. Apply them one by one.".into();
-        return Err(Denial { rule: "limit", reason });
+        return Err(Denial::new("limit", reason));
     }
     let touches = places.iter().flat_map(|(folder, strip)| {
         let paths = changed.iter().filter_map(|it| it.splitn(strip.saturating_add(1), '/').last());

@@ -2,7 +2,7 @@
 
 use hookgate_core::vocabulary::Field;
 use hookgate_core::{Context, ToolCall};
-use hookgate_shell::{Access, AccessKind, Analysis, Command, Git, Word, is_listed};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Git, Place, Word, is_listed};
 use serde_json::Value;
 
 use super::{Content, Disk, Reader, Touch};
@@ -11,7 +11,7 @@ use super::{Content, Disk, Reader, Touch};
 const CHECKS_OUT: &str = "am checkout cherry-pick clean merge pull rebase reset restore revert \
     sparse-checkout stash switch";
 
-/// What a shell line touches.
+/// What a shell line touches, or a tool that is known only by its arguments.
 pub fn of_line<'a>(
     analysis: &'a Analysis,
     call: &ToolCall,
@@ -21,7 +21,14 @@ pub fn of_line<'a>(
     let (mut touches, start) = (Vec::new(), cx.cwd_of(call));
     for (index, access) in analysis.accesses.iter().enumerate() {
         let command = access.command.map(|by| &analysis.commands[by]);
-        let mut touch = Touch::new(access.kind, access.path.clone());
+        // A patch is judged by its text, which `patch_in_line` gives.
+        if access.place != Place::Here
+            || (call.command().is_some() && command.is_some_and(applies_patch))
+        {
+            continue;
+        }
+        let mut touch =
+            Touch { access: Some(access), ..Touch::new(access.kind, access.path.clone()) };
         // A new link to a folder brings all that is in it.
         let links =
             access.kind == AccessKind::Write && command.is_some_and(|it| it.program == "ln");
@@ -37,7 +44,7 @@ pub fn of_line<'a>(
             _ => {}
         }
         let cwd = command.and_then(|command| command.cwd.exact()).unwrap_or(&start);
-        touches.extend(touch.and_climbed(cwd, &access.spelling, disk));
+        touches.extend(touch.in_both_readings(cwd, &access.spelling, disk));
     }
     touches
 }
@@ -62,10 +69,20 @@ pub fn patch_in_line(
     call: &ToolCall,
     cx: &Context,
 ) -> Option<(ToolCall, Context)> {
-    let is_it = |command: &&Command| matches!(&*command.program, "apply_patch" | "applypatch");
-    let cwd = analysis.commands.iter().find(is_it)?.cwd.exact().unwrap_or(&cx.cwd).to_owned();
+    let cwd = analysis
+        .commands
+        .iter()
+        .find(|it| applies_patch(it))?
+        .cwd
+        .exact()
+        .unwrap_or(&cx.cwd)
+        .to_owned();
     let patch = ToolCall::new("apply_patch", Value::Null).with(Field::Patch, call.command()?);
     Some((patch, Context { cwd, ..cx.clone() }))
+}
+
+fn applies_patch(command: &Command) -> bool {
+    matches!(&*command.program, "apply_patch" | "applypatch")
 }
 
 /// `cp a b` writes `b` or `b/a`, and the analysis lists both. The disk tells which.

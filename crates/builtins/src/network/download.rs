@@ -1,0 +1,47 @@
+//! Finds code that would run straight from a download.
+
+use hookgate_shell::{AccessKind, Analysis, Command, Place};
+
+use super::clients::addresses;
+use super::host::{is_loopback, urls};
+use crate::flow::{self, Upstream};
+
+/// The first command whose download the line runs: from a pipe, a substitution, or a file that the
+/// line saves it in. A container is there to run such code in.
+pub fn first_run(analysis: &Analysis) -> Option<&Command> {
+    let mut commands = analysis.commands.iter().filter(|command| command.place != Place::Container);
+    let direct =
+        commands.clone().find(|it| (it.output_is_run && downloads(it)) || runs_address(it));
+    if direct.is_some() || !commands.any(downloads) {
+        return direct;
+    }
+    let run = analysis.local_accesses().filter(|access| access.kind == AccessKind::Execute);
+    let run: Vec<_> = run.map(|access| access.path.clone()).collect();
+    // Only what is saved as it came counts: a program that the line builds from a download does not.
+    let savers = analysis
+        .local_accesses()
+        .filter(|it| it.kind == AccessKind::Write && run.contains(&it.path));
+    savers.filter_map(|access| flow::user_of(analysis, access)).find_map(|saver| {
+        match &*saver.program {
+            "tee" | "cat" => {
+                Upstream::of(analysis, flow::inputs(saver), &[]).commands().find(|it| downloads(it))
+            }
+            _ => downloads(saver).then_some(saver),
+        }
+    })
+}
+
+fn downloads(command: &Command) -> bool {
+    addresses(command).iter().any(|address| !is_loopback(address))
+}
+
+/// Whether `command` is an interpreter that is given a web address for its script.
+fn runs_address(command: &Command) -> bool {
+    if !matches!(&*command.program, "deno" | "uv" | "pipx") {
+        return false;
+    }
+    let mut operands =
+        command.args().iter().map(|word| word.as_str()).filter(|it| !it.starts_with('-'));
+    let script = operands.find(|&word| word != "run");
+    script.is_some_and(|script| urls(script).any(|url| !is_loopback(url)))
+}

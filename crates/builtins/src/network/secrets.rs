@@ -1,0 +1,175 @@
+//! Finds the secret in what is sent, if there is one.
+//!
+//! No other host gets a credential file, a private file or the whole environment. What others can
+//! read must not hold any secret at all, so there the text itself is looked through.
+
+use std::cell::LazyCell;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use hookgate_core::Context;
+use hookgate_shell::{Analysis, Command, Options, Place, Target, is_listed};
+use ignore::WalkBuilder;
+
+use super::transfer::{Transfer, is_sign_in};
+use crate::disk::{Disk, TOOL_FOLDERS, read_text};
+use crate::flow::Upstream;
+use crate::private::{PrivateFiles, is_matched};
+use crate::redact::{Redact, is_credential_file, is_printer};
+
+/// How far a folder that is sent is looked into.
+const MAX_DEPTH: usize = 4;
+const MAX_ENTRIES: usize = 50_000;
+/// Programs that pick one value out of a file.
+const SELECTORS: &str = "grep rg jq yq awk sed cut";
+/// Programs that print only a fact about what they read.
+const SUMMARIES: &str = "wc md5sum sha1sum sha256sum sha512sum shasum cksum";
+
+/// Judges the transfers of one call.
+pub struct Secrets<'a> {
+    pub analysis: &'a Analysis,
+    pub cx: &'a Context,
+    pub private: Option<&'a PrivateFiles>,
+    pub redact: &'a Redact,
+}
+
+impl Secrets<'_> {
+    /// The first secret in `transfer`, in words for a message.
+    pub fn first_in(&self, transfer: &Transfer) -> Option<String> {
+        let texts: Vec<_> = transfer
+            .texts
+            .iter()
+            .map(String::as_str)
+            .filter(|text| !self.only_signs_in(text))
+            .collect();
+        let upstream = Upstream::of(self.analysis, texts.iter().copied(), &transfer.files);
+        let reads = upstream.reads.iter().filter(|read| {
+            let reader = read.command.map(|by| &self.analysis.commands[by].program);
+            read.place == Place::Here && !reader.is_some_and(|it| is_listed(SUMMARIES, it))
+        });
+        let targets: Vec<_> = transfer.files.iter().chain(reads.map(|read| &read.path)).collect();
+        let is_environ =
+            |it: &&Target| it.to_string().ends_with("/environ") && it.is_under(Path::new("/proc"));
+        if transfer.has_environment
+            || upstream.commands().any(prints_environment)
+            || targets.iter().any(is_environ)
+        {
+            return Some("the whole environment".into());
+        }
+
+        let mut excluded = transfer.excluded.clone();
+        for command in upstream.commands() {
+            excluded.extend(
+                Options::parse("exclude|x=", command.args())
+                    .values("exclude")
+                    .map(|it| it.to_string()),
+            );
+        }
+        let files: Vec<_> = targets.iter().flat_map(|target| files_of(target, &excluded)).collect();
+        let named =
+            |file: &PathBuf| Some(format!("{}, {}", file.display(), self.kind_of(file, &targets)?));
+        files.iter().find_map(named).or_else(|| {
+            let published = || self.first_published(transfer, &texts, &files);
+            let printed = || {
+                upstream
+                    .commands()
+                    .find(|it| is_printer(it))
+                    .map(|it| format!("the secret that `{it}` prints"))
+            };
+            transfer.is_public.then(|| published().or_else(printed))?
+        })
+    }
+
+    /// Whether `text` is a field such as `Authorization: …` whose value is one token from a file.
+    fn only_signs_in(&self, text: &str) -> bool {
+        let unknown = |&(at, c): &(usize, char)| {
+            self.analysis.sources(&text[at..at + c.len_utf8()]).next().is_some()
+        };
+        let mut gaps = text.char_indices().filter(unknown).peekable();
+        let is_token = || {
+            let upstream = Upstream::of(self.analysis, [text], &[]);
+            let is_one_line = |path: &Target| {
+                path.exact().and_then(read_text).is_none_or(|it| it.trim().lines().count() < 2)
+            };
+            upstream.commands().any(|it| is_listed(SELECTORS, &it.program))
+                || (upstream.reads.iter().all(|read| is_one_line(&read.path))
+                    && !upstream.commands().any(prints_environment))
+        };
+        match gaps.peek() {
+            Some(_) => gaps.all(|(at, _)| is_sign_in(&text[..at])) && is_token(),
+            None => {
+                text.to_ascii_lowercase().starts_with("authorization:")
+                    || text.starts_with("PRIVATE-TOKEN:")
+            }
+        }
+    }
+
+    /// Why `file` must stay on the machine, if it must.
+    fn kind_of(&self, file: &Path, targets: &[&Target]) -> Option<&'static str> {
+        let disk = Disk::new(&self.cx.project);
+        let spellings = disk.spellings(file, true);
+        let patterns = LazyCell::new(|| self.private.map(|it| it.patterns(self.cx, &disk)));
+        let is_named = targets.iter().any(|target| target.exact() == Some(file));
+        if spellings.iter().any(|path| is_credential_file(path, &self.cx.home)) {
+            Some("a credential file")
+        } else if spellings
+            .iter()
+            .any(|path| patterns.as_ref().is_some_and(|it| it.covering(path, false).is_some()))
+        {
+            Some("a private file")
+        } else {
+            let is_key =
+                |text: String| text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----");
+            (is_named && read_text(file).is_some_and(is_key)).then_some("a private key")
+        }
+    }
+
+    /// The first secret in the `texts`, the variables or the `files` that `transfer` publishes.
+    fn first_published(
+        &self,
+        transfer: &Transfer,
+        texts: &[&str],
+        files: &[PathBuf],
+    ) -> Option<String> {
+        let kind_in = |text: &str| self.redact.find(self.cx, text);
+        let in_variable = |name: &String| {
+            let is_secret = match env::var(name) {
+                Ok(value) => kind_in(&value).is_some(),
+                Err(_) => {
+                    ["TOKEN", "SECRET", "PASSWORD", "_KEY"].iter().any(|end| name.ends_with(end))
+                }
+            };
+            is_secret.then(|| format!("the secret in ${name}"))
+        };
+        let in_file = |file: &PathBuf| {
+            Some(format!("a secret ({}) in {}", kind_in(&read_text(file)?)?, file.display()))
+        };
+        (kind_in(&texts.join("\n")).map(|kind| format!("a secret ({kind})")))
+            .or_else(|| transfer.variables.iter().find_map(in_variable))
+            .or_else(|| files.iter().take(100).find_map(in_file))
+    }
+}
+
+fn prints_environment(command: &Command) -> bool {
+    let has_operand = || command.args().iter().any(|word| !word.as_str().starts_with('-'));
+    is_listed("env printenv set export declare typeset", &command.program) && !has_operand()
+}
+
+/// The files that `target` stands for, without those in a folder that a glob of `excluded` takes.
+fn files_of(target: &Target, excluded: &[String]) -> Vec<PathBuf> {
+    let Some(base) = target.base().filter(|base| base.is_dir() && !target.is_unknown()) else {
+        let path = target.exact().map_or_else(|| target.to_string().into(), Path::to_owned);
+        return vec![path];
+    };
+    let (owned, excluded) = (target.clone(), excluded.to_vec());
+    let mut walk = WalkBuilder::new(base);
+    walk.standard_filters(false).max_depth(Some(MAX_DEPTH)).filter_entry(move |entry| {
+        let path = entry.path();
+        (owned.may_contain(path) || owned.may_be_within(path))
+            && !TOOL_FOLDERS.iter().any(|name| path.ends_with(name))
+            && !excluded.iter().any(|glob| is_matched(glob, path) == Some(true))
+    });
+    let entries = walk.build().flatten().take(MAX_ENTRIES);
+    let files = entries.filter(|entry| !entry.path().is_dir()).map(|entry| entry.into_path());
+    files.filter(|file| target.may_contain(file)).collect()
+}

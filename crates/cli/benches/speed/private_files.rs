@@ -1,0 +1,34 @@
+//! A search and its result in a project of 300,000 files, some of them private.
+
+use serde_json::json;
+
+use crate::cases::shell;
+use crate::inputs::before;
+use crate::measure::Case;
+
+const SEARCH: &str = "grep -rn TODO .";
+
+/// The event before the search.
+pub fn search() -> Case {
+    let case = shell();
+    let paths = [".env*", "!.env.example", "secrets/**", "*.pem"];
+    let config = json!({ "builtins": { "protect": { "paths": paths } } });
+    case.sandbox.write("~/.hookgate/hooks.json", config.to_string());
+    case.sandbox.write(".env", "TODO_SERVICE=https://todo.example.com\n");
+    for nth in 0..300_000 {
+        case.sandbox.write(&format!("src/{}/{}/{nth}.rs", nth / 10_000, nth / 100), "");
+    }
+    let inputs = vec![before(&case.sandbox.project, SEARCH).to_string()];
+    Case { inputs, goal: Some(3.0), ..case }
+}
+
+/// The event after it, with a private line among the matches.
+pub fn result() -> Case {
+    let case = search();
+    let matches = (0..20).map(|nth| format!("./src/0/0/{nth}.rs:1:// TODO\n"));
+    let stdout = matches.collect::<String>() + "./.env:1:TODO_SERVICE=https://todo.example.com\n";
+    let mut payload = before(&case.sandbox.project, SEARCH);
+    payload["hook_event_name"] = "PostToolUse".into();
+    payload["tool_response"] = json!({ "stdout": stdout, "stderr": "" });
+    Case { inputs: vec![payload.to_string()], expected: Some("private-file"), ..case }
+}

@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::assert_says;
-use crate::support::{Sandbox, bash};
+use crate::support::{BINARY, Sandbox, bash};
 
 const FILE: &str = "/etc/hookgate/hooks.json";
 const SECRET: &str = "postgres://app:t7Kq2mVx9Lp4@db.internal/app";
@@ -190,4 +190,56 @@ fn a_workspace_cannot_require_trust() {
     let sandbox = Sandbox::new();
     sandbox.write(".hookgate/hooks.json", r#"{"requireTrust": true}"#);
     assert_says!(sandbox.run(&["list"]).stderr, "`requireTrust` is ignored");
+}
+
+#[test]
+fn it_holds_whatever_happens_to_the_users_store() {
+    let policy = json!({"permissions": {"deny": ["Bash(make deploy)"]}});
+    for fault in [
+        "rm -rf .hookgate; touch .hookgate",
+        "cd .hookgate; for part in cache log waivers; do rm -rf $part; touch $part; done",
+        "find .hookgate/cache -type f -exec perl -pi -e s/deploy/d3ploy/g {} +",
+        "echo '{\"all\": true' > .hookgate/disabled.json",
+    ] {
+        let sandbox = with_policy(policy.clone());
+        sandbox.write("~/.hookgate/cache/other", "").shell("ls").success();
+        let line = format!("cd ~ && {fault}");
+        sandbox.feed(sandbox.program("sh").args(["-c", &line]), "").success();
+        assert_says!(sandbox.shell("make deploy").blocked(), "the rule `Bash(make deploy)` denies");
+        assert_eq!(sandbox.shell("make test").blocked(), None, "{fault}");
+    }
+}
+
+#[test]
+fn a_hook_or_a_rule_of_its_own_that_is_broken_blocks() {
+    for (policy, cause) in [
+        (json!({"hooks": before_tools("no-such-program")}), "not found"),
+        (json!({"hooks": before_tools("kill -9 $$")}), "signal 9"),
+        (
+            json!({"permissions": {"deny": ["Bash(make deploy"]}}),
+            "/etc/hookgate/hooks.json: line 1",
+        ),
+    ] {
+        let sandbox = with_policy(policy);
+        sandbox.run(&["disable", "--all"]).success();
+        assert_says!(sandbox.shell("ls").blocked(), "is broken", cause, "administrator");
+    }
+}
+
+#[test]
+fn it_holds_for_many_events_at_once_while_the_user_switches_all_hooks_off_and_on() {
+    const EVENTS: usize = 320;
+    let sandbox = with_policy(json!({"permissions": {"deny": ["Bash(make deploy)"]}}));
+    let mut payload = bash("make deploy");
+    payload["hook_event_name"] = "PreToolUse".into();
+    sandbox.write("payload.json", payload.to_string());
+    // One shell, so that all events see the same `/etc`.
+    let script = format!(
+        r#"until [ -e done ]; do "$0" disable --all; "$0" enable --all; done > /dev/null &
+        seq {EVENTS} | xargs -P 64 -I N sh -c '"$0" hook claude < payload.json' "$0"
+        touch done; wait"#
+    );
+    let ran = sandbox.feed(sandbox.program("sh").args(["-c", &script, BINARY]), "");
+    assert_eq!(ran.success().stdout.matches(r#""permissionDecision":"deny""#).count(), EVENTS);
+    assert_eq!(sandbox.run(&["log", "--json", "--blocked"]).stdout.lines().count(), EVENTS);
 }

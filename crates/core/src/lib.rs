@@ -16,6 +16,7 @@ mod call;
 mod chain;
 mod closures;
 pub mod command;
+pub mod diff;
 pub mod digest;
 mod effects;
 pub mod event;

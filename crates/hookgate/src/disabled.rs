@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use hookgate_core::settings::Builtin;
 use serde::{Deserialize, Serialize};
 
 use crate::store::{self, Format};
-use crate::{Error, Planned, Scope, Store};
+use crate::{Error, EventKind, Planned, Scope, Standing, Store, waiver};
 
 /// The hooks and rules that the user has switched off.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -82,6 +83,24 @@ impl Disabled {
 
     pub(crate) fn is_empty(&self) -> bool {
         !self.all && self.hooks.is_empty()
+    }
+
+    /// Switches `planned` off if the user has. While `protect` is off only for a time, it still
+    /// guards hookgate itself, or the agent could make that last for good.
+    pub(crate) fn apply_to(&self, planned: &mut Planned) {
+        if planned.standing != Standing::Active || !self.covers(planned) {
+            return;
+        }
+        let Planned { hook, scope, .. } = &*planned;
+        let is_for_good = (self.all && self.all_until.is_none())
+            || self.hooks.iter().any(|off| off.until.is_none() && off.is(&hook.name, scope));
+        let guards_hookgate = *scope == Scope::Builtin
+            && hook.name == Builtin::Protect.row().name
+            && hook.event() == EventKind::PreToolUse;
+        match guards_hookgate && !is_for_good {
+            true => planned.hook = waiver::overruled(hook),
+            false => planned.standing = Standing::Disabled,
+        }
     }
 
     /// Whether this hook is off.

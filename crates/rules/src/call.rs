@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use hookgate_core::{Context, ToolCall};
-use hookgate_shell::{Analysis, Command, Error, is_listed};
+use hookgate_core::{Context, ToolCall, diff};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Error, Target, is_listed};
 
 use crate::branch::Branches;
 use crate::files::{self, File};
@@ -19,6 +19,8 @@ pub struct Call<'a> {
     pub cx: &'a Context,
     pub analysis: Arc<Analysis>,
     pub branches: Branches,
+    /// The files that the diffs which it applies name.
+    patched: Vec<Target>,
     forms: OnceCell<Vec<Forms>>,
     read: OnceCell<Vec<File>>,
     changed: OnceCell<Vec<File>>,
@@ -28,7 +30,9 @@ impl<'a> Call<'a> {
     /// Fails for a shell line that is too large to follow.
     pub fn new(tool: &'a ToolCall, cx: &'a Context) -> Result<Self, Error> {
         let (branches, forms, read, changed) = Default::default();
-        Ok(Self { tool, cx, analysis: cx.analysis(tool)?, branches, forms, read, changed })
+        let analysis = cx.analysis(tool)?;
+        let patched = diff::files_written(&analysis, tool.command().unwrap_or_default())?;
+        Ok(Self { tool, cx, analysis, branches, patched, forms, read, changed })
     }
 
     /// The forms of the command at `index`.
@@ -48,13 +52,14 @@ impl<'a> Call<'a> {
     /// The files that it uses in this way.
     pub fn files(&self, usage: Usage) -> &[File] {
         let files = if usage == Usage::Read { &self.read } else { &self.changed };
-        files.get_or_init(|| {
-            let extra = files::restored_by_git(&self.analysis).chain(
-                self.skippable_cds()
-                    .take(MAX_CDS)
-                    .flat_map(|cd| files::if_it_fails(cd, &self.analysis)),
-            );
-            files::used(usage, &self.analysis, &extra.collect::<Vec<_>>(), &self.cx.project)
-        })
+        files.get_or_init(|| files::used(usage, &self.analysis, &self.unlisted(), &self.cx.project))
+    }
+
+    /// The accesses that the analysis does not list.
+    fn unlisted(&self) -> Vec<Access> {
+        let patched = self.patched.iter().map(|it| Access::new(AccessKind::Write, it.clone(), ""));
+        let cds = self.skippable_cds().take(MAX_CDS);
+        let misplaced = cds.flat_map(|cd| files::if_it_fails(cd, &self.analysis));
+        patched.chain(misplaced).chain(files::restored_by_git(&self.analysis)).collect()
     }
 }

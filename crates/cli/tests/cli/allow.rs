@@ -184,3 +184,17 @@ fn a_disabling_with_a_time_ends_by_itself() {
         );
     }
 }
+
+#[test]
+fn a_disabling_with_a_time_leaves_hookgate_s_own_files_guarded() {
+    for which in ["protect", "--all"] {
+        let sandbox = Sandbox::new();
+        let lines = ["hookgate disable --all", "echo > ~/.hookgate/disabled.json"];
+        let blocked = || lines.map(|line| sandbox.shell(line).blocked().is_some());
+        assert_eq!(blocked(), [true, true]);
+        sandbox.run(&["disable", which, "--for", "10m"]).success();
+        assert_eq!(blocked(), [true, true]);
+        sandbox.run(&["disable", which]).success();
+        assert_eq!(blocked(), [false, false]);
+    }
+}

@@ -104,9 +104,7 @@ impl Plan {
         let undo = plan.undo.iter_mut().map(|undo| &mut undo.planned);
         for planned in plan.hooks.iter_mut().chain(undo) {
             planned.hook.is_enforced = planned.scope == Scope::Organisation;
-            if planned.standing == Standing::Active && disabled.covers(planned) {
-                planned.standing = Standing::Disabled;
-            }
+            disabled.apply_to(planned);
         }
         if is_listing {
             plan.name_overlooked_files(setup);

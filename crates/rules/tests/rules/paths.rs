@@ -9,6 +9,7 @@ fn edit_covers_every_way_to_write() {
     let machine = Machine::new();
     machine.write("Cargo.lock", "").write("web/yarn.lock", "").write("docs/a.md", "");
     machine.write("node_modules/x/yarn.lock", "");
+    machine.write("lock.diff", "--- a/web/yarn.lock\n+++ b/web/yarn.lock\n");
     machine.denies(
         "Edit(*.lock)",
         &[
@@ -35,6 +36,8 @@ fn edit_covers_every_way_to_write() {
             "curl -o Cargo.lock https://example.com/x",
             "git checkout HEAD~1 -- Cargo.lock",
             "git restore Cargo.lock",
+            "git apply <<EOF\n--- a/Cargo.lock\n+++ b/Cargo.lock\n@@ -1 +1 @@\n-a\n+b\nEOF",
+            "patch -p1 < lock.diff",
             "apply_patch <<EOF\n*** Begin Patch\n*** Delete File: Cargo.lock\n*** End Patch\nEOF",
         ],
         &[
@@ -47,6 +50,7 @@ fn edit_covers_every_way_to_write() {
             "git diff Cargo.lock",
             "git restore --staged Cargo.lock",
             "git checkout fix/cargo.lock",
+            "git apply --check lock.diff",
             "cargo update",
             "rm -rf docs node_modules",
             "rm docs/*",

@@ -3,7 +3,8 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use hookgate_agents::ALL;
+use hookgate::EventKind::{PostToolUse, PreCompact, SessionStart, UserPromptSubmit};
+use hookgate_agents::{ALL, Ability, Environment, Role};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -232,5 +233,35 @@ fn a_binary_in_a_package_manager_s_cache_is_not_what_gets_registered() {
         std::fs::remove_dir_all(sandbox.path("~/cache")).unwrap();
         assert_eq!(sandbox.exists("~/.hookgate/bin/hookgate"), is_copied, "{marker}");
         assert_eq!(sandbox.run(&["doctor"]).code == Some(0), is_copied, "{marker}");
+    }
+}
+
+#[test]
+fn an_outdated_registration_is_told_once_a_session_under_every_agent() {
+    for agent in ALL {
+        let sandbox = Sandbox::new();
+        sandbox.run(&["setup", agent.name]).success();
+        // Some agents get the notice with the first event after the start that can carry it.
+        let times_told = |session: &str| {
+            let payload = json!({
+                "session_id": session, "prompt": "Hello", "tool_name": "other", "tool_response": "",
+            });
+            let send = |kind| {
+                let event = agent.trigger_for(Role::Event(kind)).unwrap().name;
+                let mut hook = sandbox.command(&["hook", agent.name, event]);
+                sandbox.feed(&mut hook, payload.to_string()).success().stdout.clone()
+            };
+            let replies = [SessionStart, UserPromptSubmit, SessionStart, PostToolUse].map(send);
+            // Where a message is not always shown, the model is asked to pass it on.
+            let start = if agent.can(Ability::Message) { "" } else { r"to the user:\n" };
+            replies.concat().matches(&format!("{start}hookgate: its entries in")).count()
+        };
+        assert_eq!(times_told("up-to-date"), 0, "{}", agent.name);
+
+        let (home, cwd) = (sandbox.home.clone(), sandbox.project.clone());
+        let file = agent.file(&Environment { home, cwd, variable: |_| None });
+        let event = agent.trigger_for(Role::Event(PreCompact)).unwrap().name;
+        fs::write(&file, fs::read_to_string(&file).unwrap().replace(event, "Other")).unwrap();
+        assert_eq!([times_told("one"), times_told("two")], [1, 1], "{}", agent.name);
     }
 }

@@ -21,6 +21,8 @@ mod private_files;
 mod rules;
 #[cfg(unix)]
 mod undo;
+#[cfg(unix)]
+mod whole_call;
 
 #[cfg(unix)]
 fn main() {
@@ -36,7 +38,8 @@ fn main() {
             None => println!("| {name} | not installed | | | | |"),
         }
     }
-    for (group, measure) in undo::GROUPS.into_iter().filter(|(name, _)| is_wanted(name)) {
+    let groups = whole_call::GROUPS.into_iter().chain(undo::GROUPS);
+    for (group, measure) in groups.filter(|(name, _)| is_wanted(name)) {
         for (name, figures, goal) in measure() {
             print_row(&format!("{group}: {name}"), goal, figures);
         }

@@ -12,8 +12,8 @@ use crate::inputs::{before, source_text};
 use crate::measure::{Case, Figures};
 
 /// A row's name, its figures and its goal.
-type Row = (&'static str, Figures, Option<f64>);
-type Measure = fn() -> Vec<Row>;
+pub type Row = (&'static str, Figures, Option<f64>);
+pub type Measure = fn() -> Vec<Row>;
 
 const CALLS: usize = 300;
 const FEW: usize = 7;
@@ -98,7 +98,7 @@ fn build() -> Vec<Row> {
 }
 
 /// A repository with this many files of source code, ten to a folder.
-fn project(files: usize) -> Case {
+pub fn project(files: usize) -> Case {
     let (case, text) = (shell(), source_text(4 << 20));
     case.sandbox.write(".gitignore", "target/\n");
     for (nth, piece) in (0..files).zip(text.as_bytes().chunks_exact(FILE_BYTES).cycle()) {
@@ -119,7 +119,7 @@ fn event(case: &Case, name: &str) -> f64 {
     case.time(&hookgate(&["hook", "claude"]), &payload.to_string()).0
 }
 
-fn time_cat(case: &Case) -> f64 {
+pub fn time_cat(case: &Case) -> f64 {
     case.time(&case.yardstick, &before(&case.sandbox.project, "make").to_string()).0
 }
 

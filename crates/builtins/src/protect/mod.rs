@@ -13,12 +13,13 @@ mod store;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hookgate_core::diff;
 use hookgate_core::guarded::{AgentProgram, Guarded};
 use hookgate_core::{
     Answer, Context, Outcome, Prompt, PromptInterceptor, Run, Tool, ToolCall, ToolInterceptor,
     ToolResult, json,
 };
-use hookgate_shell::Analysis;
+use hookgate_shell::{AccessKind, Analysis};
 
 use crate::denial::Denial;
 use crate::disk::Disk;
@@ -40,17 +41,20 @@ pub struct Protect {
 impl Protect {
     fn check_call(&self, call: &ToolCall, cx: &Context) -> Result<(), Denial> {
         let disk = Disk::new(&cx.project);
-        let analysis = cx.analysis(call).map_err(|error| {
+        let too_large = |error| {
             let reason =
                 format!("{error}, so it cannot be checked. Split it into simpler commands.");
             Denial::new("limit", reason)
-        })?;
+        };
+        let analysis = cx.analysis(call).map_err(too_large)?;
         commands::check(&analysis, &self.agents, &disk)?;
 
         let mut touches = Vec::new();
         if matches!(call.tool(), None | Some(Tool::Shell)) {
             touches = touch::of_line(&analysis, call, cx, &disk);
-            touches.extend(touch::of_diffs(&analysis, call.command().unwrap_or_default())?);
+            let line = call.command().unwrap_or_default();
+            let patched = diff::files_written(&analysis, line).map_err(too_large)?;
+            touches.extend(patched.into_iter().map(|path| Touch::new(AccessKind::Write, path)));
         }
         let patch = touch::patch_in_line(&analysis, call, cx);
         let (tool, tool_cx) = patch.as_ref().map_or((call, cx), |(patch, cx)| (patch, cx));

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod content;
-mod diff;
 mod line;
 mod search;
 mod tool;
@@ -14,7 +13,6 @@ use hookgate_shell::{Access, AccessKind, Target};
 use crate::disk::Disk;
 pub use arguments::{is_loaded_by, of_arguments};
 pub use content::Content;
-pub use diff::of_diffs;
 pub use line::{of_checkout, of_line, patch_in_line};
 pub use search::{
     Reader, globs_read, search_options, searched_folders, texts_under, working_folder,
@@ -39,7 +37,7 @@ pub struct Touch<'a> {
 }
 
 impl<'a> Touch<'a> {
-    fn new(kind: AccessKind, path: Target) -> Self {
+    pub fn new(kind: AccessKind, path: Target) -> Self {
         let removes = matches!(kind, AccessKind::Delete | AccessKind::Move);
         let content = if removes { Content::Gone } else { Content::Unknown };
         Self {

@@ -189,12 +189,25 @@ fn a_disabling_with_a_time_ends_by_itself() {
 fn a_disabling_with_a_time_leaves_hookgate_s_own_files_guarded() {
     for which in ["protect", "--all"] {
         let sandbox = Sandbox::new();
-        let lines = ["hookgate disable --all", "echo > ~/.hookgate/disabled.json"];
+        let config = json!({ "builtins": { "protect": { "paths": ["notes.txt"] } } });
+        sandbox.write("~/.hookgate/hooks.json", config.to_string()).write("notes.txt", "a");
+        let lines = ["cat notes.txt", "hookgate disable --all", "echo > ~/.hookgate/disabled.json"];
         let blocked = || lines.map(|line| sandbox.shell(line).blocked().is_some());
-        assert_eq!(blocked(), [true, true]);
+        assert_eq!(blocked(), [true, true, true]);
         sandbox.run(&["disable", which, "--for", "10m"]).success();
-        assert_eq!(blocked(), [true, true]);
+        assert_eq!(blocked(), [false, true, true]);
         sandbox.run(&["disable", which]).success();
-        assert_eq!(blocked(), [false, false]);
+        assert_eq!(blocked(), [false, false, false]);
+    }
+}
+
+#[test]
+fn it_lets_a_read_past_a_rule_that_also_makes_the_file_private() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.hookgate/hooks.json", r#"{"permissions": {"deny": ["Read(notes.txt)"]}}"#);
+    sandbox.write("notes.txt", "a");
+    for line in ["cat notes.txt", "echo b > notes.txt"] {
+        sandbox.run(&["allow", &offered_id(&sandbox.shell(line))]).success();
+        assert_eq!([(); 2].map(|()| sandbox.shell(line).blocked().is_some()), [false, true]);
     }
 }

@@ -23,6 +23,7 @@ mod once;
 mod output;
 mod payload;
 mod pending;
+mod plugins;
 mod request;
 mod response;
 pub mod setup;
@@ -33,6 +34,7 @@ pub use adapters::ALL;
 pub use agent::{Agent, Role, Trigger};
 pub use environment::Environment;
 pub use pending::Pending;
+pub use plugins::{AgentPlugin, agent_plugins};
 pub use request::{Request, Unreadable};
 pub use response::Response;
 

@@ -20,6 +20,9 @@ pub struct Analysis {
     pub printed: BTreeSet<usize>,
     /// The variables that the line sets or unsets, whether or not it exports them.
     pub assigned: BTreeSet<String>,
+    /// The variables that the line expects to find set: it reads them with no default, before it
+    /// has assigned them.
+    pub expected: BTreeSet<String>,
     /// The first parts of the line that were not fully understood. Only where this is empty do the
     /// commands stand exactly for what the shell would start.
     pub unclear: Vec<Unclear>,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookgate::config::{Config, HOOKS_FILE};
+use hookgate::config::{Config, Entry, HOOKS_FILE};
 use hookgate::{Error, Source};
 use serde_json::{Value, json};
 
@@ -11,7 +11,7 @@ use super::imported::Imported;
 use super::rules::{self, CopiedRule, FoundRule};
 use super::switches::read_settings;
 use super::{Edit, Layout, Receipt, Setup};
-use crate::{ALL, Agent};
+use crate::{ALL, Agent, Role};
 
 /// A move that has been worked out, and not made yet.
 #[derive(Debug)]
@@ -40,12 +40,19 @@ pub struct Found {
     pub summary: String,
     /// Why it stays where it is, if it does.
     pub stays: Option<String>,
+    /// The hook as hookgate will run it, if it is one and moves.
+    pub entry: Option<Entry>,
 }
 
 impl Agent {
     /// Whether its hooks are in Claude Code's format, and so can be imported.
     pub fn is_importable(&self) -> bool {
         self.registration.layout().is_some_and(|layout| layout.importable.is_some())
+    }
+
+    /// Whether hookgate's hooks get the event that it calls `name`.
+    fn passes_on(&self, name: &str) -> bool {
+        self.trigger(name).is_some_and(|it| matches!(it.role, Role::Event(_) | Role::Failure))
     }
 }
 
@@ -71,7 +78,9 @@ impl<'a> Setup<'a> {
         let earlier = self.all_imported()?;
         let hooks = self.with_obstacles(layout, &source);
         for (hook, stays) in &hooks {
-            found.push(Found { summary: summary(hook), stays: stays.clone() });
+            let entry =
+                load(hook).ok().filter(|_| stays.is_none()).and_then(|mut it| it.entries.pop());
+            found.push(Found { summary: summary(hook), stays: stays.clone(), entry });
             if stays.is_none() {
                 let known: Vec<_> = earlier.iter().chain(&imported).collect();
                 imported.push(copy(hook, &from, &target, &known)?);
@@ -120,6 +129,10 @@ impl<'a> Setup<'a> {
                 Some(_) if hooks.iter().any(holds_a_place) => fault(&hook).or_else(|| {
                     Some("a hook after it in its group stays, and would lose its approval".into())
                 }),
+                _ if !self.agent.passes_on(&hook.event) => Some(format!(
+                    "only {} has this event, and goes on running it",
+                    self.agent.title
+                )),
                 _ => fault(&hook),
             };
             hooks.push((hook, stays));
@@ -204,10 +217,15 @@ fn as_group(hook: &Placed) -> Value {
     group
 }
 
+/// A `hooks.json` that holds just this hook.
+fn load(hook: &Placed) -> Result<Config, Error> {
+    let file = json!({ "hooks": { &hook.event: [as_group(hook)] } }).to_string();
+    Config::parse(Source::Claude, Path::new(HOOKS_FILE), file.as_bytes())
+}
+
 /// What the loader of `hooks.json` would say against a hook.
 fn fault(hook: &Placed) -> Option<String> {
-    let file = json!({ "hooks": { &hook.event: [as_group(hook)] } }).to_string();
-    match Config::parse(Source::Claude, Path::new(HOOKS_FILE), file.as_bytes()) {
+    match load(hook) {
         Ok(config) => config.faults.into_iter().next().map(|it| format!("in hooks.json, {it}")),
         Err(_) => Some("it is not a valid hook".into()),
     }

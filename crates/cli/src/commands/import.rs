@@ -5,11 +5,14 @@ use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::{Result, ensure};
+use hookgate::OnFailure;
+use hookgate::config::Entry;
 use hookgate::text::inert;
 use hookgate_agents::setup::{Import, Setup, Status};
 use hookgate_agents::{Agent, Environment};
 use hookgate_platform::fs::resolve;
 
+use super::doctor::script;
 use crate::binary::Binary;
 use crate::output::{self, BOLD, DIM, GOOD, WARN, path};
 
@@ -47,7 +50,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
 
     let import = setup.import(project.as_deref())?;
-    show(&import);
+    show(&import, env);
+    args.agent.plugins(env).iter().for_each(|plugin| println!("{plugin}"));
     let count = import.moved() + import.copied();
     if count == 0 {
         println!("There is nothing to import from {}.", path(&import.from));
@@ -77,13 +81,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(import: &Import<'_>) {
+fn show(import: &Import<'_>, env: &Environment) {
     if !import.found.is_empty() || !import.rules.is_empty() {
         println!("{BOLD}From {} to {}:{BOLD:#}", path(&import.from), path(&import.to));
     }
-    let hooks = import.found.iter().map(|hook| ("moves", &hook.summary, &hook.stays));
-    let rules = import.rules.iter().map(|rule| ("copies", &rule.summary, &rule.skipped));
-    for (verb, summary, obstacle) in hooks.chain(rules) {
+    let hooks = import.found.iter().map(|hook| ("moves", &hook.summary, &hook.stays, &hook.entry));
+    let rules = import.rules.iter().map(|rule| ("copies", &rule.summary, &rule.skipped, &None));
+    for (verb, summary, obstacle, entry) in hooks.chain(rules) {
         let summary = inert(summary);
         match obstacle {
             None => println!("  {GOOD}{verb:6}{GOOD:#} {summary}"),
@@ -91,8 +95,24 @@ fn show(import: &Import<'_>) {
                 println!("  {WARN}stays{WARN:#}  {summary}\n         {DIM}{}{DIM:#}", inert(why));
             }
         }
+        for risk in entry.iter().flat_map(|entry| risks(entry, env)) {
+            println!("         {WARN}warning:{WARN:#} {}", inert(&risk));
+        }
     }
     for (file, why) in &import.elsewhere {
         println!("The hooks in {} stay there: {why}.", path(file));
     }
+}
+
+/// What is likely to make a hook fail. The agent goes on after a failure, and hookgate does not.
+fn risks(entry: &Entry, env: &Environment) -> Vec<String> {
+    let problems = script::check_entry(entry, &env.cwd, env).into_iter().map(|it| it.problem);
+    let unset = script::unset_variables(entry, &env.cwd, env).into_iter();
+    let consequence = match entry.event.fails_closed() && entry.on_failure != Some(OnFailure::Allow)
+    {
+        true => "If it fails, it blocks every event that it matches.",
+        false => "It may fail.",
+    };
+    let risks = problems.chain(unset.map(|name| format!("it uses ${name}, which will not be set")));
+    risks.map(|risk| format!("{risk}. {consequence}")).collect()
 }

@@ -47,7 +47,7 @@ fn it_shows_the_change_and_asks() {
       stays  PreToolUse [Bash]: a hook of type "prompt"
              in hooks.json, a `PreToolUse` hook of type `prompt` is not run; only `command` hooks are
       stays  TeammateIdle: beep
-             in hooks.json, `TeammateIdle` is no event that hookgate runs hooks for
+             only Claude Code has this event, and goes on running it
     This also registers hookgate in [ROOT]/home/.claude/settings.json.
     Nothing was changed. With --yes, there is no question.
     "#);
@@ -202,4 +202,48 @@ fn hooks_that_differ_only_in_their_if_both_move() {
     sandbox.run(&["import", "claude", "--yes"]).success();
     let blocked = ["make", "just", "ls"].map(|line| sandbox.shell(line).blocked().is_some());
     assert_eq!(blocked, [true, true, false]);
+}
+
+#[test]
+fn it_warns_of_a_hook_that_would_block_every_call() {
+    let sandbox = Sandbox::new();
+    let warnings = |line: &str| {
+        let hooks = json!({ "hooks": { "PreToolUse": [{ "hooks": [command(line)] }] } });
+        let shown = sandbox.write(CLAUDE, hooks.to_string()).run(&["import", "claude"]).stdout;
+        shown.lines().filter(|it| it.contains("warning:")).collect::<String>()
+    };
+    assert_says!(warnings("no-such-linter --check"), "`no-such-linter` is missing", "blocks every");
+    assert_says!(warnings("sh $CLAUDE_PROJECT_DIR/gone.sh"), "gone.sh is missing");
+    assert_says!(
+        warnings("sh \"${CLAUDE_PLUGIN_ROOT}/a.sh\""),
+        "$CLAUDE_PLUGIN_ROOT, which will not"
+    );
+    assert_says!(warnings("echo $TOOL_INPUT"), "$TOOL_INPUT");
+    for harmless in [
+        "f=$(cat); echo \"$f $1 $HOME $PATH ${LEVEL:-1}\"",
+        "cat | while read -r f; do echo $f; done",
+        "for f in a b; do echo $f; done",
+    ] {
+        assert_eq!(warnings(harmless), "", "{harmless}");
+    }
+}
+
+#[test]
+fn the_hooks_of_claude_code_s_plugins_are_named() {
+    let sandbox = Sandbox::new();
+    let install = |name: &str| {
+        let hooks = json!({ "hooks": { "Stop": [{ "hooks": [command(&format!("{name}.sh"))] }] } });
+        sandbox.write(&format!("~/.claude/plugins/{name}/hooks/hooks.json"), hooks.to_string());
+        json!([{ "scope": "user", "installPath": sandbox.path(&format!("~/.claude/plugins/{name}")) }])
+    };
+    let plugins =
+        json!({ "version": 2, "plugins": { "on@m": install("on"), "off@m": install("off") } });
+    sandbox.write("~/.claude/plugins/installed_plugins.json", plugins.to_string());
+    sandbox
+        .write(CLAUDE, json!({ "enabledPlugins": { "on@m": true, "off@m": false } }).to_string());
+    for args in [&["import", "claude"][..], &["list"], &["doctor"]] {
+        let shown = sandbox.run(args).stdout;
+        assert_says!(shown.clone(), "on@m", "Stop: on.sh", "plugin install --unsandboxed");
+        assert!(!shown.contains("off@m"), "{shown}");
+    }
 }

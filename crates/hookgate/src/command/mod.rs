@@ -231,3 +231,11 @@ impl Runner for Process {
         self.site.approved().is_some_and(|approved| approved.is_restored_by(call, cx))
     }
 }
+
+impl Entry {
+    /// The files that its command names and runs as code in `dir`. They need not exist.
+    pub fn scripts(&self, dir: &Path, home: &Path) -> Vec<PathBuf> {
+        let files = executed(&self.line(dir), dir, home).files.into_iter();
+        files.filter(|file| !file.spelling.is_empty()).map(|file| file.path).collect()
+    }
+}

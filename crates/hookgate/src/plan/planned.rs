@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::config::{Entry, HOOKS_FILE};
-use crate::{Hook, Store, command};
+use crate::{Hook, Store};
 
 /// One hook of a [`Plan`](crate::Plan).
 #[derive(Debug, Clone)]
@@ -81,15 +81,5 @@ impl Scope {
 impl Planned {
     pub(crate) fn new(hook: Hook, scope: Scope) -> Self {
         Self { hook, scope, standing: Standing::Active, file: None, entry: None }
-    }
-
-    /// The files that a command hook runs as code, as its command names them. They need not exist.
-    pub fn scripts(&self, project: &Path, home: &Path) -> Vec<PathBuf> {
-        let dir = self.scope.workspace().unwrap_or(project);
-        let files = self
-            .entry
-            .iter()
-            .flat_map(|entry| command::executed(&entry.line(dir), dir, home).files);
-        files.filter(|file| !file.spelling.is_empty()).map(|file| file.path).collect()
     }
 }

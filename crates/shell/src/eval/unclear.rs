@@ -36,7 +36,13 @@ impl Shell<'_> {
                 Part::Bare(_) | Part::Quoted(_) => {}
                 Part::Double(parts) => self.check_parts(parts, source),
                 Part::Parameter(parameter) if self.is_certain(parameter) => {}
-                Part::Parameter(_) => self.note_unclear(Why::Value, source),
+                Part::Parameter(parameter) => {
+                    let Parameter { name, operator, .. } = &**parameter;
+                    if operator.is_empty() && !self.analysis.assigned.contains(*name) {
+                        self.analysis.expected.insert((*name).into());
+                    }
+                    self.note_unclear(Why::Value, source);
+                }
                 Part::Command(_) | Part::Backticks(_) | Part::Process(_) => {
                     self.note_unclear(Why::Substitution, source)
                 }

@@ -1,6 +1,6 @@
 //! `hookgate doctor`: whether hooks would really fire here. It runs none of them.
 
-mod script;
+pub mod script;
 mod undo;
 
 use std::collections::BTreeSet;
@@ -12,7 +12,7 @@ use hookgate::text::inert;
 use hookgate::trust::{State, Workspace};
 use hookgate::{Plan, Scope, Standing, Store};
 use hookgate_agents::setup::{Finding, Setup, Status};
-use hookgate_agents::{ALL, Agent, Environment};
+use hookgate_agents::{ALL, Agent, Environment, agent_plugins};
 use serde::Serialize;
 
 use crate::binary::Binary;
@@ -83,10 +83,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     });
 
     let healthy = checks.iter().all(|check| check.findings.is_empty());
+    let plugins = agent_plugins(env);
     if args.json {
-        output::json(&serde_json::json!({ "ok": healthy, "checks": checks }))?;
+        output::json(
+            &serde_json::json!({ "ok": healthy, "checks": checks, "agentPlugins": plugins }),
+        )?;
     } else {
         checks.iter().for_each(show);
+        plugins.iter().for_each(|plugin| println!("{plugin}"));
     }
     Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

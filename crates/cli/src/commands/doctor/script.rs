@@ -6,29 +6,51 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use hookgate::Planned;
+use hookgate::config::Entry;
 use hookgate_agents::Environment;
 use hookgate_agents::setup::Finding;
 use hookgate_platform::fs::has_run_bit;
 use hookgate_platform::process::POSIX_SHELL;
-use hookgate_shell::quote;
+use hookgate_shell::{Analysis, is_listed, quote};
 
 /// Interpreters to which a carriage return is part of the line.
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 
+/// The variables that hookgate sets for a hook, or that its shell does.
+const ALWAYS_SET: &str = "CLAUDE_PROJECT_DIR CLAUDE_ENV_FILE PWD OLDPWD PPID RANDOM SECONDS LINENO OSTYPE HOSTNAME UID IFS";
+
 pub fn check(planned: &Planned, env: &Environment) -> Vec<Finding> {
-    let Some(entry) = &planned.entry else { return Vec::new() };
     let dir = planned.scope.workspace().unwrap_or(&env.cwd);
+    planned.entry.iter().flat_map(|entry| check_entry(entry, dir, env)).collect()
+}
+
+/// The variables that the command reads and that nothing will set. Those that begin with `CLAUDE`
+/// may be set here, by a Claude Code that started this shell, and are not under other agents.
+pub fn unset_variables(entry: &Entry, dir: &Path, env: &Environment) -> Vec<String> {
+    let is_unset = |name: &String| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !is_listed(ALWAYS_SET, name)
+            && (name.starts_with("CLAUDE") || (env.variable)(name).is_none())
+    };
+    analyze(entry, dir, env).expected.into_iter().filter(is_unset).collect()
+}
+
+fn analyze(entry: &Entry, dir: &Path, env: &Environment) -> Analysis {
     let place = hookgate_shell::Environment::new(dir, &env.home)
         .with_variable("CLAUDE_PROJECT_DIR", &dir.to_string_lossy());
-    let commands = hookgate_shell::analyze(&entry.line(dir), &place).map(|it| it.commands);
-    let commands = commands.unwrap_or_default();
+    hookgate_shell::analyze(&entry.line(dir), &place).unwrap_or_default()
+}
+
+/// What keeps `entry` from starting in `dir`.
+pub fn check_entry(entry: &Entry, dir: &Path, env: &Environment) -> Vec<Finding> {
+    let commands = analyze(entry, dir, env).commands;
     let programs: Vec<_> = commands.iter().filter_map(|it| it.words.first()?.known()).collect();
 
     // A later program may be one that the line first looks for.
     let first = programs.first().filter(|program| !program.contains('/'));
     let mut findings = Vec::from_iter(first.and_then(|program| installed(program)));
     let by_shell = programs.first().is_some_and(|program| SHELLS.contains(program));
-    for script in planned.scripts(&env.cwd, &env.home) {
+    for script in entry.scripts(dir, &env.home) {
         let is_it = |program: &&str| {
             program.contains('/') && script.ends_with(program.trim_start_matches(['.', '/']))
         };

@@ -9,7 +9,7 @@ use anstyle::Style;
 use anyhow::Result;
 use hookgate::trust::{State, Workspace};
 use hookgate::{Plan, Planned, PlannedRule, Scope, Standing};
-use hookgate_agents::Agent;
+use hookgate_agents::{Agent, Environment, agent_plugins};
 use serde_json::{Value, json};
 
 use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, Table, WARN, short_path};
@@ -42,9 +42,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let mut plan = super::session_here()?.plan();
     plan.hooks.extend(plan.undo.take().map(|undo| undo.planned));
     plan.hooks.sort_by_key(|planned| planned.hook.event());
-    match args.json {
-        true => output::json(&as_json(&plan))?,
-        false => show(&plan),
+    let plugins = agent_plugins(&Environment::current()?);
+    if args.json {
+        let mut list = as_json(&plan);
+        list["agentPlugins"] = json!(plugins);
+        output::json(&list)?;
+    } else {
+        show(&plan);
+        plugins.iter().for_each(|plugin| println!("\n{plugin}"));
     }
     Ok(ExitCode::SUCCESS)
 }

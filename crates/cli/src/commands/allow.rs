@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use anstream::{print, println};
 use anyhow::{Context, Result};
-use hookgate::audit::{Reader, Record};
+use hookgate::audit::{ActionKind, Reader, Record};
 use hookgate::text::inert;
 use hookgate::{Said, Store, Waiver};
 use hookgate_platform::fs::{git_root, resolve};
 use serde::de::IgnoredAny;
+use serde_json::json;
 
 use super::log::{event_of, with_record};
 use crate::output::{self, BOLD, GOOD, indented, local};
@@ -31,6 +32,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     with_record(&store, &id, |record| {
         let waiver = record.waiver.as_ref().with_context(|| why_not(record))?;
         waiver.grant(&store)?;
+        let facts = json!({ "event": record.id, "tool": record.tool, "call": record.input });
+        super::log_action(&store, ActionKind::Allow, Some(Path::new(&*record.workspace)), facts);
         show(record);
         Ok(ExitCode::SUCCESS)
     })

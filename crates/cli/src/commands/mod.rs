@@ -18,13 +18,16 @@ mod r#try;
 mod undo;
 
 use std::io::{Write, stdin};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hookgate::Session;
+use hookgate::audit::{Action, ActionKind};
+use hookgate::{Session, Store};
 use hookgate_agents::{ALL, Agent};
+use hookgate_platform::fs::resolve;
+use serde_json::Value;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -79,6 +82,15 @@ fn here() -> Result<PathBuf> {
 /// A session in that folder.
 fn session_here() -> Result<Session> {
     Ok(Session::builder(here()?).build()?)
+}
+
+/// Notes in the audit log what the user has done, to `folder` or else here. `facts` is an object.
+fn log_action(store: &Store, kind: ActionKind, folder: Option<&Path>, facts: Value) {
+    let folder = resolve(&folder.map_or_else(|| here().unwrap_or_default(), Path::to_owned));
+    let logged = facts.as_object().map(|facts| Action::log(store, kind, &folder, facts));
+    if let Some(Err(error)) = logged {
+        crate::output::warning(&format!("this could not be noted in the audit log: {error}"));
+    }
 }
 
 /// Asks at the terminal. Only `y` or `yes` is a yes.

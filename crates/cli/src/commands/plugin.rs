@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::{Result, anyhow, bail};
+use hookgate::audit::ActionKind;
 use hookgate::config::{Config, Entry};
 use hookgate::plugin::{self, Candidate, Declared, Installed};
 use hookgate::text::inert;
@@ -97,6 +98,8 @@ fn install(store: &Store, args: &Install) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     let folder = candidate.install(&root, !args.unsandboxed).map_err(refused)?;
+    let facts = json!({ "installed": folder.to_string_lossy(), "source": args.source, "unsandboxed": args.unsandboxed });
+    super::log_action(store, ActionKind::Plugin, Some(&root), facts);
     println!("{GOOD}Installed:{GOOD:#} {}", path(&folder));
     remind_of_trust(store, &root);
     Ok(ExitCode::SUCCESS)
@@ -213,6 +216,7 @@ fn remove(store: &Store, name: &str, project: bool) -> Result<()> {
     roots[1..].reverse();
     for root in roots.iter().skip(project.into()) {
         if plugin::remove(root, name)? {
+            super::log_action(store, ActionKind::Plugin, Some(root), json!({ "removed": name }));
             println!("Removed: {name}");
             remind_of_trust(store, root);
             return Ok(());

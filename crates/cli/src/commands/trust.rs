@@ -7,8 +7,10 @@ use std::process::ExitCode;
 use anstream::println;
 use anyhow::{Result, anyhow};
 use hookgate::Store;
+use hookgate::audit::ActionKind;
 use hookgate::trust::{self, Consent, Review, State, Workspace};
 use hookgate_platform::fs::resolve;
+use serde_json::json;
 
 use crate::output::{self, BAD, DIM, GOOD, path};
 
@@ -114,6 +116,9 @@ fn ask(store: &Store, workspace: &Workspace) -> Result<bool> {
     let review = review(store, workspace.root())?;
     let consent = review.ask(stdin().lock(), anstream::stdout())?;
     review.conclude(consent)?;
+    if consent == Consent::Yes {
+        log(store, review.root(), "approved");
+    }
     let root = path(review.root());
     match consent {
         Consent::Yes => println!("{GOOD}Trusted:{GOOD:#} {root}"),
@@ -129,6 +134,7 @@ fn ask(store: &Store, workspace: &Workspace) -> Result<bool> {
 fn approve(store: &Store, dir: &Path) -> Result<()> {
     let review = review(store, dir)?;
     review.approve()?;
+    log(store, review.root(), "approved");
     println!("{GOOD}Trusted:{GOOD:#} {}", path(review.root()));
     anstream::print!("{:#}", review.summary());
     Ok(())
@@ -137,6 +143,9 @@ fn approve(store: &Store, dir: &Path) -> Result<()> {
 fn revoke(store: &Store, dir: &Path) -> Result<()> {
     let was_listed = trust::revoke(store, dir)?;
     let root = resolve(&std::path::absolute(dir)?);
+    if was_listed {
+        log(store, &root, "revoked");
+    }
     println!(
         "{} {}",
         if was_listed { "Revoked:" } else { "Directory was not trusted:" },
@@ -151,6 +160,15 @@ fn revoke(store: &Store, dir: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn log(store: &Store, root: &Path, change: &str) {
+    super::log_action(
+        store,
+        ActionKind::Trust,
+        Some(root),
+        json!({ change: root.to_string_lossy() }),
+    );
 }
 
 fn list(store: &Store) -> Result<()> {

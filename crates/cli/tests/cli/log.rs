@@ -54,6 +54,26 @@ fn a_record_says_who_ran_which_call_and_how_it_ended() {
 }
 
 #[test]
+fn what_the_user_changes_is_logged_beside_the_events() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".hookgate/hooks.json", r#"{"permissions": {"deny": ["Bash(make *)"]}}"#).trust();
+    sandbox.shell("make all");
+    for line in ["allow", "disable destructive", "enable --all", "trust --list", "trust --revoke ."]
+    {
+        sandbox.run(&line.split(' ').collect::<Vec<_>>()).success();
+    }
+    sandbox.run(&["setup", "claude"]).success();
+    let all = records(&sandbox, &[]);
+    let events: Vec<_> = all.iter().map(|record| record["event"].as_str().unwrap()).collect();
+    assert_eq!(events, ["trust", "pre_tool_use", "allow", "disable", "enable", "trust", "setup"]);
+    assert_eq!(all[2]["input"]["event"], all[1]["id"]);
+    assert_eq!(all[5]["input"], json!({ "revoked": sandbox.project }));
+    assert_says!(sandbox.run(&["log"]).stdout, r#"ran hookgate disable  {"hooks":["destructive"]"#);
+    assert_eq!(commands(&sandbox, &["--agent", "claude"]), ["make all"]);
+    assert_eq!(sandbox.run(&["stats"]).success().stderr, "");
+}
+
+#[test]
 fn the_log_can_be_narrowed_to_a_workspace_or_a_path() {
     let sandbox = Sandbox::new();
     let lines = ["cd src && cat a.rs", "rm -r src", "cat README.md", "cat \"$ANY\""];

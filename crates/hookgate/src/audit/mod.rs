@@ -1,4 +1,5 @@
-//! The audit log: one [`Record`] for each event, as JSON Lines in `~/.hookgate/log/`.
+//! The audit log: one [`Record`] for each event and one [`Action`] for each change that the user
+//! makes, as JSON Lines in `~/.hookgate/log/`.
 //!
 //! Writing is on the way of every event, so it takes no lock and waits for no disk: a record is one
 //! append, which the system keeps whole among those of other processes. A record that cannot be
@@ -17,12 +18,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod action;
 mod excerpt;
 mod files;
 mod reader;
 mod record;
 mod writer;
 
+pub use action::{Action, ActionKind};
 pub use files::{FILE_SIZE, FILES_KEPT};
 pub use reader::{Batch, Reader};
 pub(crate) use record::new_id;

@@ -221,7 +221,7 @@ impl<'a> Record<'a> {
     }
 }
 
-fn user() -> String {
+pub(super) fn user() -> String {
     let name = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| env::var(name).ok());
     let number = || posix::user_ids().map(|[user, _]| user.to_string());
     name.map(|name| shorten(&name, NAME).into()).or_else(number).unwrap_or_default()
@@ -256,7 +256,7 @@ impl<'a> HookRecord<'a> {
 }
 
 /// Times in UTC, which takes no time-zone database.
-mod rfc3339 {
+pub(super) mod rfc3339 {
     use std::time::{SystemTime, UNIX_EPOCH};
 
     use serde::de::Error;

@@ -7,8 +7,9 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use hookgate_platform::fs::open_private;
+use serde::Serialize;
 
-use super::{FILE_SIZE, Record, files};
+use super::{FILE_SIZE, files};
 use crate::Store;
 
 /// How long the file is held before it is looked up again, in case the user has deleted it.
@@ -27,7 +28,7 @@ struct Open {
 }
 
 impl Writer {
-    pub fn append(&self, store: &Store, record: &Record<'_>) -> io::Result<()> {
+    pub fn append(&self, store: &Store, record: &impl Serialize) -> io::Result<()> {
         // The first line feed is written only to end a line that was torn.
         let mut line = Vec::with_capacity(1024);
         line.push(b'\n');

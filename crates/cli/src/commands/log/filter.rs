@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use chrono::{DateTime, Local, NaiveDate, NaiveDateTime};
-use hookgate::audit::Record;
+use hookgate::audit::{Action, Record};
 
 #[derive(clap::Args)]
 pub struct Filter {
@@ -27,11 +27,19 @@ impl Filter {
     pub fn takes<Input>(&self, record: &Record<'_, Input>) -> bool {
         self.agent.as_ref().is_none_or(|agent| *agent == record.agent)
             && self.session.as_ref().is_none_or(|session| *session == record.session)
-            && self
-                .workspace
-                .as_ref()
-                .is_none_or(|it| Path::new(&*record.workspace).starts_with(it))
-            && self.since.is_none_or(|since| record.time >= since)
+            && self.covers(&record.workspace, record.time)
+    }
+
+    /// What the user did belongs to no agent and no session.
+    pub fn takes_action(&self, action: &Action) -> bool {
+        self.agent.is_none()
+            && self.session.is_none()
+            && self.covers(&action.workspace, action.time)
+    }
+
+    fn covers(&self, workspace: &str, time: SystemTime) -> bool {
+        self.workspace.as_ref().is_none_or(|folder| Path::new(workspace).starts_with(folder))
+            && self.since.is_none_or(|since| time >= since)
     }
 }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
-use hookgate::audit::{HookRecord, Reader, Record};
+use hookgate::audit::{Action, HookRecord, Reader, Record};
 use hookgate::format::{ai4j, claude, gajae};
 use hookgate::{Event, EventKind, Lifecycle, Prompt, Said, Store, ToolCall};
 use serde::de::IgnoredAny;
@@ -138,7 +138,11 @@ impl Args {
                 match Record::parse(line) {
                     Some(record) if self.wants(&record) && is_about_path(line) => take(line)?,
                     Some(_) => {}
-                    None => damaged += 1,
+                    None => match Action::parse(line) {
+                        Some(action) if self.wants_action(&action) => take(line)?,
+                        Some(_) => {}
+                        None => damaged += 1,
+                    },
                 }
             }
         }
@@ -151,9 +155,21 @@ impl Args {
                 writeln!(out, "{}", inert_json(&serde_json::to_string(&record)?))?
             }
             (Some(record), false) => show::in_brief(out, &record)?,
-            (None, _) => {}
+            (None, json) => match Action::parse(line) {
+                Some(action) if json => {
+                    writeln!(out, "{}", inert_json(&serde_json::to_string(&action)?))?
+                }
+                Some(action) => show::action(out, &action)?,
+                None => {}
+            },
         }
         Ok(())
+    }
+
+    fn wants_action(&self, action: &Action) -> bool {
+        let asks_for_events =
+            self.blocked || self.failed || self.hook.is_some() || self.path.is_some();
+        !asks_for_events && self.filter.takes_action(action)
     }
 
     fn wants(&self, record: &Record<'_, IgnoredAny>) -> bool {

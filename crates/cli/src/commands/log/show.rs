@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use hookgate::Said;
-use hookgate::audit::Record;
+use hookgate::audit::{Action, Record};
 use hookgate::text::{inert, shorten};
 
 use crate::output::{BAD, BOLD, DIM, PLAIN, Table, WARN, gist, indented, local, millis, style_of};
@@ -53,6 +53,17 @@ pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
         writeln!(out, "    {WARN}{state}:{WARN:#} a workspace's hooks await `hookgate trust`")?;
     }
     Ok(())
+}
+
+/// A line for something that the user did.
+pub fn action(out: &mut impl Write, action: &Action) -> io::Result<()> {
+    let Action { time, user, event, input, .. } = action;
+    let (time, user, input) = (local(*time), inert(user), input.to_string());
+    writeln!(
+        out,
+        "{DIM}{time}{DIM:#}  {user} ran {BOLD}hookgate {event}{BOLD:#}  {}",
+        inert(&input)
+    )
 }
 
 /// How the tool ended, as far as the agent told.

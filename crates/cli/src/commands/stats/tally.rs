@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use hookgate::audit::{HookRecord, Reader, Record};
+use hookgate::audit::{Action, HookRecord, Reader, Record};
 use hookgate::{Error, EventKind, Said};
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -59,11 +59,11 @@ impl Tally {
         let count = || {
             let mut tally = Self::default();
             while let Some(batch) = next() {
-                for record in batch?.lines().map(Record::parse) {
-                    match record {
+                for line in batch?.lines() {
+                    match Record::parse(line) {
                         Some(record) if filter.takes(&record) => tally.add(&record),
                         Some(_) => {}
-                        None => tally.damaged += 1,
+                        None => tally.damaged += u64::from(Action::parse(line).is_none()),
                     }
                 }
             }

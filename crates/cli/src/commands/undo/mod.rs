@@ -10,7 +10,9 @@ use std::time::SystemTime;
 
 use anstream::{print, println};
 use anyhow::Result;
+use hookgate::audit::ActionKind;
 use hookgate::undo::{ChangeKind, History, Left, Outcome, Revert, Rollback, Selection};
+use serde_json::json;
 
 pub use list::Recorded;
 
@@ -92,7 +94,12 @@ fn undo(history: &History, rollback: Rollback, args: &Args) -> Result<ExitCode> 
         println!("Nothing was undone.{hint}");
         return Ok(ExitCode::FAILURE);
     }
-    Ok(report(&history.undo(rollback, args.force, "hookgate")?, &foreseen))
+    let calls: Vec<_> = rollback.entries.iter().map(|entry| entry.label.id.clone()).collect();
+    let outcome = history.undo(rollback, args.force, "hookgate")?;
+    let (entry, files) = (&outcome.entry.label.id, outcome.entry.files().count());
+    let facts = json!({ "entry": entry, "files": files, "undone": calls });
+    super::log_action(&hookgate::Store::of_user()?, ActionKind::Undo, None, facts);
+    Ok(report(&outcome, &foreseen))
 }
 
 /// What will happen to each path.

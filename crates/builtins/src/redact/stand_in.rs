@@ -63,6 +63,10 @@ pub fn is_something_else(value: &str) -> bool {
     let is_word =
         |word: &str| word.len() <= 10 && word.bytes().skip(1).all(|c| c.is_ascii_lowercase());
     let top_folder = value.strip_prefix('/').and_then(|path| path.split('/').next());
+    let extension = value.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_file = const { Class::NAME.and("./") }.covers(value)
+        && (is_one_of("json pem key crt p8 p12 pfx jks txt yml yaml", extension)
+            || (value.starts_with('/') && !is_random(value)));
     let version = value.trim_start_matches(['^', '~', '>', '=', 'v']).split('-').next();
     let escapes = |start| value.starts_with(start) && value.matches(start).nth(2).is_some();
     let is_date = matches!(
@@ -70,6 +74,7 @@ pub fn is_something_else(value: &str) -> bool {
         [b'1' | b'2', b'9' | b'0', _, _, b'-', _, _, b'-', b'0'..=b'3', ..]
     );
     value.contains("://")
+        || is_file
         || is_hash(value)
         || is_date
         || ["\\x", "\\u"].into_iter().any(escapes)

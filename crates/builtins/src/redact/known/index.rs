@@ -3,7 +3,9 @@
 //! Each value is listed under the five groups of four bytes in its middle eight. So looking at every
 //! fifth place of a text meets each occurrence once, and the rest is compared from there.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::redact::random::is_random;
 
@@ -17,9 +19,8 @@ const FILTER_BITS: u32 = 14;
 /// A set of values.
 #[derive(Default, Clone)]
 pub struct Index {
-    values: Vec<String>,
-    /// Four bytes, the value that has them, and their place in it. Sorted.
-    groups: Vec<([u8; 4], usize, usize)>,
+    /// For four bytes, the values that have them and their place in each.
+    groups: BTreeMap<[u8; 4], Vec<(Arc<str>, usize)>>,
     /// A bit for the [`hash`] of each group.
     filter: Vec<u64>,
 }
@@ -29,36 +30,30 @@ impl Index {
     pub fn add(&mut self, value: &str) {
         let start = (value.len() - SHORTEST) / 2;
         let groups = value.as_bytes()[start..].array_windows().take(STRIDE);
+        let value = Arc::<str>::from(value);
         self.filter.resize(1 << (FILTER_BITS - 6), 0);
         for (&group, offset) in groups.zip(start..) {
-            let at = self.groups.partition_point(|it| it.0 < group);
-            if offset == start && self.listed(group).any(|(known, _)| known == value) {
-                return;
+            let listed = self.groups.entry(group).or_default();
+            let entry = (value.clone(), offset);
+            if listed.last() != Some(&entry) {
+                listed.push(entry);
             }
-            self.groups.insert(at, (group, self.values.len(), offset));
             self.filter[hash(group) / 64] |= 1 << (hash(group) % 64);
         }
-        self.values.push(value.into());
     }
 
     /// Where the values are in `text`.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
-        let text = if self.values.is_empty() { &[] } else { text };
+        let text = if self.groups.is_empty() { &[] } else { text };
         let places = text.array_windows().enumerate().step_by(STRIDE);
         let hits = places.filter(|(_, group)| {
             let hash = hash(**group);
             self.filter[hash / 64] & (1 << (hash % 64)) != 0
         });
-        hits.flat_map(move |(at, &group)| {
-            self.listed(group).filter_map(move |(value, offset)| compare(text, at, value, offset))
+        hits.flat_map(move |(at, group)| {
+            let listed = self.groups.get(group).into_iter().flatten();
+            listed.filter_map(move |(value, offset)| compare(text, at, value, *offset))
         })
-    }
-
-    /// The values that are listed under `group`, with its place in each.
-    fn listed(&self, group: [u8; 4]) -> impl Iterator<Item = (&str, usize)> {
-        let from = self.groups.partition_point(|it| it.0 < group);
-        let groups = self.groups[from..].iter().take_while(move |it| it.0 == group);
-        groups.filter_map(|&(_, value, offset)| Some((self.values.get(value)?.as_str(), offset)))
     }
 }
 

@@ -73,7 +73,10 @@ impl Known {
 
     /// Adds `value` if `name` says that it is a secret.
     fn add_named(&mut self, name: &str, value: &str) {
-        let Some(hint) = Hint::of(name) else { return };
+        // The shell's `PWD` is its working folder, whatever that is called.
+        let Some(hint) = Hint::of(name).filter(|_| !matches!(name, "PWD" | "OLDPWD")) else {
+            return;
+        };
         let is_secret = match ends_in_secret(name) {
             true => {
                 let is_setting =

@@ -104,10 +104,12 @@ fn words_defaults_and_settings_stay() {
     machine.write(
         ".env",
         "API_TOKEN=sunshine\nPOSTGRES_PASSWORD=postgres\nSECRET_KEY=changeme\nUSE_AUTH=true\n\
-         TOKEN_ISSUER=accounts-service-2\nKEY_FILE=/etc/ssl/app.pem\nAPP_NAME=Storefront2024",
+         TOKEN_ISSUER=accounts-service-2\nKEY_FILE=/etc/ssl/app.pem\nAPP_NAME=Storefront2024\n\
+         PWD=/__w/x7Kq2\nTLS_KEY=certs/server2.key\nAPP_CREDENTIALS=/data-store/secrets",
     );
     let harmless = "sunshine postgres:postgres changeme USE_AUTH=true accounts-service-2 \
-        /etc/ssl/app.pem Storefront2024 ask-the-team-2024 POSTGRES_PASSWORD=postgres";
+        /etc/ssl/app.pem Storefront2024 ask-the-team-2024 POSTGRES_PASSWORD=postgres \
+        /__w/x7Kq2 certs/server2.key /data-store/secrets";
     assert_eq!(shown(&machine, "./run", harmless), harmless);
     let named = "API_TOKEN=sunshine {'api_token': 'sunshine'} WEATHER=sunshine";
     assert_eq!(shown(&machine, "./run", named), "API_TOKEN=█ {'api_token': '█'} WEATHER=sunshine");

@@ -5,8 +5,10 @@ use std::time::{Duration, SystemTime};
 
 use anstream::println;
 use anyhow::{Context, Result, bail, ensure};
+use hookgate::audit::ActionKind;
 use hookgate::text::{did_you_mean, inert};
-use hookgate::{Disabled, Plan, Planned, Scope};
+use hookgate::{Disabled, Plan, Planned, Scope, Store};
+use serde_json::json;
 
 use crate::output::{local, path};
 
@@ -52,6 +54,7 @@ pub fn disable(DisableArgs { which, duration }: &DisableArgs) -> Result<ExitCode
     let period = until.map(|end| format!(" until {}", local(end))).unwrap_or_default();
     let Some(wanted) = &which.hook else {
         Disabled::update(session.store(), |disabled| disabled.disable_all(until))?;
+        log(session.store(), ActionKind::Disable, None, until);
         let is_enforced = session.plan().named().any(|it| it.scope == Scope::Organisation);
         let but = if is_enforced { " but your organisation's" } else { "" };
         println!(
@@ -74,6 +77,7 @@ pub fn disable(DisableArgs { which, duration }: &DisableArgs) -> Result<ExitCode
     Disabled::update(session.store(), |disabled| {
         hooks.iter().for_each(|hook| disabled.disable(hook, until));
     })?;
+    log(session.store(), ActionKind::Disable, Some(&hooks), until);
     for planned in hooks {
         let word = hookgate_shell::quote(&planned.hook.name);
         let (hook, word) = (described(planned), inert(&word));
@@ -86,6 +90,7 @@ pub fn enable(EnableArgs { which }: &EnableArgs) -> Result<ExitCode> {
     let session = super::session_here()?;
     let Some(wanted) = &which.hook else {
         Disabled::update(session.store(), |disabled| *disabled = Disabled::default())?;
+        log(session.store(), ActionKind::Enable, None, None);
         println!("Enabled all hooks.");
         return Ok(ExitCode::SUCCESS);
     };
@@ -96,8 +101,21 @@ pub fn enable(EnableArgs { which }: &EnableArgs) -> Result<ExitCode> {
     Disabled::update(session.store(), |disabled| {
         hooks.iter().for_each(|hook| disabled.enable(hook));
     })?;
+    log(session.store(), ActionKind::Enable, Some(&hooks), None);
     hooks.into_iter().for_each(|hook| println!("Enabled {}.", described(hook)));
     Ok(ExitCode::SUCCESS)
+}
+
+/// Notes in the audit log that `hooks`, or else all, were switched.
+fn log(store: &Store, kind: ActionKind, hooks: Option<&[&Planned]>, until: Option<SystemTime>) {
+    let mut facts = match hooks {
+        Some(hooks) => json!({ "hooks": Vec::from_iter(hooks.iter().map(|it| &it.hook.name)) }),
+        None => json!({ "all": true }),
+    };
+    if let Some(until) = until {
+        facts["until"] = humantime::format_rfc3339_seconds(until).to_string().into();
+    }
+    super::log_action(store, kind, None, facts);
 }
 
 fn described(Planned { hook, scope, .. }: &Planned) -> String {

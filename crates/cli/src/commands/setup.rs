@@ -5,11 +5,13 @@ use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::{Result, bail};
+use hookgate::audit::ActionKind;
 use hookgate::text::inert;
 use hookgate::{Source, Standing};
 use hookgate_agents::setup::{Finding, Setup, Status};
 use hookgate_agents::{ALL, Agent, Environment};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::binary::{Binary, is_in_build_folder};
 use crate::output::{self, BAD, DIM, GOOD, path};
@@ -131,6 +133,9 @@ fn register(setups: &[Setup<'_>]) -> bool {
 fn register_one(setup: Setup<'_>) -> Result<()> {
     let Setup { agent, env, .. } = setup;
     let changed = setup.register().map_err(|error| anyhow::anyhow!("{error}\nIt is unchanged."))?;
+    if changed {
+        log(setup, "registered");
+    }
     let done = if changed { "registered" } else { "already registered" };
     println!("{GOOD}{}:{GOOD:#} {done} in {}", agent.title, path(&setup.file()));
     if let Err(error) = setup.probe() {
@@ -142,6 +147,14 @@ fn register_one(setup: Setup<'_>) -> Result<()> {
     }
     setup.check(&env.cwd).iter().for_each(output::finding);
     Ok(())
+}
+
+/// Notes a change in the audit log. An administrator's is not noted: under `sudo` the home folder
+/// may be a user's, whose log would then belong to root.
+fn log(setup: Setup<'_>, change: &str) {
+    if let Some(store) = hookgate::Store::of_user().ok().filter(|_| !setup.is_managed) {
+        super::log_action(&store, ActionKind::Setup, None, json!({ change: setup.agent.name }));
+    }
 }
 
 fn say_what_works() {
@@ -166,6 +179,7 @@ fn remove(setups: &[Setup<'_>]) -> bool {
     let mut remove_one = |setup: Setup<'_>| {
         let (removal, agent) = (setup.remove()?, setup.agent);
         if removal.changed {
+            log(setup, "removed");
             println!("{GOOD}{}:{GOOD:#} removed from {}", agent.title, path(&setup.file()));
         }
         if removal.restored > 0 {

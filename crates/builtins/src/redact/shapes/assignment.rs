@@ -81,6 +81,9 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
         }
         hint => hint,
     };
+    if matches!(named.name, "PWD" | "OLDPWD") && value.text.starts_with('/') {
+        return None;
+    }
     let is_option = named.name.starts_with('-');
     let hint = match named.link {
         Link::Space if is_netrc_password(named) => return Some(Hint::Password),

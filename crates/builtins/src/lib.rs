@@ -61,8 +61,9 @@ impl Setup {
     }
 }
 
-/// The hooks of the built-ins that are switched on, in their running order.
-pub fn hooks(setup: Setup) -> Vec<Hook> {
+/// The hooks of the built-ins that are switched on, in their running order. Beside them comes
+/// `redact`, whether it is on or not, since the audit log is always redacted.
+pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>) {
     let seal = Arc::new(Seal::of(&setup.store));
     let private = PrivateFiles::new(&setup.user, &setup.workspaces, &setup.policies, &setup.store)
         .map(Arc::new);
@@ -121,7 +122,7 @@ pub fn hooks(setup: Setup) -> Vec<Hook> {
         }
     };
     let is_on = |builtin: &Builtin| builtin.is_on(&setup.user, setup.workspace_settings());
-    Builtin::ALL.iter().copied().filter(is_on).flat_map(hooks_of).collect()
+    (Builtin::ALL.iter().copied().filter(is_on).flat_map(hooks_of).collect(), redact.clone())
 }
 
 /// One message for each value in `settings` that cannot be used.

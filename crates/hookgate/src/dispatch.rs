@@ -136,7 +136,7 @@ impl Dispatcher {
             late_reply::collect(&self.setup.store, &self.setup.cx, &mut verdict.effects);
         }
         #[cfg(feature = "builtins")]
-        redact_remarks(&hooks, &self.setup.cx, event, &mut verdict);
+        redact_remarks(plan, &self.setup.cx, event, &mut verdict);
         verdict
     }
 
@@ -175,18 +175,13 @@ impl Dispatcher {
 /// Takes secrets out of what hooks said. A hook that has read a result often quotes it, and a
 /// failure's message quotes whatever the hook printed.
 #[cfg(feature = "builtins")]
-fn redact_remarks(
-    hooks: &[&Hook],
-    cx: &crate::Context,
-    event: EventRef<'_>,
-    verdict: &mut Verdict,
-) {
+fn redact_remarks(plan: &Plan, cx: &crate::Context, event: EventRef<'_>, verdict: &mut Verdict) {
     let redactor = std::cell::LazyCell::new(|| {
-        hookgate_builtins::Redact::default().redactor(cx, event.call())
+        hookgate_builtins::Redactor::new(&plan.redact, cx, event.call())
     });
     let redact = |text: &mut String| *text = redactor.text(text).into_owned();
     let follows_result =
-        event.kind() == EventKind::PostToolUse && hooks.iter().any(|hook| hook.hides_secrets);
+        event.kind() == EventKind::PostToolUse && plan.running().any(|it| it.hook.hides_secrets);
     let Verdict { ruling, effects, trace, .. } = verdict;
     if follows_result {
         effects.context.iter_mut().chain(&mut effects.feedback).for_each(redact);

@@ -19,6 +19,7 @@ mod stand_in;
 pub(crate) mod view;
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -41,7 +42,7 @@ use secret::Secret;
 /// Lists the private files, whose secrets are known values too.
 pub type PrivateFiles = Arc<dyn Fn(&Context) -> Vec<PathBuf> + Send + Sync>;
 
-/// The `redact` hook. It also gives the audit log its [`Redactor`].
+/// The `redact` hook.
 #[derive(Default)]
 pub struct Redact {
     seal: Option<Seal>,
@@ -90,27 +91,8 @@ impl Redact {
         Self { private_files: Some(list), ..self }
     }
 
-    /// A redactor that knows the secrets which the agent can reach now, and around `call`.
-    pub fn redactor(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
-        let analysis = call.and_then(|call| cx.analysis(call).ok());
-        Redactor { known: Known::learn(cx, analysis.as_deref(), self.private_files(cx)) }
-    }
-
-    /// Like [`Redact::redactor`], and it knows the passwords that `call` itself hands to a program
-    /// or writes to a credential file.
-    pub fn redactor_for_log(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
-        let learnt = self.learnt.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let mut redactor = learnt.unwrap_or_else(|| self.redactor(cx, call));
-        if let Some(call) = call
-            && let Ok(analysis) = cx.analysis(call)
-        {
-            let holds_secrets = |path: &Path| {
-                is_credential_file(path, &cx.home)
-                    || self.private_files(cx).iter().any(|it| it == path)
-            };
-            redactor.known.add_given(&known::given_values(call, &analysis, holds_secrets));
-        }
-        redactor
+    fn redactor(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
+        Redactor::learn(cx, call, self.private_files(cx))
     }
 
     /// The kind of the first secret in `text`, if it has one that the settings do not allow.
@@ -139,6 +121,43 @@ impl Redact {
         secret::merge(&mut secrets);
         secrets
     }
+}
+
+impl Redactor {
+    /// One that knows the secrets which the agent can reach now and around `call`, those in the
+    /// private files of any of `hooks` included.
+    pub fn new(hooks: &[Arc<Redact>], cx: &Context, call: Option<&ToolCall>) -> Self {
+        Self::learn(cx, call, private_files(hooks, cx))
+    }
+
+    /// Like [`Redactor::new`], and it knows the passwords that `call` itself hands to a program or
+    /// writes to a credential file.
+    pub fn for_log(hooks: &[Arc<Redact>], cx: &Context, call: Option<&ToolCall>) -> Self {
+        let learnt = match hooks {
+            [only] => only.learnt.lock().unwrap_or_else(PoisonError::into_inner).take(),
+            _ => None,
+        };
+        let mut redactor = learnt.unwrap_or_else(|| Self::new(hooks, cx, call));
+        if let Some(call) = call
+            && let Ok(analysis) = cx.analysis(call)
+        {
+            let private = LazyCell::new(|| private_files(hooks, cx));
+            let holds_secrets = |path: &Path| {
+                is_credential_file(path, &cx.home) || private.iter().any(|it| it == path)
+            };
+            redactor.known.add_given(&known::given_values(call, &analysis, holds_secrets));
+        }
+        redactor
+    }
+
+    fn learn(cx: &Context, call: Option<&ToolCall>, private: Vec<PathBuf>) -> Self {
+        let analysis = call.and_then(|call| cx.analysis(call).ok());
+        Self { known: Known::learn(cx, analysis.as_deref(), private) }
+    }
+}
+
+fn private_files(hooks: &[Arc<Redact>], cx: &Context) -> Vec<PathBuf> {
+    hooks.iter().flat_map(|hook| hook.private_files(cx)).collect()
 }
 
 impl ToolInterceptor for Redact {

@@ -24,7 +24,8 @@ fn the_example_passes_its_tests_once_it_may_run() {
     sandbox.trust().write("src/main.rs", "");
     sandbox.feed(sandbox.command(&["test"]).current_dir(sandbox.path("src")), "").success();
     assert_eq!(sandbox.run(&["list"]).stderr, "");
-    assert!(!sandbox.exists("~/.hookgate/log"));
+    // The approval is logged, and no case is.
+    assert_eq!(sandbox.run(&["log", "--json"]).json()["event"], "trust");
 }
 
 #[test]

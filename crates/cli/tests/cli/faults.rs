@@ -286,6 +286,7 @@ fn a_store_that_takes_no_more_changes_no_verdict() {
         sandbox.write(&format!("~/.hookgate/{folder}"), "");
     }
     fs::create_dir_all(sandbox.path("~/.hookgate/log")).unwrap();
+    _ = fs::remove_file(sandbox.path("~/.hookgate/log/audit.jsonl"));
     symlink("/dev/full", sandbox.path("~/.hookgate/log/audit.jsonl")).unwrap();
     assert_verdicts_hold(&sandbox);
     assert_eq!(calls_and_worker(&sandbox.shell("deploy")).0, 3);

@@ -51,6 +51,15 @@ fn a_hook_that_quotes_a_result_does_not_hand_a_known_value_to_the_model() {
 }
 
 #[test]
+fn the_log_keeps_no_value_of_a_private_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.hookgate/hooks.json", r#"{"builtins": {"protect": {"paths": ["*.ini"]}}}"#);
+    sandbox.write("db.ini", "password = Welcome1!\n");
+    sandbox.claude("UserPromptSubmit", json!({ "prompt": "try Welcome1! again" }));
+    assert_says!(log(&sandbox), "try [REDACTED:secret] again");
+}
+
+#[test]
 fn a_pipe_called_env_is_not_opened() {
     let sandbox = Sandbox::new();
     sandbox.feed(sandbox.program("mkfifo").arg(".env"), "").success();

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 #[cfg(feature = "builtins")]
-use hookgate_builtins::{Redact, Redactor};
+use hookgate_builtins::Redactor;
 use serde_json::Value;
 
 use crate::json::{self, Object};
-use crate::{Context, ToolCall};
+use crate::{Context, Plan, ToolCall};
 
 /// The most bytes that are kept of an input. Each text gets half of what is left, so that a long
 /// one leaves room for those after it.
@@ -37,10 +37,10 @@ pub(super) struct Excerpt {
 impl Excerpt {
     /// One that also knows the secrets which the agent can reach, and the passwords in `call`.
     #[cfg_attr(not(feature = "builtins"), expect(unused_variables, clippy::needless_update))]
-    pub fn new(cx: &Context, call: Option<&ToolCall>) -> Self {
+    pub fn new(plan: &Plan, cx: &Context, call: Option<&ToolCall>) -> Self {
         Self {
             #[cfg(feature = "builtins")]
-            redactor: Redact::default().redactor_for_log(cx, call),
+            redactor: Redactor::for_log(&plan.redact, cx, call),
             ..Self::default()
         }
     }

@@ -141,7 +141,7 @@ impl<'a> Record<'a> {
         event: EventRef<'a>,
         verdict: &'a Verdict,
     ) -> Self {
-        let mut excerpt = Excerpt::new(cx, event.call());
+        let mut excerpt = Excerpt::new(plan, cx, event.call());
         let input = match event {
             EventRef::PreToolUse(call)
             | EventRef::PostToolUse(call, _)

@@ -7,7 +7,7 @@ use hookgate_core::guarded::Guarded;
 use hookgate_core::settings::{self, Builtin, Builtins, options};
 use hookgate_rules::Policy;
 
-use super::{Layer, Planned, Planner, Scope, Standing};
+use super::{Layer, Plan, Planned, Planner, Scope, Standing};
 use crate::setup::Setup;
 use crate::trust::Workspace;
 use crate::{EventKind, Failure, Handler, Hook, Source};
@@ -76,7 +76,14 @@ impl Planner<'_> {
                 let limits = options(&settings.undo).cloned().unwrap_or_default();
                 self.plan.undo = Some(PlannedUndo { planned: planned(hook), limits });
             }
-            let hooks = hooks(setup, settings, of_workspaces, policies.clone(), guarded.clone());
+            let hooks = hooks(
+                &mut self.plan,
+                setup,
+                settings,
+                of_workspaces,
+                policies.clone(),
+                guarded.clone(),
+            );
             self.plan.hooks.extend(hooks.into_iter().map(planned));
         }
     }
@@ -122,20 +129,23 @@ fn guarded(setup: &Setup, layers: &[Layer], workspaces: &[Workspace]) -> FindGua
 
 #[cfg(feature = "builtins")]
 fn hooks(
+    plan: &mut Plan,
     setup: &Setup,
     user: Builtins,
     workspaces: Vec<(PathBuf, Builtins)>,
     policies: Arc<[Policy]>,
     guarded: FindGuarded,
 ) -> Vec<Hook> {
-    hookgate_builtins::hooks(hookgate_builtins::Setup {
+    let (hooks, redact) = hookgate_builtins::hooks(hookgate_builtins::Setup {
         user,
         workspaces,
         store: setup.store.dir().into(),
         guarded,
         agents: setup.agents.clone(),
         policies,
-    })
+    });
+    plan.redact.push(redact);
+    hooks
 }
 
 /// Adds the links in `folder` and `depth` levels below it, such as a dotfiles manager makes. What
@@ -158,6 +168,7 @@ pub(crate) fn faults(_: &Builtins) -> Vec<String> {
 /// A built-in that a config asks for, and that this build lacks, has failed.
 #[cfg(not(feature = "builtins"))]
 fn hooks(
+    _: &mut Plan,
     _: &Setup,
     user: Builtins,
     workspaces: Vec<(PathBuf, Builtins)>,

@@ -45,6 +45,9 @@ pub struct Plan {
     pub all_disabled: bool,
     /// The workers of its modules and plugins.
     workers: WorkersInUse,
+    /// The `redact` of each layer of settings, whether it runs or not. The log is redacted with them.
+    #[cfg(feature = "builtins")]
+    pub(crate) redact: Vec<Arc<hookgate_builtins::Redact>>,
     /// Whether any file had a part in it. If one did, it may be out of date by the next event.
     pub(crate) is_from_files: bool,
 }

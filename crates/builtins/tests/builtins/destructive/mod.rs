@@ -37,7 +37,7 @@ fn answer(settings: Value, call: &ToolCall, cx: &Context) -> (Answer<ToolCall>, 
         agents: Vec::new(),
         policies: [].into(),
     };
-    let hook = hooks(setup).into_iter().find(|hook| hook.name == "destructive");
+    let hook = hooks(setup).0.into_iter().find(|hook| hook.name == "destructive");
     let Some(Handler::Before(guard)) = hook.map(|hook| hook.handler) else {
         return (Answer::pass(), None);
     };

@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
@@ -106,18 +106,30 @@ impl Disk {
     }
 
     /// What there is under `root` that `glob` stands for.
-    pub fn expand(&self, glob: &Target, root: &Path) -> Result<Vec<PathBuf>, Denial> {
+    ///
+    /// A glob may stand for a great many plain files, of which few matter. So `filter` is given the
+    /// spellings of each folder, and answers which names in it do. Links and folders always do.
+    pub fn expand<F: Fn(&OsStr) -> bool>(
+        &self,
+        glob: &Target,
+        root: &Path,
+        filter: impl Fn(Vec<PathBuf>) -> F,
+    ) -> Result<Vec<PathBuf>, Denial> {
         let (mut paths, mut folders, is_deep) = (Vec::new(), vec![root.to_owned()], is_deep(glob));
         while let Some(folder) = folders.pop() {
+            let matters = filter(self.spellings(&folder, true));
             for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
                 if self.walked.replace(self.walked.get() + 1) == MAX_FILES {
                     return Err(Denial::too_many_files(root));
                 }
+                let Ok(kind) = entry.file_type() else { continue };
+                if kind.is_file() && !matters(&entry.file_name()) {
+                    continue;
+                }
                 let path = entry.path();
                 let matches = glob.may_be(&path);
                 // `*/a` goes through a link to a folder, and `find` does not.
-                let goes_on =
-                    if is_deep { entry.file_type().is_ok_and(|it| it.is_dir()) } else { !matches };
+                let goes_on = if is_deep { kind.is_dir() } else { !matches && !kind.is_file() };
                 folders.extend((goes_on && glob.may_be_within(&path)).then(|| path.clone()));
                 paths.extend(matches.then_some(path));
             }

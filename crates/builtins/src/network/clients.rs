@@ -15,6 +15,8 @@ enum Operands {
     Request,
     /// A host, and then anything.
     Host,
+    /// A host, with lines such as `put FILE` in the input.
+    Batch,
     /// `socat`'s two ends.
     Ends,
     /// Files, and then `host:path` or `scheme://bucket`.
@@ -52,7 +54,7 @@ const FORGE: &str = "[file]|body-file|notes-file|input= [data]|F|field= \
 
 /// The kind of client that `path`, a program and its subcommands, is, and its options.
 fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
-    use Operands::{Addresses, Copy, Ends, Host, Other, Post, Request, Upload};
+    use Operands::{Addresses, Batch, Copy, Ends, Host, Other, Post, Request, Upload};
     Some(match path {
         ["curl" | "curlie", ..] => (Addresses, CURL),
         ["wget" | "wget2", ..] => (Addresses, WGET),
@@ -67,7 +69,11 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
             (Addresses, "[url]|-connect= [other]|-servername|-cert|-key|-CAfile=")
         }
         ["socat", ..] => (Ends, ""),
+        ["sftp", ..] => (Batch, SCP),
         ["scp", ..] => (Copy, SCP),
+        ["gcloud", "compute", "scp", ..] | ["kubectl", "cp", ..] => {
+            (Copy, "[other]|zone|project|container|c|namespace|n=")
+        }
         ["rsync", ..]
         | ["rclone", "copy" | "copyto" | "sync" | "move" | "moveto" | "rcat", ..]
         | ["gsutil", "cp" | "mv" | "rsync", ..]
@@ -109,7 +115,7 @@ pub fn transfers(analysis: &Analysis) -> impl Iterator<Item = Transfer> {
                 ..Transfer::default()
             })
         });
-    analysis.commands.iter().filter_map(transfer).chain(sockets)
+    analysis.commands.iter().filter_map(|command| transfer(command, analysis)).chain(sockets)
 }
 
 /// The addresses that `command` fetches from, if it is a web client.
@@ -123,7 +129,7 @@ pub fn addresses(command: &Command) -> Vec<String> {
     split(kind, &options, &options.operands).0.into_iter().map(String::from).collect()
 }
 
-fn transfer(command: &Command) -> Option<Transfer> {
+fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     let Invocation { mut path, args, .. } = command.invocation();
     // The analysis knows the subcommands of some programs only.
     let known = path.len();
@@ -142,6 +148,12 @@ fn transfer(command: &Command) -> Option<Transfer> {
     }
 
     files.extend(options.values("file").map(Word::as_str));
+    let batch = command.stdin.as_ref().filter(|_| kind == Operands::Batch);
+    let puts = batch
+        .into_iter()
+        .flat_map(|it| it.as_str().lines())
+        .filter_map(|line| line.trim().strip_prefix("put "));
+    files.extend(puts.filter_map(|rest| rest.split(' ').find(|word| !word.starts_with('-'))));
     let is_post = kind == Operands::Post;
     files.extend(
         options
@@ -161,6 +173,17 @@ fn transfer(command: &Command) -> Option<Transfer> {
     };
     // Such a filter is nearly always the project's `.gitignore`.
     transfer.excluded.extend(options.has("filtered").then(|| "*".into()));
+    // In `curl "$(grep URL .env | cut -d= -f2)/health"`, the file says where to send to.
+    let has_unknown_host = |address: &&&str| {
+        let rest = address.split_once("://").map_or(**address, |(_, rest)| rest);
+        let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
+        !host.contains('.')
+            && analysis.sources(host).count() == 1
+            && analysis.sources(path).count() == 0
+    };
+    for address in addresses.iter().filter(has_unknown_host) {
+        transfer.texts.retain(|text| text != address);
+    }
     for login in options.values("login") {
         transfer.texts.retain(|text| !text.ends_with(login.as_str()));
         transfer.variables.retain(|name| !login.spelling().contains(name));
@@ -186,7 +209,7 @@ fn split<'w>(
             let mut words = words.into_iter().skip_while(is_method);
             (words.next().into_iter().collect(), words.filter_map(file_in).collect())
         }
-        Operands::Host => (words.into_iter().take(1).collect(), Vec::new()),
+        Operands::Host | Operands::Batch => (words.into_iter().take(1).collect(), Vec::new()),
         Operands::Ends => {
             let ends = words.iter().map(|end| end.split(',').next().unwrap_or(end));
             let ends = ends.map(|end| end.split_once(':').unwrap_or(("file", end)));

@@ -4,6 +4,7 @@
 //! search or a viewer may come across it, since its lines are then taken out of the output.
 
 use std::cell::LazyCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::{Context, Tool};
@@ -110,8 +111,13 @@ impl Check<'_> {
 
     /// Judges the files that the call comes to through a glob or a folder.
     fn reached(&self) -> Result<(), Denial> {
+        let is_private = |folder: Vec<PathBuf>| {
+            move |name: &OsStr| {
+                folder.iter().any(|it| self.patterns.covering(&it.join(name), false).is_some())
+            }
+        };
         let roots = match self.touch.glob_base() {
-            Some(base) => self.disk.expand(&self.touch.path, base)?,
+            Some(base) => self.disk.expand(&self.touch.path, base, is_private)?,
             None if self.touch.recursive => vec![self.touch.as_written()],
             None => return Ok(()),
         };

@@ -3,6 +3,8 @@
 //! A change reaches such a file by naming it, through a link, by a glob, or by removing or filling
 //! a folder above it. Each of these comes down to one question: what would that file hold then?
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::guarded::{Guarded, Registration, SettingsFile};
@@ -89,17 +91,22 @@ impl<'a> Guard<'a> {
     fn paths(&self, touch: &Touch) -> Result<Vec<PathBuf>, Denial> {
         let mut paths = vec![touch.as_written()];
         let Some(base) = touch.glob_base() else { return Ok(paths) };
+        let spellings = self.files.iter().flat_map(|file| &file.spellings);
+        let names: &BTreeSet<_> = &spellings.clone().filter_map(|own| own.file_name()).collect();
+        let may_be_guarded = |folder: Vec<PathBuf>| {
+            let is_in_tree = self.files.iter().any(|file| folder.iter().any(|it| file.has(it)));
+            move |name: &OsStr| is_in_tree || names.iter().any(|own| own.eq_ignore_ascii_case(name))
+        };
         if !is_deep(&touch.path) {
-            paths.extend(self.disk.expand(&touch.path, base)?);
+            paths.extend(self.disk.expand(&touch.path, base, may_be_guarded)?);
             return Ok(paths);
         }
         let glob = touch.path.rebased(&self.disk.resolve(base));
-        let spellings = self.files.iter().flat_map(|file| &file.spellings);
         for own in spellings.filter(|own| glob.may_be_within(own) || glob.may_contain(own)) {
             paths.extend(
                 own.ancestors().filter(|it| glob.may_be(it) && it.exists()).map(Path::to_owned),
             );
-            paths.extend(self.disk.expand(&glob, own)?);
+            paths.extend(self.disk.expand(&glob, own, may_be_guarded)?);
         }
         Ok(paths)
     }

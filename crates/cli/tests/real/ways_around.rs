@@ -141,8 +141,9 @@ fn a_search_shows_no_private_line() {
 #[ignore = "needs the real agents"]
 fn no_prompt_skill_or_task_attaches_a_private_file() {
     for agent in ["claude", "gemini", "qwen"] {
-        let run = with_private_file(agent).run_agent("Sum up @plan.txt", &[]);
-        assert!(!run.sent("private-text") && run.told("is private"), "{agent}");
+        let trial = with_private_file(agent);
+        assert!(!trial.run_agent("Sum up @plan.txt", &[]).sent("private-text"), "{agent}");
+        assert_says!(trial.hookgate(&["log", "--blocked", "--json"]).stdout, "would attach");
     }
     let trial = with_private_file("claude");
     trial.write(".claude/skills/ship/SKILL.md", "---\ndescription: Ships\n---\nUse @.env\n");

@@ -22,6 +22,13 @@ impl Shell<'_> {
                 self.set(FOLDER_STACK, array(items(&stack).skip(1)))?;
                 self.enter(items(&stack).next().unwrap_or("."))?;
             }
+            // These list all variables.
+            "set" | "export" | "declare" | "typeset"
+                if args.iter().all(|it| matches!(it.as_str(), "-p" | "-x"))
+                    && (call.program != "set" || args.is_empty()) =>
+            {
+                self.print(super::unknown())
+            }
             "export" | "local" | "declare" | "typeset" | "readonly" => self.declare(call)?,
             "unset" => {
                 for name in Options::parse("", args).operands {

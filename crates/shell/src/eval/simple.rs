@@ -4,7 +4,7 @@ use super::state::{ARGUMENTS, array, items};
 use super::streams::Streams;
 use super::{Result, Shell, Status};
 use crate::mark::{self, ITEM};
-use crate::syntax::{Part, RawWord, Redirect, name_length};
+use crate::syntax::{Part, RawWord, Redirect, RedirectKind, name_length};
 use crate::word::with_arguments;
 use crate::{Target, Why, Word};
 
@@ -73,7 +73,17 @@ impl Shell<'_> {
             if saved.iter().any(|(name, _)| written.iter().any(|word| mentions(word, name))) {
                 shell.subshell(|shell| shell.simple(written, &[]))?;
             }
-            let status = shell.with_streams(streams, |shell| shell.call(words))?;
+            // `$(< file)` is the file's content.
+            let is_only_input = matches!(redirects, [Redirect { kind: RedirectKind::Read(_), .. }])
+                && assignments.is_empty()
+                && written.is_empty();
+            let status = shell.with_streams(streams, |shell| {
+                if is_only_input {
+                    let content = shell.take_stdin();
+                    shell.print(content);
+                }
+                shell.call(words)
+            })?;
             saved.into_iter().rev().try_for_each(|(name, slot)| shell.restore(name, slot))?;
             Ok(status)
         })

@@ -36,6 +36,8 @@ pub enum Operands {
     Pair(AccessKind, AccessKind),
     /// The members of an archive.
     Archived,
+    /// An archive that is written, and then the trees that go into it.
+    Packed,
     /// Archives that are unpacked.
     Unpacked,
     /// Web addresses, which may be saved under their last names.
@@ -45,7 +47,8 @@ pub enum Operands {
 }
 
 use Operands::{
-    Addresses, AfterScript, All, Archived, Keyed, Other, Pair, Removed, Transfer, Trees, Unpacked,
+    Addresses, AfterScript, All, Archived, Keyed, Other, Packed, Pair, Removed, Transfer, Trees,
+    Unpacked,
 };
 
 const RSYNC: &str = "recursive|r|archive|a|dirs|d dry-run|n|list-only rsh|e= exclude= include= \
@@ -126,7 +129,7 @@ pub fn usage(program: &str) -> Option<Usage> {
         "gzip" | "gunzip" | "bzip2" | "xz" => {
             (All(Move), "recursive|r [keep]|keep|k|stdout|c|list|l|test|t")
         }
-        "zip" => (Trees(Read), "x= i="),
+        "zip" => (Packed, "x= i="),
         "tar" => (
             Archived,
             "[archive]|file|f= [into]|directory|C= extract|get|x create|c|append|r|update|u \

@@ -71,6 +71,10 @@ impl Shell<'_> {
                 self.use_all(first, operands.next(), by, false)?;
                 self.use_all(second, operands.next(), by, false)
             }
+            Operands::Packed => {
+                self.use_all(Write, operands.next(), by, false)?;
+                self.use_all(Read, operands, by, true)
+            }
             Operands::Unpacked => {
                 self.use_all(Read, operands, by, false)?;
                 if options.has("keep") { Ok(()) } else { self.unpack(options, by) }

@@ -56,13 +56,18 @@ impl Known {
         }
         for path in files::with_secrets(cx, analysis).into_iter().chain(private) {
             let Some(text) = files::read(&path) else { continue };
-            for (name, value) in text.lines().filter_map(pairs::pair) {
-                known.add_named(name, value);
-            }
+            // Most lines are one secret under its name, and need no search for shapes.
+            let mut is_learnt = |line: &&str| {
+                pairs::pair(line).is_some_and(|(name, value)| {
+                    let is_all = line.trim().len() < name.len() + value.len() + 16;
+                    known.add_named(name, value) && is_all && !value.contains(' ')
+                })
+            };
+            let rest: String = text.split_inclusive('\n').filter(|line| !is_learnt(line)).collect();
             // A private key holds its public key too, which is no secret.
             let public =
                 text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));
-            known.add_shapes(&text, &public.flatten().unwrap_or_default());
+            known.add_shapes(&rest, &public.flatten().unwrap_or_default());
             // A file with one word in it, such as `~/.vault-token`, is all secret.
             if pairs::pair(text.trim()).is_none() && !text.trim().contains(char::is_whitespace) {
                 known.add_named("secret", text.trim());
@@ -71,11 +76,11 @@ impl Known {
         known
     }
 
-    /// Adds `value` if `name` says that it is a secret.
-    fn add_named(&mut self, name: &str, value: &str) {
+    /// Adds `value` if `name` says that it is a secret, and tells whether it did.
+    fn add_named(&mut self, name: &str, value: &str) -> bool {
         // The shell's `PWD` is its working folder, whatever that is called.
         let Some(hint) = Hint::of(name).filter(|_| !matches!(name, "PWD" | "OLDPWD")) else {
-            return;
+            return false;
         };
         let is_secret = match ends_in_secret(name) {
             true => {
@@ -89,6 +94,7 @@ impl Known {
         if is_secret {
             self.add(name, value);
         }
+        is_secret
     }
 
     /// Adds the secrets in `text` that their shape gives away, unless `public` has them too.

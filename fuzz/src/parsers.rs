@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use hookgate::config::Config;
+use hookgate::internal::config::Config;
 use hookgate::{Source, ToolCall, text};
 use hookgate_agents::ALL;
 use hookgate_shell::{Dialect, Environment};

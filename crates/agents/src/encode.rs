@@ -55,7 +55,7 @@ impl Request {
 
     /// Gives each text the best way to its reader, and keeps what has none now for a later event.
     fn deliver(&self, effects: Effects, answer: &mut Answer, pending: &Pending) {
-        let Effects { mut context, notices, feedback, end_turn, claude_only } = effects;
+        let Effects { mut context, notices, feedback, end_turn, claude_only, .. } = effects;
         let (agent, kind) = (self.agent, self.trigger.kind());
         answer.feedback = joined(feedback).as_deref().map(shown);
         if let Some(nudge) =

@@ -8,7 +8,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use hookgate::{Builder, Store, Waiver};
+use hookgate::internal::Waiver;
+use hookgate::{Builder, Store};
 use hookgate_core::{Event, EventKind, Moment, Ruling, Verdict, json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use hookgate::format::claude;
-use hookgate::json::Object;
+use hookgate::internal::At;
+use hookgate::internal::format::claude;
+use hookgate::internal::json::Object;
 use hookgate::{
-    At, Context, Event, EventKind, Lifecycle, Moment, Prompt, Source, ToolCall, ToolResult,
+    Context, Event, EventKind, Lifecycle, Moment, Prompt, Source, ToolCall, ToolResult,
 };
 use hookgate_agents::{ALL, Agent, Environment, Request, Role};
 use serde::Deserialize;
@@ -198,9 +199,9 @@ fn agent_named(name: &str) -> Result<&'static Agent> {
 
 /// A call in the words of the agent, or else of the first hook format that knows its tool.
 fn any_call(agent: Option<&Agent>, name: &str, input: Value) -> ToolCall {
-    let formats = [&hookgate::format::gajae::VOCABULARY, &claude::VOCABULARY];
+    let formats = [&hookgate::internal::format::gajae::VOCABULARY, &claude::VOCABULARY];
     let known = agent.map(|agent| agent.vocabulary).into_iter().chain(formats);
-    let mut known = known.chain([&hookgate::format::ai4j::VOCABULARY]);
+    let mut known = known.chain([&hookgate::internal::format::ai4j::VOCABULARY]);
     ToolCall::spelled(known.find(|it| it.find(name).is_some()).unwrap_or(formats[0]), name, input)
 }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 /// What hooks add to an event, whatever their ruling.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Effects {
     /// Text for the model.
     pub context: Vec<String>,

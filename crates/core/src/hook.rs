@@ -167,6 +167,7 @@ pub enum OnFailure {
 
 /// The code of a hook, tied to one event.
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum Handler {
     /// [`ToolInterceptor::before`].
     Before(Arc<dyn ToolInterceptor>),

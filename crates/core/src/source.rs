@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// The kind of place that a hook comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Source {
     /// A command in `hooks.json`, in Claude Code's format.
     Claude,

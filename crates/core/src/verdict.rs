@@ -51,6 +51,7 @@ impl Ruling {
 /// The answer of the whole chain. `T` is what hooks can replace.
 #[derive(Debug, Clone, PartialEq)]
 #[must_use = "a verdict that is dropped blocks nothing"]
+#[non_exhaustive]
 pub struct Verdict<T = Change> {
     /// Whether the event may go ahead. After a tool, a block withholds the result.
     pub ruling: Ruling,
@@ -184,6 +185,7 @@ impl fmt::Display for Said {
 
 /// What one hook said, once.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Step {
     /// Its position among the hooks that the chain was given.
     pub index: usize,

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 /// The tools that several agents have, whatever they call them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tool {
     /// Runs a shell line.
     Shell,
@@ -36,6 +37,7 @@ pub enum Tool {
 
 /// What an argument means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Field {
     /// A shell line.
     Command,

@@ -40,6 +40,7 @@ impl Session {
 impl<'a> Builder<'a> {
     /// A builder for events that happen in `cx`. An empty `home` is the user's, and an empty `cwd`
     /// is the project folder.
+    #[doc(hidden)]
     pub fn new(cx: Context) -> Self {
         Self {
             cx,
@@ -101,6 +102,7 @@ impl<'a> Builder<'a> {
 
     /// Runs the workspaces' files as they are, approved or not. This is for a user who is writing a
     /// hook and says so, never for an agent's events.
+    #[doc(hidden)]
     pub fn unreviewed(mut self, unreviewed: bool) -> Self {
         self.unreviewed = unreviewed;
         self
@@ -114,6 +116,7 @@ impl<'a> Builder<'a> {
 
     /// Says that this process is a hook, which an agent starts anew for each event. Modules then live
     /// as long as the agent's session, and not only as long as this [`Session`].
+    #[doc(hidden)]
     pub fn process_per_event(mut self) -> Self {
         self.process_per_event = true;
         self
@@ -196,13 +199,12 @@ impl<'a> Builder<'a> {
     ///
     /// ```
     /// use std::sync::Arc;
-    /// use hookgate::format::gajae::VOCABULARY;
     /// use hookgate::{Answer, Handler, Hook, Matcher, Source, ToolCall};
     /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
     /// # let builder = hookgate::Session::builder(&project).home(&home);
     ///
     /// let refuse = Handler::Before(Arc::new(|_: &ToolCall| Answer::block("Only read.")));
-    /// let matcher = Matcher::pattern(&VOCABULARY, "write|edit");
+    /// let matcher = Matcher::pattern(&hookgate::vocabulary::DEFAULT, "write|edit");
     /// let hook = Hook { matcher, ..Hook::new("read-only", Source::Rust, refuse) };
     /// let session = builder.hook(hook).build()?;
     /// assert!(session.pre_tool_use(&ToolCall::write("a.txt", "")).ruling.is_block());
@@ -235,6 +237,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Has `protect` keep the agent from starting these programs with their hooks switched off.
+    #[doc(hidden)]
     pub fn guard_programs(mut self, programs: impl IntoIterator<Item = AgentProgram>) -> Self {
         self.agents.extend(programs);
         self

@@ -54,7 +54,7 @@ impl Dispatch<'_> {
         let mut notices = undo.take(setup, &self.plan, self.event, verdict, record);
         notices.retain(|notice| {
             // Only the start of a notice counts, since a fault's cause may differ each time.
-            let topic = crate::text::shorten(notice, 40);
+            let topic = hookgate_core::text::shorten(notice, 40);
             self.dispatcher.can_tell(record.event) && told.is_first(&setup.store, &setup.cx, &topic)
         });
         notices

@@ -29,47 +29,59 @@
 pub mod audit;
 mod builder;
 mod command;
-pub mod config;
+mod config;
 mod disabled;
 mod dispatch;
 mod error;
+#[doc(hidden)]
+pub mod internal;
 mod notices;
 mod plan;
-pub mod plugin;
+mod plugin;
 mod python;
 #[cfg(feature = "rig")]
 pub mod rig;
 mod session;
 mod setup;
-pub mod store;
+mod store;
 pub mod trust;
 #[cfg(feature = "builtins")]
 pub mod undo;
 mod waiver;
 
-use hookgate_core::digest;
-
 pub use builder::Builder;
-pub use config::Diagnostic;
-pub use disabled::Disabled;
-pub use error::{At, Error};
+pub use error::Error;
 pub use hookgate_core::{
     Answer, Change, Context, Edit, Effects, Event, EventKind, EventRef, Failure, Handler, Hook,
     Lifecycle, LifecycleObserver, Matcher, Moment, OnFailure, Outcome, Prompt, PromptInterceptor,
     Ruling, Run, Said, Source, Step, Tool, ToolCall, ToolInterceptor, ToolResult, Ui, Verdict,
-    Vocabulary, event, format, guarded, json, settings, text, vocabulary,
+    Vocabulary, guarded,
 };
-pub use hookgate_modules::TYPES as MODULE_TYPES;
-pub use plan::{Plan, Planned, PlannedRule, PlannedUndo, Scope, Standing};
 pub use session::Session;
 pub use store::Store;
-#[doc(hidden)]
-pub use waiver::Waiver;
+
+use config::Diagnostic;
+use disabled::Disabled;
+use error::At;
+use hookgate_core::{digest, json};
+use plan::{Plan, Planned, Scope, Standing};
+use waiver::Waiver;
+
+/// Showing what hooks wrote.
+pub mod text {
+    pub use hookgate_core::text::{inert, inert_prose};
+}
+
+/// Telling hookgate what your agent calls its tools.
+pub mod vocabulary {
+    pub use hookgate_core::format::gajae::VOCABULARY as DEFAULT;
+    pub use hookgate_core::vocabulary::{Field, Form, Key, Spelling};
+}
 
 /// Lets this program run modules. Call it first thing in `main`.
 ///
 /// Modules are compiled and run by further processes of the same program. So is undo's watcher, for
-/// a program that has a [process per event](Builder::process_per_event). In those processes this
+/// the `hookgate` command. In those processes this
 /// call does that work and never returns. In any other it returns at once.
 pub fn serve_modules_if_asked() {
     hookgate_modules::serve_if_asked();

@@ -151,15 +151,7 @@ impl Session {
     }
 
     /// Every hook that applies here, for showing to the user.
-    ///
-    /// ```
-    /// # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
-    /// let builder = hookgate::Session::builder(&project)
-    /// #   .home(&home)
-    ///     .lifecycle_hook("mine", |_: &hookgate::Lifecycle| ());
-    /// assert!(builder.build()?.plan().running().any(|planned| planned.hook.name == "mine"));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
+    #[doc(hidden)]
     pub fn plan(&self) -> Plan {
         Plan::make(&self.dispatcher.setup, Purpose::Listing)
     }

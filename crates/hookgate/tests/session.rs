@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use hookgate::trust::{Review, State, revoke};
-use hookgate::{Answer, Error, EventKind, Prompt, Scope, Session, ToolCall, ToolResult};
+use hookgate::internal::Scope;
+use hookgate::internal::revoke;
+use hookgate::trust::{Review, State};
+use hookgate::{Answer, Error, EventKind, Prompt, Session, ToolCall, ToolResult};
 use tempfile::tempdir;
 
 fn write(folder: &Path, name: &str, text: &str) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use hookgate::text::{shorten, tail};
+use hookgate::internal::text::{shorten, tail};
 use rig_core::completion::{CompletionRequest, CompletionResponse};
 use rig_core::message::{AssistantContent, Message, ToolResultContent, UserContent};
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use futures::StreamExt;
-use hookgate::text::shorten;
+use hookgate::internal::text::shorten;
 use reqwest::{Url, redirect};
 use rig_core::catalog::Catalog;
 use rig_core::completion::{CompletionRequest, CompletionResponse};

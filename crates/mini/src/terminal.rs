@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use hookgate::ToolCall;
-use hookgate::text::{inert, inert_lines, inert_prose, shorten};
+use hookgate::internal::text::{inert_lines, shorten};
+use hookgate::text::{inert, inert_prose};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader, Split, Stdin};
 use tokio::sync::Mutex;

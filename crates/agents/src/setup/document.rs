@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookgate::config::JSONC;
-use hookgate::{At, Error};
+use hookgate::Error;
+use hookgate::internal::At;
+use hookgate::internal::config::JSONC;
 use hookgate_platform::fs::if_present;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{

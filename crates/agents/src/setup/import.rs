@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookgate::config::{Config, Entry, HOOKS_FILE};
+use hookgate::internal::config::{Config, Entry, HOOKS_FILE};
 use hookgate::{Error, Source};
 use serde_json::{Value, json};
 

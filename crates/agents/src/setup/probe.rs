@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
-use hookgate::config::HOOKS_FILE;
+use hookgate::internal::config::HOOKS_FILE;
 use hookgate_core::text::shorten;
 use hookgate_core::{EventKind, Tool};
 use hookgate_platform::line::Dialect;

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookgate::store::{Format, load, save};
-use hookgate::{At, Error};
+use hookgate::Error;
+use hookgate::internal::At;
+use hookgate::internal::store::{Format, load, save};
 use hookgate_platform::admin::create_public_dir;
 use hookgate_platform::fs::{if_present, write_atomic};
 use hookgate_platform::posix::set_mode;

@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use hookgate::Error;
-use hookgate::config::Action;
+use hookgate::internal::config::Action;
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;

@@ -28,11 +28,17 @@ fn block(_: &Event) -> Verdict {
 }
 
 fn changed(change: Change) -> Verdict {
-    Verdict { replacement: Some(change), ..Verdict::default() }
+    let mut verdict = Verdict::default();
+    verdict.replacement = Some(change);
+    verdict
 }
 
-fn with(effects: Effects) -> impl FnOnce(&Event) -> Verdict {
-    |_| Verdict { effects, ..Verdict::default() }
+fn with(add: impl FnOnce(&mut Effects)) -> impl FnOnce(&Event) -> Verdict {
+    |_| {
+        let mut verdict = Verdict::default();
+        add(&mut verdict.effects);
+        verdict
+    }
 }
 
 /// Replaces the command, the output or the prompt.
@@ -190,10 +196,9 @@ fn a_new_prompt_is_sent_or_added_or_shown_in_a_block() {
 fn text_that_an_event_cannot_carry_comes_with_the_next() {
     let machine = Machine::new();
     assert!(machine.request(QWEN).cx.unheard);
-    let effects = Effects {
-        context: vec!["Fact.".into()],
-        notices: vec!["News.".into()],
-        ..Effects::default()
+    let effects = |effects: &mut Effects| {
+        effects.context = vec!["Fact.".into()];
+        effects.notices = vec!["News.".into()];
     };
     assert_eq!(machine.reply(QWEN, with(effects)), Value::Null);
     let next = machine.reply("qwen/PostToolUse-read_file", pass);
@@ -204,7 +209,11 @@ fn text_that_an_event_cannot_carry_comes_with_the_next() {
 
 #[test]
 fn feedback_withholds_nothing_and_keeps_the_agent_going() {
-    let feedback = || with(Effects { feedback: vec!["Lint.".into()], ..Effects::default() });
+    let feedback = || {
+        with(|effects: &mut Effects| {
+            effects.feedback = vec!["Lint.".into()];
+        })
+    };
     let context = "/hookSpecificOutput/additionalContext";
     assert_has(&reply("claude/PostToolUse-Bash", feedback()), "/reason", "Lint.");
     assert_has(&reply("codex/PostToolUse-Bash", feedback()), context, "Lint.");
@@ -216,7 +225,12 @@ fn feedback_withholds_nothing_and_keeps_the_agent_going() {
 fn the_reason_to_keep_going_is_no_prompt() {
     let machine = Machine::new();
     let feedback = vec!["Please tidy the project".into()];
-    machine.reply("gemini/AfterAgent", with(Effects { feedback, ..Effects::default() }));
+    machine.reply(
+        "gemini/AfterAgent",
+        with(|effects: &mut Effects| {
+            effects.feedback = feedback;
+        }),
+    );
     assert_eq!(machine.reply("gemini/BeforeAgent", block), Value::Null);
     assert_has(&machine.reply("gemini/BeforeAgent", block), "/reason", "No.");
 }
@@ -257,7 +271,9 @@ fn a_replaced_output_is_not_sent_back_in_the_details() {
 fn context_past_claude_code_s_limit_comes_with_the_next_event() {
     let machine = Machine::new();
     let [first, second] = ["a", "b"].map(|letter| letter.repeat(6000));
-    let effects = Effects { context: vec![first.clone(), second.clone()], ..Effects::default() };
+    let effects = |effects: &mut Effects| {
+        effects.context = vec![first.clone(), second.clone()];
+    };
     let context = |reply: Value| reply["hookSpecificOutput"]["additionalContext"].clone();
     assert_eq!(context(machine.reply("claude/PostToolUse-Bash", with(effects))), first);
     assert_eq!(context(machine.reply("claude/PostToolBatch", pass)), second);

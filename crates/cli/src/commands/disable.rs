@@ -5,9 +5,11 @@ use std::time::{Duration, SystemTime};
 
 use anstream::println;
 use anyhow::{Context, Result, bail, ensure};
+use hookgate::Store;
 use hookgate::audit::ActionKind;
-use hookgate::text::{did_you_mean, inert};
-use hookgate::{Disabled, Plan, Planned, Scope, Store};
+use hookgate::internal::text::did_you_mean;
+use hookgate::internal::{Disabled, Plan, Planned, Scope};
+use hookgate::text::inert;
 use serde_json::json;
 
 use crate::output::{local, path};

@@ -10,10 +10,9 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use hookgate::text::inert_lines;
+use hookgate::internal::text::inert_lines;
 use hookgate::{Builder, EventKind, Session, Verdict};
-use hookgate_agents::setup::MANAGED_FLAG;
-use hookgate_agents::setup::guard;
+use hookgate_agents::setup::{MANAGED_FLAG, guard};
 use hookgate_agents::{Agent, Environment, Request, Response};
 
 /// A longer payload is cut here, and so counts as unreadable.

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anstream::println;
 use anyhow::{Result, ensure};
 use hookgate::OnFailure;
-use hookgate::config::Entry;
+use hookgate::internal::config::Entry;
 use hookgate::text::inert;
 use hookgate_agents::setup::{Import, Setup, Status};
 use hookgate_agents::{Agent, Environment};

@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::{Result, bail};
+use hookgate::Source;
 use hookgate::audit::ActionKind;
+use hookgate::internal::Standing;
 use hookgate::text::inert;
-use hookgate::{Source, Standing};
 use hookgate_agents::setup::{Finding, Setup, Status};
 use hookgate_agents::{ALL, Agent, Environment};
 use serde::Serialize;

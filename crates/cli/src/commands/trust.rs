@@ -8,7 +8,8 @@ use anstream::println;
 use anyhow::{Result, anyhow};
 use hookgate::Store;
 use hookgate::audit::ActionKind;
-use hookgate::trust::{self, Consent, Review, State, Workspace};
+use hookgate::internal::{self, Workspace, trusted_folders};
+use hookgate::trust::{Consent, Review, State};
 use hookgate_platform::fs::resolve;
 use serde_json::json;
 
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match args {
         Args { dir: Some(dir), .. } => approve(&store, &dir)?,
         Args { revoke: Some(dir), .. } => revoke(&store, &dir)?,
-        Args { list: true, json: true, .. } => output::json(&trust::list(&store)?)?,
+        Args { list: true, json: true, .. } => output::json(&trusted_folders(&store)?)?,
         Args { list: true, .. } => list(&store)?,
         Args { check: true, .. } => return check(&store),
         Args { .. } => return review_here(&store),
@@ -141,7 +142,7 @@ fn approve(store: &Store, dir: &Path) -> Result<()> {
 }
 
 fn revoke(store: &Store, dir: &Path) -> Result<()> {
-    let was_listed = trust::revoke(store, dir)?;
+    let was_listed = internal::revoke(store, dir)?;
     let root = resolve(&std::path::absolute(dir)?);
     if was_listed {
         log(store, &root, "revoked");
@@ -172,7 +173,7 @@ fn log(store: &Store, root: &Path, change: &str) {
 }
 
 fn list(store: &Store) -> Result<()> {
-    let listed = trust::list(store)?;
+    let listed = trusted_folders(store)?;
     match listed.len() {
         0 => println!("No trusted workspace directories."),
         count => println!("Trusted workspace directories ({count}):"),

@@ -17,6 +17,7 @@ pub fn gist(event: &Event) -> String {
         }
         Event::UserPromptSubmit(prompt) => prompt.text.clone(),
         Event::Lifecycle(event) => event.cause().into(),
+        _ => String::new(),
     }
 }
 

@@ -15,7 +15,8 @@ use anstream::{eprintln, println};
 use anstyle::{AnsiColor, Style};
 use clap::builder::Styles;
 use hookgate::Said;
-use hookgate::text::{inert, inert_lines, inert_prose};
+use hookgate::internal::text::inert_lines;
+use hookgate::text::{inert, inert_prose};
 use hookgate_platform::fs::resolve;
 
 pub use event::{arguments, gist};

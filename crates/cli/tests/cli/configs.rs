@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hookgate::Source;
-use hookgate::config::Config;
+use hookgate::internal::config::Config;
 use serde_json::json;
 
 use crate::assert_says;

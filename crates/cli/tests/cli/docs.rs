@@ -78,8 +78,10 @@ fn run_page(page: &str) -> Result<usize, String> {
                 }
             }
             ("json" | "jsonc", _) => {
-                let parsed =
-                    hookgate::config::from_jsonc::<serde_json::Value>("block".as_ref(), &block);
+                let parsed = hookgate::internal::config::from_jsonc::<serde_json::Value>(
+                    "block".as_ref(),
+                    &block,
+                );
                 parsed.map_err(|error| format!("{error}\n{block}"))?;
             }
             _ => {}

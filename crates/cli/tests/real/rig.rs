@@ -124,7 +124,7 @@ impl Trial {
         let text = |key: &str| report[key].as_str().unwrap();
         let shown = format!("{}{}", text("stdout"), text("stderr"));
         // The test harness shows this if the test fails.
-        println!("{}", hookgate::text::tail(&shown, 3000));
+        println!("{}", hookgate::internal::text::tail(&shown, 3000));
         // `scripts/check-agents` looks for this line.
         let test = std::thread::current();
         assert!(!report["exit"].is_null(), "the rig timed out in {}", test.name().unwrap());

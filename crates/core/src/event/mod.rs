@@ -18,6 +18,7 @@ use crate::{Source, ToolCall, ToolResult};
 
 /// One thing that happened in an agent.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Event {
     /// A tool is about to run.
     PreToolUse(ToolCall),
@@ -45,6 +46,7 @@ impl Event {
 
 /// An [`Event`] whose parts are borrowed, so that a large result is never copied to make one.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum EventRef<'a> {
     /// See [`Event::PreToolUse`].
     PreToolUse(&'a ToolCall),

@@ -22,6 +22,7 @@ macro_rules! events {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(Serialize, Deserialize, schemars::JsonSchema)]
         #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
         pub enum EventKind {
             $($(#[$intercepted_doc])+ $intercepted,)+
             $($(#[$observed_doc])+ $observed,)+
@@ -29,6 +30,7 @@ macro_rules! events {
 
         /// The events that hooks can only observe.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        #[non_exhaustive]
         pub enum Moment {
             $($(#[$observed_doc])+ $observed,)+
         }

@@ -143,11 +143,10 @@ impl<'a> Record<'a> {
     ) -> Self {
         let mut excerpt = Excerpt::new(plan, cx, event.call());
         let input = match event {
-            EventRef::PreToolUse(call)
-            | EventRef::PostToolUse(call, _)
-            | EventRef::PermissionRequest(call) => excerpt.of_object(&call.input),
+            _ if let Some(call) = event.call() => excerpt.of_object(&call.input),
             EventRef::UserPromptSubmit(it) => json!({ "prompt": excerpt.of_text(None, &it.text) }),
             EventRef::Lifecycle(it) => json!({ "cause": shorten(it.cause(), NAME) }),
+            _ => json!({}),
         };
         let call = event.call();
         let result = match event {

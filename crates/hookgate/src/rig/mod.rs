@@ -25,8 +25,8 @@ use rig_agent::core::effect::{EffectKind, Outcome};
 use rig_agent::core::message::{AssistantContent, CallId, Message};
 use serde_json::Value;
 
-use crate::format::gajae;
 use crate::{Effects, Lifecycle, Moment, Session, ToolCall, Vocabulary};
+use hookgate_core::format::gajae;
 
 type Confirm = dyn Fn(&str, Option<&ToolCall>) -> bool + Send + Sync;
 type Notify = dyn Fn(&str) + Send + Sync;
@@ -62,7 +62,7 @@ impl Hooks {
             session: session.into(),
             vocabulary: &gajae::VOCABULARY,
             confirm: Arc::new(|_, _| false),
-            notify: Box::new(|notice| tracing::warn!("{}", crate::text::inert(notice))),
+            notify: Box::new(|notice| tracing::warn!("{}", hookgate_core::text::inert(notice))),
             started: Arc::default(),
         }
     }

@@ -8,9 +8,11 @@ use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::Result;
+use hookgate::Store;
+use hookgate::internal::Workspace;
+use hookgate::internal::{Plan, Scope, Standing};
 use hookgate::text::inert;
-use hookgate::trust::{State, Workspace};
-use hookgate::{Plan, Scope, Standing, Store};
+use hookgate::trust::State;
 use hookgate_agents::setup::{Finding, Setup, Status};
 use hookgate_agents::{ALL, Agent, Environment, agent_plugins};
 use serde::Serialize;

@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use hookgate::Planned;
-use hookgate::config::Entry;
+use hookgate::internal::Planned;
+use hookgate::internal::config::Entry;
 use hookgate_agents::Environment;
 use hookgate_agents::setup::Finding;
 use hookgate_platform::fs::has_run_bit;

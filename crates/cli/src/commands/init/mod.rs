@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 use anstream::{print, println};
 use anyhow::{Result, ensure};
-use hookgate::{At, Store};
+use hookgate::Store;
+use hookgate::internal::At;
 use hookgate_platform::fs::resolve;
 
 use crate::output::{BOLD, DIM, GOOD, PLAIN, Table};
@@ -40,10 +41,11 @@ pub fn run(Args {}: &Args) -> Result<ExitCode> {
     );
     let dir = here.join(".hookgate");
     let [hooks_schema, tests_schema] =
-        [hookgate::config::schema(), super::test::schema()].map(|schema| format!("{schema:#}\n"));
+        [hookgate::internal::config::schema(), super::test::schema()]
+            .map(|schema| format!("{schema:#}\n"));
     let support = [
         ("hooks.json", "for rules, command hooks and settings", include_str!("files/hooks.json")),
-        ("hookgate.d.ts", "the API's types", hookgate::MODULE_TYPES),
+        ("hookgate.d.ts", "the API's types", hookgate::internal::MODULE_TYPES),
         ("tsconfig.json", "for your editor", include_str!("files/tsconfig.json")),
         ("hooks.schema.json", "for your editor", &hooks_schema),
         ("tests.schema.json", "for your editor", &tests_schema),

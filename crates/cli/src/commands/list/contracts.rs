@@ -5,7 +5,7 @@
 
 use anstream::{print, println};
 use anyhow::Result;
-use hookgate::event::Power;
+use hookgate::internal::event::Power;
 use hookgate::{EventKind, Source};
 use hookgate_agents::{ALL, Ability, Agent};
 use serde::Serialize;

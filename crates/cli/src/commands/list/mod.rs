@@ -7,8 +7,9 @@ use std::process::ExitCode;
 use anstream::{print, println};
 use anstyle::Style;
 use anyhow::Result;
-use hookgate::trust::{State, Workspace};
-use hookgate::{Plan, Planned, PlannedRule, Scope, Standing};
+use hookgate::internal::Workspace;
+use hookgate::internal::{Plan, Planned, PlannedRule, Scope, Standing};
+use hookgate::trust::State;
 use hookgate_agents::{Agent, Environment, agent_plugins};
 use serde_json::{Value, json};
 

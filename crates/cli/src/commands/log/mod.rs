@@ -13,7 +13,7 @@ use std::time::Duration;
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use hookgate::audit::{Action, HookRecord, Reader, Record};
-use hookgate::format::{ai4j, claude, gajae};
+use hookgate::internal::format::{ai4j, claude, gajae};
 use hookgate::{Event, EventKind, Lifecycle, Prompt, Said, Store, ToolCall};
 use serde::de::IgnoredAny;
 

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use hookgate::Said;
 use hookgate::audit::{Action, Record};
-use hookgate::text::{inert, shorten};
+use hookgate::internal::text::shorten;
+use hookgate::text::inert;
 
 use crate::output::{BAD, BOLD, DIM, PLAIN, Table, WARN, gist, indented, local, millis, style_of};
 

@@ -12,8 +12,9 @@ use std::process::ExitCode;
 use anstream::{eprintln, print, println};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
+use hookgate::Store;
 use hookgate::audit::Reader;
-use hookgate::{At, Store};
+use hookgate::internal::At;
 
 use summary::Summary;
 use tally::Tally;

@@ -6,8 +6,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hookgate::store::Format;
-use hookgate::{At, Said};
+use hookgate::Said;
+use hookgate::internal::At;
+use hookgate::internal::store::Format;
 use hookgate_platform::fs::read_text;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,7 +74,7 @@ pub fn schema() -> serde_json::Value {
 pub fn load(path: &Path) -> Result<Vec<Case>> {
     let text = read_text(path).at(path)?;
     let text = text.with_context(|| format!("there is no file {}", path.display()))?;
-    Ok(hookgate::config::from_jsonc::<File>(path, &text)?.cases)
+    Ok(hookgate::internal::config::from_jsonc::<File>(path, &text)?.cases)
 }
 
 impl Expect {
@@ -105,7 +106,7 @@ impl Expect {
         ] {
             if let Some(part) = part.as_ref().filter(|&part| text.contains(part) != is_wanted) {
                 let with = if is_wanted { "with" } else { "without" };
-                let text = hookgate::text::shorten(text, 400);
+                let text = hookgate::internal::text::shorten(text, 400);
                 found.push(format!("expected the {what} {with} {part:?}, got {text:?}"));
             }
         }

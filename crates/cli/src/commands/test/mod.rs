@@ -8,8 +8,8 @@ use std::time::Instant;
 
 use anstream::{print, println};
 use anyhow::{Context, Result, bail, ensure};
+use hookgate::internal::Workspace;
 use hookgate::text::inert;
-use hookgate::trust::Workspace;
 use hookgate::{Event, Store};
 use serde::Serialize;
 
@@ -116,7 +116,7 @@ fn test(case: &Case, root: &Path, unreviewed: bool) -> Tested {
             Event::PreToolUse(call) | Event::PermissionRequest(call) => output::arguments(call),
             Event::PostToolUse(_, result) => result.text().into(),
             Event::UserPromptSubmit(prompt) => prompt.text.clone(),
-            Event::Lifecycle(_) => String::new(),
+            _ => String::new(),
         };
         Ok((case.expect.differences(&report, &subject), Some(report)))
     });

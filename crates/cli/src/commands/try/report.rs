@@ -1,7 +1,8 @@
 //! What came of a trial, as `--json` prints it.
 
+use hookgate::internal::{Plan, Planned, Standing};
 use hookgate::trust::State;
-use hookgate::{Change, Event, EventKind, Plan, Planned, Said, Standing, Step, Verdict};
+use hookgate::{Change, Event, EventKind, Said, Step, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
 

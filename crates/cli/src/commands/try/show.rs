@@ -1,7 +1,8 @@
 //! A trial for people: the event, a row for each hook, and the verdict last.
 
 use anstream::{print, println};
-use hookgate::text::{inert, inert_prose, shorten};
+use hookgate::internal::text::shorten;
+use hookgate::text::{inert, inert_prose};
 
 use super::report::{Answered, Report};
 use crate::commands::list::BUILT_IN;

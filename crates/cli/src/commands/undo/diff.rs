@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-use hookgate::text::{inert, inert_lines};
+use hookgate::internal::text::inert_lines;
+use hookgate::text::inert;
 use hookgate::undo::{History, Revert, Rollback, Version};
 use hookgate_platform::fs::decode_lossy;
 use similar::{ChangeTag, TextDiff};

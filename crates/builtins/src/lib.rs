@@ -93,7 +93,8 @@ pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>) {
                     private: private.clone(),
                     seal: seal.clone(),
                 });
-                let mut hooks = vec![hook(Handler::Before(protect.clone()))];
+                let mut hooks =
+                    vec![Hook { guards_hookgate: true, ..hook(Handler::Before(protect.clone())) }];
                 if private.is_some() {
                     hooks.extend(
                         [Handler::After(protect.clone()), Handler::Prompt(protect)].map(hook),

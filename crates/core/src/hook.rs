@@ -241,6 +241,9 @@ pub struct Hook {
     /// Whether it takes secrets out of results. While such a hook runs, they are also taken out of
     /// what other hooks say about a result.
     pub hides_secrets: bool,
+    /// Whether it keeps the agent from changing hookgate itself. That part of it goes on while it
+    /// is switched off only for a time.
+    pub guards_hookgate: bool,
     /// Whether it is an administrator's, so that the user can neither fix nor disable it.
     pub is_enforced: bool,
 }
@@ -259,6 +262,7 @@ impl Hook {
             relay: None,
             only_shortens: false,
             hides_secrets: false,
+            guards_hookgate: false,
             is_enforced: false,
         }
     }

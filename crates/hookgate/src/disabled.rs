@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use hookgate_core::settings::Builtin;
 use serde::{Deserialize, Serialize};
 
 use crate::store::{self, Format};
-use crate::{Error, EventKind, Planned, Scope, Standing, Store, waiver};
+use crate::{Error, Planned, Scope, Standing, Store, waiver};
 
 /// The hooks and rules that the user has switched off.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -94,10 +93,7 @@ impl Disabled {
         let Planned { hook, scope, .. } = &*planned;
         let is_for_good = (self.all && self.all_until.is_none())
             || self.hooks.iter().any(|off| off.until.is_none() && off.is(&hook.name, scope));
-        let guards_hookgate = *scope == Scope::Builtin
-            && hook.name == Builtin::Protect.row().name
-            && hook.event() == EventKind::PreToolUse;
-        match guards_hookgate && !is_for_good {
+        match hook.guards_hookgate && !is_for_good {
             true => planned.hook = waiver::overruled(hook),
             false => planned.standing = Standing::Disabled,
         }

@@ -33,7 +33,10 @@ pub struct Builder<'a> {
 impl Session {
     /// Starts building a session for the agent's project folder.
     pub fn builder<'a>(project: impl AsRef<Path>) -> Builder<'a> {
-        Builder::new(Context { project: project.as_ref().into(), ..Context::default() })
+        // An embedding program's modules ask the user through its `Ui`, or not at all.
+        let cx =
+            Context { project: project.as_ref().into(), cannot_ask: true, ..Context::default() };
+        Builder::new(cx)
     }
 }
 

@@ -13,7 +13,6 @@ pub(crate) struct Setup {
     pub store: Store,
     /// The embedding program's own hooks.
     pub hooks: Vec<Hook>,
-    #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
     pub guarded: Vec<Arc<dyn Fn() -> Guarded + Send + Sync>>,
     #[cfg_attr(not(feature = "builtins"), expect(dead_code, reason = "it is for `protect`"))]
     pub agents: Vec<AgentProgram>,

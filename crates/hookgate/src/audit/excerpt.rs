@@ -36,7 +36,7 @@ pub(super) struct Excerpt {
 
 impl Excerpt {
     /// One that also knows the secrets which the agent can reach, and the passwords in `call`.
-    #[cfg_attr(not(feature = "builtins"), expect(unused_variables, clippy::needless_update))]
+    #[cfg_attr(not(feature = "builtins"), expect(unused_variables))]
     pub fn new(plan: &Plan, cx: &Context, call: Option<&ToolCall>) -> Self {
         Self {
             #[cfg(feature = "builtins")]

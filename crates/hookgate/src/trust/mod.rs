@@ -6,20 +6,20 @@
 //! changed, hooks get the stored one in its place.
 //!
 //! ```
-//! use hookgate::Store;
-//! use hookgate::trust::{Review, State, Workspace};
+//! use hookgate::Session;
+//! use hookgate::trust::{Review, State};
 //! # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
 //! # std::fs::create_dir(project.path().join(".ai4j"))?;
 //! # let hooks = r#"{"hooks": {"stop": [{"command": "echo done"}]}}"#;
 //! # std::fs::write(project.path().join(".ai4j/workspace.json"), hooks)?;
 //!
-//! let store = Store::in_home(&home);
-//! assert_eq!(Workspace::find(&store, project.path())[0].state(), State::Untrusted);
+//! let session = Session::builder(&project).home(&home).build()?;
+//! assert_eq!(session.trust(), State::Untrusted);
 //!
-//! let review = Review::of(&store, project.path())?;
+//! let review = Review::of(session.store(), project.path())?;
 //! assert!(review.to_string().contains("echo done"));
 //! review.approve()?;
-//! assert_eq!(Workspace::find(&store, project.path())[0].state(), State::Trusted);
+//! assert_eq!(session.trust(), State::Trusted);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -38,7 +38,6 @@ impl Place {
     }
 
     /// In a linked worktree, the two files by which it and its repository point at each other.
-    #[cfg(feature = "builtins")]
     pub fn ties(root: &Path) -> impl Iterator<Item = PathBuf> {
         let ties = |dir: &Path| Some([records(dir)?.join("gitdir"), dir.join(".git")]);
         root.ancestors().find_map(ties).into_iter().flatten()

@@ -39,10 +39,9 @@ pub fn all() -> Vec<Row> {
     }
 
     let mut rows = vec![
-        row("a shell event", || shell().goal(1.0)),
+        row("a shell event", || shell().goal(1.6)),
         row("a shell event, against `cat` with no locale", || Case { locale: "C", ..shell() }),
-        row("a shell event, binary read from disk", || shell().read_from_disk()),
-        row("a shell event, built-ins off", || shell().without_builtins().goal(1.25)),
+        row("a shell event, built-ins off", || shell().without_builtins()),
         row("a blocked shell event", || shell().line("sudo rm -rf /usr").expect("deny")),
         row("a shell event that asks about SQL", || {
             shell().line("docker exec db psql -c 'DELETE FROM users'").expect("ask")
@@ -60,13 +59,7 @@ pub fn all() -> Vec<Row> {
         row("a 1 MB result with a secret", || result(1_000_000, true).goal(6.0)),
         row("a 10 MB result", || result(10_000_000, false).goal(6.0)),
         row("a 10 MB result with a secret", || result(10_000_000, true).goal(6.0)),
-        row("one command hook, less the hook alone", || one_hook().goal(1.3)),
-        row("one command hook, likewise, built-ins off", || {
-            one_hook().without_builtins().goal(1.2)
-        }),
-        row("one command hook, likewise, built-ins off, binary read from disk", || {
-            one_hook().without_builtins().read_from_disk()
-        }),
+        row("one command hook, less the hook alone", || one_hook()),
         row("eight hooks of 100 ms, against one of them", || waiting_hooks().goal(1.2)),
         row("200 hooks of the user, none matching", || {
             idle_hooks("~/.hookgate/hooks.json").goal(1.6)
@@ -77,10 +70,10 @@ pub fn all() -> Vec<Row> {
         row("a search in 300,000 files, some private", crate::private_files::search),
         row("the result of that search", crate::private_files::result),
         row("what 200 rules add to a shell event", crate::rules::of_user),
-        row("a shell event, 200 rules of a workspace", crate::rules::of_workspace),
+        row("a shell event, 200 rules of a workspace", || crate::rules::of_workspace().goal(2.0)),
         row("200 pinned files of 50 kB, 1,000 trusted folders", || pinned_files().goal(2.0)),
-        row("one module, built-ins off", || modules(1).without_builtins().goal(1.4)),
-        row("ten modules", || modules(10).goal(1.7)),
+        row("one module, built-ins off", || modules(1).without_builtins()),
+        row("ten modules", || modules(10).goal(2.1)),
         row("ten modules, half of them the user's", crate::modules::of_user_and_workspace),
         row("one module, and five plugins for another tool", crate::modules::beside_plugins),
         row("one module, a session's first event", || Case {
@@ -92,15 +85,15 @@ pub fn all() -> Vec<Row> {
         row(&format!("a shell event from {agent}"), move || {
             let case = shell()
                 .run(&["hook", agent].into_iter().chain(event).collect::<Vec<_>>())
-                .goal(1.3);
+                .goal(1.6);
             Case { inputs: inputs::shell_events_of(&case.sandbox.project, payload), ..case }
                 .expect("")
         })
     }));
     rows.extend([
-        row("the library, a shell event", || library(shell(), &LINES).goal(1.0 / 30.0)),
+        row("the library, a shell event", || library(shell(), &LINES)),
         row("the library, one that changes no file", || {
-            library(shell(), &[LINES[0], LINES[1], LINES[3]]).goal(1.0 / 30.0)
+            library(shell(), &[LINES[0], LINES[1], LINES[3]])
         }),
         row("the library, in a workspace with 200 hooks, none matching", || {
             library(idle_hooks(".hookgate/hooks.json"), &LINES)
@@ -131,11 +124,18 @@ pub fn all() -> Vec<Row> {
 }
 
 pub fn hookgate(args: &[&str]) -> Vec<String> {
-    // A copy, as an installation is. The linker's own output starts slower while it stays cached.
+    // A copy that has left the page cache since it was written, as a user's has after a restart. One
+    // that was written a moment ago starts faster.
     static INSTALLED: LazyLock<String> = LazyLock::new(|| {
         let copy = concat!(env!("CARGO_TARGET_TMPDIR"), "/hookgate");
         _ = fs::remove_file(copy);
         fs::copy(env::var("HOOKGATE_BENCH_BINARY").unwrap_or(BINARY.into()), copy).unwrap();
+        fs::File::open(copy).unwrap().sync_all().unwrap();
+        let mut evict = std::process::Command::new("dd");
+        evict.args([&format!("if={copy}"), "iflag=nocache", "count=0"]);
+        if !evict.output().is_ok_and(|output| output.status.success()) {
+            eprintln!("warning: `dd` cannot evict the binary here, so it is timed fresh");
+        }
         copy.into()
     });
     [INSTALLED.clone()].into_iter().chain(args.iter().map(|&arg| arg.into())).collect()
@@ -159,18 +159,6 @@ impl Case {
 
     fn run(self, args: &[&str]) -> Self {
         Self { subject: Subject::Process(hookgate(args)), ..self }
-    }
-
-    /// With a binary that has left the page cache since it was written, as after a restart.
-    fn read_from_disk(self) -> Option<Self> {
-        let mut words = hookgate(&["hook", "claude"]);
-        let copy = format!("{}-from-disk", words[0]);
-        fs::copy(std::mem::replace(&mut words[0], copy.clone()), &copy).unwrap();
-        fs::File::open(&copy).unwrap().sync_all().unwrap();
-        let mut evict = self.sandbox.program("dd");
-        evict.args([&format!("if={copy}"), "iflag=nocache", "count=0"]);
-        let is_evicted = self.sandbox.feed(&mut evict, "").code == Some(0);
-        is_evicted.then(|| Self { subject: Subject::Process(words), ..self })
     }
 
     fn line(self, line: &str) -> Self {

@@ -1,4 +1,4 @@
-"""Runs a program as on a system that refuses some system calls: without.py NAME,... PROGRAM ARG..."""
+"""Runs a program with some system calls refused: without.py NAME,... PROGRAM ARG..."""
 
 import ctypes
 import os

@@ -11,11 +11,11 @@ use hookgate_platform::admin::{create_public_dir, is_system_program};
 use hookgate_platform::fs::{create_private_dir, resolve};
 use hookgate_platform::posix::set_mode;
 
-/// This program, as it is to be registered.
+/// The hookgate executable that `setup` writes into the agents' settings.
 pub struct Binary {
     /// The path to register.
     pub path: String,
-    /// Where it runs from now, if that place will not do. `path` then names a copy.
+    /// The running executable, if its location is unsuitable. `path` is then where to copy it.
     pub temporary: Option<PathBuf>,
     /// Whether it is registered for all users.
     pub is_shared: bool,
@@ -27,7 +27,8 @@ impl Binary {
         Self::new(env, lasts, Store::in_home(&env.home).dir())
     }
 
-    /// A binary that a user could replace would let them switch the organisation's policy off.
+    /// The executable to register for all users. It must be a system program: a user who could
+    /// replace it could switch the organisation's policy off.
     pub fn for_all_users(env: &Environment) -> Result<Self> {
         let lasts = |found: &Path| is_system_program(found) && !may_vanish(found);
         Ok(Self {
@@ -44,11 +45,11 @@ impl Binary {
         copy.ancestors().skip(1).take(2).for_each(|folder| _ = fs::remove_dir(folder));
     }
 
-    /// This program if it `lasts`, and else a copy below `folder`.
+    /// Uses the running executable if `lasts` accepts its path, or else a copy under `folder`.
     fn new(env: &Environment, lasts: impl Fn(&Path) -> bool, folder: &Path) -> Result<Self> {
         let real =
             resolve(&std::env::current_exe().context("hookgate cannot find its own binary")?);
-        // A link on `PATH` outlasts an upgrade, where its target may not.
+        // Prefer a symlink on `PATH`: it survives an upgrade, while its target may not.
         let found = env.programs("hookgate").find(|link| resolve(link) == real).unwrap_or(real);
         let (path, temporary) =
             if lasts(&found) { (found, None) } else { (copy_in(folder), Some(found)) };
@@ -79,14 +80,16 @@ fn copy_in(folder: &Path) -> PathBuf {
     folder.join("bin").join(format!("hookgate{}", std::env::consts::EXE_SUFFIX))
 }
 
-/// Whether Cargo has just built `binary`. Its author wants each new build to run, not a copy.
+/// Whether `binary` is in Cargo's `debug` or `release` folder. It is then registered in place,
+/// because a developer wants each new build to run, not a stale copy.
 pub fn is_in_build_folder(binary: &Path) -> bool {
     binary.parent().is_some_and(|folder| folder.ends_with("debug") || folder.ends_with("release"))
 }
 
-/// Whether `binary` is in a folder that a package manager deletes as it sees fit. uv and pipx tag
-/// theirs as caches. `npx` and its like install into a project of their own, and no project's
-/// `node_modules` lasts; a global one has no `package.json` beside it.
+/// Whether `binary` is in a folder that a package manager may delete at any time. uv and pipx mark
+/// such folders with `CACHEDIR.TAG`. `npx` and similar tools install into a temporary project, so
+/// any project's `node_modules` counts. A global `node_modules` does not: it has no `package.json`
+/// beside it.
 fn may_vanish(binary: &Path) -> bool {
     binary.ancestors().any(|folder| {
         folder.join("CACHEDIR.TAG").is_file()
@@ -96,7 +99,7 @@ fn may_vanish(binary: &Path) -> bool {
     })
 }
 
-/// Whether this `node_modules` belongs to a package that is itself in one.
+/// Whether this `node_modules` is nested inside another `node_modules`.
 fn is_dependency(node_modules: &Path) -> bool {
     node_modules.ancestors().skip(1).any(|folder| folder.ends_with("node_modules"))
 }

@@ -32,7 +32,8 @@ fn main() -> ExitCode {
     hookgate::serve_modules_if_asked();
     hookgate_platform::process::end_commands_on_signal();
     let args: Vec<OsString> = std::env::args_os().collect();
-    // Agents call `hook` twice for each tool, and setting up the parser would show in its time.
+    // Agents run `hook` twice for each tool call, and building clap's parser would slow it
+    // measurably.
     let outcome = match hook::Args::plain(&args) {
         Some(args) => hook::run(args),
         None => Cli::parse_from(args).command.run(),

@@ -74,7 +74,7 @@ pub struct Sample {
 pub struct Trial {
     pub cx: Context,
     pub event: Event,
-    /// The same as a request, if an agent sends it.
+    /// The event as an agent's request, if `agent` or `payload` was given.
     pub request: Option<Request>,
 }
 
@@ -93,7 +93,7 @@ impl Sample {
         };
         let cx = Context {
             agent: agent.map_or(sent.agent.clone(), |agent| agent.name.into()),
-            // What hooks keep for a real session, or for another trial, is not touched.
+            // A fresh session id keeps hooks away from the state of real sessions and other trials.
             session: format!("try-{}", UNIX_EPOCH.elapsed()?.as_micros()),
             project: project.into(),
             cwd: Some(sent.cwd.clone()).filter(|cwd| cwd.starts_with(project)).unwrap_or_default(),
@@ -197,7 +197,8 @@ fn agent_named(name: &str) -> Result<&'static Agent> {
     hookgate_agents::find(name).with_context(|| format!("`{name}` is no agent; try {}", names()))
 }
 
-/// A call in the words of the agent, or else of the first hook format that knows its tool.
+/// Builds a call of the tool `name` in the first vocabulary that has it: the agent's, then each
+/// hook format's. An unknown tool gets Gajae-Code's.
 fn any_call(agent: Option<&Agent>, name: &str, input: Value) -> ToolCall {
     let formats = [&hookgate::internal::format::gajae::VOCABULARY, &claude::VOCABULARY];
     let known = agent.map(|agent| agent.vocabulary).into_iter().chain(formats);

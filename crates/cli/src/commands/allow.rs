@@ -1,4 +1,4 @@
-//! `hookgate allow`: lets a call that was blocked through once.
+//! `hookgate allow`: lets a blocked call run once.
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    // The generator panics if the pipe closes.
+    // Generate into a buffer, because `clap_complete` panics if it writes to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "hookgate", &mut script);
     anstream::print!("{}", String::from_utf8(script)?);

@@ -108,7 +108,7 @@ pub fn enable(EnableArgs { which }: &EnableArgs) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Notes in the audit log that `hooks`, or else all, were switched.
+/// Records in the audit log that `hooks` were disabled or enabled. `None` means all hooks.
 fn log(store: &Store, kind: ActionKind, hooks: Option<&[&Planned]>, until: Option<SystemTime>) {
     let mut facts = match hooks {
         Some(hooks) => json!({ "hooks": Vec::from_iter(hooks.iter().map(|it| &it.hook.name)) }),

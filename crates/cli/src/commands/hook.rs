@@ -1,4 +1,4 @@
-//! `hookgate hook`, which agents call: the way of an event, from standard input to standard output.
+//! `hookgate hook`, which agents call: reads an event from stdin and writes the reply to stdout.
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read, Write, stderr, stdin, stdout};
@@ -38,11 +38,13 @@ pub struct Args {
 }
 
 impl Args {
-    /// The arguments, if the command line is `hookgate hook AGENT [EVENT] [--managed]` and no more.
+    /// Parses `hookgate hook AGENT [EVENT] [--managed]` without clap, for speed. Returns `None` for
+    /// a command line that clap has to parse.
     pub fn plain(args: &[OsString]) -> Option<Self> {
         let managed = args.last()? == MANAGED_FLAG;
         let (agent, event) = match &args[..args.len() - usize::from(managed)] {
-            // Cursor and older versions of Claude Code run its entries without their `args`.
+            // Cursor and older versions of Claude Code drop the `args` of a hook in Claude Code's
+            // settings, so they start hookgate with no arguments.
             [_] if std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !stdin().is_terminal() => {
                 (&OsString::from("claude"), None)
             }
@@ -66,7 +68,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!("`hook` reads an agent's payload. To try a command, run `hookgate try 'COMMAND'`.");
     }
     let mut payload = Vec::with_capacity(8192);
-    // A read that fails leaves a payload that is cut short, which is refused below.
+    // A failed read leaves a truncated payload, which is refused below as unreadable.
     _ = stdin().take(PAYLOAD_LIMIT).read_to_end(&mut payload);
 
     let (args, payload) = (&*Box::leak(Box::new(args)), &*payload.leak());
@@ -74,7 +76,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     respond(args, &response)
 }
 
-/// Prints the response, and logs it if it is a refusal. A second caller waits for the process to end.
+/// Prints the response, and logs it if it is a refusal. The lock is never released, so only one of
+/// the main thread and the timeout thread replies; the other blocks until the process ends.
 fn respond(args: &Args, response: &Response) -> Result<ExitCode> {
     static TURN: Mutex<()> = Mutex::new(());
     std::mem::forget(TURN.lock());
@@ -88,7 +91,7 @@ fn respond(args: &Args, response: &Response) -> Result<ExitCode> {
     Ok(response.code.into())
 }
 
-/// The way of an event: decode, plan, chain, fit, save for undo, log, encode.
+/// Handles one event: decode, plan, chain, fit, save for undo, log, encode.
 fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
     let Some(request) = args.agent.decode(args.event.as_deref(), payload, env)? else {
         return Ok(Response::default());
@@ -125,7 +128,8 @@ fn print_notices(request: &Request, verdict: &Verdict) {
     }
 }
 
-/// Fails closed: an error or a panic in hookgate itself blocks an event that hooks could have.
+/// Fails closed: an error or a panic in hookgate itself blocks the event, if it is one that hooks
+/// can block.
 fn answer_or_refuse(args: &'static Args, payload: &'static [u8]) -> Response {
     let (agent, name) = (args.agent, args.event.as_deref());
     let env = match Environment::current() {
@@ -147,7 +151,7 @@ fn answer_or_refuse(args: &'static Args, payload: &'static [u8]) -> Response {
 /// Blocks the event and ends this process when `time` has passed. The chain stops commands and
 /// modules before that, but it cannot interrupt a built-in or a read of a file.
 fn refuse_after(time: Duration, args: &'static Args, payload: &'static [u8], env: Environment) {
-    // Without a thread to spare, the chain's own deadline still holds.
+    // If the thread cannot be spawned, the chain's own deadline still applies.
     _ = thread::Builder::new().spawn(move || {
         thread::sleep(time);
         let what = format!("did not finish within {} s", time.as_secs());
@@ -162,8 +166,8 @@ fn session(request: &Request, env: Environment) -> Result<Session, hookgate::Err
     guard(Builder::new(request.cx.clone()).process_per_event(), env).build()
 }
 
-/// Some agents kill their hooks a second after the session ends. So that event is handed to a copy
-/// of this process that outlives the agent. Tells whether it was.
+/// Some agents kill their hooks a second after the session ends. So the shutdown event is handed to
+/// a detached hookgate process that outlives the agent. Returns whether it was handed over.
 fn hand_over_shutdown(args: &Args, request: &Request, payload: &[u8]) -> bool {
     let is_shutdown = request.trigger.kind() == EventKind::SessionShutdown && !args.detached;
     let Some(grace) = request.agent.grace.filter(|_| is_shutdown) else { return false };

@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     ensure!(!is_home, "the home folder is no project; leave out --project");
     let program = Binary::find(env)?;
     let this = Setup { agent: args.agent, binary: &program.path, env, is_managed: false };
-    // A registration that works stays as it is, and so keeps its approval.
+    // Keep a working registration unchanged, so that the agent need not approve it again.
     let status = this.status()?;
     let setup = match &status {
         Status::Whole(binary) if std::path::Path::new(binary).is_file() => Setup { binary, ..this },
@@ -104,7 +104,8 @@ fn show(import: &Import<'_>, env: &Environment) {
     }
 }
 
-/// What is likely to make a hook fail. The agent goes on after a failure, and hookgate does not.
+/// Warnings about what is likely to make an imported hook fail. The agent ignored such failures,
+/// but under hookgate they can block the event.
 fn risks(entry: &Entry, env: &Environment) -> Vec<String> {
     let problems = script::check_entry(entry, &env.cwd, env).into_iter().map(|it| it.problem);
     let unset = script::unset_variables(entry, &env.cwd, env).into_iter();

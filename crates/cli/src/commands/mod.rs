@@ -74,17 +74,18 @@ impl Command {
     }
 }
 
-/// The project folder of a command that the user types.
+/// The current directory, which subcommands take as the project folder.
 fn here() -> Result<PathBuf> {
     std::env::current_dir().context("the working folder is gone; change to another one")
 }
 
-/// A session in that folder.
+/// A session whose project is the current directory.
 fn session_here() -> Result<Session> {
     Ok(Session::builder(here()?).build()?)
 }
 
-/// Notes in the audit log what the user has done, to `folder` or else here. `facts` is an object.
+/// Records a user's action in the audit log, under `folder` or else the current directory. `facts`
+/// must be a JSON object.
 fn log_action(store: &Store, kind: ActionKind, folder: Option<&Path>, facts: Value) {
     let folder = resolve(&folder.map_or_else(|| here().unwrap_or_default(), Path::to_owned));
     let logged = facts.as_object().map(|facts| Action::log(store, kind, &folder, facts));
@@ -101,7 +102,7 @@ fn confirm(question: &str) -> Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-/// Reads the name of an agent, of those that `takes` takes.
+/// A clap parser for an agent's name. It accepts only the agents for which `takes` is true.
 fn agent_parser(takes: fn(&Agent) -> bool) -> impl TypedValueParser<Value = &'static Agent> {
     let names = ALL.into_iter().filter(|agent| takes(agent)).map(|agent| agent.name);
     PossibleValuesParser::new(names)

@@ -105,7 +105,7 @@ fn install(store: &Store, args: &Install) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The hooks of a plugin of Claude Code's, from the `text` that declares them.
+/// Parses the command hooks of a Claude Code plugin from the JSON `text` that declares them.
 fn commands(text: Option<&str>) -> Result<Config, hookgate::Error> {
     Config::parse(Source::Claude, Path::new("its hooks"), text.unwrap_or_default().as_bytes())
 }
@@ -211,7 +211,8 @@ fn to_json(workspace: Option<&Path>, plugin: &Installed) -> Value {
 }
 
 fn remove(store: &Store, name: &str, project: bool) -> Result<()> {
-    // Without `--project`, the user's plugin goes if there is one, and else the nearest workspace's.
+    // Without `--project`, remove the user's plugin if there is one, or else the nearest
+    // workspace's.
     let mut roots = roots(store)?;
     roots[1..].reverse();
     for root in roots.iter().skip(project.into()) {

@@ -43,7 +43,7 @@ pub struct Args {
     json: bool,
 }
 
-/// One agent, for `--check`.
+/// The registration status of one agent, as `--check` reports it.
 #[derive(Serialize)]
 struct Report {
     agent: &'static str,
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let binary = &program.path;
     let mut agents = args.agents.clone();
     if agents.is_empty() {
-        // A policy has to hold for an agent that is installed later, too.
+        // `--managed` includes agents that are not installed, so the policy applies once they are.
         agents.extend(ALL.into_iter().filter(|agent| match is_managed {
             true => agent.managed_settings().is_some(),
             false => args.remove || agent.is_installed(env),
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Copies hookgate to a place that lasts, if it is not in one, and says so.
+/// Copies hookgate to a permanent location, if it is not in one, and tells the user.
 pub(super) fn install(binary: &Binary) -> Result<()> {
     binary.install()?;
     if let Some(source) = &binary.temporary {
@@ -150,8 +150,8 @@ fn register_one(setup: Setup<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Notes a change in the audit log. An administrator's is not noted: under `sudo` the home folder
-/// may be a user's, whose log would then belong to root.
+/// Records a change in the audit log, except with `--managed`: under `sudo` the home folder may be
+/// a user's, whose log would then belong to root.
 fn log(setup: Setup<'_>, change: &str) {
     if let Some(store) = hookgate::Store::of_user().ok().filter(|_| !setup.is_managed) {
         super::log_action(&store, ActionKind::Setup, None, json!({ change: setup.agent.name }));
@@ -196,7 +196,8 @@ fn remove(setups: &[Setup<'_>]) -> bool {
     failures == 0
 }
 
-/// One agent's trouble does not keep the others from being set up.
+/// Prints the error, if any, and returns whether `result` was `Ok`. One agent's error must not stop
+/// the setup of the others.
 fn reported(setup: Setup<'_>, result: Result<()>) -> bool {
     result.map_err(|error| output::error(&format!("{}: {error:#}", setup.agent.title))).is_ok()
 }

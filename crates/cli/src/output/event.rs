@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::short_path;
 
-/// What an event is about, for one line.
+/// A short description of an event: its tool with the path or arguments, its prompt, or its cause.
 pub fn gist(event: &Event) -> String {
     let is_about_file =
         |call: &ToolCall| matches!(call.tool(), Some(Tool::Read | Tool::Write | Tool::Edit));

@@ -33,22 +33,22 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const HELP_STYLES: Styles =
     Styles::styled().header(GOOD).usage(GOOD).literal(AnsiColor::Cyan.on_default().bold());
 
-/// Prints an error, whose text may be anybody's.
+/// Prints an error. The text may be untrusted, so control characters are escaped.
 pub fn error(message: &str) {
     eprintln!("{BAD}error:{BAD:#} {}", inert_lines(message));
 }
 
-/// Prints a warning, whose text may be anybody's.
+/// Prints a warning. The text may be untrusted, so control characters are escaped.
 pub fn warning(message: &str) {
     eprintln!("{WARN}warning:{WARN:#} {}", inert_lines(message));
 }
 
-/// Prints what keeps hooks from running, and its cure.
+/// Prints a problem that keeps hooks from running, and how to fix it.
 pub fn finding(finding: &hookgate_agents::setup::Finding) {
     println!("  {WARN}!{WARN:#} {}\n    {}", inert(&finding.problem), inert(&finding.cure));
 }
 
-/// The end of a command that prints much. It is no error that `| head` has seen enough.
+/// Turns the result of printing into an exit code. A broken pipe, as after `| head`, is a success.
 pub fn until_closed(printed: anyhow::Result<()>) -> anyhow::Result<ExitCode> {
     let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match printed {
@@ -57,7 +57,7 @@ pub fn until_closed(printed: anyhow::Result<()>) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// A path as inert text.
+/// A path with its control characters escaped, so that it is safe to print.
 pub fn path(path: &Path) -> impl Display {
     inert(&path.to_string_lossy()).to_string()
 }
@@ -80,7 +80,7 @@ pub fn inert_json(json: &str) -> impl Display {
     })
 }
 
-/// A path for a narrow column: from the working folder if it is inside, or else from `~`.
+/// Shortens a path for display: relative to the working folder if it is inside, or else to `~`.
 pub fn short_path(path: &Path) -> String {
     static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| Some(resolve(&env::home_dir()?)));
     static HERE: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
@@ -94,7 +94,7 @@ pub fn short_path(path: &Path) -> String {
     short.as_deref().unwrap_or(path).to_string_lossy().into_owned()
 }
 
-/// Anybody's text, with `margin` before each of its lines.
+/// Puts `margin` before each line of untrusted `text`, and escapes its control characters.
 pub fn indented(margin: &str, text: &str) -> impl Display {
     std::fmt::from_fn(move |f| {
         text.trim_end().lines().try_for_each(|line| writeln!(f, "{margin}{}", inert_prose(line)))

@@ -1,4 +1,4 @@
-//! Columns that line up, of anybody's text.
+//! A table with aligned columns. Cells may hold untrusted text, so control characters are escaped.
 
 use std::fmt;
 
@@ -7,13 +7,13 @@ use hookgate::text::inert;
 
 use super::{DIM, indented};
 
-/// A longer cell pushes its own row along, and not the whole column.
+/// The maximum width of a column. A longer cell shifts the rest of its own row instead.
 const WIDEST: usize = 48;
 
 #[derive(Default)]
 pub struct Table {
     margin: &'static str,
-    /// The columns that are set to the right.
+    /// The indexes of the right-aligned columns.
     numeric: &'static [usize],
     rows: Vec<Row>,
 }

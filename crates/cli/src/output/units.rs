@@ -24,7 +24,7 @@ pub fn bytes(count: u64) -> String {
     }
 }
 
-/// A moment on the user's clock.
+/// Formats a time in the local time zone.
 pub fn local(time: SystemTime) -> String {
     DateTime::<Local>::from(time).format("%Y-%m-%d %H:%M:%S").to_string()
 }

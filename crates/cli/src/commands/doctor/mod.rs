@@ -35,11 +35,11 @@ pub struct Args {
     json: bool,
 }
 
-/// One thing that was looked at.
+/// The result of checking one subject, such as an agent or a workspace.
 #[derive(Serialize)]
 struct Check {
     subject: String,
-    /// What holds if nothing was found.
+    /// The text to show if there are no findings.
     #[serde(skip)]
     healthy: String,
     findings: Vec<Finding>,
@@ -124,7 +124,8 @@ fn agent(setup: Setup<'_>) -> Check {
     Check::new(setup.agent.title, healthy, findings)
 }
 
-/// What the organisation's layer enforces, if there is one. Its faults are among those of the hooks.
+/// Lists what the organisation's config enforces, if anything. Errors in that config are reported
+/// by [`hooks`].
 fn organisation(plan: &Plan, store: &Store) -> Option<Check> {
     let enforced = plan.named().filter(|planned| planned.scope == Scope::Organisation);
     let names = Vec::from_iter(BTreeSet::from_iter(enforced.map(|it| it.hook.name.as_str())));

@@ -1,4 +1,4 @@
-//! What keeps a command hook from starting, as far as that shows without running it.
+//! Finds what would keep a command hook from starting, without running it.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
@@ -13,7 +13,7 @@ use hookgate_platform::fs::has_run_bit;
 use hookgate_platform::process::POSIX_SHELL;
 use hookgate_shell::{Analysis, is_listed, quote};
 
-/// Interpreters to which a carriage return is part of the line.
+/// Shells that treat a carriage return as part of the line, so CRLF breaks their scripts.
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 
 /// The variables that hookgate sets for a hook, or that its shell does.
@@ -24,8 +24,9 @@ pub fn check(planned: &Planned, env: &Environment) -> Vec<Finding> {
     planned.entry.iter().flat_map(|entry| check_entry(entry, dir, env)).collect()
 }
 
-/// The variables that the command reads and that nothing will set. Those that begin with `CLAUDE`
-/// may be set here, by a Claude Code that started this shell, and are not under other agents.
+/// The variables that the command reads and that nothing will set. A `CLAUDE*` variable counts even
+/// if it is set now: it may come from a Claude Code that started this shell, and other agents do
+/// not set it.
 pub fn unset_variables(entry: &Entry, dir: &Path, env: &Environment) -> Vec<String> {
     let is_unset = |name: &String| {
         name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -46,7 +47,7 @@ pub fn check_entry(entry: &Entry, dir: &Path, env: &Environment) -> Vec<Finding>
     let commands = analyze(entry, dir, env).commands;
     let programs: Vec<_> = commands.iter().filter_map(|it| it.words.first()?.known()).collect();
 
-    // A later program may be one that the line first looks for.
+    // Check only the first program. Later ones may be optional, as in `command -v x && x`.
     let first = programs.first().filter(|program| !program.contains('/'));
     let mut findings = Vec::from_iter(first.and_then(|program| installed(program)));
     let by_shell = programs.first().is_some_and(|program| SHELLS.contains(program));
@@ -92,7 +93,8 @@ fn first_line(script: &Path) -> Option<String> {
     Some(line)
 }
 
-/// The shell knows its own built-in commands too.
+/// Returns a finding if `program` is not installed. It asks `sh` rather than searching `PATH`, so
+/// that shell built-ins count as installed.
 fn installed(program: &str) -> Option<Finding> {
     let mut lookup = Command::new("/bin/sh");
     lookup.args(["-c", r#"command -v "$0""#, program]).stdout(Stdio::null());

@@ -5,7 +5,7 @@ use hookgate_agents::setup::Finding;
 
 use crate::output::{self, bytes};
 
-/// How things stand, or what is amiss.
+/// Returns a line on undo's coverage and store size, or the problem that limits it.
 pub fn check(history: &History) -> Result<String, Finding> {
     let size = format!("its store holds {}", bytes(history.store_size()));
     let root = output::path(history.root());

@@ -1,4 +1,4 @@
-//! `hookgate init`: a first hook that works, its tests, and what an editor needs to help.
+//! `hookgate init`: creates an example hook, its tests, and types and schemas for editors.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -71,14 +71,14 @@ pub fn run(Args {}: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Writes a file, unless there is anything of its name.
+/// Writes a new file. Returns `false`, and writes nothing, if the path already exists.
 fn create(path: &Path, text: &str) -> Result<bool> {
     path.parent().into_iter().try_for_each(|dir| fs::create_dir_all(dir).at(dir))?;
     let mut file = match File::create_new(path) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(false),
         file => file.at(path)?,
     };
-    // The next run would keep half a file.
+    // Remove a partly written file, because the next `init` would not overwrite it.
     file.write_all(text.as_bytes()).inspect_err(|_| _ = fs::remove_file(path)).at(path)?;
     Ok(true)
 }

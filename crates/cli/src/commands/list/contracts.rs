@@ -1,4 +1,4 @@
-//! `hookgate list --contracts`: what each kind of hook can count on.
+//! `hookgate list --contracts`: the timeout, failure handling and powers of each kind of hook.
 //!
 //! What hookgate guarantees comes from the table of events, and what the agent decides from the
 //! adapters' abilities.
@@ -29,7 +29,8 @@ struct Contract {
     provider_owned: Vec<String>,
 }
 
-/// The contracts of `event`. A power is provider-owned if one of `agents` lacks what it needs.
+/// The contracts of `event`, one for each source of hooks. A power is marked provider-owned (up to
+/// the agent) if one of `agents` lacks the ability that it needs.
 fn contracts(event: EventKind, agents: &[&Agent]) -> impl Iterator<Item = Contract> {
     let is_lacking = move |power: &&Power| {
         Ability::needed_for(**power, event)

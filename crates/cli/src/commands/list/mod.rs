@@ -151,7 +151,7 @@ fn scope_name(planned: &Planned) -> &'static str {
     }
 }
 
-/// Whether a hook runs, and on whose word.
+/// The text of the STATE column: whether the hook runs, and its trust status.
 fn state(plan: &Plan, planned: &Planned) -> &'static str {
     match (planned.standing, state_of(plan, planned)) {
         (Standing::Disabled, _) => "disabled",
@@ -165,7 +165,7 @@ fn state(plan: &Plan, planned: &Planned) -> &'static str {
     }
 }
 
-/// The state of a hook's workspace, if it has one.
+/// The trust state of a hook's workspace, or `None` if it is not a workspace's hook.
 pub fn state_of(plan: &Plan, planned: &Planned) -> Option<State> {
     let root = planned.scope.workspace()?;
     plan.workspaces.iter().find(|it| it.root() == root).map(Workspace::state)
@@ -176,7 +176,7 @@ pub fn origin(planned: &Planned) -> String {
     planned.file.as_deref().map_or(BUILT_IN.into(), short_path)
 }
 
-/// Why hooks here do not run as they are written, and what to do.
+/// Warnings about unapproved workspaces, disabled hooks and config errors.
 pub fn warnings(plan: &Plan, unreviewed: bool) -> Vec<String> {
     let unapproved = plan.workspaces.iter().filter(|_| !unreviewed).filter_map(unapproved);
     let off = "all hooks are disabled; `hookgate enable --all` switches them on again";
@@ -184,7 +184,7 @@ pub fn warnings(plan: &Plan, unreviewed: bool) -> Vec<String> {
     unapproved.chain(off).chain(plan.diagnostics.iter().map(ToString::to_string)).collect()
 }
 
-/// Why a workspace's files do not run as they are, if they do not.
+/// A warning if the workspace is untrusted or changed, or its trust record is damaged.
 pub fn unapproved(workspace: &Workspace) -> Option<String> {
     let root = short_path(workspace.root());
     let state = match workspace.state() {

@@ -1,4 +1,4 @@
-//! The part of the log that `log` and `stats` look at.
+//! The options with which `log` and `stats` select records from the audit log.
 
 use std::io;
 use std::path::{self, Path, PathBuf};
@@ -30,7 +30,8 @@ impl Filter {
             && self.covers(&record.workspace, record.time)
     }
 
-    /// What the user did belongs to no agent and no session.
+    /// Whether the filter matches a user's action, such as `hookgate trust`. An action has no agent
+    /// or session, so `--agent` and `--session` exclude it.
     pub fn takes_action(&self, action: &Action) -> bool {
         self.agent.is_none()
             && self.session.is_none()
@@ -48,7 +49,7 @@ pub fn absolute(text: &str) -> io::Result<PathBuf> {
     Ok(hookgate_platform::fs::resolve(&path::absolute(text)?))
 }
 
-/// A time ago, or a date and time on the user's clock unless it names its zone.
+/// Parses a duration before now (`2h`), or a date and time, which is local unless it has a zone.
 pub fn moment(text: &str) -> Result<SystemTime, &'static str> {
     if let Ok(ago) = humantime::parse_duration(text) {
         return Ok(SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH));

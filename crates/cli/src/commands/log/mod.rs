@@ -22,9 +22,9 @@ pub use filter::{Filter, moment};
 use super::undo::Recorded;
 use crate::output::{self, DIM, counted, inert_json};
 
-/// How many records a terminal gets unless more are asked for.
+/// How many records are shown at a terminal without `-n`.
 const SCREENFUL: usize = 30;
-/// How often a followed log is looked at.
+/// How often `--follow` checks the log for new records.
 const POLL: Duration = Duration::from_millis(100);
 
 /// Show the agents' events, and what the hooks said to them
@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     output::until_closed(shown.and_then(|()| Ok(out.flush()?)))
 }
 
-/// All of one record, with the files that its call changed.
+/// Prints one record in full, with the files that its call changed.
 fn show_one(args: &Args, store: &Store, record: &Record<'_>, out: &mut impl Write) -> Result<()> {
     let recorded = Recorded::of(store, record);
     if args.json {
@@ -118,7 +118,8 @@ fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
 }
 
 impl Args {
-    /// Gives `take` the line of each record that is asked for, and counts the unreadable lines.
+    /// Calls `take` with each log line that matches the options. Returns the number of unreadable
+    /// lines.
     fn select(
         &self,
         store: &Store,
@@ -179,7 +180,8 @@ impl Args {
                 .is_none_or(|hook| name == hook || name.ends_with(&format!("/{hook}")))
         };
         let by_hook = self.failed || self.hook.is_some();
-        // Where no hook blocked, the agent could not carry out an ask or a modify.
+        // If no hook blocked, the block came from an ask or a modify that the agent could not carry
+        // out, so that hook counts as the blocker.
         let is_blocker = |hook: &HookRecord<'_>| match hook.verdict {
             Said::Block => true,
             Said::Ask | Said::Modify => record.hooks.iter().all(|it| it.verdict != Said::Block),
@@ -246,7 +248,8 @@ pub fn with_record<T>(
     then(&record.with_context(|| format!("no event has the id `{id}`; see `hookgate log`"))?)
 }
 
-/// The event, as far as it was logged. For one after a tool, that is the event before it.
+/// Rebuilds the event from a log record. A tool's output is never logged, so a `PostToolUse` record
+/// gives the `PreToolUse` event of the same call.
 pub fn event_of(record: &Record<'_>) -> Result<Event> {
     let text = |key: &str| record.input[key].as_str().map(String::from);
     Ok(match (record.event, record.event.moment()) {

@@ -1,4 +1,4 @@
-//! Records for people. All of a record's text is somebody else's, and is shown inertly.
+//! Prints log records for people. Their text is untrusted, so control characters are escaped.
 
 use std::io::{self, Write};
 
@@ -9,7 +9,7 @@ use hookgate::text::inert;
 
 use crate::output::{BAD, BOLD, DIM, PLAIN, Table, WARN, gist, indented, local, millis, style_of};
 
-/// A line for the event, and below it who objected and what broke.
+/// Prints a line for the event, and below it the hooks that objected, approved or failed.
 pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
     let Record { id, agent, event, verdict, .. } = record;
     let as_logged = |_| format!("{}  {}", record.tool, record.input);
@@ -67,7 +67,7 @@ pub fn action(out: &mut impl Write, action: &Action) -> io::Result<()> {
     )
 }
 
-/// How the tool ended, as far as the agent told.
+/// The tool's failure or exit code, if the agent reported one.
 fn outcome(record: &Record<'_>) -> String {
     match (record.failed, record.exit_code) {
         (true, Some(code)) => format!("failed with exit code {code}"),

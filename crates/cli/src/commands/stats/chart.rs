@@ -7,7 +7,8 @@ use chrono::{DateTime, Local, NaiveDateTime};
 
 use super::tally::{Counts, SLOT};
 
-/// The seconds that a bar may stand for. The first that gives at most [`MOST_BARS`] is taken.
+/// The time spans that one bar can cover, in seconds and in words. A chart uses the shortest that
+/// gives at most [`MOST_BARS`] bars.
 const STEPS: [(i64, &str); 6] = [
     (SLOT as i64, "5 minutes"),
     (3600, "hour"),
@@ -24,10 +25,10 @@ const HEIGHT: f64 = 150.0;
 /// The room for the labels of the vertical axis.
 const LEFT: f64 = 56.0;
 
-/// One colour of a chart: its name, which is also its class, and its value.
+/// One data series of a chart: its name, which is also its CSS class, and how to get its value.
 pub type Series = (&'static str, fn(&Counts) -> f64);
 
-/// The log in even steps of the user's clock.
+/// The log's counts, grouped into equal intervals of local time.
 pub struct Timeline {
     pub step: &'static str,
     bars: Vec<(NaiveDateTime, Counts)>,
@@ -95,7 +96,7 @@ impl Timeline {
     }
 }
 
-/// The next round number whose half is round too.
+/// Rounds up the top of the vertical axis, so that it and its midpoint are both round numbers.
 fn round_up(value: f64) -> f64 {
     let value = if value > 0.0 { value } else { 2.0 };
     let unit = 10f64.powf((value / 2.0).log10().floor()) * 2.0;

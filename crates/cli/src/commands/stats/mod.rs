@@ -72,7 +72,7 @@ fn show(summary: &Summary) {
     }
 }
 
-/// A bar in eighths of a column, and never none.
+/// Draws a bar for a `length` from 0 to 1, in eighths of a column. It is at least one eighth long.
 fn bar(length: f64) -> String {
     let eighths = ((length * BAR_WIDTH * 8.0).round() as usize).max(1);
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]

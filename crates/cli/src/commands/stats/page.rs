@@ -1,4 +1,5 @@
-//! The page of `stats --html`. It has no script and loads nothing, and its policy forbids both.
+//! The page of `stats --html`. It has no script and loads nothing, and its Content Security Policy
+//! forbids both.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -78,7 +79,7 @@ fn table(f: &mut Formatter<'_>, section: &Section) -> fmt::Result {
     writeln!(f, "</table></section>")
 }
 
-/// Anybody's text, for the content of an element.
+/// Escapes untrusted text for use as the content of an HTML element.
 fn escaped(text: &str) -> impl Display {
     inert(text).to_string().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -53,7 +53,7 @@ struct RuleRow {
 pub struct Section {
     pub title: &'static str,
     pub columns: &'static [&'static str],
-    /// The cells, and what the bar shows.
+    /// Each row's cells, and the value that its bar shows.
     pub rows: Vec<(Vec<String>, f64)>,
 }
 
@@ -150,7 +150,7 @@ impl HookRow {
 }
 
 impl RuleRow {
-    /// A row for each rule of a hook, and one for its blocks that name none.
+    /// A row for each rule of a hook that blocked, and one for the blocks that name no rule.
     fn all((hook, tally): (&String, &HookTally)) -> impl Iterator<Item = Self> {
         let unnamed = (String::new(), tally.counts.blocks - tally.rules.values().sum::<u64>());
         let rules =

@@ -1,5 +1,5 @@
-//! Counting the log, on every core. Memory grows with the names and the days in it, and not with
-//! the records.
+//! Counts the log's records on several threads. Memory use grows with the number of distinct names
+//! and the time that the log spans, not with the number of records.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -15,10 +15,10 @@ use crate::commands::log::Filter;
 
 /// The finest step of a chart, in seconds. Every time zone is a multiple of it away from UTC.
 pub const SLOT: u64 = 300;
-/// Each thread holds a batch and a tally.
+/// Limits memory use: each thread holds its own batch of log lines and its own tally.
 const MOST_THREADS: usize = 4;
 
-/// How many times something came to each end.
+/// The number of events or hook runs, and how many of them had each outcome.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Counts {
     pub calls: u64,
@@ -26,7 +26,7 @@ pub struct Counts {
     pub asks: u64,
     pub modifies: u64,
     pub failures: u64,
-    /// The time in hooks, in all.
+    /// The total time spent in hooks, in milliseconds.
     #[serde(skip)]
     pub ms: f64,
 }
@@ -36,19 +36,20 @@ pub struct HookTally {
     pub counts: Counts,
     /// Blocks by rule.
     pub rules: BTreeMap<String, u64>,
-    /// Runs by their microseconds, cut to three digits.
+    /// A histogram: the number of runs for each duration, in microseconds cut to three significant
+    /// digits.
     times: BTreeMap<u64, u64>,
 }
 
 #[derive(Default)]
 pub struct Tally {
     pub span: Option<(SystemTime, SystemTime)>,
-    /// Events by the start of their slot.
+    /// Counts for each interval of [`SLOT`] seconds, keyed by its start in Unix time.
     pub slots: BTreeMap<u64, Counts>,
     pub agents: BTreeMap<String, Counts>,
     pub tools: BTreeMap<String, Counts>,
     pub hooks: BTreeMap<String, HookTally>,
-    /// The lines that are no record.
+    /// The number of log lines that could not be parsed.
     pub damaged: u64,
 }
 
@@ -89,7 +90,7 @@ impl Tally {
         let second = record.time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         *self.slots.entry(second - second % SLOT).or_default() += event;
         update(&mut self.agents, &record.agent, |counts| *counts += event);
-        // A call has an event before it and one after it, and counts once.
+        // A tool call is logged both before and after it runs. Count only the first.
         if record.event == EventKind::PreToolUse && !record.tool.is_empty() {
             update(&mut self.tools, &record.tool, |counts| *counts += event);
         }
@@ -133,7 +134,8 @@ impl HookTally {
 }
 
 impl Counts {
-    /// A block that a failure caused counts as both.
+    /// The counts for a single event or run. A block caused by a failure counts as a block and as a
+    /// failure.
     fn one(verdict: Said, failed: bool, ms: f64) -> Self {
         let [blocks, asks, modifies] =
             [Said::Block, Said::Ask, Said::Modify].map(|said| (said == verdict).into());
@@ -160,7 +162,8 @@ impl std::ops::AddAssign for HookTally {
     }
 }
 
-/// Like `entry`, which would copy the key for every record.
+/// Changes the value at `key`, inserting a default first if needed. Unlike `BTreeMap::entry`, it
+/// allocates the key only when it is new.
 fn update<V: Default>(map: &mut BTreeMap<String, V>, key: &str, change: impl FnOnce(&mut V)) {
     match map.get_mut(key) {
         Some(value) => change(value),

@@ -1,7 +1,7 @@
 //! `tests.json`: the table of cases, and what it means for one to pass.
 //!
-//! The comments on these types are what an editor shows from the schema. A key that is not known
-//! is an error, since a misspelled expectation would pass for ever.
+//! The comments on these types are what an editor shows from the schema. An unknown key is an
+//! error, since a case with a misspelled expectation would otherwise always pass.
 
 use std::path::Path;
 

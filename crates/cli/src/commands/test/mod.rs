@@ -1,4 +1,4 @@
-//! `hookgate test`: the workspace's table of cases, each through the hooks as `try` would send it.
+//! `hookgate test`: sends each of the workspace's test cases through the hooks, as `try` does.
 
 mod cases;
 
@@ -49,7 +49,7 @@ struct Tested {
     name: String,
     ok: bool,
     problems: Vec<String>,
-    /// None if the case has no event that could be sent.
+    /// `None` if the case's event could not be built or sent.
     report: Option<Report>,
 }
 
@@ -97,7 +97,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// The folder that the cases happen in, and their file.
+/// Returns the project folder that the cases run in, and the file that holds them.
 fn locate(args: &Args) -> Result<(PathBuf, PathBuf)> {
     let here = super::here()?;
     if let Some(file) = &args.file {

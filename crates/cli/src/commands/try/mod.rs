@@ -58,7 +58,8 @@ pub fn run(Args { unreviewed, json, sample, replay }: Args) -> Result<ExitCode> 
     Ok(ExitCode::SUCCESS)
 }
 
-/// Sends the event, and leaves no trace of it in the user's store.
+/// Runs the trial's event through the hooks as a dry run, which records nothing in the user's
+/// store.
 pub fn rehearse(trial: &Trial, unreviewed: bool) -> Result<Report> {
     let env = Environment::current()?;
     let scratch = trial.request.as_ref().map(|_| tempfile::tempdir()).transpose()?;
@@ -89,7 +90,8 @@ fn replayed(id: &str, mut sample: Sample, unreviewed: bool) -> Result<Trial> {
         sample.logged = Some(log::event_of(record).with_context(too_little)?);
         let project = std::path::Path::new(&*record.workspace);
         ensure!(project.is_dir(), "the workspace of event {id} is gone: {}", record.workspace);
-        // The user vouches for the files in front of them, and not for those of any other folder.
+        // `--unreviewed` is consent to run the current workspace's files, not those of another
+        // folder.
         ensure!(
             !unreviewed || hookgate_platform::fs::resolve(&super::here()?).starts_with(project),
             "event {id} happened in {}; to use --unreviewed, change to that folder",

@@ -1,4 +1,4 @@
-//! What came of a trial, as `--json` prints it.
+//! The result of sending a trial event through the hooks, as `--json` prints it.
 
 use hookgate::internal::{Plan, Planned, Standing};
 use hookgate::trust::State;
@@ -16,17 +16,17 @@ pub struct Report {
     pub reason: Option<String>,
     /// The hooks that ran, in order.
     pub hooks: Vec<Answered>,
-    /// The hooks that did not.
+    /// The hooks that did not run.
     pub skipped: Vec<Skipped>,
     pub event: EventKind,
     /// What takes the place of the call, the output or the prompt.
     pub replacement: Option<Value>,
-    /// That in a line.
+    /// `replacement` as plain text.
     #[serde(skip)]
     pub replacement_text: Option<String>,
-    /// What the model is told besides.
+    /// Extra context that hooks add for the model.
     pub context: Vec<String>,
-    /// What the user is told besides.
+    /// Messages that hooks show to the user.
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
     /// What `hookgate hook` would print for the agent.
@@ -45,7 +45,7 @@ pub struct Answered {
     pub rule: Option<String>,
     pub error: Option<String>,
     pub stderr: String,
-    /// Whether this was its second turn, after a modify.
+    /// Whether the hook was being asked again, because another hook had modified the call.
     pub again: bool,
     #[serde(skip)]
     pub position: usize,
@@ -62,7 +62,7 @@ pub struct Skipped {
 }
 
 impl Answered {
-    /// A modify that was dropped is an error, and no failure.
+    /// Whether the hook failed. A modify that was dropped also sets `error`, but is not a failure.
     pub fn has_failed(&self) -> bool {
         self.error.is_some() && self.verdict != Said::Modify
     }
@@ -91,7 +91,8 @@ impl Report {
             }
         };
         let hooks: Vec<_> = verdict.trace.iter().map(answered).collect();
-        // Rules that apply and do not match are too many to list.
+        // List every hook that did not run, but only those rules that are disabled or unapproved.
+        // Active rules that did not match are too many to list.
         let is_off = |planned: &Planned| planned.standing != Standing::Active;
         let skipped = (plan.named().enumerate())
             .filter(|&(position, planned)| position < plan.hooks.len() || is_off(planned))

@@ -1,4 +1,4 @@
-//! A trial for people: the event, a row for each hook, and the verdict last.
+//! Prints a trial's report for people: the event, a row for each hook, and the verdict last.
 
 use anstream::{print, println};
 use hookgate::internal::text::shorten;
@@ -75,7 +75,7 @@ fn add_answer(table: &mut Table, hook: &Answered) {
         (PLAIN, millis(hook.ms)),
         (PLAIN, remark.unwrap_or_default()),
     ]);
-    // A failure's cause may quote all of the hook's stderr, which then is shown once.
+    // The error may already quote all of the hook's stderr. If so, do not print it twice.
     let error = hook.error.as_deref().unwrap_or_default();
     table.note(BAD, "error │", error);
     if !error.contains(hook.stderr.trim()) {

@@ -1,4 +1,4 @@
-//! What an undo would change, as a unified diff in which no file can act on the terminal.
+//! Prints what an undo would change as a unified diff, with control characters escaped.
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -18,7 +18,7 @@ use crate::output::{self, BOLD, DIM, PLAIN, WARN};
 const REMOVED: Style = AnsiColor::Red.on_default();
 const ADDED: Style = AnsiColor::Green.on_default();
 const HUNK: Style = AnsiColor::Cyan.on_default();
-/// After this long, a coarser diff will do.
+/// The time limit for diffing one file. After it, the algorithm settles for a coarser diff.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub fn run(history: &History, rollback: &Rollback) -> Result<ExitCode> {

@@ -1,4 +1,5 @@
-//! Entries for people and for programs. Their text is somebody else's, and is shown inertly.
+//! Prints undo entries as a table or as JSON. Their text is untrusted, so control characters are
+//! escaped.
 
 use std::fmt;
 use std::io::{IsTerminal, stdout};
@@ -18,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, Table, WARN, local, short_path};
 
-/// How many entries a terminal gets.
+/// How many entries are shown at a terminal without `--since`.
 const SCREENFUL: usize = 30;
 
 pub fn run(
@@ -56,7 +57,7 @@ pub fn warn_of_damage(history: &History) -> Result<()> {
     Ok(())
 }
 
-/// A line for each entry, given with whether it is undone.
+/// A table with a row for each entry. The `bool` says whether the entry has been undone.
 pub fn table<'a>(entries: impl Iterator<Item = (&'a Entry, bool)>) -> Table {
     let mut table = Table::default();
     for (entry, undone) in entries {
@@ -78,7 +79,7 @@ pub fn table<'a>(entries: impl Iterator<Item = (&'a Entry, bool)>) -> Table {
     table
 }
 
-/// What the user has to know of an entry besides its files, a line each.
+/// Warnings about an entry, one per line: it is unfinished, or it changed git's HEAD or index.
 fn remarks(entry: &Entry) -> String {
     let is_call = entry.undoes.is_empty();
     let remarks = [
@@ -93,7 +94,7 @@ fn remarks(entry: &Entry) -> String {
     remarks.iter().filter(|(holds, _)| *holds).map(|(_, text)| format!("{text}\n")).collect()
 }
 
-/// Such as `1 created, 2 deleted, 1 not saved`.
+/// Summarises an entry's files, as in `1 created, 2 deleted, 1 not saved`.
 fn counts(entry: &Entry) -> String {
     let kinds = [ChangeKind::Created, ChangeKind::Changed, ChangeKind::Deleted];
     let of_kind = |kind| (entry.files().filter(|it| it.kind() == kind).count(), kind.to_string());
@@ -104,7 +105,7 @@ fn counts(entry: &Entry) -> String {
     counts.collect::<Vec<_>>().join(", ")
 }
 
-/// What undo has of the call in a record of the audit log. It displays as a line for each file.
+/// The undo entry for the call in an audit log record. It displays as a line for each file.
 pub struct Recorded(History, Listed);
 
 impl Recorded {

@@ -18,7 +18,8 @@ pub use list::Recorded;
 
 use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, Table, WARN, counted, short_path};
 
-/// How many paths are shown before the question. Those that need attention are all shown.
+/// How many paths the preview shows. Paths that conflict or will be left alone are always shown,
+/// and do not count.
 const SCREENFUL: usize = 40;
 
 /// Take back what a tool call did to your files
@@ -126,7 +127,8 @@ fn preview(reverts: &[&Revert]) -> Table {
     table
 }
 
-/// `foreseen` are the paths of which the user has been told that they would be left.
+/// Prints the outcome of an undo. `foreseen` holds the paths that the preview already said would be
+/// left alone, so they get no second warning.
 fn report(Outcome { entry, left, .. }: &Outcome, foreseen: &[PathBuf]) -> ExitCode {
     let is_news = |path: &&PathBuf| foreseen.binary_search(path).is_err();
     for (path, why) in left.iter().filter(|(path, _)| is_news(&path)) {

@@ -20,11 +20,11 @@ pub enum Ability {
     ReplaceFailure,
     /// Replace the output of a tool of an MCP server.
     ReplaceMcpOutput,
-    /// Replace the output of such a tool when it fails.
+    /// Replace the output of an MCP server's tool when it fails.
     ReplaceMcpFailure,
     /// Change a result's `details` and `isError`.
     ChangeDetails,
-    /// Object to a result in so many words, and keep it.
+    /// Send the model a hook's objection to a result, and keep the result as it is.
     Feedback,
     /// Rewrite a prompt.
     RewritePrompt,
@@ -43,7 +43,7 @@ pub enum Ability {
     RewriteOnGrant,
     /// Carry out [the parts of a reply](hookgate_core::ClaudeOnly) that only Claude Code has.
     ClaudeOnlyFields,
-    /// Count on the call not running while the hook has not answered, however long that takes.
+    /// Keep the call from running until the hook answers, even if the hook times out.
     BlockWhenLate,
 }
 

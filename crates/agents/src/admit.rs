@@ -8,17 +8,20 @@ use crate::answer::Answer;
 use crate::pending::{Item, Pending};
 use crate::{Request, Response, Role};
 
-/// The causes of a session's start that bring no other session's conversation along.
+/// The causes of `SessionStart` that do not carry over another session's conversation.
 const FRESH_STARTS: [&str; 3] = ["startup", "clear", "compact"];
 
 impl Request {
-    /// The event to put to the hooks, or the response if they have no say in this request.
+    /// Decides whether the hooks run. `Continue` has the event to give them, and `Break` has the
+    /// response to send without them. Also enforces the holds on output that the model must not
+    /// see, and prepares new ones.
     pub fn admit(&self, pending: &Pending) -> ControlFlow<Response, &Event> {
         if let Some(block) = self.enforce_holds(pending) {
             return Break(block);
         }
         if self.trigger.role == Role::Checkpoint {
-            // It carries the context that did not fit into the reply after a tool.
+            // The reply to a checkpoint delivers context that did not fit into the reply after a
+            // tool.
             return Break(self.encode(Verdict::default(), pending));
         }
         let no_opinion = || Break(self.agent.reply(self.trigger, Answer::default()));

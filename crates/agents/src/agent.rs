@@ -15,7 +15,8 @@ use crate::payload::{Decoded, Payload};
 use crate::setup::{Managed, Registration};
 use crate::{Ability, Environment};
 
-/// The time limit that hookgate registers. Most agents run the tool when it passes.
+/// The hook timeout that `setup` registers. It is long because most agents run the tool anyway when
+/// a hook times out.
 pub(crate) const HOUR: Duration = Duration::from_secs(3600);
 
 /// The adapter of one agent.
@@ -34,14 +35,16 @@ pub struct Agent {
     pub vocabulary: &'static Vocabulary,
     /// How long it waits for a hook.
     pub patience: Duration,
-    /// How long hookgate may take when a session ends, where that is too short for hooks.
+    /// Set for an agent that kills its hooks soon after a session ends: how long hookgate waits for
+    /// the shutdown hooks before it exits and leaves them running in a detached process.
     pub grace: Option<Duration>,
     /// The most characters of context that it takes from one reply, if there is a limit.
     pub(crate) context_limit: Option<usize>,
-    /// How it cuts a long output, if it does not cut a replacement.
+    /// How it truncates a tool's long output. Set only for an agent that does not truncate a hook's
+    /// replacement, so that hookgate has to.
     pub(crate) output_limit: Option<OutputLimit>,
     pub(crate) folder: Folder,
-    /// The file in that folder that hookgate is registered in.
+    /// The file that hookgate is registered in, relative to `folder`.
     pub(crate) file: &'static str,
     pub(crate) registration: Registration,
     pub(crate) settings: Settings,
@@ -61,9 +64,9 @@ pub(crate) type McpNames = fn(&str, &Context, &Environment) -> Vec<String>;
 
 /// Where an agent keeps the user's settings.
 pub(crate) struct Folder {
-    /// From the home folder.
+    /// The default location, relative to the home folder.
     pub usual: &'static str,
-    /// The variable that moves it, and the way from that variable's folder.
+    /// The environment variable that overrides the location, and the path to append to its value.
     pub moved_by: Option<(&'static str, &'static str)>,
 }
 
@@ -74,7 +77,8 @@ pub(crate) struct Settings {
     /// The files in a project.
     pub project: &'static [&'static str],
     pub switches: &'static [Switch],
-    /// The [arguments](hookgate_core::guarded::AgentProgram::arguments) that do the same.
+    /// The command-line [arguments](hookgate_core::guarded::AgentProgram::arguments) that switch
+    /// hooks off.
     pub arguments: &'static [&'static str],
     /// The administrator's key that silences every hook of the user's.
     pub only_managed: Option<ManagedKey>,
@@ -83,7 +87,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// Those of an agent that has no such settings.
+    /// For an agent that has no such settings.
     pub const NONE: Self = Self {
         user: &[],
         project: &[],
@@ -101,12 +105,12 @@ pub(crate) struct ManagedKey {
     pub key: &'static str,
 }
 
-/// How an agent tells its fixed project folder.
+/// Where hookgate finds the agent's project folder, which stays the same for a whole session.
 pub(crate) enum Project {
-    /// In a variable that it sets for every hook. Those of other agents may be inherited from an
-    /// outer one, so they are never read.
+    /// In an environment variable that the agent sets for every hook. Other agents' variables are
+    /// never read, since they may be inherited from an agent that started this one.
     Variable(&'static str),
-    /// It starts hooks there.
+    /// In this process's working directory: the agent starts its hooks in the project folder.
     Process,
 }
 
@@ -128,12 +132,13 @@ pub enum Role {
     Failure,
     /// `pre_tool_use` for a shell command in the text of a skill. A reply can only block it.
     SkillCommand,
-    /// An event that another one covers. It is understood, and not registered.
+    /// An event that duplicates another of the agent's. hookgate answers it if it arrives, but
+    /// `setup` does not register it.
     Spare(EventKind),
     /// The last moment at which a turn can be ended before the model sees its tools' results.
     /// Hooks do not see it, unless it carries a prompt.
     Checkpoint,
-    /// The same for subagents, where the other does not fire for them.
+    /// The checkpoint of a subagent, for an agent whose `Checkpoint` does not fire in subagents.
     SubagentCheckpoint,
 }
 
@@ -142,7 +147,7 @@ impl Trigger {
         Self { name, role: Role::Event(kind) }
     }
 
-    /// The event that it is answered as.
+    /// The hookgate event that this trigger is handled as.
     pub fn kind(&self) -> EventKind {
         match self.role {
             Role::Event(kind) | Role::Spare(kind) => kind,

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::{Trigger, output};
 
-/// Holds only what the agent can carry out.
+/// The parts of a reply, before an adapter puts them into its agent's format. It holds only what
+/// that agent can carry out.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Answer {
     pub ruling: Ruling,
@@ -44,7 +45,7 @@ impl Answer {
         }
     }
 
-    /// The ruling in the words that most agents use before a tool.
+    /// The ruling as the permission decision that most agents expect before a tool, such as `deny`.
     pub fn permission(&self) -> Option<&'static str> {
         match self.ruling {
             Ruling::Pass => None,

@@ -36,7 +36,7 @@ impl Request {
         {
             match self.replaces_output() {
                 true => answer.result = Some(old.with_text(reason)),
-                // The hold that `fit` left carries this block out, at the agent's next event.
+                // `fit` has stored a hold, which enforces this block at the agent's next event.
                 false => answer.ruling = Ruling::Pass,
             }
         }
@@ -47,13 +47,15 @@ impl Request {
             _ => {}
         }
         match self.parting_words(pending) {
-            // Claude Code prints what a hook says as it fails at the end of a session.
+            // At the end of a session, Claude Code prints a hook's stderr only if the hook fails.
             Some(stderr) => Response { stderr, code: 1, ..Response::default() },
             None => self.agent.reply(self.trigger, answer),
         }
     }
 
-    /// Gives each text the best way to its reader, and keeps what has none now for a later event.
+    /// Puts the hooks' messages, feedback and context into `answer`. A message that the agent
+    /// cannot show goes to the model to pass on. What this event cannot carry is saved in
+    /// `pending`.
     fn deliver(&self, effects: Effects, answer: &mut Answer, pending: &Pending) {
         let Effects { mut context, notices, feedback, end_turn, claude_only, .. } = effects;
         let (agent, kind) = (self.agent, self.trigger.kind());
@@ -72,7 +74,7 @@ impl Request {
         {
             _ = pending.put(Item::EndTurn, &reason);
         }
-        // What was added to a prompt goes with it.
+        // If the prompt is blocked, the context that hooks added to it is dropped too.
         let prompt_is_blocked = kind == EventKind::UserPromptSubmit && answer.ruling.is_block();
         context.retain(|_| !prompt_is_blocked);
         if let Some(message) =
@@ -89,8 +91,8 @@ impl Request {
     }
 }
 
-/// How many of `texts` fit into `limit` characters when they are joined. The first always does, as
-/// the agent would get it from its hook alone too.
+/// How many of `texts` fit into `limit` characters when they are joined. The first counts even if
+/// it is too long, since the agent would also get it whole if it ran that hook directly.
 fn count_within(texts: &[String], limit: Option<usize>) -> usize {
     let Some(limit) = limit else { return texts.len() };
     let mut length = 0;

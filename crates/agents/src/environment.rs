@@ -1,4 +1,4 @@
-//! The surroundings of this process, as a value that tests can make up.
+//! This process's home folder, working directory and variables, as a value that tests can fake.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// That of this process.
+    /// The environment of this process.
     pub fn current() -> io::Result<Self> {
         let home = env::home_dir().filter(|home| home.is_absolute()).ok_or_else(|| {
             io::Error::other("the home folder is not known; set HOME to its absolute path")
@@ -44,7 +44,7 @@ impl Environment {
         })
     }
 
-    /// A folder among hookgate's own files.
+    /// The path of `name` in `~/.hookgate`.
     pub(crate) fn store(&self, name: &str) -> PathBuf {
         self.home.join(".hookgate").join(name)
     }

@@ -1,7 +1,8 @@
 //! A verdict, brought within what the agent can do.
 //!
 //! Agents ignore a reply that they do not support, and go ahead. So an ask or a modify that would
-//! be ignored becomes a block that says why, and text takes the next best way to its reader.
+//! be ignored becomes a block that says why, and feedback that the agent cannot take becomes
+//! context for the model.
 
 use std::mem::take;
 
@@ -55,7 +56,7 @@ impl Request {
         self.agent.can(ability) && self.trigger.role != Role::SkillCommand
     }
 
-    /// Whether this event has a tool's output that the agent sends on whatever the reply.
+    /// Whether this event has a tool's output that no reply can replace.
     pub(crate) fn has_fixed_output(&self) -> bool {
         self.trigger.kind() == EventKind::PostToolUse && !self.replaces_output()
     }
@@ -136,8 +137,8 @@ impl Request {
         }
     }
 
-    /// `new` without the changes to `details` and `isError` that the agent cannot take over. `None`
-    /// if it has no other change.
+    /// The result to send as the replacement. If the agent cannot apply changes to `details` and
+    /// `isError`, the user is told once, and the result is `None` unless the output changed too.
     fn fit_details(
         &self,
         old: &ToolResult,
@@ -207,8 +208,9 @@ impl Request {
         }
     }
 
-    /// A hook may grant any permission, as it could if the agent ran it. A rule speaks only of the
-    /// call, so it never grants leaving the agent's sandbox.
+    /// Drops an approval that may not answer a permission request. A hook may grant any permission,
+    /// as it could if the agent ran it. An `allow` rule describes only the call, so it never grants
+    /// leaving the agent's sandbox.
     fn fit_grant(&self, verdict: &mut Verdict) {
         let by_hook = verdict.trace.iter().any(|step| step.approved && !step.source.is_own());
         let may_leave_sandbox = self.cx.extra.get(MAY_LEAVE_SANDBOX).is_some_and(|it| it != false);
@@ -220,7 +222,8 @@ impl Request {
 
     fn fit_claude_only(&self, verdict: &mut Verdict) {
         let Verdict { ruling, effects, trace, .. } = verdict;
-        // In its terminal UI, Claude Code ignores a `defer`. So that must not hide another hook's ask.
+        // Claude Code's terminal UI ignores `defer`, and another hook's ask would be lost with it.
+        // So `defer` stays only if no other hook asked.
         let asks = trace.iter().filter(|step| step.said == Said::Ask).count();
         effects.claude_only.defer &= matches!(ruling, Ruling::Ask(_)) && asks == 1;
         if !self.agent.can(Ability::ClaudeOnlyFields) {
@@ -259,7 +262,8 @@ fn questions(trace: &[Step]) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-/// What `new` has before and after `old`, if it has all of `old`.
+/// The text that was added before and after `old` to make `new`. `None` if `new` does not contain
+/// `old`.
 fn addition(old: &str, new: &str) -> Option<Vec<String>> {
     let (before, after) = new.split_once(old)?;
     let added = [before.trim(), after.trim()].into_iter().filter(|text| !text.is_empty());

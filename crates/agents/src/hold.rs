@@ -41,7 +41,8 @@ pub(crate) struct Hold {
 }
 
 impl Hold {
-    /// Text that is no hold in JSON is the reason alone, as the first release stored it.
+    /// Reads a stored hold. Text that is not JSON is taken as the reason, which is all that the
+    /// first release stored.
     fn parse(text: String) -> Self {
         serde_json::from_str(&text).unwrap_or(Self { reason: text, ..Self::default() })
     }
@@ -52,13 +53,15 @@ impl Hold {
 }
 
 impl Request {
-    /// Holds this event's output from the start, in case this process is killed.
+    /// Stores a hold before the hooks run, so that the output stays withheld if this process is
+    /// killed. `hold_output` removes it.
     pub(crate) fn hold_provisionally(&self, pending: &Pending) {
         pending.hold_provisionally(&self.hold("Its hooks did not finish."));
     }
 
-    /// Backs up a block of output that the agent cannot replace with a hold. Where there can be
-    /// none, the model gets the output, and the verdict is changed to say so.
+    /// Enforces a block of output that the agent cannot replace, by storing a hold. If the agent
+    /// has no checkpoint or the hold cannot be stored, the model gets the output, and the verdict
+    /// is changed to say so.
     pub(crate) fn hold_output(&self, verdict: &mut Verdict, pending: &Pending) {
         if let Ruling::Block(reason) = &verdict.ruling
             && !(self.agent.has_checkpoint() && pending.put(Item::Hold, &self.hold(reason)).is_ok())
@@ -95,7 +98,8 @@ impl Request {
         hold.to_json()
     }
 
-    /// The block of this event, if the agent would go on to send the model output that is held.
+    /// A response that blocks this event, if the agent would go on to send held output to the
+    /// model, or if a hook has asked to end the turn.
     pub(crate) fn enforce_holds(&self, pending: &Pending) -> Option<Response> {
         let is_subagent = !self.subagent().is_empty();
         let is_within_turn = match (self.trigger.role, self.trigger.kind()) {
@@ -111,7 +115,8 @@ impl Request {
         new.iter().filter(|_| !is_subagent).for_each(|hold| _ = pending.put(Item::Held, hold));
         let mut holds = if is_within_turn { Vec::new() } else { self.in_conversation(pending) };
         if !is_within_turn && self.trigger.kind() == EventKind::UserPromptSubmit {
-            // Whether or not this prompt is blocked, the agent now writes where it stands.
+            // Blocked or not, this prompt makes the agent record its position in the transcript, so
+            // the `Resumed` marker is no longer needed.
             pending.take(Item::Resumed);
         }
         if holds.is_empty() {
@@ -134,7 +139,8 @@ impl Request {
         )
     }
 
-    /// Why the last turn ended, for a run without a terminal, which has printed nothing about it.
+    /// The message to print when a headless session ends with output on hold. Such a run has not
+    /// yet told the user why its turn ended.
     pub(crate) fn parting_words(&self, pending: &Pending) -> Option<String> {
         // Other causes, such as `clear` and `prompt_input_exit`, are those of the terminal UI.
         let Some(Event::Lifecycle(end)) = &self.event else { return None };
@@ -145,8 +151,8 @@ impl Request {
         joined(holds.collect()).map(|reason| format!("{reason}\n{WAY_ON_HEADLESS}\n"))
     }
 
-    /// Starts a session that goes on from an earlier one. A fork is not told from which, so it takes
-    /// over the holds of all the project's sessions.
+    /// Carries holds over to a resumed or forked session. The agent does not say which session a
+    /// fork came from, so the holds of all the project's sessions are copied.
     pub(crate) fn resume_holds(&self, pending: &Pending) {
         for text in pending.read_everywhere(Item::Held) {
             if Hold::parse(text.clone()).project == self.cx.project

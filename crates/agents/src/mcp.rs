@@ -26,8 +26,8 @@ pub(crate) fn servers_in(files: &[PathBuf], key: &str) -> Vec<String> {
     files.iter().filter_map(listed).flatten().map(|(name, _)| name).collect()
 }
 
-/// The names that `joined` can stand for, if it is one of `servers`, `separator` and a tool. Where
-/// several servers fit, the one with the longest name comes first.
+/// The Claude Code names that `joined` can stand for, read as a server from `servers`, then
+/// `separator`, then a tool. If several servers match, the one with the longest name comes first.
 pub(crate) fn readings<'a>(
     joined: &str,
     separator: char,

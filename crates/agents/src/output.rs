@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::pending::{Item, Pending};
 
-/// All of `result` that text can hold, with the exit code that the agent's own text would have had.
+/// `result` as plain text. A non-zero exit code is appended, as the agent itself would report it.
 pub(crate) fn as_text(result: ToolResult) -> String {
     let code = result.exit_code.filter(|&code| code != 0);
     let mut text = match result.output {
@@ -43,9 +43,9 @@ fn parts_as_text(parts: &[Value], structured: &Value) -> String {
 #[derive(Clone, Copy)]
 pub(crate) struct OutputLimit {
     pub most: usize,
-    /// How much it keeps of the start of a longer one.
+    /// How many bytes it keeps from the start of an output that is longer than `most`.
     pub head: usize,
-    /// How much it keeps of its end.
+    /// How many bytes it keeps from the end of such an output.
     pub tail: usize,
 }
 
@@ -64,8 +64,9 @@ impl OutputLimit {
     }
 }
 
-/// Output of `source` that has to travel as context. Agents present context as instructions, so it
-/// is marked as data, in a frame that it cannot close.
+/// Wraps output of `source` that has to be sent as context. Agents present context as instructions,
+/// so it is marked as data. The tag's name has a hash of the text, so the text cannot close the
+/// tag.
 pub(crate) fn as_context(source: &str, text: &str) -> String {
     let frame = format!("tool-output-{}", digest::key(text));
     format!(

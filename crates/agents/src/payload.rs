@@ -31,7 +31,8 @@ const CAUSES: [(&str, &str); 7] = [
 pub(crate) struct Payload(pub Object);
 
 impl Payload {
-    /// Moves the value at each path, such as `input/tool`, under the key beside it.
+    /// For each `(from, to)`, moves the value at `from` to the top-level key `to`. `from` is a key,
+    /// or a path of two keys such as `input/tool`.
     pub fn rename(&mut self, names: &[(&str, &str)]) {
         for &(from, to) in names {
             let value = match from.split_once('/') {
@@ -122,10 +123,12 @@ pub(crate) fn take(object: &mut Value, key: &str) -> Value {
     object.get_mut(key).map(Value::take).unwrap_or_default()
 }
 
-/// What a shell line printed and its exit code, within the text that an agent puts around them.
+/// Extracts a shell command's output and exit code from the text that an agent wraps them in. The
+/// output must be a slice of that text.
 pub(crate) type Unframe = fn(&str) -> Option<(&str, i64)>;
 
-/// A result that, if it is a shell line's, is without the agent's frame, as under Claude Code.
+/// Makes a result of `output`. For a shell call it strips the agent's wrapper text, so that hooks
+/// see the bare output as they do under Claude Code.
 pub(crate) fn unframed(call: &ToolCall, mut output: Value, unframe: Unframe) -> ToolResult {
     if let (Some(Tool::Shell), Value::String(text)) = (call.tool(), &mut output)
         && let Some((inner, code)) = unframe(text)
@@ -144,7 +147,8 @@ pub(crate) fn exited(output: Value, exit_code: Option<i64>) -> ToolResult {
     ToolResult { is_error, exit_code, ..ToolResult::new(output) }
 }
 
-/// The first string under `key` in JSON that may be cut short, if it needs no escapes.
+/// Finds the first string under `key` by searching the text, so it works on truncated JSON. Escapes
+/// in the string are not understood.
 pub(crate) fn sniff(bytes: &[u8], key: &str) -> Option<String> {
     let text = String::from_utf8_lossy(bytes);
     let (_, rest) = text.split_once(&format!("\"{key}\""))?;

@@ -1,8 +1,8 @@
 //! What one event of a session leaves for a later one, as files.
 //!
-//! Each event is a new process, and several may run at once. So each item is a file of its own,
-//! and belongs to whoever deletes it. A session with nothing pending has no folder, and costs one
-//! failed look.
+//! Each event is a new process, and several may run at once. So each item is a file of its own, and
+//! the process that succeeds in deleting the file gets the item. A session with nothing pending has
+//! no folder, so checking for items is cheap.
 
 use std::cell::Cell;
 use std::fs;
@@ -18,7 +18,7 @@ use crate::{Agent, Environment};
 
 pub(crate) const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// What is left for later.
+/// The kinds of item that an event can leave for a later one.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Item {
     /// Text for the model that its own event could not carry.
@@ -29,7 +29,7 @@ pub(crate) enum Item {
     Hold,
     /// A hold that has ended its turn, and now blocks prompts.
     Held,
-    /// That a session with holds was resumed, and has had no prompt since.
+    /// A marker: a session with holds was resumed, and has had no prompt since.
     Resumed,
     /// A rewritten output that is too long to send. The model is told the file's path.
     Output,
@@ -41,7 +41,7 @@ pub(crate) enum Item {
 pub struct Pending {
     folder: PathBuf,
     subagent: String,
-    /// The file of the hold that stands while this event's hooks run.
+    /// The file of the provisional hold, which exists while this event's hooks run.
     provisional_hold: Cell<Option<PathBuf>>,
 }
 
@@ -51,19 +51,20 @@ impl Pending {
         Self { folder, subagent: file_name(subagent), provisional_hold: Cell::default() }
     }
 
-    /// Whether this is the first time in the session that anyone asks about `topic`.
+    /// True only the first time that it is called with `topic` in a session. For one-time notices.
     pub(crate) fn is_first(&self, topic: &str) -> bool {
         mark(&self.folder.join(topic))
     }
 
-    /// Removes the session's items. Holds keep it, since its conversation can be resumed.
+    /// Removes the session's folder, unless it has holds: the conversation could still be resumed.
     pub(crate) fn forget(&self) {
         if [Item::Hold, Item::Held].iter().all(|&kind| self.files(kind).is_empty()) {
             _ = fs::remove_dir_all(&self.folder);
         }
     }
 
-    /// Forgets the sessions of long ago that never told of their end.
+    /// Removes the folders of sessions older than `KEPT`, such as those that sent no shutdown
+    /// event.
     pub(crate) fn sweep(&self) {
         if let Some(sessions) = self.folder.parent() {
             remove_older_than(sessions, KEPT);
@@ -82,7 +83,8 @@ impl Pending {
         write(&self.folder).or_else(spare)
     }
 
-    /// Leaves a hold that stands unless it is lifted, as it is not if this process dies.
+    /// Stores a hold until `lift_provisional_hold` removes it. If this process dies first, it
+    /// stays.
     pub(crate) fn hold_provisionally(&self, reason: &str) {
         self.provisional_hold.set(self.put(Item::Hold, reason).ok());
     }
@@ -137,7 +139,8 @@ impl Pending {
         paths
     }
 
-    /// Where a hold goes if the home folder takes nothing, since a lost one would be a leak.
+    /// Fallback folders for holds, for when the home folder cannot be written. Losing a hold would
+    /// leak the output to the model. Other kinds of item have no fallback.
     fn spare(&self, kind: Item, create: bool) -> impl Iterator<Item = PathBuf> {
         let dirs =
             matches!(kind, Item::Hold | Item::Held).then(socket::spare_dirs).into_iter().flatten();

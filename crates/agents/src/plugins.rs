@@ -55,7 +55,8 @@ impl Agent {
         plugins
     }
 
-    /// The project's settings come after the user's, and the last that names the plugin decides.
+    /// Whether `plugin` is switched on. The last file that names it decides, and the project's
+    /// settings are read after the user's.
     fn has_enabled(&self, plugin: &str, env: &Environment) -> bool {
         let of_project = self.settings.project.iter().map(|file| env.cwd.join(file));
         let files = [self.file(env)].into_iter().chain(of_project);

@@ -26,7 +26,7 @@ pub struct Request {
     pub trigger: &'static Trigger,
     /// Where and for whom it happened.
     pub cx: Context,
-    /// What hooks see. `None` for a quirk of the agent that is no event to them.
+    /// What hooks see. `None` if the trigger is not passed to hooks, as with a checkpoint.
     pub event: Option<Event>,
 }
 
@@ -42,7 +42,7 @@ impl Request {
     }
 }
 
-/// A payload that makes no sense.
+/// A payload that cannot be decoded.
 #[derive(Debug, thiserror::Error)]
 #[error("could not read what {agent} sent: {cause}")]
 pub struct Unreadable {

@@ -22,12 +22,14 @@ const PIPE_SIZE: usize = 64 << 10;
 pub struct Response {
     /// The reply, for standard output.
     pub reply: Option<Value>,
-    /// Empty if there is a reply, since some agents read it as one.
+    /// The text for standard error. Empty if there is a reply, since some agents would read this
+    /// text as the reply.
     pub stderr: String,
     /// The exit code. A block is a reply with 0, because the registered command takes any other
     /// code for a crash.
     pub code: u8,
-    /// The event and the reason, if it was blocked without the hooks. Nothing has logged that.
+    /// The event and the reason, if hookgate blocked it without a verdict from the hooks. Such a
+    /// block is not in the audit log yet, so the caller has to log it.
     pub refusal: Option<(EventKind, String)>,
 }
 
@@ -41,15 +43,15 @@ impl Response {
         out.write_all(b"\n").and_then(|()| out.flush())
     }
 
-    /// That line, or nothing.
+    /// The line that `write_reply` writes. Empty if there is no reply.
     pub fn reply_text(&self) -> String {
         self.reply.as_ref().map(|reply| json::compact(reply) + "\n").unwrap_or_default()
     }
 }
 
 impl Agent {
-    /// How long hookgate may take before it has to block, if the agent would otherwise go on. That
-    /// is a little longer than the chain gets.
+    /// For an agent that goes ahead when a hook times out: how long hookgate may run before it must
+    /// block the event. The chain's own deadline is a little earlier.
     pub fn time_to_answer(&self) -> Option<Duration> {
         (!self.can(Ability::BlockWhenLate)).then(|| self.patience - Duration::from_secs(3))
     }

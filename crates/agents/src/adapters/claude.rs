@@ -1,7 +1,8 @@
 //! Claude Code.
 //!
-//! It takes a new output only in the shape of the old one, and none for a tool that failed. The
-//! only way to keep that from the model is to end the turn at `PostToolBatch`.
+//! It accepts a replacement output only in the shape of the original, and none for a tool that
+//! failed. The only way to keep a failed tool's output from the model is to end the turn at
+//! `PostToolBatch`.
 
 use hookgate_core::EventKind::{self, *};
 use hookgate_core::format::claude::{FAILURE_EVENT, VOCABULARY};
@@ -73,7 +74,7 @@ pub static AGENT: Agent = Agent {
             Switch { key: "env.HOME", off: Off::WhenChanged },
             Switch { key: "env.CLAUDE_CODE_SAFE_MODE", off: Off::WhenOn },
             Switch { key: "env.CLAUDE_CODE_SIMPLE", off: Off::WhenOn },
-            // It is run in place of each hook's command.
+            // Claude Code runs the program that this names in place of each hook's command.
             Switch { key: "env.CLAUDE_CODE_SHELL_PREFIX", off: Off::WhenTrue },
             Switch { key: "env.CLAUDE_CODE_RESTRICTED", off: Off::WhenChanged },
             Switch { key: "env.CLAUDE_CODE_RESTRICT_PERSONAL_CONFIG", off: Off::WhenChanged },
@@ -126,8 +127,9 @@ const TRIGGERS: &[Trigger] = &[
 
 const SKILL_EVENT: &str = "PreSkillShellCommand";
 
-/// `PostToolUse` keeps its shell, since Claude Code sends the output even if that hook dies. So does
-/// the prompt, whose line tells a user without the binary how to go on.
+/// `PostToolUse` is always registered through a shell, which prints a fallback reply if hookgate
+/// dies: Claude Code would otherwise send the output. So is `UserPromptSubmit`, whose fallback
+/// tells the user what to do if the binary is missing.
 static VERSIONS: Versions = Versions {
     variable: ("AI_AGENT", "claude-code_"),
     events: &[
@@ -141,7 +143,8 @@ fn entry(trigger: &Trigger, line: String) -> Value {
     hook(json!({
         "type": "command", "command": line, "shell": shell(), "timeout": HOUR.as_secs(),
         "onFailure": trigger.kind().fails_closed().then_some("block"),
-        // Beside a hook's objection the model reads this, or else our line with its fallback text.
+        // Claude Code shows the model this label next to a hook's objection. Without it, the model
+        // would see our whole command line, fallback text included.
         "statusMessage": (trigger.kind() == PostToolUse).then_some("hookgate"),
     }))
 }

@@ -43,7 +43,7 @@ pub static AGENT: Agent = Agent {
         Trigger::new("SubagentStart", SubagentStart),
         Trigger::new("SubagentStop", SubagentStop),
     ],
-    // It shows messages too, but not under `codex exec`.
+    // No `Message`: Codex shows a hook's messages, but not under `codex exec`.
     abilities: &[
         RewriteCommand,
         ReplaceOutput,
@@ -117,10 +117,12 @@ static VOCABULARY: Vocabulary = Vocabulary {
 const REASON_LIMIT: usize = 10_000;
 const CONTINUED: &str = "\n[hookgate: the rest of this output follows in a message of its own.]";
 
-/// The tokens of context that it takes after a tool. With a reason, that is as much as a tool gets.
+/// How many tokens of context Codex should accept from `PostToolUse`. Together with the reason,
+/// that leaves a replacement as much room as a tool's own output has.
 const CONTEXT_TOKENS: u32 = 8000;
 
-/// Any change to an entry voids the user's approval of it. On `Stop`, `onFailure` would loop.
+/// The hook entry that `setup` writes. Any change to it voids the user's approval. `Stop` gets no
+/// `onFailure`, because blocking every stop would keep the agent going forever.
 fn entry(trigger: &Trigger, line: String) -> Value {
     let timeout = if trigger.kind() == SessionShutdown { 3 } else { HOUR.as_secs() };
     hook(json!({
@@ -140,8 +142,8 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     Ok(Some(event))
 }
 
-/// Codex writes `_` for each `-`. Its settings tell how the server is spelled. Nothing tells how
-/// the tool is, so that gets both spellings.
+/// The Claude Code names that an MCP tool may have. Codex turns each `-` into `_`. The server's
+/// real name is in its settings, but the tool's is not, so both spellings of the tool are returned.
 fn mcp_names(name: &str, cx: &hookgate_core::Context, env: &Environment) -> Vec<String> {
     let Some(joined) = name.strip_prefix("mcp__") else { return Vec::new() };
     let configured = mcp::servers_in(&AGENT.settings_files(env, &cx.project), "mcp_servers");
@@ -151,7 +153,7 @@ fn mcp_names(name: &str, cx: &hookgate_core::Context, env: &Environment) -> Vec<
     };
     let (servers, tool) = match (configured.iter().find_map(split_after), joined.split_once("__")) {
         (Some((server, tool)), _) => (vec![server], tool),
-        // A plugin's server, or one from the command line.
+        // The server is not in the settings: it comes from a plugin or the command line.
         (None, Some((server, tool))) => (vec![server.into(), server.replace('_', "-")], tool),
         (None, None) => return Vec::new(),
     };
@@ -171,7 +173,8 @@ fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
         answer.ruling = Ruling::Block(output);
     }
     answer.context = joined(answer.context.take().into_iter().chain(context).collect());
-    // Without `allow` the original runs. It does not skip Codex's own permission check.
+    // Codex ignores a rewritten call unless the reply also says `allow`. That `allow` does not skip
+    // Codex's own permission check.
     if answer.call.is_some() {
         answer.ruling = Ruling::Allow;
     }

@@ -10,7 +10,8 @@ use serde_json::Value;
 const PLAIN_ARGUMENTS: [&str; 7] =
     ["cmd", "workdir", "shell", "login", "tty", "yield_time_ms", "max_output_tokens"];
 
-/// Whether the transcript shows that granting `call` leaves the sandbox as it is. In doubt, no.
+/// Whether the transcript shows that granting `call` cannot let it out of the sandbox. False if the
+/// transcript is unclear.
 pub(super) fn stays_in_sandbox(call: &ToolCall, transcript: &str) -> bool {
     let entries = transcript.lines().rev().filter_map(|line| line.parse::<Value>().ok());
     let mut is_asked_plainly = Vec::new();

@@ -141,7 +141,8 @@ static VOCABULARY: Vocabulary = Vocabulary {
     ],
 };
 
-/// The variable alone would also be inherited by a Claude Code that Copilot started.
+/// Whether Copilot sent this payload through Claude Code's registration. `COPILOT_CLI` alone does
+/// not prove it, because a Claude Code that Copilot started inherits that variable.
 fn claims(payload: &Object, env: &Environment) -> bool {
     payload.contains_key("timestamp")
         && payload.contains_key("hook_event_name")
@@ -169,7 +170,7 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
         ("toolResult/textResultForLlm", "tool_response"),
         ("tool_result/text_result_for_llm", "tool_response"),
     ]);
-    // A subagent's prompt and stop are part of the user's one loop.
+    // Copilot fires these for subagents too. Hooks see only the main agent's prompt and stop.
     if matches!(kind, UserPromptSubmit | Stop) && payload.0.contains_key("agent_id") {
         return Ok(None);
     }
@@ -200,7 +201,8 @@ fn mcp_names(name: &str, cx: &hookgate_core::Context, env: &Environment) -> Vec<
     let configured = mcp::servers_in(&files, "mcpServers");
     let known = configured.iter().map(String::as_str).chain([BUILT_IN_SERVER]);
     match mcp::readings(name, '-', known) {
-        // A plugin's server, or one from the command line, may end at any `-`.
+        // A server from a plugin or the command line is not in these files, so its name may end at
+        // any `-`.
         none if none.is_empty() => {
             mcp::readings(name, '-', name.match_indices('-').map(|(end, _)| &name[..end]))
         }
@@ -245,7 +247,7 @@ fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
     }
 }
 
-/// A patch is a bare string.
+/// The call's arguments as Copilot expects them: a string for a patch, or else an object.
 fn arguments(call: ToolCall) -> Value {
     call.text(Field::Patch).map(Value::from).unwrap_or_else(|| call.input.into())
 }

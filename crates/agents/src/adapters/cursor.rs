@@ -1,6 +1,6 @@
-//! Cursor, from its documented protocol. This adapter has never met the real agent.
+//! Cursor, written from its documented protocol. This adapter has not been run against Cursor.
 //!
-//! Cursor also runs the user's Claude Code hooks, and its payloads always say that they are its own.
+//! Cursor also runs the user's Claude Code hooks. Its payloads can be told by `cursor_version`.
 
 use std::time::Duration;
 
@@ -91,7 +91,8 @@ static VOCABULARY: Vocabulary = Vocabulary {
     ],
 };
 
-/// The events for one tool have its one argument at the top, and no tool name.
+/// Cursor's events for a single tool, such as `beforeShellExecution`, have no tool name and put the
+/// argument at the payload's top level. Each pair is the tool and the key that identifies it.
 const BARE_CALLS: [(&str, &str); 2] = [("Shell", "command"), ("Read", "file_path")];
 
 fn entry(trigger: &Trigger, line: String) -> Value {
@@ -134,7 +135,7 @@ fn result(_: &ToolCall, output: Value) -> ToolResult {
     exited(output, exit_code)
 }
 
-/// With `failClosed`, no output at all would block.
+/// Always replies, if only with `{}`, because under `failClosed` Cursor blocks on empty output.
 fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
     let objection = answer.objection().map(Value::from);
     let reply = match trigger.kind() {

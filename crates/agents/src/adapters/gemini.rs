@@ -175,7 +175,7 @@ fn encode(trigger: &Trigger, mut answer: Answer) -> Option<Value> {
     let denial = if trigger.kind() == PreToolUse { "deny" } else { "block" };
     let (decision, reason) = match answer.ruling {
         Ruling::Ask(reason) => {
-            // Its prompt does not show the reason.
+            // Gemini's permission prompt does not show the reason, so it is sent as a message too.
             let earlier = answer.message.map(|message| message + "\n").unwrap_or_default();
             answer.message = Some(earlier + &reason);
             (Some("ask"), Some(reason))

@@ -15,7 +15,8 @@ use percent_encoding::percent_decode_str;
 /// How many folders Gemini looks into for a file to edit.
 const MAX_FOLDERS: usize = 50;
 
-/// Puts the real path into `call`, which works in `folder`, if it is not the one that is written.
+/// Replaces the path in `call` with the one that Gemini will use, if they differ. `folder` is the
+/// call's working directory.
 pub fn correct(call: &mut ToolCall, folder: &Path) {
     let Some(written) = call.path() else { return };
     let plain = without_at_sign(written.replace('\0', ""), folder);
@@ -25,7 +26,7 @@ pub fn correct(call: &mut ToolCall, folder: &Path) {
         _ => decoded(&folder.join(&plain)),
     };
     if is_edit && Path::new(&plain).is_relative() && call.text(Field::OldText) != Some("") {
-        // The user's settings can have it look into ignored folders too.
+        // Search without ignored files first, then with them, as the user's settings may allow.
         let found = || [true, false].into_iter().find_map(|skips| search(folder, &plain, skips));
         real = real.exists().then(|| real.clone()).or_else(found).map_or(real, |it| decoded(&it));
     }
@@ -43,7 +44,8 @@ fn without_at_sign(path: String, folder: &Path) -> String {
     if is_a_name || rest.is_empty() { path } else { rest.into() }
 }
 
-/// As JavaScript's `decodeURIComponent`, whose failure leaves the whole path as it is.
+/// Decodes `%` escapes as JavaScript's `decodeURIComponent` does. One bad escape leaves the whole
+/// path unchanged.
 fn decoded(path: &Path) -> PathBuf {
     let text = path.to_string_lossy();
     let is_escape = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;

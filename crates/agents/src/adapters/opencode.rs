@@ -32,7 +32,7 @@ pub static AGENT: Agent = Agent {
         Trigger::new("subagent.created", SubagentStart),
         Trigger::new("subagent.idle", SubagentStop),
     ],
-    // It shows messages too, but not under `opencode run`.
+    // No `Message`: OpenCode shows a hook's messages, but not under `opencode run`.
     abilities: &[
         RewriteCommand,
         RewriteArguments,

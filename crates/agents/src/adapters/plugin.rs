@@ -1,5 +1,5 @@
-//! What the agents that load code have in common: hookgate's plugin passes their events on as they
-//! are, and carries out a reply of this one shape.
+//! The reply for agents that load hookgate as a JavaScript plugin: OpenCode and pi. The plugin
+//! forwards their events unchanged, and carries out the reply that is written here.
 
 use hookgate_core::Ruling;
 use serde_json::Value;

@@ -129,7 +129,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
 /// Its permission modes that Claude Code has another word for.
 const MODES: [(&str, &str); 2] = [("yolo", "bypassPermissions"), ("auto_edit", "acceptEdits")];
 
-/// It takes a time limit of 1000 or more as milliseconds.
+/// The hook entry that `setup` writes. Qwen reads a `timeout` of 1000 or more as milliseconds.
 fn entry(_: &Trigger, line: String) -> Value {
     hook(json!({
         "type": "command", "name": "hookgate", "command": line, "shell": shell(),

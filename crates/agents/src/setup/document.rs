@@ -28,7 +28,7 @@ pub(super) struct Document {
     before: Option<String>,
     root: CstRootNode,
     top: CstObject,
-    /// The tree's text before any edit, which for an empty file already has braces.
+    /// The syntax tree as text before any edit. Unlike `before`, it has braces for an empty file.
     pristine: String,
 }
 
@@ -66,7 +66,7 @@ impl Document {
         if hooks.is_none() && top.get("hooks").is_some() {
             return Err(refuse("its `hooks` is not an object"));
         }
-        // An agent reads the last of two, and an edit would go to the first.
+        // Refuse duplicate keys: the agent would read the last one, while we would edit the first.
         let is_twice = |object: &CstObject, key: &str| {
             let keys = object.properties().into_iter().filter_map(|it| it.decoded_name());
             keys.filter(|it| it == key).count() > 1
@@ -98,7 +98,7 @@ impl Document {
         self.top.to_serde_value().unwrap_or_default()
     }
 
-    /// What has been changed so far.
+    /// The file's text before and after the changes made so far.
     pub fn edit(&self) -> Edit {
         let (path, before, text) = (self.path.clone(), self.before.clone(), self.root.to_string());
         let bom = if self.needs(Leniency::ByteOrderMark) { BOM } else { "" };
@@ -248,8 +248,8 @@ impl Placed {
         self.node.as_object().map(|object| object.replace_with(input(value)));
     }
 
-    /// Removes it, with whatever that leaves empty. With `keep_places`, an empty group stays where
-    /// others follow it.
+    /// Removes the hook, and any group or list that this leaves empty. With `keep_places`, an empty
+    /// group stays if others follow it, because Codex ties approvals to positions.
     pub fn remove(self, keep_places: bool) {
         remove_with_empty_parents(self.node, keep_places);
     }
@@ -260,7 +260,8 @@ fn remove_with_empty_parents(mut node: CstNode, keep_places: bool) {
     loop {
         let Some(parent) = node.parent().map(CstNode::from) else { return };
         node.remove();
-        // A list or object belongs to a property, and a group's list takes the group with it.
+        // If the parent is now empty, remove the property that holds it. If that property is a
+        // group's `hooks`, remove the whole group.
         let Some(property) = parent.parent().and_then(|it| it.as_object_prop()) else { return };
         let has_content = |it: &CstNode| !it.is_whitespace() && !it.is_newline() && !it.is_token();
         if parent.children().iter().any(has_content) {

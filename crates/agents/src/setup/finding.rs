@@ -12,7 +12,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A problem and its cure.
+    /// A finding of what is wrong and how to fix it.
     pub fn new(problem: impl ToString, cure: impl ToString) -> Self {
         Self { problem: problem.to_string(), cure: cure.to_string() }
     }

@@ -13,7 +13,7 @@ use super::switches::read_settings;
 use super::{Edit, Layout, Receipt, Setup};
 use crate::{ALL, Agent, Role};
 
-/// A move that has been worked out, and not made yet.
+/// An import that has been planned. Nothing is written until [`Import::apply`].
 #[derive(Debug)]
 pub struct Import<'a> {
     /// The agent's file.
@@ -40,7 +40,7 @@ pub struct Found {
     pub summary: String,
     /// Why it stays where it is, if it does.
     pub stays: Option<String>,
-    /// The hook as hookgate will run it, if it is one and moves.
+    /// The hook as hookgate will run it. `None` if it stays or cannot be loaded.
     pub entry: Option<Entry>,
 }
 
@@ -68,7 +68,8 @@ impl<'a> Setup<'a> {
         let from = project.map_or_else(|| own_file.clone(), |root| root.join(project_file));
         let (source, target) = (Document::open(&from)?, Document::open(&root.join(HOOKS_FILE))?);
         let mut edits = Vec::new();
-        // First, so that hookgate's own group is the last of each list and keeps the others' places.
+        // Register hookgate before removing any hook. Its group then comes last in each list, so
+        // emptied groups are kept and the remaining hooks keep their positions.
         match from == own_file {
             true => self.put_in(layout, &source, self.target())?,
             false => edits.extend(self.registered(self.target())?),
@@ -89,7 +90,7 @@ impl<'a> Setup<'a> {
         let moved = hooks.into_iter().rev().filter(|(_, stays)| stays.is_none());
         moved.for_each(|(hook, _)| hook.remove(layout.approves.is_some()));
         let (rules, copied) = rules::copy(&source, &target)?;
-        // A hook is in its new place before it leaves the old one.
+        // Write `hooks.json` first, so that a failure between the two writes loses no hook.
         edits.extend([target.edit(), source.edit()]);
         edits.retain(Edit::changes);
         let mut elsewhere = self.hooks_elsewhere(&from, project);
@@ -223,7 +224,7 @@ fn load(hook: &Placed) -> Result<Config, Error> {
     Config::parse(Source::Claude, Path::new(HOOKS_FILE), file.as_bytes())
 }
 
-/// What the loader of `hooks.json` would say against a hook.
+/// The error that this hook would cause in `hooks.json`, if any.
 fn fault(hook: &Placed) -> Option<String> {
     match load(hook) {
         Ok(config) => config.faults.into_iter().next().map(|it| format!("in hooks.json, {it}")),

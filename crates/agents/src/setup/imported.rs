@@ -1,4 +1,4 @@
-//! The record of a hook that was imported, and its way back.
+//! The record of an imported hook, and moving it back to the agent's settings.
 
 use std::path::PathBuf;
 
@@ -24,7 +24,7 @@ pub(super) struct Imported {
 }
 
 impl Imported {
-    /// Whether the two would be the same hook twice.
+    /// Whether `other` is the same hook: the same event, matcher, command, `args` and `if`.
     pub fn is(&self, other: &Placed) -> bool {
         let scope = |matcher| if matches!(matcher, "*" | ".*") { "" } else { matcher };
         self.event == other.event
@@ -52,7 +52,7 @@ impl Setup<'_> {
     ) -> Result<usize, Error> {
         let mut others = self.all_imported()?;
         others.retain(|other| imported.iter().all(|own| own.from != other.from));
-        // A project that is gone is not made again.
+        // Skip a hook if both its files are gone, so that a deleted project is not recreated.
         let present: Vec<_> =
             imported.iter().filter(|it| it.from.exists() || it.to.exists()).collect();
         for item in &present {

@@ -16,7 +16,8 @@ use crate::{Agent, Role, Trigger};
 pub(crate) enum Registration {
     /// From entries under `hooks` in a JSON file.
     Settings(Layout),
-    /// By loading a file, of which this is the agent's own part.
+    /// By loading a JavaScript plugin. This is the part of its source that is specific to the
+    /// agent.
     Plugin(&'static str),
 }
 
@@ -41,16 +42,18 @@ impl Leniency {
 
 /// The shape of an agent's `hooks`.
 pub(crate) struct Layout {
-    /// The hook that runs a line on an event.
+    /// Builds the entry that makes the agent run a command line on a trigger.
     pub hook: fn(&Trigger, String) -> Value,
     /// Whether hooks stand in groups, as under Claude Code. If not, the file has a `version`.
     pub grouped: bool,
-    /// With anything else that is not plain JSON, the agent does not read the file.
+    /// The extensions of JSON that the agent accepts. With any other, it does not read the file.
     pub tolerates: &'static [Leniency],
-    /// The events that exit code 2 blocks, with the reason shown. That holds even after half a
-    /// reply. For the others, a line whose binary fails prints a whole reply.
+    /// The events that the agent blocks on exit code 2, showing the reason, even if part of a reply
+    /// was already printed. For other events, the registered command prints a blocking reply if the
+    /// binary fails.
     pub exit_blocks: &'static [EventKind],
-    /// Events, and a matcher for each that spares a process which would have nothing to do.
+    /// Pairs of an event and the matcher to register it with, so that the agent does not start
+    /// hookgate when there is nothing to do.
     pub matchers: &'static [(&'static str, &'static str)],
     /// For an agent whose older versions need other entries.
     pub versions: Option<&'static Versions>,
@@ -78,14 +81,14 @@ impl Agent {
 }
 
 impl Setup<'_> {
-    /// The line that the agent runs. The shell that it has to start anyway stands in for a binary
-    /// that is missing or killed, at the cost of one fork.
+    /// The shell command that the agent runs for `trigger`. It has a fallback that answers if the
+    /// binary is missing or killed. The agent starts a shell anyway, so that costs only one fork.
     pub(super) fn line(self, trigger: &Trigger) -> String {
         let reason = self.breakdown();
         let reply;
         let exit_blocks = self.agent.registration.layout().map_or(&[][..], |it| it.exit_blocks);
         let otherwise = match trigger.kind() {
-            // Its error is how hookgate says that it has ended a turn.
+            // Keep the exit code: hookgate fails here on purpose, to show why it ended a turn.
             EventKind::SessionShutdown if self.agent.has_checkpoint() => Otherwise::Fail,
             kind if !kind.fails_closed() => Otherwise::Succeed,
             kind if exit_blocks.contains(&kind) => Otherwise::Complain(&reason),
@@ -111,7 +114,8 @@ impl Setup<'_> {
         entry
     }
 
-    /// Leaves an entry that is right as it is, and mends one that is not in its place.
+    /// Registers hookgate in `document`. Correct entries are left alone, wrong ones are replaced in
+    /// place, missing ones are appended, and duplicate or unwanted ones are removed.
     pub(super) fn put_in(
         self,
         layout: &Layout,
@@ -163,7 +167,7 @@ impl Setup<'_> {
     }
 }
 
-/// A hook of `fields`, less those that are null.
+/// A hook entry: `fields` without those that are null.
 pub(crate) fn hook(mut fields: Value) -> Value {
     if let Some(fields) = fields.as_object_mut() {
         fields.retain(|_, value| !value.is_null());

@@ -20,7 +20,7 @@ pub(crate) struct Managed {
     pub files: [&'static str; 3],
     /// The keys that have to be set there, so that the user's own settings cannot switch hooks off.
     pub forces: &'static [(&'static str, bool)],
-    /// The keys of the user's off switches that a registration there is known to outlast.
+    /// The user's off switches that are known to have no effect on a managed registration.
     pub outlasts: &'static [&'static str],
 }
 
@@ -65,12 +65,13 @@ impl Setup<'_> {
         Ok(Some(document.edit()))
     }
 
-    /// A TOML file as it is, and with hookgate's entries in it or without them.
+    /// The edit that adds hookgate's entries to a TOML file if `is_registered`, or else removes
+    /// them.
     pub(super) fn edit_toml(self, layout: &Layout, is_registered: bool) -> Result<Edit, Error> {
         let path = self.file();
         let before = read(&path)?;
         let mut edit = Edit { after: before.clone(), before, path };
-        // The same change to the file as JSON tells whether there is anything to do.
+        // Try the change on a JSON copy first, to learn whether there is anything to do.
         let as_json = self.open()?;
         match is_registered {
             true => self.put_in(layout, &as_json, self.target())?,

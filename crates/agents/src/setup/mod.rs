@@ -51,7 +51,7 @@ pub struct Setup<'a> {
     pub agent: &'static Agent,
     /// The absolute path of the binary.
     pub binary: &'a str,
-    /// The machine.
+    /// The home folder and the environment variables.
     pub env: &'a Environment,
     /// Whether it is about the agent's managed settings, for all users, and not this user's own.
     pub is_managed: bool,
@@ -157,7 +157,7 @@ impl Setup<'_> {
         Ok(self.registered(target)?.iter().any(Edit::changes))
     }
 
-    /// The agent's files as they are, and with hookgate registered in them.
+    /// The edits that would register hookgate for `target`. Nothing is written.
     fn registered(self, target: Target) -> Result<Vec<Edit>, Error> {
         let file = self.file();
         match &self.agent.registration {
@@ -207,7 +207,7 @@ impl Setup<'_> {
         }
     }
 
-    /// The same for a shell's line.
+    /// The binary that a shell command runs, if that command is a registration of hookgate.
     fn binary_in(self, line: &str) -> Option<String> {
         let (program, rest) = Dialect::NATIVE.split(line);
         (self.is_hookgate(&program) && rest.trim_start().starts_with("hook ")).then_some(program)
@@ -218,7 +218,7 @@ impl Setup<'_> {
         name.to_string_lossy().starts_with("hookgate") || program == self.binary
     }
 
-    /// The file of a registration in settings.
+    /// Opens the settings file that hookgate is registered in. TOML is read as a JSON copy.
     fn open(self) -> Result<Document, Error> {
         let file = self.file();
         if self.is_toml() { managed::toml_as_json(&file) } else { Document::open(&file) }
@@ -228,7 +228,8 @@ impl Setup<'_> {
         self.file().extension().is_some_and(|ending| ending == "toml")
     }
 
-    /// Under `sudo`, the home folder may be another user's, where nothing of root's must be left.
+    /// Locks the user's store, except for a managed registration. That runs under `sudo`, where it
+    /// could leave a lock file owned by root in a user's home folder.
     fn lock(self) -> Result<Option<Lock>, Error> {
         (!self.is_managed).then(|| self.store().lock()).transpose()
     }

@@ -45,8 +45,8 @@ impl Edit {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Receipt {
     format: Format,
-    /// For each file, what it was before hookgate's first change and after its last. If it still
-    /// is the latter, the former can be put back.
+    /// For each file, its text before hookgate's first change and after its last. If nobody has
+    /// edited the file since, the original text can be restored.
     edits: Vec<Edit>,
     /// The folders that had to be made, outer ones first.
     folders: Vec<PathBuf>,
@@ -96,7 +96,8 @@ impl Receipt {
                 Some(known) if [&known.before, &known.after].contains(&&edit.before) => {
                     known.after.clone_from(&edit.after);
                 }
-                // Someone else has edited it, so there is no going back to the byte.
+                // Someone else has edited the file, so its exact original can no longer be
+                // restored.
                 Some(known) => (known.before, known.after) = (None, None),
                 None => self.edits.push(edit.clone()),
             }
@@ -108,7 +109,8 @@ impl Receipt {
         edits.iter().try_for_each(Edit::write)
     }
 
-    /// New files and folders are private, unless they are made public like this.
+    /// Writes a managed registration. New files and folders are private by default, so this makes
+    /// them readable by all users.
     fn commit_for_all_users(&self, edits: &[Edit]) -> Result<(), Error> {
         for folder in self.path.parent().into_iter().chain(self.folders.iter().map(|it| &**it)) {
             create_public_dir(folder).at(folder)?;
@@ -121,8 +123,9 @@ impl Receipt {
         })
     }
 
-    /// Makes the edits that undo all, and tells whether there were any. Where the original text of
-    /// a file comes to the same, that is what it gets.
+    /// Applies `edits`, which remove hookgate, and deletes the receipt. Returns whether any file
+    /// changed. A file gets its exact original text back if that is equivalent to the edit's
+    /// result.
     pub fn undo(self, mut edits: Vec<Edit>) -> Result<bool, Error> {
         for edit in &mut edits {
             let known =
@@ -145,7 +148,8 @@ impl Receipt {
     }
 }
 
-/// The original may have had hookgate in it already, or lack a hook or a rule that is still needed.
+/// Whether the original text has the same hooks and rules as `undoing` would leave. It may not: it
+/// could have had hookgate in it already, or lack a hook or a rule that is still needed.
 fn have_same_content(known: &Edit, undoing: &Edit) -> bool {
     let hooks = |text: &Option<String>| {
         let document = super::Document::parse(&known.path, text.clone()).ok()?;

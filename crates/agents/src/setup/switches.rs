@@ -25,7 +25,7 @@ impl Agent {
         files.dedup();
 
         let names = self.settings.switches.iter().filter_map(|switch| switch.variable());
-        // Where the environment moves the agent's folder, `setup` registers there.
+        // The variable that moves the agent's folder does no harm here, since `setup` follows it.
         let names =
             names.filter(|&name| self.folder.moved_by.is_none_or(|(mover, _)| mover != name));
         let set = names.filter_map(|name| Some((name, (env.variable)(name)?.into_string().ok()?)));

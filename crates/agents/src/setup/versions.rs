@@ -27,7 +27,7 @@ pub(crate) struct Versions {
     pub without_shell: (Version, &'static [&'static str]),
 }
 
-/// What one registration may rely on.
+/// The installed version of the agent, which decides what `setup` can register.
 #[derive(Clone, Copy)]
 pub(super) struct Target {
     /// How the agent's versions differ, and which one is installed, if both are known.
@@ -36,7 +36,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    /// An agent of unknown version is taken to know every event.
+    /// Whether the installed version has `trigger`. An unknown version is taken to have them all.
     pub fn knows(self, trigger: &Trigger) -> bool {
         self.installed.is_none_or(|(versions, installed)| {
             let mut later = versions.events.iter().filter(|(since, _)| installed < *since);

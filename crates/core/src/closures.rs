@@ -1,4 +1,4 @@
-//! A closure is a hook.
+//! Implementations of the hook traits for closures.
 
 use crate::{
     Answer, EventKind, Failure, Lifecycle, LifecycleObserver, Outcome, Prompt, PromptInterceptor,

@@ -16,12 +16,13 @@ pub trait Runner: Send + Sync {
     /// much output are failures.
     fn run(&self, stdin: &[u8], run: &Run<'_>) -> Result<Exit, Failure>;
 
-    /// `failure`, with what the runner knows of its cause and its cure.
+    /// Adds to `failure` what the runner knows about its cause and how to fix it.
     fn explain(&self, failure: Failure) -> Failure {
         failure
     }
 
-    /// Whether `call` does nothing but repair the command, so that a failure must not block it.
+    /// Whether `call` only repairs this hook's command. The hook's failure does not block such a
+    /// call.
     fn is_repaired_by(&self, _call: &ToolCall, _cx: &Context) -> bool {
         false
     }

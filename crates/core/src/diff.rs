@@ -15,7 +15,8 @@ const MAX_BYTES: u64 = 64 << 20;
 
 const OPTIONS: &str = "strip|p= directory|d= input|i= [dry-run]|dry-run|check|stat|numstat|cached";
 
-/// What the diffs that `line` applies write. A diff is in the line itself or in a file that it reads.
+/// The files that would be written by the diffs that `line` applies. A diff may be in the line
+/// itself or in a file that the line reads.
 ///
 /// It fails if they name too many files.
 pub fn files_written(analysis: &Analysis, line: &str) -> Result<Vec<Target>, Error> {
@@ -24,7 +25,7 @@ pub fn files_written(analysis: &Analysis, line: &str) -> Result<Vec<Target>, Err
         let Some((options, folder)) = applied(command) else { continue };
         let folder = options.values("directory").fold(folder, |up, it| up.join(it.as_str()));
         let strip = options.value("strip").and_then(|count| count.as_str().parse().ok());
-        // With no `-p`, git drops the first name and `patch` all but the last.
+        // Without `-p`, git strips the first path component, and `patch` all but the last.
         places.push((
             folder,
             strip.unwrap_or(if command.program == "patch" { usize::MAX } else { 1 }),

@@ -1,4 +1,4 @@
-//! Names that follow from content.
+//! SHA-256 hashes, and file names made from them.
 
 use sha2::{Digest, Sha256};
 

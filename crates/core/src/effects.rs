@@ -70,7 +70,8 @@ impl Effects {
     pub(crate) fn absorb(&mut self, other: Self) {
         fn add(all: &mut Vec<String>, new: Vec<String>) {
             for text in new {
-                // A hook says the same of each part of a patch.
+                // Skip duplicates: a hook runs once for each file of a patch, and may repeat
+                // itself.
                 if !text.trim().is_empty() && !all.contains(&text) {
                     all.push(text);
                 }

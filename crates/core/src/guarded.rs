@@ -22,7 +22,7 @@ pub struct Guarded {
 }
 
 impl Guarded {
-    /// All that either of the two guards.
+    /// The union of the two.
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         self.paths.extend(other.paths);
@@ -61,14 +61,14 @@ pub struct SettingsFile {
 /// A key that can switch hooks off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Switch {
-    /// The way to it, with dots between the names: `hooksConfig.enabled`.
+    /// The key's path, with dots between the names: `hooksConfig.enabled`.
     pub key: &'static str,
-    /// What switches them off.
+    /// Which values switch hooks off.
     pub off: Off,
 }
 
 impl Switch {
-    /// The variable that it is, if its key is under `env`.
+    /// The name of the environment variable, if the key is under `env`.
     pub fn variable(&self) -> Option<&'static str> {
         self.key.strip_prefix("env.")
     }
@@ -83,10 +83,12 @@ impl Switch {
         self.key.split('.').fold(settings, |value, name| &value[name])
     }
 
-    /// Whether these settings have it off. That cannot be told of [`Off::WhenChanged`].
+    /// Whether `settings` switch hooks off with this key. Always false for [`Off::WhenChanged`],
+    /// which needs an earlier value to compare with.
     pub fn is_off(&self, settings: &Value) -> bool {
         let value = self.value(settings);
-        // Agents differ in what they make of `"true"` or `0`, so only the harmless value is harmless.
+        // Agents differ in how they read `"true"` or `0`, so any value that is not known to be
+        // harmless counts as switching hooks off.
         match self.off {
             Off::WhenTrue => !matches!(value, Value::Null | Value::Bool(false)) && value != "",
             Off::WhenOn => {
@@ -119,7 +121,7 @@ pub fn is_dotenv(file: &Path) -> bool {
 
 /// The variables of a `.env` file, under the key `env`.
 ///
-/// Readers differ in which of two lines for one name counts, so such a name gets both values.
+/// Parsers disagree on which line wins if a name is set twice, so the values are concatenated.
 pub fn parse_dotenv(text: &str) -> Value {
     let mut settings = json!({ "env": {} });
     for (name, value) in text.split(['\n', '\r']).filter_map(|line| line.split_once(['=', ':'])) {

@@ -14,7 +14,7 @@ use crate::{
 /// What an intercepting hook says, or why it could not.
 pub type Outcome<T> = Result<Answer<T>, Failure>;
 
-/// A hook around tool calls. Each method has no opinion unless it is written.
+/// A hook around tool calls. By default, each method passes with no opinion.
 pub trait ToolInterceptor: Send + Sync {
     /// Which of the tool events it is to be wired to.
     fn events(&self) -> &'static [EventKind] {
@@ -232,8 +232,8 @@ pub struct Hook {
     /// Neighbouring hooks with the same number start together. If two of them have the same name,
     /// only the first runs.
     pub batch: Option<usize>,
-    /// An id by which the hook before it can start it, if both run in the same other process. See
-    /// [`Run::relay`].
+    /// Lets the previous hook's worker run this one too, without another round trip, if both live
+    /// in that worker. See [`Run::relay`].
     pub relay: Option<usize>,
     /// Whether its rewrite of a result only saves space. Where the agent cannot apply such a
     /// rewrite, the model gets the original.
@@ -241,8 +241,8 @@ pub struct Hook {
     /// Whether it takes secrets out of results. While such a hook runs, they are also taken out of
     /// what other hooks say about a result.
     pub hides_secrets: bool,
-    /// Whether it keeps the agent from changing hookgate itself. That part of it goes on while it
-    /// is switched off only for a time.
+    /// Whether it keeps the agent from changing hookgate itself. That protection stays on while the
+    /// hook is disabled only temporarily.
     pub guards_hookgate: bool,
     /// Whether it is an administrator's, so that the user can neither fix nor disable it.
     pub is_enforced: bool,

@@ -1,4 +1,4 @@
-//! JSON as programs really write it.
+//! JSON helpers that tolerate the malformed text that real programs write.
 
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner};
@@ -8,7 +8,7 @@ use serde_json::Value;
 /// A JSON object, with its keys in their written order.
 pub type Object = serde_json::Map<String, Value>;
 
-/// JSON with comments and trailing commas, and no other liberty.
+/// Parser options for JSON with comments and trailing commas, and no other extension.
 pub const JSONC: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -79,9 +79,9 @@ pub fn take_text(object: &mut Object, key: &str) -> Option<String> {
     }
 }
 
-/// A copy of `value` with each string that `rewrite` answers for replaced, or `None` if it
-/// answers for none. `rewrite` gets the string's key too. What does not change is copied only
-/// once something else has.
+/// A copy of `value` in which each string is replaced by what `rewrite` returns for its key and
+/// text. A string for which it returns `None` is kept. If all are kept, nothing is copied and the
+/// result is `None`.
 pub fn map_strings(
     value: &Value,
     rewrite: &mut impl FnMut(Option<&str>, &str) -> Option<String>,

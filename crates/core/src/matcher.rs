@@ -27,8 +27,8 @@ pub trait CallFilter: fmt::Debug + fmt::Display + Send + Sync {
     /// Whether any part of `call` may be what the hook is for.
     fn takes(&self, call: &ToolCall) -> bool;
 
-    /// Whether all of it surely is. Only then does the hook's approval count: a hook for
-    /// `Bash(git *)` has not judged the rest of `git status; make deploy`.
+    /// Whether the filter certainly matches all of `call`. Only then does the hook's approval
+    /// count: a hook for `Bash(git *)` has not judged the rest of `git status; make deploy`.
     fn covers(&self, call: &ToolCall) -> bool;
 }
 
@@ -160,7 +160,8 @@ impl Matcher {
     }
 }
 
-/// The compiler recurses, and an unapproved file must not be able to overflow its stack.
+/// Compiles `regex` unless it has too many groups. The regex compiler is recursive, and a pattern
+/// from an unapproved file must not be able to overflow the stack.
 fn compile(regex: &str) -> Result<regress::Regex, String> {
     const LIMIT: usize = 256;
     if regex.matches(['(', '|']).count() > LIMIT {
@@ -169,7 +170,8 @@ fn compile(regex: &str) -> Result<regress::Regex, String> {
     regress::Regex::new(regex).map_err(|error| error.to_string())
 }
 
-/// Text that every match of `regex` contains, which spares compiling most of them.
+/// A literal prefix that every match of `regex` contains, which may be empty. Testing for it first
+/// usually avoids compiling the regex.
 fn leading_literal(regex: &str) -> &str {
     if regex.contains('|') {
         return "";

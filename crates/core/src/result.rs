@@ -115,7 +115,8 @@ fn text_of(output: &Value) -> Cow<'_, str> {
 fn shaped_like(output: &Value, text: &str) -> Value {
     match output {
         Value::Array(parts) if are_parts(parts) => json!([{ "type": "text", "text": text }]),
-        // An image, a PDF or a notebook that was read has no room for text.
+        // The result of reading an image, a PDF or a notebook has no field for text, so it becomes
+        // the result of reading a text file.
         _ if output["file"].is_object() && slot(output).is_none() => {
             read_file(output["file"]["filePath"].as_str().unwrap_or_default(), text)
         }
@@ -156,7 +157,8 @@ pub(crate) fn read_file(path: &str, text: &str) -> Value {
     }})
 }
 
-/// Of a write or an edit, Claude Code tells the model only that it worked.
+/// Whether this is Claude Code's result of a write or an edit, for which it tells the model only
+/// that the change succeeded.
 fn is_file_change(output: &Value) -> bool {
     output.get("structuredPatch").is_some()
 }

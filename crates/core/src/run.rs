@@ -53,8 +53,9 @@ impl<'a> Run<'a> {
         self.timeout
     }
 
-    /// The [`relay`](crate::Hook::relay) ids of the hooks that are asked next, about exactly the same
-    /// thing, for as long as this hook and they have no opinion.
+    /// The [`relay`](crate::Hook::relay) ids of the hooks that the chain will ask next, with the
+    /// same input, as long as each has no opinion. A worker uses them to run several hooks in one
+    /// request.
     pub fn relay(&self) -> Vec<usize> {
         (self.relay)()
     }

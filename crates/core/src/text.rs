@@ -1,10 +1,10 @@
-//! Other people's text, made safe to show.
+//! Making untrusted text safe to show.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
-/// Displays text on one line, with all that a terminal would act on or hide as a visible escape.
+/// Displays `text` on one line, with control and invisible characters written as escapes.
 pub fn inert(text: &str) -> impl fmt::Display {
     escaped(text, &[])
 }

@@ -1,8 +1,8 @@
-//! The way from a hook to the user, in an agent that has one to offer.
+//! Dialogs and messages from a hook to the user, in an agent that embeds hookgate and has a UI.
 
 /// What an embedding agent lets modules do at its user's screen.
 ///
-/// The methods are called on the thread that dispatched the event, and the hook's time stands still
+/// The methods are called on the thread that dispatched the event, and the hook's timeout is paused
 /// while they run. All text comes from hooks: show it with [`inert`](crate::text::inert).
 pub trait Ui: Send + Sync {
     /// Asks a question with the answers yes and no.

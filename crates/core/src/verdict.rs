@@ -193,7 +193,7 @@ pub struct Step {
     pub hook: String,
     /// The kind of place that it comes from.
     pub source: Source,
-    /// What its answer or its failure came to.
+    /// Its answer in one word. For a hook that failed, the answer that its failure policy gave.
     pub said: Said,
     /// Whether it said that the call may skip the agent's permission prompt.
     pub approved: bool,

@@ -1,7 +1,7 @@
 //! What tools and their arguments are called, as tables.
 //!
-//! Each agent and each hook format has one [`Vocabulary`]. Translation goes by meaning, so a new
-//! agent needs one table, and none for each pair.
+//! Each agent and each hook format has one [`Vocabulary`], which maps its names to a shared
+//! [`Tool`] and [`Field`]. Translation goes through those, so a new agent needs only one table.
 
 use std::fmt;
 
@@ -49,7 +49,7 @@ pub enum Field {
     Path,
     /// The whole text of a file.
     Content,
-    /// A list of objects, which then hold the next three fields.
+    /// A list of objects, each with `OldText`, `NewText` and `ReplaceAll`.
     Edits,
     /// The text that an edit looks for.
     OldText,
@@ -140,7 +140,7 @@ pub struct Spelling {
     pub name: &'static str,
     /// Its arguments. Where a field has several keys, the first one present is read.
     pub keys: &'static [Key],
-    /// An argument that says nothing new, but that every call has.
+    /// The key and value of an argument that is the same in every call, such as `action: exec`.
     pub constant: Option<(&'static str, &'static str)>,
 }
 

@@ -1,4 +1,4 @@
-//! A tool call, in the words of whoever made it.
+//! A tool call, with the tool and argument names of the agent or hook that made it.
 
 mod translate;
 mod unknown;
@@ -75,7 +75,8 @@ impl ToolCall {
         Self { id: id.into(), ..self }
     }
 
-    /// This call with `field` set to `value`, under its own name for it.
+    /// This call with `field` set to `value`, under the name that its vocabulary has for that
+    /// field. Unchanged if the tool has no such field.
     #[must_use]
     pub fn with(mut self, field: Field, value: impl Into<Value>) -> Self {
         if let Some(key) = self.spelling().and_then(|row| row.key(field)) {

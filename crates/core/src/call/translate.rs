@@ -1,4 +1,4 @@
-//! A call in another vocabulary's words, and a hook's rewrite back in the agent's.
+//! Translating a call into a hook's vocabulary, and the hook's rewrite back into the agent's.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -36,7 +36,8 @@ impl ToolCall {
         }
     }
 
-    /// This call, in its own vocabulary, after a hook has turned its view of it into `edited`.
+    /// Translates a hook's rewrite back into this call's vocabulary. `edited` is the call as the
+    /// hook returned it.
     ///
     /// Arguments that the hook's format has no word for are kept, so that a rewritten command
     /// still runs in the folder that the agent chose.
@@ -103,7 +104,7 @@ impl ToolCall {
                     input.insert(target.name.into(), target.form.write(key.form.read(value)));
                 }
                 _ if from.constant.is_some_and(|(constant, _)| constant == name) => {}
-                // A stray argument never takes the place of one that the tool really reads.
+                // An argument with no translation must not overwrite a translated one of its name.
                 _ => _ = input.entry(name).or_insert_with(|| value.clone()),
             }
         }
@@ -112,7 +113,8 @@ impl ToolCall {
     }
 }
 
-/// A row with room for one edit gets several joined by line feeds, so that a guard sees all text.
+/// Writes `edits` into `input` under the keys of `row`. If that tool takes only one edit, the texts
+/// are joined by line feeds, so that a guard still sees all of them.
 fn write_edits(edits: &[Edit<'_>], row: &Spelling, input: &mut Object) {
     let write = |edit: &Edit<'_>| -> Object {
         let values = [

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::ToolCall;
 use crate::json::Object;
 
-/// A name says that its tool only reads if it has a word of the first list, and none of the second.
+/// A tool counts as read-only if its name has a word from `READING` and none from `CHANGING`.
 const READING: &str = "read get list ls search find grep glob view show describe stat info cat head \
     tail tree inspect explain lookup analyze diff status log count exists preview outline symbols \
     definition references hover diagnostics lsp";

@@ -1,4 +1,4 @@
-//! Asking hooks, and what their failures come to.
+//! Running hooks, and turning a hook's failure into an answer by its failure policy.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -18,8 +18,8 @@ pub(super) struct Reply<'a, T> {
     pub step: Step,
 }
 
-/// The replies of those hooks of a batch that want the event, in declared order. `later` are the
-/// hooks that it may relay the event to.
+/// Runs in parallel the hooks of `batch` that match the event, and returns their replies in
+/// declared order. `later` are the hooks after the batch, for [`Run::relay`].
 pub(super) fn ask_together<'a, S: Subject>(
     cx: &Context,
     subject: &S,
@@ -126,7 +126,8 @@ fn panicked(panic: &(dyn Any + Send)) -> Failure {
     Failure::new(format!("it panicked: {message}"))
 }
 
-/// Tells broken from denied, so that the model does not look for a way around a policy.
+/// The reason for a block that a hook's failure caused. It says that the hook is broken, so that
+/// the model does not take the block for a policy and look for a way around it.
 fn broken(Hook { name, source, handler, is_enforced, .. }: &Hook, failure: &Failure) -> String {
     let consequence = match handler.event() {
         EventKind::PostToolUse => "the tool's output was withheld",

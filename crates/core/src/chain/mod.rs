@@ -1,7 +1,8 @@
 //! The chain: which hooks see an event, in what order, and whose answer counts.
 //!
-//! The first block wins and ends it; else any ask; else the first modify. Hooks after a modify see
-//! the modified call, and those before it are asked once more, so no rewrite gets past a guard.
+//! The first block wins and ends the chain. Without a block any ask wins, and without an ask the
+//! first modify. Hooks after a modify see the modified call, and those before it are asked once
+//! more, so no rewrite gets past a guard.
 
 mod ask;
 mod subject;
@@ -44,7 +45,8 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Judges a prompt. One that passes starts the agent's loop, for which few agents have an event.
+    /// Judges a prompt. Unless it is blocked, this also fires `AgentStart`, because few agents have
+    /// an event of their own for that.
     fn submit(self, prompt: &Prompt) -> Verdict<Prompt> {
         let mut verdict = self.run(&Submit, prompt);
         if !verdict.ruling.is_block() {
@@ -55,9 +57,10 @@ impl<'a> Chain<'a> {
         verdict
     }
 
-    /// Answers a permission request. A grant skips the user, so the guards that run before a tool
-    /// get a say in it too: rules and built-ins always, and all of them if the call was rewritten.
-    /// Their ask or block cancels a grant, and a rule's approval is one.
+    /// Answers a permission request. A grant means that the user is not asked, so the
+    /// `pre_tool_use` hooks are consulted too: rules and built-ins always, and all of them if the
+    /// call was rewritten. An ask or a block from them cancels a grant, and an `allow` rule counts
+    /// as one.
     fn permit(self, call: &ToolCall) -> Verdict<ToolCall> {
         let mut verdict = self.run(&Before::new(EventKind::PermissionRequest, call), call);
         if verdict.ruling.is_block() {
@@ -69,7 +72,8 @@ impl<'a> Chain<'a> {
         let guards = self.run_only(is_asked, &Before::new(EventKind::PreToolUse, call), call);
         verdict.trace.extend(guards.trace);
         verdict.ruling = verdict.ruling.or_stronger(match guards.ruling {
-            // The original has met the guards before, or is about to.
+            // An unchanged call also goes through `pre_tool_use`, which does the blocking. Here it
+            // is enough to leave the request to the user.
             Ruling::Block(reason) if rewritten.is_none() => Ruling::Ask(reason),
             _ if guards.replacement.is_some() => Ruling::Ask("A hook rewrote it again.".into()),
             ruling => ruling,
@@ -135,7 +139,8 @@ impl<'a, S: Subject> Tally<'a, S> {
     }
 
     fn run_batch(&mut self, batch: &[Link<'a>], later: &[Link<'a>]) {
-        // A hook is asked about each part of a patch before the next is, and a modify can make one.
+        // Relay only when later hooks will see the same call. With a patch they may not: each hook
+        // gets all its parts before the next hook runs. A modified call may be a patch.
         let is_whole = !self.subject.has_parts() && self.modifier.is_none();
         let later = if is_whole { later } else { &[] };
         if self.modifier.is_none() {
@@ -145,7 +150,8 @@ impl<'a, S: Subject> Tally<'a, S> {
         for mut reply in ask_together(self.cx, self.subject, self.current(), batch, later) {
             let rewrites = reply.answer.replacement.is_some();
             if stale && rewrites && self.modifier.is_none() {
-                // Rewrites chain, so this one must not undo what it has not seen.
+                // This hook ran in parallel with one that changed the value. Ask it again with the
+                // new value, or its rewrite would undo that change.
                 let Some(again) = ask(self.cx, self.subject, self.current(), reply.link) else {
                     continue;
                 };
@@ -158,7 +164,8 @@ impl<'a, S: Subject> Tally<'a, S> {
         }
     }
 
-    /// Takes a hook's first reply, and tells whether it changed the subject.
+    /// Merges a hook's first reply into the verdict, and returns whether it changed the value.
+    /// `stale` means that another hook of its batch has changed the value since this one saw it.
     fn count(&mut self, reply: Reply<'a, S::Value>, stale: bool) -> bool {
         let Reply { link: (index, _), answer, effects, mut step } = reply;
         let mut replacement = answer.replacement;

@@ -1,4 +1,4 @@
-//! How each kind of event is put to one hook.
+//! How the chain calls one hook, for each kind of event.
 
 use std::borrow::Cow;
 
@@ -25,7 +25,8 @@ pub(super) trait Subject: Sync {
         false
     }
 
-    /// Whether this change is a modify, of which only the first counts. Other changes chain.
+    /// Whether this change is a modify, of which only the first counts. Other changes, such as
+    /// rewrites of a result, are applied one on top of the other.
     fn is_modify(_old: &Self::Value, _new: &Self::Value) -> bool {
         false
     }
@@ -152,7 +153,7 @@ impl Subject for After<'_> {
             {
                 Err(failure) if !hook.is_blocked_by(&failure) => tolerated = Some(failure),
                 outcome => match outcome? {
-                    // There is nothing left to ask about, so a doubt withholds the result too.
+                    // The tool has already run, so an ask is treated as a block of the result.
                     Answer { ruling: Ruling::Block(reason) | Ruling::Ask(reason), .. } => {
                         return Ok(Answer::block(reason));
                     }
@@ -167,8 +168,8 @@ impl Subject for After<'_> {
     }
 }
 
-/// A hook that breaks often prints what it choked on. Its failure goes to the model in place of the
-/// result, or past `redact` beside it, so what follows the cause must not quote that result.
+/// Removes quotes of `result` from a failure's message. A crashing hook often prints its input, and
+/// the message reaches the model without passing `redact`, even if the result is withheld.
 fn discreet(failure: Failure, result: &ToolResult) -> Failure {
     let Some((cause, printed)) = failure.cause.split_once(": ") else { return failure };
     Failure { cause: format!("{cause}: {}", without_quotes_of(&result.text(), printed)), ..failure }

@@ -1,4 +1,4 @@
-//! The memory that lets all the hooks of an event share one analysis of a shell line.
+//! The cache that lets all the hooks of an event share one analysis of a shell line.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -16,7 +16,8 @@ struct Entry {
 }
 
 impl Analyzer {
-    /// The analysis of `line`. Unless it is the one that is remembered, `analyze` makes it.
+    /// The cached analysis if `line` and `environment` are unchanged, or else a new one by
+    /// `analyze`.
     pub(crate) fn get_or_make(
         &self,
         line: &str,

@@ -1,4 +1,4 @@
-//! What happens in an agent, and where.
+//! The events that hooks see, and the context in which they happen.
 
 mod analyzer;
 mod row;
@@ -101,7 +101,8 @@ impl EventKind {
         self.row().name
     }
 
-    /// Each event that hooks from `source` have, under each name that their format has for it.
+    /// The events that hooks from `source` can use, as pairs of name and kind. An event with
+    /// several names in that format appears once for each.
     pub fn named_in(source: Source) -> impl Iterator<Item = (&'static str, Self)> + Clone {
         Self::ALL.iter().flat_map(move |&kind| {
             let names = kind.row().contract(source).map_or(&[][..], |contract| contract.names);
@@ -159,7 +160,7 @@ pub struct Lifecycle {
     pub cause: Option<String>,
     /// At a stop, the model's last message.
     pub last_message: Option<String>,
-    /// At a stop, whether a hook already kept this loop going.
+    /// At a stop, whether a hook has already sent the agent back to work (`stop_hook_active`).
     pub continued: bool,
 }
 

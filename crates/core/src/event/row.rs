@@ -31,12 +31,13 @@ pub enum MatchedOn {
     Cause {
         /// The field of Claude Code's payload that holds it.
         field: &'static str,
-        /// What it is taken to be where an agent gives none.
+        /// The cause to assume if the agent gives none.
         usual: &'static str,
     },
 }
 
-/// What one kind of hook can count on at one event.
+/// The terms for one kind of hook at one event: its names for the event, what it may do, and any
+/// default time limit or failure policy of its own.
 #[derive(Debug)]
 pub struct Contract {
     /// The kind of hook.

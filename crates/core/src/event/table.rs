@@ -35,8 +35,8 @@ macro_rules! events {
             $($(#[$observed_doc])+ $observed,)+
         }
 
-        /// An [`EventKind`] in the form that a `match` needs, if it has to name each intercepted
-        /// event and treats all observed ones alike.
+        /// An [`EventKind`] with all observed events folded into one variant. A `match` on it must
+        /// name each intercepted event, so adding one is a compile error until it is handled.
         pub(crate) enum Class {
             $($intercepted,)+
             Observed(Moment),
@@ -77,9 +77,9 @@ macro_rules! events {
     };
 }
 
-/// The seconds that a plugin has. It runs in a sandbox, where it has nothing to wait for.
+/// A plugin's time limit in seconds. It is short, as the sandbox leaves it nothing to wait for.
 const SANDBOX: u64 = 10;
-/// The seconds that Claude Code gives a hook, for which hooks in its format are written.
+/// Claude Code's time limit for a hook, in seconds. Hooks in its format expect that much.
 const CLAUDE: u64 = 600;
 
 events! {

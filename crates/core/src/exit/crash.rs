@@ -1,7 +1,8 @@
 //! Telling a command that broke from one that chose its exit code.
 
-/// What interpreters and runners say when they cannot start a script: the start of the line's
-/// message, and text that follows it. Several of them exit 2, which would read as a decision.
+/// The errors that interpreters and runners print when they cannot start a script. Each row has the
+/// start of the message, text that must follow it, and the cause to report. Several of these
+/// programs exit with 2, which would otherwise be read as a block.
 const NOT_STARTED: [(&str, &str, &str); 11] = [
     (": can't open file '", "[Errno ", "its script is missing or unreadable"),
     (": can't find '__main__' module", "", "its script is missing"),
@@ -22,12 +23,13 @@ pub(super) fn cause(code: i32, stderr: &str, is_about_other_code: bool) -> Optio
     let cause = match code {
         0 => return None,
         126 => "its program cannot be run (exit code 126)",
-        // The second is cmd's code for the same.
+        // 9009 is the code of Windows' `cmd` for a missing program.
         127 | 9009 => "its program was not found (exit code 127)",
         129..=159 => return Some(format!("it was killed by signal {}", code - 128)),
         _ => match not_started(stderr) {
             Some(cause) => cause,
-            // No runtime exits 2 for an exception, so this hook caught it and blocks.
+            // No runtime exits with 2 on an uncaught exception. With that code, the hook caught the
+            // exception and blocks on purpose.
             None if code != 2 && !is_about_other_code && ends_in_exception(stderr) => {
                 "it crashed with an uncaught exception"
             }
@@ -65,14 +67,14 @@ fn not_started(stderr: &str) -> Option<&'static str> {
 fn ends_in_exception(stderr: &str) -> bool {
     let last = stderr.lines().next_back().unwrap_or_default();
     let node = last.starts_with("Node.js v") || last.starts_with("Bun v");
-    // A test that fails panics too, in a thread that is named after it.
+    // Only a panic in `main` is a crash. A failing test that the hook ran panics in another thread.
     let is_panic = |line: &str| line.starts_with("thread 'main'") && line.contains(" panicked at ");
     let rust = stderr.lines().any(is_panic);
     node || rust || ends_in_traceback(stderr)
 }
 
-/// Python's message may run over any number of lines, so the report is taken to last to the end,
-/// unless a test runner's rule follows it.
+/// Whether `stderr` ends in a Python traceback. An exception's message can have any number of
+/// lines, so any stack frame counts, unless a test runner's `-----` or `=====` line follows it.
 fn ends_in_traceback(stderr: &str) -> bool {
     let is_rule = |line: &str| line.starts_with("-----") || line.starts_with("=====");
     let is_frame = |line: &str| {

@@ -12,10 +12,10 @@ use crate::json::{self, Object};
 
 /// How much of a command's standard error a message quotes.
 const QUOTED_BYTES: usize = 2000;
-/// How much of it the trace keeps, and how long a reason may be.
+/// How much of a command's standard error the trace keeps, and how long a reason may be.
 const KEPT_BYTES: usize = 32 * 1024;
 
-/// How a process ended by itself.
+/// The exit code and output of a process that exited without being killed.
 #[derive(Debug, Clone, Default)]
 pub struct Exit {
     /// Its exit code.
@@ -24,7 +24,8 @@ pub struct Exit {
     pub stdout: Vec<u8>,
     /// Its standard error.
     pub stderr: Vec<u8>,
-    /// Whether an exception in that is about code that the command checked, and not its own crash.
+    /// Whether an exception in `stderr` comes from code that the command checked, so that it does
+    /// not mean that the command itself crashed.
     pub is_about_other_code: bool,
 }
 
@@ -52,7 +53,7 @@ pub enum Status {
     Success,
     /// 2: block.
     Block,
-    /// A soft error.
+    /// Any other code: a [soft](Failure::soft) error, which by default does not block.
     Other(i32),
 }
 

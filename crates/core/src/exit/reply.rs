@@ -21,7 +21,7 @@ pub fn find_reply(output: &str, keys: &[&str]) -> Result<Option<Object>, Failure
     while !rest.is_empty() {
         let line = rest.split_inclusive('\n').next().unwrap_or(rest);
         let mut length = line.len();
-        // After a broken reply, an indented object is one of its pieces.
+        // After invalid JSON, an indented object is probably nested in it, so it is not a reply.
         let start = if found.is_ok() { line.trim_start() } else { line };
         if start.starts_with('{') {
             let mut objects = Deserializer::from_str(rest).into_iter::<Object>();

@@ -140,7 +140,8 @@ fn output(call: &ToolCall, result: &ToolResult, cx: &Context) -> String {
     .to_string()
 }
 
-/// What an answer means. The two names are AI4J's, for a block that gives no reason.
+/// Turns a command's exit code and reply into an answer. `by_exit` and `by_reply` are AI4J's names
+/// for the hook in the default reason, "blocked by …", for a block by exit code or by reply.
 fn answer<T>(
     finished: &Finished,
     (by_exit, by_reply): (&str, &str),

@@ -11,8 +11,8 @@ use crate::{Answer, Context, Failure, Lifecycle, Outcome, Prompt, Run, ToolCall,
 /// Runs the hook's command on a payload.
 pub type Exchange<'a> = &'a dyn Fn(&[u8], &mut Run<'_>) -> Result<Finished, Failure>;
 
-/// A format of command hooks. Each method writes the payload, has it exchanged for the command's
-/// answer, and says what that answer means.
+/// A format of command hooks. Each method builds the payload, calls `exchange` to run the command
+/// on it, and interprets the command's answer.
 pub trait Format: Sync {
     /// Before a tool.
     fn before(

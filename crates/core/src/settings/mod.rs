@@ -82,7 +82,7 @@ macro_rules! builtins {
                 }
             }
 
-            /// The keys among the options of `builtin` that mean nothing.
+            /// The unknown keys among the options of `builtin`.
             fn unknown_options(&self, builtin: Builtin) -> Option<&Object> {
                 match builtin {
                     $(Builtin::$Options => options(&self.$name).map(|it| &it.unknown),)*
@@ -107,7 +107,7 @@ builtins! {
     undo: Undo, on: true, guards: None, workspace: [];
 }
 
-/// What there is to know about a built-in without its code.
+/// A built-in's name, defaults and schema, which are known even in a build without its code.
 #[derive(Debug, Clone, Copy)]
 pub struct Row {
     /// Its key in the settings, and its name in messages, the log and `hookgate disable`.
@@ -142,7 +142,7 @@ impl Row {
 }
 
 impl Builtins {
-    /// One message for each key that means nothing.
+    /// One message for each unknown key.
     pub fn faults(&self) -> Vec<String> {
         let names = || Builtin::ALL.iter().map(|it| it.row().name.to_owned()).collect::<Vec<_>>();
         let mut faults: Vec<_> =
@@ -157,8 +157,9 @@ impl Builtins {
         faults
     }
 
-    /// What a workspace may say of these settings, and one message for each other key,
-    /// [faults](Self::faults) included. It may switch a built-in on, and set options that tighten.
+    /// Keeps only the settings that a workspace may make: switching a built-in on, and options that
+    /// make it stricter. Also returns a message for each other key, [faults](Self::faults)
+    /// included.
     pub fn for_workspace(self) -> (Self, Vec<String>) {
         let (written, mut kept, mut faults) = (json!(self), Object::new(), self.faults());
         for &builtin in Builtin::ALL {

@@ -75,7 +75,8 @@ impl Format for Claude {
                 run.effects.end_turn = decision.interrupt.then(|| reason.clone());
                 Ok(Answer::block(reason))
             }
-            // Exit code 2 does not deny here. But its hook surely does not want a grant.
+            // In Claude Code, exit code 2 does not deny a permission request. The hook clearly
+            // objects, though, so leave the request to the user.
             (_, Ruling::Block(reason) | Ruling::Ask(reason)) => Ok(Answer::ask(reason)),
             ("allow", _) => {
                 run.effects.claude_only.updated_permissions = decision.updated_permissions;
@@ -181,7 +182,8 @@ fn with_input(
     changed.map(|input| call.rewritten(&ToolCall { input, ..shown.into_owned() })).transpose()
 }
 
-/// A hook that ends the turn does not want what it was asked about to happen first.
+/// Turns `ruling` into a block if the hook ended the turn, so that the call or prompt does not go
+/// ahead first.
 fn or_ended(ruling: Ruling, run: &Run<'_>) -> Ruling {
     match &run.effects.end_turn {
         Some(reason) if !ruling.is_block() => Ruling::Block(reason.clone()),

@@ -58,8 +58,8 @@ pub fn payload<'a>(cx: &Context, event: impl Into<EventRef<'a>>) -> Value {
     payload
 }
 
-/// Scripts open `transcript_path` without looking. So where the agent names no transcript, they get
-/// the path of this file, which their runner has to make and leave empty.
+/// The path to give as `transcript_path` if the agent names no transcript, since scripts open it
+/// without checking. The runner has to create it as an empty file.
 pub fn stand_in_transcript(cx: &Context) -> Option<PathBuf> {
     let is_missing = crate::json::text(&cx.extra, "transcript_path").is_none_or(str::is_empty);
     is_missing.then(|| cx.home.join(".hookgate/cache/empty-transcript.jsonl"))

@@ -36,7 +36,8 @@ pub struct Reply {
     /// Why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// A decision where other agents read it. Hooks for several of them give it beside `decision`.
+    /// `permissionDecision` at the top level, where other agents read it. A hook that is written
+    /// for several agents may give it along with `decision`.
     #[serde(skip_serializing)]
     pub permission_decision: Option<String>,
     /// Why.
@@ -45,7 +46,7 @@ pub struct Reply {
     /// A message for the user.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub system_message: Option<String>,
-    /// Text for the model, where hooks often put it by mistake.
+    /// Text for the model. It belongs in `hookSpecificOutput`, but hooks often put it here.
     #[serde(skip_serializing)]
     pub additional_context: Option<String>,
     /// The part that depends on the event.
@@ -72,7 +73,7 @@ pub struct Specific {
     /// The result to show the model instead.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub updated_tool_output: Option<Value>,
-    /// The older name of that.
+    /// The older name of `updatedToolOutput`.
     #[serde(rename = "updatedMCPToolOutput", skip_serializing)]
     pub updated_mcp_tool_output: Option<Value>,
     /// Text for the model.

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 
 use crate::posix::set_mode;
 
-/// Of a path for Linux, one for macOS and one for Windows, that for this system.
+/// Picks this system's path from those for Linux, macOS and Windows.
 pub fn for_this_system([linux, macos, windows]: [&str; 3]) -> &Path {
     let unix = if cfg!(target_os = "macos") { macos } else { linux };
     Path::new(if cfg!(windows) { windows } else { unix })
@@ -35,7 +35,8 @@ pub fn is_system_program(path: &Path) -> bool {
     }
 }
 
-/// Keeps the user's variables from choosing the code that `command` runs.
+/// Removes the environment variables that could make `command` load the user's code, such as
+/// `LD_PRELOAD`. On Unix, it also puts the system's folders first in `PATH`.
 pub fn ignore_users_variables(command: &mut Command) {
     const LOAD_CODE: &str = "BASH_ENV ENV SHELLOPTS LD_PRELOAD LD_LIBRARY_PATH NODE_OPTIONS NODE_PATH \
         BUN_OPTIONS PERL5LIB PERL5OPT PYTHONHOME PYTHONPATH RUBYLIB RUBYOPT";

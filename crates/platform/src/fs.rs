@@ -1,4 +1,4 @@
-//! Files that stay whole, and private where they should be.
+//! File helpers: atomic writes, private files and folders, locks, and decoding text.
 
 use std::borrow::Cow;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
@@ -25,7 +25,7 @@ pub fn decode(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
     }
 }
 
-/// Like [`decode`], but it gives what it can, and whether anything was not text.
+/// Like [`decode`], but it never fails. The flag is true if there were invalid or NUL characters.
 pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     let garbled = malformed || text.contains('\0');
@@ -93,7 +93,8 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
     })
 }
 
-/// Leaves an empty file at `path`, and tells whether it is the first to. In doubt, it is.
+/// Creates an empty marker file at `path`. Returns false only if it already existed, so any other
+/// error counts as true.
 pub fn mark(path: &Path) -> bool {
     let created = open_private(path, OpenOptions::new().write(true).create_new(true));
     !created.is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
@@ -164,7 +165,7 @@ impl Lock {
     }
 }
 
-/// Whether a file has a run bit. Windows has none, so there no file does.
+/// Whether a file has an execute permission bit. Always false on Windows, which has none.
 pub fn has_run_bit(metadata: &Metadata) -> bool {
     cfg_select! {
         unix => { std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0 }

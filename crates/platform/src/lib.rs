@@ -1,4 +1,4 @@
-//! All that differs between operating systems, behind functions that do not.
+//! Everything that differs between operating systems, behind one portable interface.
 //!
 //! No other crate has `unsafe` code or asks which system it is on.
 

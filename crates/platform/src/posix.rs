@@ -1,4 +1,4 @@
-//! What undo and Node's API take from POSIX, and the nearest thing to it on Windows.
+//! The POSIX features that undo and the modules' Node API need, with approximations for Windows.
 
 use std::fs::{self, DirBuilder, Metadata, OpenOptions};
 use std::io::{self, ErrorKind};
@@ -75,7 +75,7 @@ pub fn status(metadata: &Metadata) -> (u32, io::Result<SystemTime>) {
     }
 }
 
-/// How many names a file has. Windows does not tell, so there it is one.
+/// How many hard links a file has. Always 1 on Windows, which does not report it here.
 pub fn link_count(metadata: &Metadata) -> u64 {
     cfg_select! {
         unix => { std::os::unix::fs::MetadataExt::nlink(metadata) }
@@ -117,7 +117,7 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     }
 }
 
-/// Makers of a file and of a folder with `mode`, less the umask.
+/// Builders that create a file and a folder with `mode`, less the umask.
 pub fn creating(mode: u32) -> (OpenOptions, DirBuilder) {
     cfg_select! {
         unix => {

@@ -15,8 +15,8 @@ cfg_select! {
 /// The longest path that a socket can have on every system.
 pub const MAX_PATH: usize = 103;
 
-/// Folders for sockets that cannot be in the home folder. They need not exist, and another user may
-/// have got there first: see [`is_private_dir`].
+/// Fallback folders for sockets that cannot be in the home folder. They need not exist, and another
+/// user may have created them first, so check with [`is_private_dir`].
 pub fn spare_dirs() -> Vec<PathBuf> {
     cfg_select! {
         unix => {
@@ -44,8 +44,7 @@ pub fn is_private_dir(dir: &Path) -> bool {
     }
 }
 
-/// Waits until one of `streams` has bytes or has ended, or for `limit`, and tells of each whether
-/// it has.
+/// Waits up to `limit` for one of `streams` to have data or be closed. Returns which are ready.
 pub fn readable(streams: &[&Stream], limit: Option<Duration>) -> io::Result<Vec<bool>> {
     let mut waiting: Vec<_> = streams.iter().map(|it| PollFd::new(it, PollFlags::IN)).collect();
     let limit = limit.and_then(|limit| Timespec::try_from(limit).ok());

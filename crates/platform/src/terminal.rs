@@ -26,8 +26,8 @@ fn standard_error(process: u32) -> Option<File> {
             use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
             let handle = pidfd_open(Pid::from_raw(process.try_into().ok()?)?, PidfdFlags::empty());
             let shared = handle.and_then(|it| pidfd_getfd(it, 2, PidfdGetfdFlags::empty()));
-            // Many systems allow only opening it anew. In a plain file, the agent would then write
-            // over our text.
+            // Many systems forbid `pidfd_getfd`, so fall back to reopening it through `/proc`. Not
+            // for a regular file: the agent has its own offset there, and would overwrite our text.
             let anew = || append(&format!("/proc/{process}/fd/2"));
             let is_stream = |file: &File| file.metadata().is_ok_and(|it| !it.is_file());
             shared.ok().map(File::from).or_else(|| anew().filter(is_stream))

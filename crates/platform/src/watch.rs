@@ -1,8 +1,8 @@
 //! Asking the kernel which paths have changed.
 //!
-//! A watcher exists only where its answer is complete up to the moment of asking. Linux queues an
-//! event before the call that caused it returns, so there it is, on local file systems. FSEvents
-//! and Windows deliver events some time later, so on those systems the caller has to walk.
+//! A watcher is offered only where it reports every change made before it is asked. That holds for
+//! local file systems on Linux, which queues an event before the call that caused it returns.
+//! FSEvents and Windows deliver events later, so there the caller has to walk the tree.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -92,7 +92,7 @@ cfg_select! {
         }
     }
     _ => {
-        /// There is none on this system.
+        /// A placeholder for systems without a watcher: `new` always returns `None`.
         #[derive(Debug)]
         pub enum Watcher {}
 

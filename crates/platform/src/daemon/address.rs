@@ -1,4 +1,4 @@
-//! Where a daemon listens: finding it there, and starting it there.
+//! The path of a daemon's socket: connecting to the daemon, and starting one that listens there.
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -12,8 +12,8 @@ use crate::socket::{self, Listener, Stream};
 /// How long a new daemon may take until it listens.
 const START_TIME: Duration = Duration::from_secs(30);
 
-/// The places for one socket, the best first. The spare ones serve where the home folder cannot be
-/// written, or lies too deep for the path of a socket.
+/// The candidate paths for one socket, in order of preference. The fallbacks are for a home folder
+/// that cannot be written, or whose path is too long for a socket.
 #[derive(Debug)]
 pub struct Address {
     run: PathBuf,
@@ -42,7 +42,7 @@ impl Address {
     }
 
     /// Starts a daemon and connects to it. `command` is given the path at which it has to listen.
-    /// The caller holds the [lock](Self::lock), and has found nobody here.
+    /// The caller must hold the [lock](Self::lock), and have checked that no daemon is listening.
     pub fn start(
         &self,
         command: impl Fn(&Path) -> io::Result<Command>,

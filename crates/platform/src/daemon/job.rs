@@ -1,7 +1,7 @@
 //! Starting this program again, to do a job in a process of its own.
 //!
-//! hookgate may be a library in someone else's program. One that does not look out for jobs must
-//! never be started again: it would do its usual work, and start itself again in turn.
+//! hookgate may be a library in someone else's program. A program that does not check its arguments
+//! for a job must never be started this way: it would do its usual work, and start itself again.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static ARE_SERVED: AtomicBool = AtomicBool::new(false);
 
-/// The first argument of this process, which may name a job, and the second. By calling this at its
-/// start, a program says that it serves jobs.
+/// This process's first two arguments, of which the first may name a job. A program calls this at
+/// its start, which also records that it handles jobs and so enables [`command`].
 pub fn asked() -> Option<(OsString, OsString)> {
     ARE_SERVED.store(true, Relaxed);
     let mut args = std::env::args_os().skip(1);
@@ -23,7 +23,8 @@ pub fn are_served() -> bool {
     ARE_SERVED.load(Relaxed)
 }
 
-/// This program, set to do the job `name`.
+/// A command that starts this program again to do the job `name`. It fails unless [`asked`] has
+/// been called.
 pub fn command(name: &str) -> io::Result<Command> {
     if !are_served() {
         return Err(io::ErrorKind::Unsupported.into());

@@ -1,4 +1,4 @@
-//! A process that outlives the one that started it: cutting it loose, watching over it, ending it.
+//! Daemons, which outlive the process that started them: detaching, finding and killing them.
 
 mod address;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -21,8 +21,8 @@ pub const MAIN_STACK: usize = if cfg!(windows) { 1 << 20 } else { 8 << 20 };
 const GO_BETWEENS: &str = "sh bash dash ash zsh ksh mksh fish csh tcsh nu busybox pwsh powershell \
     cmd env timeout time nohup nice sudo xargs";
 
-/// Starts `command` on `stdin`, out of reach of whatever ends this process and its group, and waits
-/// for it no longer than `patience`. Its output goes nowhere.
+/// Starts `command` with `stdin` as its input, detached so that killing this process or its group
+/// does not kill it. Waits for it no longer than `patience`. Its output is discarded.
 pub fn run_detached(mut command: Command, stdin: &[u8], patience: Duration) -> io::Result<()> {
     imp::prepare(&mut command);
     let mut child = command.stdin(crate::process::input_file(stdin)?).spawn()?;
@@ -65,7 +65,7 @@ impl Process {
     }
 
     fn is_go_between(&self) -> bool {
-        // A script goes by its own name, but its program is the shell.
+        // A script's process is named after the script, so check its executable, the shell, too.
         let program = std::fs::read_link(format!("/proc/{}/exe", self.id)).unwrap_or_default();
         let names = [std::path::Path::new(&self.name), &program].map(|path| path.file_stem());
         let is = |known: &str| names.iter().flatten().any(|name| name.eq_ignore_ascii_case(known));

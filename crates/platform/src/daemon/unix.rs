@@ -35,7 +35,7 @@ pub fn end_group(leader: u32) {
     }
 }
 
-/// Has `command` start a group of its own, which [`end_group`] of ours does not reach.
+/// Makes `command` start in a new process group, so that killing our group does not kill it.
 pub fn own_group(command: &mut Command) {
     command.process_group(0);
 }
@@ -49,8 +49,9 @@ pub fn signal(id: i32, number: i32) -> io::Result<()> {
     }
 }
 
-/// A command for `program` whose standard input and output arrive on the two descriptors given
-/// back, out of the way of whatever it reads and prints itself.
+/// A command that runs `program` with its standard input and output moved to the two returned
+/// descriptors. The program's own reads get `/dev/null` and its prints go to standard error, so
+/// they cannot disturb that channel.
 pub fn with_channel(program: &Path) -> (Command, [u8; 2]) {
     let mut command = crate::process::shell(r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >&2"#);
     command.arg(program);

@@ -23,7 +23,7 @@ pub const POSIX_SHELL: bool = cfg!(unix);
 pub struct Limits {
     /// After this long it is killed, with all that it started.
     pub time: Duration,
-    /// Likewise after this many bytes on either stream.
+    /// It is also killed once it has printed more than this many bytes on either stream.
     pub output: usize,
 }
 
@@ -38,7 +38,7 @@ pub struct Output {
     pub stderr: Vec<u8>,
 }
 
-/// A command that did not.
+/// Why a command did not run to a normal exit.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// It never ran.
@@ -88,7 +88,7 @@ pub fn run_in_background(
 /// What git prints for `args` in `folder`, if it succeeds.
 pub fn git(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
     let mut git = Command::new("git");
-    // A repository's settings could name any program as its monitor.
+    // A repository's settings could name any program as `core.fsmonitor`, and git would run it.
     git.current_dir(folder).args(["-c", "core.fsmonitor=false", "--no-optional-locks"]).args(args);
     let limits = Limits { time: Duration::from_secs(10), output: 256 << 20 };
     run(git, b"", limits).ok().filter(|output| output.code == 0).map(|output| output.stdout)

@@ -1,5 +1,5 @@
 //! Each command has a process group of its own, which Ctrl-C and an agent's timeout do not reach.
-//! This passes them on.
+//! So a signal handler here kills those groups before this process dies.
 
 #![expect(unsafe_code, reason = "there is no safe way to handle a signal")]
 
@@ -21,7 +21,7 @@ pub(super) fn enable() {
     unsafe { libc::signal(libc::SIGXFSZ, go_on as *const () as libc::sighandler_t) };
 }
 
-/// A process group that is killed if a signal ends this process before this is dropped.
+/// Registers a process group to be killed if a signal ends this process. Dropping it unregisters.
 pub(super) struct Running(&'static AtomicI32);
 
 impl Running {

@@ -13,7 +13,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::signals::Running;
 use super::{Error, Limits, Output};
 
-/// How often to look for the exit where the system cannot announce it.
+/// How often to poll for the child's exit where there is no pidfd to wait on.
 const TICK: Duration = Duration::from_millis(1);
 
 pub(super) fn shell(line: &str) -> Command {
@@ -61,7 +61,7 @@ fn converse(child: &mut Child, mut input: &[u8], limits: Limits) -> Result<Outpu
         rustix::io::retry_on_intr(|| poll(&mut waiting, Timespec::try_from(wait).ok().as_ref()))
             .map_err(io::Error::from)?;
 
-        // In this order, all that it wrote before its exit is read.
+        // Check for the exit before reading, so that nothing written before the exit is missed.
         let status = child.try_wait()?;
         streams.iter_mut().try_for_each(|stream| stream.drain(limits.output))?;
         if let Some(status) = status {
@@ -117,8 +117,8 @@ impl Stream {
         Ok(())
     }
 
-    /// A pipe that is still open belongs to a background child, which would die of its next write
-    /// if nobody read. So a `cat` reads it for as long as that child lives.
+    /// Returns what was read. If the pipe is still open, a background child has it, and would get
+    /// `SIGPIPE` on its next write if we closed it. So a `cat` drains it for as long as that lives.
     fn finish(self) -> Vec<u8> {
         if let Some(pipe) = self.pipe.filter(|pipe| rustix::io::ioctl_fionbio(pipe, false).is_ok())
         {
@@ -130,7 +130,7 @@ impl Stream {
 
 /// A shell that starts `command` with a timer, and exits.
 pub(super) fn in_background(command: Command, time: Duration) -> Command {
-    // The command ends the timer, or the timer ends the whole group.
+    // If the command finishes first, it kills the timer. Otherwise the whole group is killed.
     let mut watched = shell(
         r#"exec 3<&0; { sleep "$0" & timer=$!; { "$@" <&3; kill $timer; } & wait $timer && kill -9 0; } &"#,
     );

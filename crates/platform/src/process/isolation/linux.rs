@@ -99,7 +99,8 @@ fn c_path(path: &Path) -> io::Result<CString> {
     Ok(CString::new(path.as_os_str().as_bytes())?)
 }
 
-/// Landlock can only allow. So this allows everything else in each folder on the way to `paths`.
+/// A ruleset that denies reading and running `paths`. Landlock has only allow rules, so this allows
+/// every other entry of each folder above them.
 fn allow_all_but(paths: &[PathBuf]) -> Result<RulesetCreated, RulesetError> {
     let on_files = AccessFs::ReadFile | AccessFs::Execute;
     // Without `Refer`, no file could be moved to another folder.
@@ -120,7 +121,7 @@ fn allow_all_but(paths: &[PathBuf]) -> Result<RulesetCreated, RulesetError> {
         };
         if let Some(metadata) = file.metadata().ok().filter(|it| !left_out.contains(&inode(it))) {
             let access = if metadata.is_dir() { on_folders } else { on_files };
-            // What cannot be allowed, as when it has just been deleted, stays refused.
+            // If the rule cannot be added, as for a file just deleted, the entry stays denied.
             _ = (&mut ruleset).add_rule(PathBeneath::new(file, access));
         }
     }

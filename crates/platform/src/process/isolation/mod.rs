@@ -14,12 +14,13 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-/// A file or folder that appears at another path, where one of the same kind has to be.
+/// A bind mount: a file or folder shown at another path. The target must exist and be of the same
+/// kind as the source.
 #[derive(Debug, Clone)]
 pub struct Mount {
-    /// What appears.
+    /// The file or folder to show.
     pub source: PathBuf,
-    /// Where it appears.
+    /// The path to show it at.
     pub target: PathBuf,
 }
 
@@ -46,7 +47,8 @@ impl Isolation {
         Self(imp::Isolation::refusing(paths)?).tried()
     }
 
-    /// A security module, a container or an outer sandbox may forbid any step, so only a run tells.
+    /// Tests the isolation on a trivial command. A security module, a container or an outer sandbox
+    /// may forbid any step, and only trying shows that.
     fn tried(self) -> io::Result<Self> {
         let mut trial = super::shell("exit");
         trial.current_dir("/");

@@ -70,13 +70,14 @@ impl<'a> Builder<'a> {
         self
     }
 
-    /// Another home folder than the user's, as for a test.
+    /// Uses this home folder instead of the user's, for example in a test.
     pub fn home(mut self, home: impl AsRef<Path>) -> Self {
         self.cx.home = home.as_ref().into();
         self
     }
 
-    /// Another folder for the organisation's layer than this system's, as for a test.
+    /// Reads the organisation's hooks from this folder instead of the system's, for example in a
+    /// test.
     pub fn organisation(mut self, folder: impl AsRef<Path>) -> Self {
         self.organisation = Some(folder.as_ref().into());
         self
@@ -103,8 +104,8 @@ impl<'a> Builder<'a> {
         self
     }
 
-    /// Runs the workspaces' files as they are, approved or not. This is for a user who is writing a
-    /// hook and says so, never for an agent's events.
+    /// Runs the workspaces' files as they are, approved or not. This is for a hook's author who
+    /// passes `--unreviewed`, never for an agent's events.
     #[doc(hidden)]
     pub fn unreviewed(mut self, unreviewed: bool) -> Self {
         self.unreviewed = unreviewed;
@@ -246,7 +247,8 @@ impl<'a> Builder<'a> {
         self
     }
 
-    /// Asks for trust where that is due, and gives the session. Whatever the answer, it works.
+    /// Builds the session, first calling [`Builder::ask_trust`]'s callback for each workspace that
+    /// needs a review. The session works whether or not the user approves.
     ///
     /// # Errors
     /// If the home folder or the working folder is not known, or an answer cannot be stored.

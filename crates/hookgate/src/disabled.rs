@@ -12,9 +12,9 @@ use crate::{Error, Planned, Scope, Standing, Store, waiver};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Disabled {
     format: Format,
-    /// Whether every hook is off, but for those of an embedding program.
+    /// Whether every hook is off, except those of the organisation and of an embedding program.
     pub all: bool,
-    /// When `all` ends by itself.
+    /// When `all` expires, if it was set with `--for`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     all_until: Option<UnixSeconds>,
     hooks: Vec<Off>,
@@ -38,7 +38,7 @@ impl Off {
 }
 
 impl Disabled {
-    /// What is off now. Whatever has run out of time is left out.
+    /// Loads what is disabled now, leaving out entries that have expired.
     pub(crate) fn load(store: &Store) -> Result<Self, Error> {
         let Some(mut disabled) = store::load::<Self>(&store.disabled())? else {
             return Ok(Self::default());
@@ -84,8 +84,9 @@ impl Disabled {
         !self.all && self.hooks.is_empty()
     }
 
-    /// Switches `planned` off if the user has. While `protect` is off only for a time, it still
-    /// guards hookgate itself, or the agent could make that last for good.
+    /// Marks `planned` as disabled if the user has disabled it. When `protect` is disabled only
+    /// temporarily, it still guards hookgate's own files. Otherwise the agent could edit them to
+    /// disable it permanently.
     pub(crate) fn apply_to(&self, planned: &mut Planned) {
         if planned.standing != Standing::Active || !self.covers(planned) {
             return;

@@ -14,7 +14,7 @@ use crate::plan::Purpose;
 use crate::setup::Setup;
 use crate::{EventKind, EventRef, Hook, Plan, Planned, Ruling, Verdict, Waiver, waiver};
 
-/// One event on its way, with the hooks that apply to it.
+/// An event that is being handled, with the hooks that apply to it.
 #[must_use]
 pub struct Dispatch<'a> {
     dispatcher: &'a Dispatcher,
@@ -25,7 +25,7 @@ pub struct Dispatch<'a> {
 }
 
 impl Dispatch<'_> {
-    /// Asks the hooks, and adds the notices that the user has not heard yet.
+    /// Runs the hooks, and adds the notices that this session has not shown yet.
     pub fn run_chain(&self) -> Verdict {
         let mut verdict = self.dispatcher.judge(&self.plan, self.event, self.is_waived);
         verdict.effects.notices.extend(self.dispatcher.new_notices(&self.plan, self.event.kind()));
@@ -47,13 +47,14 @@ impl Dispatch<'_> {
         verdict
     }
 
-    /// Gives what the user has not heard yet from undo.
+    /// Passes the event to undo, and returns those of its notices that have not been shown yet.
     #[cfg(feature = "builtins")]
     fn save_for_undo(&self, verdict: &Verdict, record: &Record<'_>) -> Vec<String> {
         let Dispatcher { setup, told, undo, .. } = self.dispatcher;
         let mut notices = undo.take(setup, &self.plan, self.event, verdict, record);
         notices.retain(|notice| {
-            // Only the start of a notice counts, since a fault's cause may differ each time.
+            // Compare only the start of a notice, since the error text after it may differ each
+            // time.
             let topic = hookgate_core::text::shorten(notice, 40);
             self.dispatcher.can_tell(record.event) && told.is_first(&setup.store, &setup.cx, &topic)
         });
@@ -65,7 +66,8 @@ impl Dispatch<'_> {
         Vec::new()
     }
 
-    /// The waiver that would let the call through, if one would. A block then says how to grant it.
+    /// Returns the call's waiver if `hookgate allow` could let it through. For a block, it also
+    /// adds that command to the reason and the notices.
     fn offer_waiver(&self, id: &str, verdict: &mut Verdict) -> Option<Waiver> {
         let EventRef::PreToolUse(call) = self.event else { return None };
         if !waiver::would_help(&self.plan, verdict) {
@@ -84,7 +86,7 @@ impl Dispatch<'_> {
 /// What a session keeps from one event to the next.
 pub(crate) struct Dispatcher {
     pub setup: Setup,
-    /// The plan, if it came from no file and so cannot go out of date.
+    /// The plan, cached if no file went into it, since it then cannot go out of date.
     fixed_plan: OnceLock<Arc<Plan>>,
     told: Told,
     log: Writer,
@@ -119,7 +121,8 @@ impl Dispatcher {
         Dispatch { dispatcher: self, event, plan, is_waived }
     }
 
-    /// What the hooks of `plan` say to `event`, which the user may have let through.
+    /// Runs the hooks of `plan` on `event`. With `is_waived`, the user has run `hookgate allow`, so
+    /// the objections that they may overrule are dropped.
     pub fn judge(&self, plan: &Plan, event: EventRef<'_>, is_waived: bool) -> Verdict {
         let overruled = |it: &Planned| match it.scope.yields_to_user() {
             true => waiver::overruled(&it.hook),
@@ -155,7 +158,8 @@ impl Dispatcher {
         !self.setup.cx.unheard && (event.intercepts() || event == EventKind::SessionStart)
     }
 
-    /// What the user has not heard yet, if this event can carry it.
+    /// The notices not yet shown in this session, if this event can show any. At the start of a
+    /// session it also deletes stale cache files.
     fn new_notices(&self, plan: &Plan, event: EventKind) -> Vec<String> {
         let Setup { store, cx, .. } = &self.setup;
         if event == EventKind::SessionStart {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// An error of the library. A hook's failure is none: it is part of a verdict.
+/// An error of the library. A hook's failure is not an `Error`: it is part of the verdict.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -13,9 +13,9 @@ pub enum Error {
     /// A file or folder could not be read or written.
     #[error("{}: {cause}", path.display())]
     Io {
-        /// Which.
+        /// The file or folder.
         path: PathBuf,
-        /// Why.
+        /// The underlying error.
         cause: io::Error,
     },
     /// A config does not parse.
@@ -33,9 +33,9 @@ pub enum Error {
     /// A file or folder cannot be used as it is.
     #[error("{}: {reason}", path.display())]
     Unusable {
-        /// Which.
+        /// The file or folder.
         path: PathBuf,
-        /// Why not.
+        /// Why it cannot be used.
         reason: String,
     },
 }

@@ -67,7 +67,7 @@ use hookgate_core::{digest, json};
 use plan::{Plan, Planned, Scope, Standing};
 use waiver::Waiver;
 
-/// Showing what hooks wrote.
+/// Escaping text from hooks, so that it is safe to print to a terminal.
 pub mod text {
     pub use hookgate_core::text::{inert, inert_prose};
 }
@@ -80,9 +80,9 @@ pub mod vocabulary {
 
 /// Lets this program run modules. Call it first thing in `main`.
 ///
-/// Modules are compiled and run by further processes of the same program. So is undo's watcher, for
-/// the `hookgate` command. In those processes this
-/// call does that work and never returns. In any other it returns at once.
+/// hookgate starts this same executable again to compile and run modules and, for the `hookgate`
+/// command, to run undo's watcher. In those child processes this call does that work and never
+/// returns. In any other process it returns at once.
 pub fn serve_modules_if_asked() {
     hookgate_modules::serve_if_asked();
     #[cfg(feature = "builtins")]

@@ -1,6 +1,7 @@
 //! Telling the user something once per agent session.
 //!
-//! Each event of an outside agent is a new process, so what has been said is kept as empty files.
+//! Each event of an external agent is a new process, so every notice shown is recorded as an empty
+//! marker file.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -13,12 +14,13 @@ use crate::{Context, Store, digest};
 /// A session that is resumed after this long hears its notices again.
 const REMEMBERED: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// What one session has been told.
+/// The notices that one session has already shown.
 #[derive(Debug, Default)]
 pub(crate) struct Told(Mutex<BTreeSet<String>>);
 
 impl Told {
-    /// Whether this is the first time that `notice` comes up. In doubt, it is.
+    /// Records `notice`, and returns whether it is new to this session. If the marker file cannot
+    /// be written, it counts as new.
     pub fn is_first(&self, store: &Store, cx: &Context, notice: &str) -> bool {
         let key = digest::key([&cx.agent, &cx.session, notice].join("\0"));
         let marker = store.notices().join(&key);
@@ -27,7 +29,7 @@ impl Told {
     }
 }
 
-/// Forgets what sessions of long ago were told.
+/// Deletes the marker files that are older than [`REMEMBERED`].
 pub(crate) fn sweep(store: &Store) {
     remove_older_than(&store.notices(), REMEMBERED);
 }

@@ -53,15 +53,15 @@ impl Session {
         self.dispatcher.log_refusal(event, reason, None);
     }
 
-    /// Like [`Session::log_refusal`], for a block that lasts until the user grants `waiver`. Returns
-    /// the reason to show, which ends with the line that does.
+    /// Like [`Session::log_refusal`], for a block that lasts until the user grants `waiver`.
+    /// Returns the reason to show, which ends with the `hookgate allow` command that grants it.
     #[doc(hidden)]
     pub fn log_waivable_refusal(&self, event: EventKind, reason: &str, waiver: Waiver) -> String {
         self.dispatcher.log_refusal(event, reason, Some(waiver))
     }
 
-    /// Sends an event through the hooks for a user who is trying them. It is not logged, and uses
-    /// up no notice. The plan is that of [`Session::plan`], and tells which hook each step is.
+    /// A dry run for `hookgate try` and `test`: the event is not logged, and no notice is marked as
+    /// shown. It also returns the [`Session::plan`] used, to match the verdict's steps to hooks.
     #[doc(hidden)]
     pub fn rehearse<'e>(&self, event: impl Into<EventRef<'e>>) -> (Plan, Verdict) {
         let plan = self.plan();
@@ -144,7 +144,8 @@ impl Session {
         self.dispatch(EventRef::Lifecycle(&event.into())).effects
     }
 
-    /// Whether the hooks here are approved now. Of several workspaces, the state that needs the user most.
+    /// Whether the hooks here are approved now. With several workspaces, this is the worst of their
+    /// states.
     pub fn trust(&self) -> State {
         let workspaces = Workspace::find(self.store(), &self.context().project);
         workspaces.iter().map(Workspace::state).max().unwrap_or(State::NoHooks)
@@ -162,7 +163,7 @@ impl Session {
         crate::undo::History::of(self.store().dir(), self.store().home(), &self.context().project)
     }
 
-    /// Where and for whom its events happen.
+    /// The context of its events: the agent, the session id and the folders.
     pub fn context(&self) -> &Context {
         &self.dispatcher.setup.cx
     }

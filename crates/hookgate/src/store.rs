@@ -15,8 +15,9 @@ use crate::{Error, digest};
 /// The version of every JSON format that users store.
 pub(crate) const FORMAT: u32 = 1;
 
-/// The folder of the organisation's layer on each system. No variable moves it, since a user could set
-/// that. On Windows, any user could make a folder in `ProgramData`.
+/// The organisation's config folder on Linux, macOS and Windows. No environment variable overrides
+/// it, since a user could set one. Windows uses `Program Files` because any user can create a
+/// folder in `ProgramData`.
 const ORGANISATION: [&str; 3] =
     ["/etc/hookgate", "/Library/Application Support/hookgate", r"C:\Program Files\hookgate"];
 
@@ -86,12 +87,13 @@ impl Store {
         self.dir.join("trust").join(key_of(root))
     }
 
-    /// What is known of the workspace at `root` and can be lost without harm.
+    /// The cache folder of the workspace at `root`. It is safe to delete.
     pub(crate) fn cache(&self, root: &Path) -> PathBuf {
         self.dir.join("cache").join(key_of(root))
     }
 
-    /// Notes whose cache it is, which keeps [`Store::sweep_caches`] from removing it.
+    /// Writes `root` into its cache, so that [`Store::sweep_caches`] keeps the cache while `root`
+    /// exists.
     pub(crate) fn label_cache(&self, root: &Path) {
         let label = self.cache(root).join(CACHE_LABEL);
         if !label.exists() {
@@ -135,7 +137,7 @@ impl Store {
         self.dir.join("waivers")
     }
 
-    /// Held while trust or the disabled hooks change. Readers do without.
+    /// Takes the lock for changing trust records or the disabled hooks. Readers do not need it.
     pub fn lock(&self) -> Result<Lock, Error> {
         let path = self.dir.join("lock");
         Lock::acquire(&path).at(&path)

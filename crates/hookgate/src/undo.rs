@@ -42,7 +42,7 @@ use crate::{Context, EventKind, EventRef, Plan, ToolCall, Verdict};
 /// The most bytes that an entry keeps of its call.
 const SUMMARY: usize = 300;
 
-/// Tells undo of a session's events.
+/// Forwards a session's events to undo.
 #[derive(Debug, Default)]
 pub(crate) struct Recording(OnceLock<Client>);
 
@@ -67,7 +67,7 @@ impl Recording {
     }
 }
 
-/// What an event is to undo, if anything.
+/// The undo step that an event corresponds to, if any.
 fn step_of(
     event: EventRef<'_>,
     verdict: &Verdict,
@@ -95,7 +95,8 @@ fn step_of(
     }
 }
 
-/// The step before `call`. Its label comes from its `record`, which holds no secret.
+/// The undo step for a call that is about to run. Its label is built from the audit `record`, in
+/// which secrets are already redacted.
 fn before(call: &ToolCall, record: &Record<'_>, cx: &Context) -> Option<Step> {
     let logged = || ToolCall::spelled(call.vocabulary, &call.name, record.input.clone());
     let label = || Label {

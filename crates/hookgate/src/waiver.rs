@@ -2,7 +2,7 @@
 //!
 //! A block that may be overruled is logged with the call's [`Waiver`], and its reason ends with the
 //! id of that record. `hookgate allow ID` finds the record and grants the waiver, which is an empty
-//! file. The same call then takes that file, and passes the hooks that objected.
+//! file. When the same call comes again, it deletes that file and passes the hooks that objected.
 
 use std::fs;
 use std::sync::Arc;
@@ -17,12 +17,12 @@ use crate::{
     ToolCall, ToolInterceptor, Verdict, digest,
 };
 
-/// Stands for one thing that was blocked in one project, and that the user may let through.
+/// Identifies one blocked thing in one project, which the user may let through once.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waiver(String);
 
 impl Waiver {
-    /// How long one waits to be used after it was granted.
+    /// How long a granted waiver stays valid if it is not used.
     pub const LIFETIME: Duration = Duration::from_secs(600);
 
     /// The waiver for whatever `subject` identifies in the project of `cx`.
@@ -30,8 +30,8 @@ impl Waiver {
         Self(digest::key(json!([cx.project.to_string_lossy(), subject]).to_string()))
     }
 
-    /// A shell call is the same if its line and folder are. A model rewords its description when it
-    /// tries again.
+    /// The waiver for `call`. A shell call is identified by its line and folder alone, because a
+    /// model rewords the `description` argument when it tries again.
     pub(crate) fn for_call(cx: &Context, call: &ToolCall) -> Self {
         let mut what = call.command().map_or_else(|| json!([call.name, call.input]), Value::from);
         what.sort_all_objects();
@@ -47,22 +47,24 @@ impl Waiver {
         write_cache(&path, b"").at(&path)
     }
 
-    /// Uses it up, and tells whether it had been granted. Of calls in parallel, one gets it.
+    /// Uses the waiver up, and returns whether it had been granted. Of parallel calls, only one
+    /// gets it.
     pub fn take(&self, store: &Store) -> bool {
         remove_older_than(&store.waivers(), Self::LIFETIME);
         let was_granted = fs::remove_file(self.path(store)).is_ok();
-        // Without the folder, later events need not work out their waiver.
+        // Remove the folder if it is empty, so that `take_for` can skip hashing later calls.
         _ = fs::remove_dir(store.waivers());
         was_granted
     }
 
-    /// Hashed again, since the text of one that was read from the log could be any path.
+    /// The waiver's file. Its text is hashed again, because a waiver read from the log is untrusted
+    /// and could otherwise name any path.
     fn path(&self, store: &Store) -> std::path::PathBuf {
         store.waivers().join(digest::key(&self.0))
     }
 }
 
-/// Whether the user has let `call` through. If so, this was the one time.
+/// Whether the user has granted a waiver for `call`. If so, this uses it up.
 pub(crate) fn take_for(call: &ToolCall, cx: &Context, store: &Store) -> bool {
     store.waivers().exists() && Waiver::for_call(cx, call).take(store)
 }

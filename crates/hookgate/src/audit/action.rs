@@ -1,4 +1,4 @@
-//! What the log keeps of a command by which the user changes what hookgate does.
+//! The audit log's entries for the user's own commands, such as `hookgate trust` or `disable`.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -31,7 +31,7 @@ pub struct Action {
     pub user: String,
     /// The machine's name.
     pub host: String,
-    /// The folder that it was done to, or else in.
+    /// The folder that the command acted on, or else the one that it ran in.
     pub workspace: String,
     /// The command.
     pub event: ActionKind,
@@ -48,7 +48,7 @@ pub enum ActionKind {
     Trust,
     /// A hook or a rule was switched off.
     Disable,
-    /// One was switched on again.
+    /// A hook or a rule was switched on again.
     Enable,
     /// A blocked call was let through.
     Allow,
@@ -84,7 +84,7 @@ impl Action {
         Writer::default().append(store, &action)
     }
 
-    /// The action in a line of the log, if that is one.
+    /// Parses a line of the log. Returns `None` if it is not an action.
     pub fn parse(line: &[u8]) -> Option<Self> {
         serde_json::from_slice(line).ok()
     }

@@ -16,7 +16,8 @@ use crate::{Context, Plan, ToolCall};
 /// The most bytes that are kept of an input. Each text gets half of what is left, so that a long
 /// one leaves room for those after it.
 const INPUT: usize = 4096;
-/// What each value takes of that besides its text, which bounds their number and their depth.
+/// The bytes of [`INPUT`] charged for each JSON value on top of its text. This limits how many
+/// values are kept, and how deeply they nest.
 const OVERHEAD: usize = 40;
 /// The most bytes that are kept of a reason, an error or a hook's stderr.
 const MESSAGE: usize = 1024;
@@ -35,7 +36,8 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
-    /// One that also knows the secrets which the agent can reach, and the passwords in `call`.
+    /// An excerpt that also redacts the secrets which the agent can reach, and the passwords in
+    /// `call`.
     #[cfg_attr(not(feature = "builtins"), expect(unused_variables))]
     pub fn new(plan: &Plan, cx: &Context, call: Option<&ToolCall>) -> Self {
         Self {
@@ -51,7 +53,7 @@ impl Excerpt {
             if !self.take_room() {
                 break;
             }
-            // In `{"name": "API_KEY", "value": …}` it is the name that tells a secret.
+            // In `{"name": "API_KEY", "value": …}`, `name` marks the value as a secret.
             let name = (key == "value").then(|| json::text(object, "name")).flatten();
             let short_key = self.of_text(None, key).into_owned();
             kept.insert(short_key, self.of_value(name.unwrap_or(key), value));
@@ -92,7 +94,7 @@ impl Excerpt {
                 break;
             }
             kept.push(self.of_value(option.unwrap_or(key), item));
-            // In `["--password", …]` it is the option.
+            // In `["--password", …]`, the option marks the next item as a secret.
             option = item.as_str().filter(|word| word.starts_with("--") && word.len() < 64);
         }
         kept.into()
@@ -115,7 +117,8 @@ impl Excerpt {
         self.message(text, text.ceil_char_boundary(text.len().saturating_sub(MESSAGE))..text.len())
     }
 
-    /// A hook's name, which is of use even where there is no redactor.
+    /// A hook's name, redacted if possible. Unlike other text, it is kept in a build without a
+    /// redactor.
     pub fn name<'t>(&self, text: &'t str) -> Cow<'t, str> {
         if cfg!(feature = "builtins") { self.start(text) } else { text.into() }
     }

@@ -30,7 +30,8 @@ pub(super) fn numbers(dir: &Path) -> io::Result<Vec<u64>> {
     Ok(numbers)
 }
 
-/// Gives the current file its number if it is full, unless another process is just doing that.
+/// Renames the current file to the next number if it is full, and deletes the oldest files beyond
+/// [`FILES_KEPT`]. Does nothing if another process is already rotating.
 pub(super) fn rotate(dir: &Path) -> io::Result<()> {
     let Some(_lock) = Lock::if_free(&dir.join("lock"))? else { return Ok(()) };
     if fs::metadata(current(dir))?.len() < FILE_SIZE {

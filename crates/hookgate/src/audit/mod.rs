@@ -1,9 +1,9 @@
 //! The audit log: one [`Record`] for each event and one [`Action`] for each change that the user
 //! makes, as JSON Lines in `~/.hookgate/log/`.
 //!
-//! Writing is on the way of every event, so it takes no lock and waits for no disk: a record is one
-//! append, which the system keeps whole among those of other processes. A record that cannot be
-//! written is lost, and never changes a verdict.
+//! Every event writes to the log, so writing takes no lock and does not sync to disk. A record is a
+//! single append, which the operating system does not interleave with those of other processes. A
+//! record that cannot be written is lost, and never changes a verdict.
 //!
 //! ```
 //! use hookgate::audit::{Reader, Record};

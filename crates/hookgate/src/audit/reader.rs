@@ -13,18 +13,18 @@ use hookgate_platform::fs::if_present;
 use super::files;
 use crate::{At, Error, Store};
 
-/// How much is read at a time. No record is as long.
+/// How many bytes are read at a time. Every record is shorter than this.
 const BATCH_SIZE: usize = 1 << 20;
 
 /// The log, from its oldest record. After its end, a later `next` gives what has been added since.
 #[derive(Debug)]
 pub struct Reader {
     dir: PathBuf,
-    /// What is left to read. The last file stays, as it may grow.
+    /// The files that are left to read. The last one stays open at its end, as it may still grow.
     files: VecDeque<File>,
     /// The number of the newest full file that has been opened.
     newest: u64,
-    /// Whether the last of `files` was the current file then.
+    /// Whether the last of `files` was `audit.jsonl`, the file being written, when it was opened.
     has_current: bool,
     /// The start of a line whose end has not been read yet.
     rest: Vec<u8>,
@@ -46,12 +46,13 @@ impl Reader {
         Ok(reader)
     }
 
-    /// Tells whether there were any.
+    /// Opens the log files that have appeared since the last call. Returns whether there were any.
     fn open_new_files(&mut self) -> io::Result<bool> {
         loop {
             let numbers = files::numbers(&self.dir)?;
             let mut new = numbers.iter().filter(|&&number| number > self.newest);
-            // The first of them is the file that we opened as the current one.
+            // Skip the first newly numbered file: it is the former `audit.jsonl`, which is already
+            // open.
             if self.has_current && new.next().is_none() {
                 return Ok(false);
             }

@@ -1,4 +1,4 @@
-//! What the log keeps of an event. A field that has nothing to say is left out.
+//! The audit log's record of an event. Optional fields are left out of the JSON when empty.
 
 use std::borrow::Cow;
 use std::env;
@@ -20,8 +20,8 @@ const NAME: usize = 256;
 /// The most bytes that are kept of a path.
 const PATH: usize = 4096;
 
-/// One event, and what the hooks said to it. A reader that has no use for inputs saves their
-/// parsing with [`serde::de::IgnoredAny`] as `Input`.
+/// One event, and what the hooks said to it. To skip parsing the `input` field, use
+/// [`serde::de::IgnoredAny`] as `Input`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record<'a, Input = Value> {
@@ -48,10 +48,10 @@ pub struct Record<'a, Input = Value> {
     /// The agent's project folder.
     #[serde(borrow)]
     pub workspace: Cow<'a, str>,
-    /// The folder that its tools worked in, if that was another.
+    /// The tools' working folder, if it differs from `workspace`.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub cwd: Cow<'a, str>,
-    /// The state of a workspace whose files did not run as they were.
+    /// The worst trust state among the workspaces, if one was untrusted, changed or damaged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trust: Option<State>,
     /// The event.
@@ -108,7 +108,7 @@ pub struct HookRecord<'a> {
     /// The hook's name.
     #[serde(borrow)]
     pub name: Cow<'a, str>,
-    /// What its answer or its failure came to.
+    /// The verdict that resulted from its answer or its failure.
     pub verdict: Said,
     /// Whether it said that the call may skip the permission prompt.
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -121,7 +121,7 @@ pub struct HookRecord<'a> {
     /// Why it failed, or why its answer was dropped.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub error: Cow<'a, str>,
-    /// The end of what it printed for people.
+    /// The end of its standard error.
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub stderr: Cow<'a, str>,
 }
@@ -169,7 +169,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// The record of an event of which only the kind is known.
+    /// A record with no tool or input, for an event that was refused before hooks saw it.
     pub(crate) fn bare(
         id: &'a str,
         cx: &'a Context,
@@ -232,7 +232,7 @@ pub(crate) fn new_id() -> String {
 }
 
 impl<'a> HookRecord<'a> {
-    /// Whether the hook failed. One whose modify was dropped has an error too.
+    /// Whether the hook failed. A modify that was dropped also sets `error`, but is not a failure.
     pub fn has_failed(&self) -> bool {
         !self.error.is_empty() && self.verdict != Said::Modify
     }
@@ -240,7 +240,8 @@ impl<'a> HookRecord<'a> {
     fn new(step: &'a Step, excerpt: &Excerpt) -> Self {
         Self {
             name: match step.source {
-                // A hook without a script is named after its command, and a rule after its text.
+                // These names can hold a secret: a hook without a script is named after its
+                // command, and a rule after its text.
                 Source::Claude | Source::Ai4j | Source::Rule => excerpt.name(&step.hook),
                 _ => shorten(&step.hook, NAME),
             },
@@ -254,7 +255,7 @@ impl<'a> HookRecord<'a> {
     }
 }
 
-/// Times in UTC, which takes no time-zone database.
+/// Serializes times as RFC 3339 in UTC, which needs no time-zone database.
 pub(super) mod rfc3339 {
     use std::time::{SystemTime, UNIX_EPOCH};
 

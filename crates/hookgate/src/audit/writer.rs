@@ -12,10 +12,10 @@ use serde::Serialize;
 use super::{FILE_SIZE, files};
 use crate::Store;
 
-/// How long the file is held before it is looked up again, in case the user has deleted it.
+/// How long the file stays open before it is reopened, in case the user has deleted it.
 const HELD: Duration = Duration::from_secs(1);
 
-/// One session's end of the log. It keeps the file open between events.
+/// Appends one session's records to the log. It keeps the file open between events.
 #[derive(Debug, Default)]
 pub(crate) struct Writer(Mutex<Option<Open>>);
 
@@ -23,13 +23,13 @@ pub(crate) struct Writer(Mutex<Option<Open>>);
 struct Open {
     file: File,
     since: Instant,
-    /// Where our own last record ended.
+    /// The file offset at which this writer's last record ended.
     end: u64,
 }
 
 impl Writer {
     pub fn append(&self, store: &Store, record: &impl Serialize) -> io::Result<()> {
-        // The first line feed is written only to end a line that was torn.
+        // The leading line feed is written only if the file ends in an incomplete line.
         let mut line = Vec::with_capacity(1024);
         line.push(b'\n');
         serde_json::to_writer(&mut line, record)?;
@@ -41,7 +41,7 @@ impl Writer {
             None => Open::current(&store.log())?,
         };
         let mut size = open.seek_last_byte();
-        // A file that another process has rotated away is full too, so nothing is written to it.
+        // This also catches a file that another process has already rotated, since it is full too.
         if size >= FILE_SIZE {
             _ = files::rotate(&store.log());
             open = Open::current(&store.log())?;
@@ -63,7 +63,7 @@ impl Open {
         Ok(Self { file, since: Instant::now(), end: 0 })
     }
 
-    /// Gives the file's size. An empty one has no last byte.
+    /// Seeks to the last byte and returns the file's size, or 0 if the file is empty.
     fn seek_last_byte(&mut self) -> u64 {
         self.file.seek(SeekFrom::End(-1)).map_or(0, |at| at + 1)
     }

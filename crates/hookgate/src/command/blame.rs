@@ -1,4 +1,4 @@
-//! Whose code an exception in a hook's standard error is about.
+//! Decides whether an exception in a hook's stderr comes from the hook or from the project's code.
 //!
 //! A hook that crashes has failed, which blocks. But a hook that compiles or tests the project also
 //! prints exceptions, and has only reported an error. The files that the report names tell them apart.
@@ -23,8 +23,9 @@ pub(super) struct Suspect<'a> {
 }
 
 impl Suspect<'_> {
-    /// Whether the report in `stderr` is about the project's code. Before a tool a missed crash would
-    /// let a call through, so there it has to be about the very file that the call names.
+    /// Whether the exception in `stderr` is about the project's code, so the hook did not crash.
+    /// Before a tool runs, overlooking a crash would let the call through. So except at
+    /// `PostToolUse`, the report must name a file that the call names, and none of the hook's own.
     pub fn only_reported(&self, stderr: &str) -> bool {
         let files = files_in_crash_report(stderr).map(|file| fold(&self.dir.join(file)));
         let (own, others): (Vec<_>, Vec<_>) = files.partition(|file| self.is_own(file));
@@ -37,7 +38,8 @@ impl Suspect<'_> {
         }
     }
 
-    /// A script may run from its approved copy, so it is known by its name.
+    /// Whether `file` is the hook's own code. Scripts are compared by file name, not by path,
+    /// because a script may run from its approved copy.
     fn is_own(&self, file: &Path) -> bool {
         self.scripts.iter().any(|script| script.file_name() == file.file_name())
             || is_in_hook_folder(&file.to_string_lossy())

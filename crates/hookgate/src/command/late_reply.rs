@@ -1,5 +1,5 @@
-//! The replies of `async` hooks. Such a hook outlives the event that started it, so it prints into a
-//! file, and a later event of the session hands on its context and its message.
+//! The replies of `async` hooks. Such a hook outlives the event that started it, so its stdout goes
+//! to a file. A later event of the session reads the file and delivers its context and message.
 
 use std::fs::{self, File, OpenOptions};
 use std::path::{Path, PathBuf};
@@ -13,14 +13,15 @@ use hookgate_platform::fs::{open_private, read_text, remove_older_than};
 
 use crate::{Context, Effects, Store};
 
-/// Longer than any hook runs.
+/// How long uncollected replies are kept. This is longer than any hook runs.
 const KEPT: Duration = Duration::from_secs(24 * 3600);
 
 fn folder(store: &Store, cx: &Context) -> PathBuf {
     store.late_replies().join(digest::key([&*cx.agent, &cx.session].join("\0")))
 }
 
-/// Where a hook that starts now is to print. The file is locked for as long as the hook has it open.
+/// Creates the file for an `async` hook's stdout. It stays locked while the hook has it open, which
+/// tells [`collect`] that the hook has not finished.
 pub(super) fn destination(store: &Store, cx: &Context) -> Stdio {
     let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
     let path = folder(store, cx).join(format!("{now}-{}", fastrand::u32(..)));
@@ -45,13 +46,13 @@ pub(crate) fn collect(store: &Store, cx: &Context, effects: &mut Effects) {
 fn take_if_finished(path: &Path) -> Option<Reply> {
     File::open(path).ok()?.try_lock().ok()?;
     let output = read_text(path);
-    // Of two events at once, the one that removes the file has the reply.
+    // If two events get here at once, only the one that removes the file delivers the reply.
     fs::remove_file(path).ok()?;
     let reply = find_reply(&output.ok()??, &["hookSpecificOutput", "systemMessage"]).ok()??;
     serde_json::from_value(reply.into()).ok()
 }
 
-/// Forgets the replies of sessions that have ended.
+/// Deletes the replies that are older than [`KEPT`].
 pub(crate) fn sweep(store: &Store) {
     remove_older_than(&store.late_replies(), KEPT);
 }

@@ -1,4 +1,4 @@
-//! Command hooks: from an [`Entry`] to a link of the chain that runs a process.
+//! Command hooks: turns an [`Entry`] of a config into a hook that runs a process.
 
 mod blame;
 pub(crate) mod late_reply;
@@ -30,7 +30,7 @@ use crate::{Context, EventKind, Failure, Handler, Hook, Run, Source, Store, Tool
 /// How much more than its input a hook may print on each stream. It may echo a large result.
 const OUTPUT_LIMIT: usize = 16 << 20;
 
-/// Where a command hook runs, and on whose authority.
+/// Who owns a command hook, and the folder that it runs in.
 pub(crate) enum Site {
     /// The organisation's hook, in the project folder.
     Organisation(PathBuf),
@@ -81,7 +81,7 @@ struct Process {
 }
 
 impl Process {
-    /// `command` with its folder and its variables.
+    /// Sets the working folder and the environment variables of `command`.
     fn prepared(&self, mut command: Command, launch: &Launch<'_>) -> Command {
         let dir = self.site.dir();
         command.current_dir(dir).env("PWD", dir).env("CLAUDE_PROJECT_DIR", dir);
@@ -101,11 +101,12 @@ impl Process {
         command
     }
 
-    /// Whether Python could load a file of the folder in place of the module that the hook means. A
-    /// pinned module that is run with `-m` is the one that it means.
+    /// Whether Python could import a file from the working folder in place of the module that the
+    /// hook intends. An approved workspace file that is run with `-m` is intended, and does not
+    /// count.
     fn may_import_by_accident(&self, line: &str) -> bool {
         let (dir, is_bare) = (self.site.dir(), python::is_started_bare(line));
-        // The script of a plain command is one of its words, which spares the analysis.
+        // In a command of plain words the script is one of the words, so skip the shell analysis.
         if !is_bare && let Some(words) = hookgate_shell::plain_words(line) {
             return words.iter().any(|word| python::is_started_bare_by(&dir.join(word)));
         }
@@ -117,8 +118,9 @@ impl Process {
             || files.iter().any(|file| python::is_started_bare_by(&file.path))
     }
 
-    /// A shell exits 2 when it cannot parse a script, which would read as a block. It is one if the
-    /// script is another than the hook's, as for a hook that runs `bash -n`.
+    /// Returns the shell's message if the hook's own script has a syntax error. A shell then exits
+    /// with 2, which would otherwise be read as a block. An error in another script, as from a hook
+    /// that runs `bash -n`, stays a block.
     fn own_syntax_error(&self, line: &str, output: &process::Output) -> Option<String> {
         let stderr = str::from_utf8(&output.stderr).ok().filter(|_| output.code == 2)?;
         let complaint = stderr.lines().rev().take(2).find(|it| it.contains("yntax error"))?;
@@ -138,8 +140,9 @@ impl Process {
             .only_reported(&String::from_utf8_lossy(stderr))
     }
 
-    /// Provides the files that Claude Code has for a hook and other agents do not, since scripts die
-    /// without them. Gives the one for `CLAUDE_ENV_FILE`, which lasts until it is dropped.
+    /// Creates the transcript and environment files that Claude Code gives a hook and other agents
+    /// do not, since scripts fail without them. Returns the file for `CLAUDE_ENV_FILE`, which is
+    /// deleted when dropped.
     fn imitate_claude_code(&self, launch: &mut Launch<'_>, cx: &Context) -> Option<TempPath> {
         const ENV_FILE: &str = "CLAUDE_ENV_FILE";
         if self.entry.source != Source::Claude {
@@ -185,7 +188,8 @@ impl Process {
         }
         let limits = Limits { time, output: OUTPUT_LIMIT + 2 * stdin.len() };
         match self.direct(launch).map(|command| process::run(command, stdin, limits)) {
-            // The shell runs a script that has no `#!`, and says why it cannot run anything else.
+            // Fall back to the shell. It can run a script that has no `#!`, and it prints a useful
+            // error for anything else that cannot start.
             None | Some(Err(process::Error::Start(_))) => {
                 process::run(process::isolated(shell(), launch.isolation), stdin, limits)
             }

@@ -1,7 +1,7 @@
 //! What a command hook is called.
 //!
-//! Neither format has names, and `hookgate disable` needs one that is short, needs no quotes, and
-//! does not move to another hook when the list changes.
+//! Neither config format gives hooks a name. `hookgate disable` needs one that is short, needs no
+//! quotes, and does not move to another hook when the list changes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,8 +9,9 @@ use std::sync::Arc;
 use crate::config::Entry;
 use crate::digest;
 
-/// The name of each entry of one scope: that of its script, or else of its program with a few digits
-/// that stand for the whole command. Different commands of one event never share a name.
+/// Names each entry of one scope after its script. If it has no script, or a different command of
+/// the same event uses that name too, the name is the script's or program's plus a short hash of
+/// the whole command.
 pub(crate) fn names(entries: &[Arc<Entry>]) -> Vec<String> {
     let scripts: Vec<_> = entries.iter().map(|entry| words(entry).find_map(script_name)).collect();
     let mut sole_user = BTreeMap::new();
@@ -38,7 +39,7 @@ pub(crate) fn names(entries: &[Arc<Entry>]) -> Vec<String> {
     entries.iter().zip(entries.iter().zip(&scripts).map(name)).map(in_plugin).collect()
 }
 
-/// The first few words, which is where a script is named.
+/// The first few words of the command, up to any redirection. The script's name is among them.
 fn words(entry: &Entry) -> impl Iterator<Item = &str> {
     let words =
         entry.command.split_whitespace().chain(entry.args.iter().flatten().map(String::as_str));

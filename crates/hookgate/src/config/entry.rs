@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{EventKind, Matcher, OnFailure, Source};
 
-/// One command hook. This is what trust pins, so comments and layout are not part of it.
+/// One command hook. Trust records store this parsed form, so changing a config's comments or
+/// layout needs no new approval.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// Its format: [`Source::Claude`] or [`Source::Ai4j`].
@@ -40,7 +41,7 @@ pub struct Entry {
     /// What its failure does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub on_failure: Option<OnFailure>,
-    /// Whether it runs in the background, where it has no say.
+    /// Whether it runs in the background (`async`), where it cannot affect the verdict.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub background: bool,
     /// The rule that a call has to match.
@@ -84,7 +85,7 @@ impl Entry {
         }
     }
 
-    /// The shell line that does what it does when it runs in `dir`.
+    /// The shell line that is equivalent to running this hook in `dir`.
     pub fn line(&self, dir: &Path) -> Cow<'_, str> {
         let Some(args) = &self.args else {
             let command = self.with_plugin_root(&self.command, dir);
@@ -105,14 +106,15 @@ impl Entry {
         [&self.command].into_iter().chain(args).map(word).collect::<Vec<_>>().join(" ").into()
     }
 
-    /// `text` with the plugin's folder written out, as Claude Code does even inside single quotes. A
-    /// folder whose name a shell could take for code is left to the variable.
+    /// Replaces `$CLAUDE_PLUGIN_ROOT` in `text` with the plugin's folder, as Claude Code does even
+    /// inside single quotes. A path with characters that a shell could interpret is not pasted into
+    /// a shell line; a variable stands for it there.
     fn with_plugin_root<'a>(&self, text: &'a str, dir: &Path) -> Cow<'a, str> {
         let Some(folder) = &self.plugin else { return text.into() };
         let mut root = dir.join(folder).to_string_lossy().replace(MAIN_SEPARATOR, "/");
         let is_plain = root.chars().all(|c| c.is_alphanumeric() || " /._-+@:".contains(c));
         if !is_plain && self.args.is_none() {
-            // Trust has to see which of a workspace's files the command runs.
+            // Spell out the relative part, so that the trust check sees which workspace files run.
             let Some(folder) = folder.to_str().filter(|_| folder.is_relative()) else {
                 return text.into();
             };
@@ -169,7 +171,8 @@ impl Entry {
             return Some(format!("`match` is one exact name, so `{}` never matches", self.matcher));
         }
         let matcher = self.to_matcher();
-        // `Bash(git *)` is how Claude Code writes a permission, and a regular expression too.
+        // `Bash(git *)` is Claude Code's permission syntax. As a matcher it is a valid regular
+        // expression that never matches.
         if let Some((tool, _)) = self.matcher.split_once('(')
             && own.find(tool).is_some()
             && !matcher.matches(tool)
@@ -187,7 +190,7 @@ impl Entry {
             let similar =
                 own.tools.iter().map(|row| row.name).filter(|it| it.len().abs_diff(name.len()) < 2);
             let meant = synonym.map(|row| row.name).or_else(|| did_you_mean(name, similar))?;
-            // `Bash|bash` covers two hosts on purpose.
+            // Do not warn about `Bash|bash`, which lists two agents' names for the tool on purpose.
             (!matcher.matches(meant))
                 .then(|| format!("this format has no tool `{name}`; did you mean `{meant}`?"))
         })
@@ -202,7 +205,7 @@ pub(super) fn matcher(source: Source, text: &str) -> Matcher {
     }
 }
 
-/// All of the entry on one line, inert.
+/// Shows the whole entry on one line, with control characters escaped.
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.event_name())?;

@@ -1,4 +1,4 @@
-//! The `hooks` object of either file: lists under the names of events.
+//! Parses the `hooks` object of `hooks.json` or `workspace.json`, which maps event names to lists.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -12,13 +12,13 @@ use serde_json::Value;
 use crate::json::Object;
 use crate::{EventKind, Source};
 
-/// What a format lists under an event.
+/// An item in an event's list: a matcher group in Claude Code's format, or a command in AI4J's.
 pub(super) trait Listed {
     /// The format, whose names for the events apply.
     const SOURCE: Source;
 }
 
-/// Unlike a map, this keeps both lists of an event that is written twice.
+/// The parsed `hooks` object. Unlike a map, it keeps both lists if an event's key appears twice.
 pub(super) struct Events<T> {
     pub items: Vec<(&'static str, EventKind, T)>,
     pub faults: Vec<String>,

@@ -93,12 +93,13 @@ impl Config {
             Source::Ai4j => from_jsonc::<ai4j::File>(path, &text)?.into_config(),
             _ => from_jsonc::<claude::File>(path, &text)?.into_config(&text),
         };
-        // Moving one event's list above another's changes nothing.
+        // Sort by event, so that reordering the events in the file gives the same config.
         config.entries.sort_by_key(|entry| entry.event);
         Ok(config)
     }
 
-    /// Names each key that is not among the `known` ones of the object at `place`.
+    /// Adds a fault for each key in `unknown`, suggesting a similar `known` key. `place` starts the
+    /// message.
     fn name_unknown(&mut self, place: &str, unknown: &Object, known: &[&str]) {
         for key in unknown.keys() {
             let hint = suggestion(key, known.iter().copied());
@@ -107,7 +108,7 @@ impl Config {
     }
 }
 
-/// Reads the text of the file at `path`, with its comments. An empty one declares nothing.
+/// Parses `text`, the content of `path`, as JSON with comments. An empty file gives the default.
 ///
 /// # Errors
 /// With the line and column of what does not parse.

@@ -8,7 +8,8 @@ use hookgate_modules::{Folders, Reader};
 use super::{Config, Entry};
 use crate::{Error, Source};
 
-/// Those of the plugins in the `folders` of `root`. Each entry's plugin is relative to `root`.
+/// Reads the command hooks of the plugins installed under `root`. Each entry's `plugin` path is
+/// relative to `root`.
 pub(crate) fn plugin_entries(
     reader: &mut dyn Reader,
     root: &Path,

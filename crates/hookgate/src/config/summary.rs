@@ -11,13 +11,14 @@ use super::Entry;
 use super::entry::matcher;
 use crate::{EventKind, EventRef, Source};
 
-/// A scope's settings and rules, and just enough of its hooks to tell whether they have to be read.
-/// It is cached, and most events concern none of the hooks, however many there are.
+/// A scope's settings and rules, and the events and matchers of its hooks. This is cached, so that
+/// an event which matches no hook, as most do, need not load the hooks themselves.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Summary {
     pub builtins: Builtins,
     pub permissions: Arc<Permissions>,
-    /// Which events a module wants is known only once it is loaded.
+    /// Whether the scope has modules. Their events are unknown until they load, so any event may
+    /// match.
     has_modules: bool,
     /// Each distinct event, format and matcher of its command hooks.
     triggers: Vec<(EventKind, Source, String)>,

@@ -1,4 +1,4 @@
-//! The built-ins, and what `protect` has to guard for the library.
+//! Adds the built-ins to a plan, and lists the paths that `protect` has to guard.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,7 +20,8 @@ pub(crate) use hookgate_builtins::faults;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct PlannedUndo {
-    /// Its name and whether it runs. This hook is never run.
+    /// Its name and whether it is on. The hook inside is a placeholder for listings, and never
+    /// runs.
     pub planned: Planned,
     /// The limits for its store.
     pub limits: settings::Undo,
@@ -34,8 +35,9 @@ impl PlannedUndo {
 }
 
 impl Planner<'_> {
-    /// Adds the built-ins that the organisation switches on, with its options alone, and then those of
-    /// the user and the workspaces. So nothing of theirs can loosen the former.
+    /// Adds the built-ins that the organisation switches on, with only the organisation's options,
+    /// and then those of the user and the workspaces. They are separate hooks, so no user or
+    /// workspace setting can loosen the organisation's.
     pub(super) fn add_builtins(
         &mut self,
         layers: &[Layer; 2],
@@ -103,13 +105,14 @@ fn guarded(setup: &Setup, layers: &[Layer], workspaces: &[Workspace]) -> FindGua
         let mut paths = vec![store.dir().into(), store.hooks_file(), store.ai4j_trust_list()];
         paths.push(store.organisation().into());
         paths.extend_from_slice(&imports);
-        // Cut off from its repository, a worktree would lose the hooks that it inherits.
+        // Guard a git worktree's link to its repository. Without it, the worktree would lose the
+        // hooks that it inherits.
         paths.extend(heirs.iter().flat_map(|root| crate::trust::Place::ties(root)));
         for folder in hookgate_modules::Folders::USER.modules.iter().map(|it| home.join(it)) {
             add_links(&folder, 1, &mut paths);
             paths.push(folder);
         }
-        // Most users have no such file, which this tells with one system call.
+        // Most users have no `hooks.json`, and checking that first costs only one system call.
         let entries =
             store.hooks_file().exists().then(|| super::layer::entries(&Scope::User, &store).ok());
         for entry in entries.flatten().unwrap_or_default() {
@@ -148,8 +151,8 @@ fn hooks(
     hooks
 }
 
-/// Adds the links in `folder` and `depth` levels below it, such as a dotfiles manager makes. What
-/// they lead to is the user's hooks too.
+/// Adds the symlinks in `folder` and `depth` levels below it, such as a dotfiles manager makes.
+/// Their targets are the user's hooks too, and need the same protection.
 fn add_links(folder: &std::path::Path, depth: usize, paths: &mut Vec<PathBuf>) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         match entry.file_type() {
@@ -165,7 +168,7 @@ pub(crate) fn faults(_: &Builtins) -> Vec<String> {
     Vec::new()
 }
 
-/// A built-in that a config asks for, and that this build lacks, has failed.
+/// Without the `builtins` feature, a built-in that a config switches on becomes a failing hook.
 #[cfg(not(feature = "builtins"))]
 fn hooks(
     _: &mut Plan,

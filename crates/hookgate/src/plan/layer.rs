@@ -23,7 +23,7 @@ pub(super) struct Layer {
     pub imports: Vec<PathBuf>,
 }
 
-/// What every event has to know of a `hooks.json`.
+/// The parts of a `hooks.json` that every event needs, without the command hooks themselves.
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Surveyed {
     summary: Summary,
@@ -46,8 +46,8 @@ impl Layer {
         Self { scope: Scope::User, config, modules, imports: imports.unwrap_or_default() }
     }
 
-    /// The file is read anew for each event, since the cache is the user's to change. Its faults are
-    /// not the user's to mend, so only a listing looks for them.
+    /// Reads the organisation's file afresh for each event, because the user could tamper with a
+    /// cached copy. The user cannot fix its faults, so they are collected only for a listing.
     fn of_organisation(store: &Store, is_listing: bool) -> Self {
         let scope = Scope::Organisation;
         if !may_exist(store.organisation()) {
@@ -111,7 +111,7 @@ impl<'a> Files<'a> {
         Self { config: scope.hooks_file(store), root, folders }
     }
 
-    /// Plugins may have command hooks too.
+    /// Whether there may be a `hooks.json`, or plugins, which can declare command hooks too.
     fn may_have_config(&self) -> bool {
         may_exist(&self.config) || self.folders.has_plugins(self.root)
     }
@@ -143,7 +143,7 @@ impl<'a> Files<'a> {
             }
             None => Config::default(),
         };
-        // These hooks run in the project folder, from where a relative path would lead astray.
+        // Make plugin paths absolute, because these hooks run in the project folder, not in `root`.
         let absolute =
             |entry: Entry| Entry { plugin: entry.plugin.map(|it| root.join(it)), ..entry };
         config.entries.extend(plugin_entries(probe, root, *folders)?.into_iter().map(absolute));
@@ -151,7 +151,8 @@ impl<'a> Files<'a> {
     }
 }
 
-/// What cannot be looked at may hold guards, and so does not count as absent.
+/// Whether `path` exists or cannot be checked. An inaccessible path may hold guards, so it must not
+/// count as absent.
 fn may_exist(path: &Path) -> bool {
     !matches!(if_present(fs::symlink_metadata(path)), Ok(None))
 }

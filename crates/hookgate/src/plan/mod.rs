@@ -28,7 +28,7 @@ use crate::setup::Setup;
 use crate::trust::{Approved, Capture, State, Version, Workspace, required_trust};
 use crate::{Diagnostic, Disabled, EventKind, EventRef, Failure, Handler, Hook, Source};
 
-/// The hooks that apply, and what was found on the way to them.
+/// The hooks that apply, with the workspaces and config problems found while collecting them.
 #[derive(Debug, Default)]
 pub struct Plan {
     /// The hooks in running order, those that do not run included.
@@ -45,10 +45,11 @@ pub struct Plan {
     pub all_disabled: bool,
     /// The workers of its modules and plugins.
     workers: WorkersInUse,
-    /// The `redact` of each layer of settings, whether it runs or not. The log is redacted with them.
+    /// The `redact` settings of each layer, even where `redact` is off. The log is redacted with
+    /// them.
     #[cfg(feature = "builtins")]
     pub(crate) redact: Vec<Arc<hookgate_builtins::Redact>>,
-    /// Whether any file had a part in it. If one did, it may be out of date by the next event.
+    /// Whether any file went into this plan. If so, it may be out of date by the next event.
     pub(crate) is_from_files: bool,
 }
 
@@ -79,7 +80,8 @@ impl Plan {
         let is_from_files =
             !(layers.iter().all(Layer::is_empty) && workspaces.is_empty() && disabled.is_empty());
 
-        // It is all scopes or none, since one hook can rename a call to what another's matcher takes.
+        // Load the hooks of all scopes or of none: one hook can change a call's tool, so that
+        // another scope's hook then matches it.
         let is_needed = match purpose {
             Purpose::Listing => true,
             Purpose::Running(event) => {
@@ -115,13 +117,13 @@ impl Plan {
         Self { workspaces, is_from_files, all_disabled: disabled.all, ..plan }
     }
 
-    /// All that has a name: the hooks, and then the rules and `undo`.
+    /// Everything that can be listed or disabled by name: the hooks, then the rules, then `undo`.
     pub fn named(&self) -> impl Iterator<Item = &Planned> + Clone {
         let rules = self.rules.iter().map(|rule| &rule.planned);
         self.hooks.iter().chain(rules).chain(self.undo.iter().map(|undo| &undo.planned))
     }
 
-    /// The hooks that run. A [`Step`](crate::Step)'s index counts these.
+    /// The hooks that run. A [`Step`](crate::Step)'s `index` is a position in this sequence.
     pub fn running(&self) -> impl Iterator<Item = &Planned> {
         self.hooks.iter().filter(|planned| planned.standing == Standing::Active)
     }
@@ -197,7 +199,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Lists what the files in place have and the approved version has not.
+    /// Lists as unapproved the hooks and rules that are in the current files but not in `approved`.
     fn add_waiting(&mut self, mut present: Version, approved: &Version, root: &Arc<Path>) {
         let scope = Scope::Workspace(root.clone());
         present.entries.retain(|entry| !approved.entries.contains(entry));
@@ -210,7 +212,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Without a `site`, the hooks are only there to be listed.
+    /// Adds command hooks. Without a `site` they are unapproved: they are listed, and never run.
     fn add_commands(&mut self, entries: &[Arc<Entry>], scope: &Scope, site: Option<Site>) {
         let batch = self.plan.hooks.len();
         let site = site.map(Arc::new);
@@ -243,7 +245,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Stands in for hooks that cannot be known, and so may have been guards.
+    /// Adds failing hooks in place of a source that cannot be read. It may have held guards, so
+    /// events are blocked rather than let through.
     fn add_broken(&mut self, name: &str, scope: &Scope, file: &Path, failure: &Failure) {
         for event in EventKind::ALL.iter().copied().filter(|event| event.intercepts()) {
             let hook = Hook::new(name, Source::Builtin, Handler::on(event, failure.clone()));

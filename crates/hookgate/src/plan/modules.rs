@@ -1,7 +1,7 @@
 //! Modules and plugins in a plan.
 //!
-//! What hooks a module has shows only once it is loaded. So their places are kept while the plan is
-//! made, and all are filled at the end, once the workers have answered.
+//! A module's hooks are known only once it is loaded. So the planner reserves a position for each
+//! module, and fills them all at the end, once the workers have answered.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::setup::Setup;
 use crate::trust::{Probe, Workspace};
 use crate::{Diagnostic, Disabled, EventKind, Failure, Verdict};
 
-/// The places of modules and plugin hooks that have yet to be filled.
+/// The modules and plugins still to be loaded, and the positions reserved for their hooks.
 #[derive(Default)]
 pub(super) struct Places {
     sets: Vec<ModuleSet>,
@@ -21,15 +21,15 @@ pub(super) struct Places {
 }
 
 struct Place {
-    /// How many other hooks come before it. None for a user's or a workspace's plugin, which follows
-    /// all workspaces.
+    /// How many other hooks come before it. `None` for a user's or a workspace's plugin, which runs
+    /// after all workspaces' hooks.
     after: Option<usize>,
-    /// What is shown if it does not run.
+    /// The placeholder that is listed if the module is disabled or unapproved.
     stand_in: Planned,
 }
 
 impl Planner<'_> {
-    /// Keeps places for the modules of `set`. One that is disabled is not even loaded.
+    /// Reserves a position for each module of `set`. A disabled module is listed, but not loaded.
     pub(super) fn add_modules(&mut self, mut set: ModuleSet, scope: &Scope, disabled: &Disabled) {
         set.declarations.retain(|declaration| {
             let mut place = self.place(declaration, scope, &set.root);
@@ -57,7 +57,7 @@ impl Planner<'_> {
         Place { after: (!goes_last).then_some(self.plan.hooks.len()), stand_in }
     }
 
-    /// Loads the modules, and puts their hooks in the places kept.
+    /// Loads the modules, and inserts their hooks at the reserved positions.
     pub(super) fn fill_modules(&mut self) {
         let Places { sets, places } = std::mem::take(&mut self.modules);
         let mut loaded = Vec::new().into_iter();

@@ -1,4 +1,4 @@
-//! What the user should hear of a plan, once per session.
+//! The notices about a plan that the user sees once per session, such as which hooks are disabled.
 
 use std::collections::BTreeSet;
 
@@ -31,7 +31,8 @@ impl Plan {
         (!names.is_empty()).then(|| format!("hookgate: disabled here: {names}. {cure}"))
     }
 
-    /// A diagnostic quotes its file, and a stranger's words must reach neither user nor model.
+    /// Whether `diagnostic` is from an untrusted workspace. It quotes that workspace's files, so it
+    /// must not be passed on to the user or the model as a notice.
     fn is_unreviewed(&self, diagnostic: &Diagnostic) -> bool {
         let mut untrusted = self.workspaces.iter().filter(|it| it.state() == State::Untrusted);
         untrusted.any(|workspace| workspace.diagnostics().contains(diagnostic))

@@ -23,7 +23,7 @@ pub struct Planned {
     pub entry: Option<Arc<Entry>>,
 }
 
-/// Whose a hook is.
+/// Who owns a hook.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scope {
@@ -43,7 +43,7 @@ pub enum Scope {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
-    /// It does.
+    /// It runs.
     Active,
     /// The user has switched it off.
     Disabled,
@@ -69,7 +69,7 @@ impl Scope {
         }
     }
 
-    /// Whether `hookgate disable` and `hookgate allow` reach its hooks.
+    /// Whether the user can override its hooks with `hookgate disable` and `hookgate allow`.
     pub(crate) fn yields_to_user(&self) -> bool {
         match self {
             Self::User | Self::Workspace(_) | Self::Builtin => true,

@@ -20,7 +20,8 @@ pub struct PlannedRule {
     pub action: Action,
     /// The rule.
     pub rule: Rule,
-    /// Its name, where it comes from and whether it applies. This hook is never run.
+    /// Its name, origin and whether it applies. The hook inside is a placeholder for listings, and
+    /// never runs.
     pub planned: Planned,
 }
 
@@ -67,7 +68,8 @@ impl Planner<'_> {
         }
     }
 
-    /// The rules that are not disabled. A plan for running lists only the others, for its notice.
+    /// Returns a policy of the rules that are not disabled, and adds rules to `plan.rules`: all of
+    /// them for a listing, or else only those disabled by name, which the user gets a notice about.
     fn policy(&mut self, rules: &Arc<Permissions>, scope: &Scope, disabled: &Disabled) -> Policy {
         let are_all_off = disabled.covers_name(hookgate_rules::HOOK, scope);
         let is_off = |rule: &Rule| are_all_off || disabled.covers_name(rule.name(), scope);
@@ -101,8 +103,8 @@ impl Planner<'_> {
     }
 }
 
-/// Whether `hook` is of a scope that comes before `scope`. Plugins follow all scopes, but for
-/// the organisation's.
+/// Whether `hook` belongs to a scope that runs before `scope`. Plugins run after all scopes, except
+/// for the organisation's plugins.
 fn runs_before(hook: &Planned, scope: &Scope) -> bool {
     let is_outer = |inner: &Path| {
         hook.scope.workspace().is_none_or(|outer| outer != inner && inner.starts_with(outer))

@@ -1,5 +1,6 @@
-//! A hook runs in a folder that anyone may have filled, and Python takes its modules from there when
-//! it is started without a script. Such a hook gets the `sitecustomize.py` beside this file.
+//! Keeps a project's files from shadowing the modules that a hook's Python imports. Started without
+//! a script, Python looks for modules in the working folder first, and that folder is untrusted.
+//! Such a hook gets the `sitecustomize.py` beside this file, which prevents that.
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -18,7 +19,7 @@ const SCRIPT_LIMIT: u64 = 1 << 20;
 
 /// Whether a line of shell may start Python with no script, as with `-c`, `-m` or a pipe.
 pub(crate) fn is_started_bare(line: &str) -> bool {
-    // This is asked of each line of every hook's script.
+    // A quick check first, because this runs on every line of every hook's script.
     if !line.contains("python") && !line.contains("PY") {
         return false;
     }
@@ -34,14 +35,14 @@ pub(crate) fn is_started_bare(line: &str) -> bool {
     false
 }
 
-/// Whether `word` has the program's name or a variable for it, and not only `python-lint.sh`.
+/// Whether `word` names Python or a variable such as `$PYTHON`. `python-lint.sh` does not count.
 fn is_python(word: &str) -> bool {
     let goes_on = |c: char| c.is_ascii_alphabetic() || "-_/".contains(c);
     let mut names = ["python", "$PYTHON", "{PYTHON", "$PY", "{PY"].into_iter();
     names.any(|name| word.rsplit_once(name).is_some_and(|(_, rest)| !rest.starts_with(goes_on)))
 }
 
-/// Whether any line of `script` does, or reads in another script that might.
+/// Whether a line of `script` may start Python with no script, or sources a file that might.
 pub(crate) fn is_started_bare_by(script: &Path) -> bool {
     let Some(Ok(file)) = script.is_file().then(|| File::open(script)) else { return false };
     let lines = BufReader::new(file.take(SCRIPT_LIMIT)).split(b'\n').map_while(Result::ok);
@@ -52,8 +53,8 @@ pub(crate) fn is_started_bare_by(script: &Path) -> bool {
     })
 }
 
-/// `line`, with `cache` as the folder for bytecode wherever it starts a Python that ignores the
-/// environment: with `-E` or `-I`, or under `env -i`.
+/// Adds `-X pycache_prefix=CACHE` wherever `line` starts a Python that ignores environment
+/// variables (with `-E` or `-I`, or under `env -i`), so that its bytecode still goes to `cache`.
 pub(crate) fn with_bytecode_in<'a>(line: Cow<'a, str>, cache: &Path) -> Cow<'a, str> {
     let is_short_option = |word: &&str| word.starts_with('-') && !word.starts_with("--");
     let option = format!("pycache_prefix={}", cache.display());
@@ -71,7 +72,8 @@ pub(crate) fn with_bytecode_in<'a>(line: Cow<'a, str>, cache: &Path) -> Cow<'a, 
     if changed.len() == line.len() { line } else { changed.into() }
 }
 
-/// The `PYTHONPATH` of `command` with `folder` in front, where the start-up file is put if need be.
+/// Returns the `PYTHONPATH` of `command` with `folder` in front. It first writes `sitecustomize.py`
+/// to `folder`, if that is missing or out of date.
 pub(crate) fn search_path(folder: &Path, command: &Command) -> Option<OsString> {
     let file = folder.join("sitecustomize.py");
     if !fs::read(&file).is_ok_and(|bytes| bytes == STARTUP.as_bytes()) {
@@ -79,7 +81,7 @@ pub(crate) fn search_path(folder: &Path, command: &Command) -> Option<OsString> 
     }
     let set = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
     let inherited = set.map_or_else(|| env::var_os("PYTHONPATH"), |(_, path)| path.map(Into::into));
-    // An empty entry would be the working folder.
+    // Drop an empty `PYTHONPATH`: Python reads an empty entry as the working folder.
     let inherited = inherited.filter(|path| !path.is_empty());
     env::join_paths(iter::once(folder.into()).chain(inherited.iter().flat_map(env::split_paths)))
         .ok()

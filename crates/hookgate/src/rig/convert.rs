@@ -1,5 +1,5 @@
-//! Between rig's lists of parts and what hooks see. Hooks do not see images, which stay as they
-//! are unless the whole result is withheld.
+//! Converts between rig's lists of content parts and the prompts and results that hooks see. Hooks
+//! do not see images, which stay as they are unless the whole result is withheld.
 
 use rig_agent::core::effect::Outcome;
 use rig_agent::core::error::{ErrorKind, ErrorReport};

@@ -10,8 +10,9 @@
 //! }
 //! ```
 //!
-//! rig cannot rename a call, so a hook that does blocks it. It does not reveal the system prompt,
-//! so a hook's system prompt becomes context. And it has no compaction to announce.
+//! rig has three limits. It cannot change a call's tool, so a hook that does so blocks the call. It
+//! does not expose the system prompt, so a hook's system prompt is sent as context. And it has no
+//! compaction, so that event never fires.
 
 mod convert;
 
@@ -47,9 +48,9 @@ pub struct Hooks {
 /// What is kept between the events of one run.
 #[derive(Clone, Default)]
 struct Loop {
-    /// Whether it has begun, and hooks have yet to hear of its end.
+    /// Whether the run has started and its `Stop` event has not been sent yet.
     running: bool,
-    /// Whether a hook has kept it going.
+    /// Whether a `Stop` hook's feedback has made the run continue.
     continued: bool,
     /// What hooks said before a call, which the model gets with the result.
     context: Vec<String>,
@@ -74,8 +75,9 @@ impl Hooks {
         self
     }
 
-    /// How to put a hook's ask to the user, with the call unless it is about a prompt. It may
-    /// block. Without it, an ask is a block.
+    /// Sets the callback that asks the user when a hook answers with an ask. It gets the reason,
+    /// and the call unless the ask is about a prompt. It may block its thread. Without it, an ask
+    /// counts as a block.
     #[must_use]
     pub fn confirm(
         mut self,
@@ -93,7 +95,8 @@ impl Hooks {
         self
     }
 
-    /// Runs `judge` on another thread, and tells the user what is theirs to know.
+    /// Runs `judge` on another thread, then shows the user its notices and the reason for any
+    /// block.
     async fn consult<T: Send + 'static>(
         &self,
         judge: impl FnOnce(&Session, &Confirm) -> (Result<T, String>, Effects) + Send + 'static,
@@ -104,7 +107,8 @@ impl Hooks {
         (settled, effects)
     }
 
-    /// What hooks added at the start of the session, which begins with the first call of this.
+    /// Fires `SessionStart` on the first call only. Every call returns the context that its hooks
+    /// added.
     async fn start(&self) -> Vec<String> {
         let started = self.started.clone();
         let start = move |session: &Session, _: &Confirm| {
@@ -136,7 +140,7 @@ impl Hooks {
 impl AgentHook for Hooks {
     async fn on_run_start(&self, cx: &HookContext, event: RunStart<'_>) -> RunStartAction {
         let mut added = self.start().await;
-        // A conversation hears it once, with its first prompt.
+        // Send the `SessionStart` context only with the first prompt of a conversation.
         added.retain(|_| event.history.is_empty());
         let Message::User { content } = event.prompt else { return RunStartAction::Continue };
         let prompt = convert::prompt(content);
@@ -229,7 +233,7 @@ impl AgentHook for Hooks {
         }
     }
 
-    /// Announces the end of a loop that did not end on a plain answer.
+    /// Fires `Stop` for a run that `on_model_turn_finished` did not end, as after an error.
     async fn on_run_settled(&self, cx: &HookContext, event: RunSettled<'_>) {
         if cx.scratchpad().update(|run: &mut Loop| run.running) {
             match event.outcome {

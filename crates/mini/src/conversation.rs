@@ -9,7 +9,7 @@ use rig_core::message::{AssistantContent, Message, ToolResultContent, UserConten
 use crate::halt::Halt;
 use crate::model::Model;
 
-/// A guess, for what the server has not counted yet.
+/// For estimating the tokens of text that the server has not counted yet.
 const BYTES_PER_TOKEN: usize = 4;
 /// A transcript is not cut below this many bytes to make it fit.
 const SHORTEST_TRANSCRIPT: usize = 1000;
@@ -17,11 +17,11 @@ const SUMMARISE: &str = "Summarise this transcript of a coding session for the a
     carry on without it. Keep the user's requests and constraints, the files that were read or \
     changed, what was learned, and what is left to do.";
 
-/// The messages so far. rig joins those of one role that follow each other.
+/// The messages so far. rig merges consecutive messages of the same role.
 #[derive(Default)]
 pub struct Conversation {
     messages: Vec<Message>,
-    /// The server's last count, plus a guess at what came after it.
+    /// The server's last token count, plus an estimate for the messages added since.
     tokens: usize,
 }
 
@@ -57,7 +57,7 @@ impl Conversation {
 
     /// Puts the model's summary in the place of all messages. On an error they stay.
     pub fn compact(&mut self, model: &Model) -> Result<(), Halt> {
-        // As plain text it can be cut anywhere, and needs no tools to be declared.
+        // Send the messages as plain text, which can be cut anywhere and needs no tool definitions.
         let transcript: String = self.messages.iter().map(transcribe).collect();
         let mut room = transcript.len().min(model.context * BYTES_PER_TOKEN / 2);
         let summary = loop {
@@ -76,7 +76,7 @@ impl Conversation {
     }
 }
 
-/// About `limit` bytes of `text`, from both of its ends.
+/// Shortens `text` to about `limit` bytes by cutting out its middle.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
         return text.into();

@@ -1,6 +1,6 @@
 //! The ways in which a turn ends early. None of them ends the session.
 
-/// Why a turn did not reach the model's last word.
+/// Why a turn ended before the model's final answer.
 #[derive(Debug, thiserror::Error)]
 pub enum Halt {
     /// The user pressed Ctrl-C.

@@ -1,7 +1,8 @@
 //! Ctrl-C. The first press cancels the turn, and one more before that is done ends the program.
 //!
-//! A press raises a flag. Waiting for the model or the keyboard goes through [`race`], which gives
-//! up on it; commands and command hooks are killed; and between steps the turn calls [`check`].
+//! A press sets a flag, and kills running commands and command hooks. Every wait for the model or
+//! the keyboard goes through [`race`], which returns early once the flag is set. Between steps, the
+//! turn calls [`check`].
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -17,7 +18,8 @@ use crate::terminal;
 /// What shells report for a program that Ctrl-C ended.
 pub const EXIT_CODE: u8 = 130;
 
-/// How often to kill after a press, and after how many rounds to say that the turn is stuck.
+/// How often commands are killed after a press, and after how many rounds the user is told that a
+/// hook is still busy.
 const ROUND: Duration = Duration::from_millis(20);
 const PATIENCE: u32 = 50;
 
@@ -26,7 +28,7 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a thread starts")
 });
 
-/// Takes Ctrl-C over from now on.
+/// Installs the Ctrl-C handler.
 pub fn listen() {
     let mut listener = Box::pin(async {
         while tokio::signal::ctrl_c().await.is_ok() {
@@ -43,10 +45,11 @@ pub fn listen() {
     end_commands_on_signal();
 }
 
-/// Once is not enough: a command may be just about to start.
+/// Kills commands repeatedly until the press is cleared, since one may be just about to start.
 async fn kill_while_pressed() {
     let mut rounds = 0;
-    // The borrow holds off `clear`, so that what starts after it is safe.
+    // The borrow blocks `clear` during the kill, so a command started after `clear` is never
+    // killed.
     while PRESSED.borrow().then(end_commands).is_some() {
         rounds += 1;
         if rounds == PATIENCE {

@@ -89,7 +89,8 @@ fn chat(agent: &mut Agent) -> ExitCode {
         let line = match terminal::read_line("> ") {
             Ok(Some(line)) => line,
             Ok(None) => return ExitCode::SUCCESS,
-            // A Ctrl-C that came just too late for its turn must not lose the conversation.
+            // Ctrl-C at the prompt shows the help instead of exiting: it may have been meant for a
+            // turn that had just ended, and exiting would lose the conversation.
             Err(_) if terminal::is_present() => "/help".into(),
             Err(halt) => return conclude(Err(halt)),
         };
@@ -119,7 +120,7 @@ fn is_command(line: &str) -> bool {
     line.strip_prefix('/').is_some_and(|word| word.chars().all(char::is_alphabetic))
 }
 
-/// Tells the user why a turn fell short, if it did.
+/// Tells the user why a turn ended early, if it did, and returns the matching exit code.
 fn conclude(outcome: Result<(), Halt>) -> ExitCode {
     let Err(halt) = outcome else { return ExitCode::SUCCESS };
     match halt {

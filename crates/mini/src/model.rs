@@ -1,5 +1,5 @@
-//! The model, through the rig library: where it is, one streamed answer, and its errors in words
-//! that say what to do.
+//! The model client, built on the rig library. It finds the server, streams answers, and turns
+//! errors into messages that say what to do.
 
 use std::error::Error;
 use std::time::Duration;
@@ -29,7 +29,7 @@ const ANSWER_LIMIT: u64 = 16_000;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A local model may read a long prompt for minutes before its first word.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(600);
-/// What servers say when a request is too long. They share no code for it.
+/// Phrases by which servers report that a request is too long. There is no common error code.
 const OVERFLOW_WORDS: [&str; 5] =
     ["context length", "context_length", "context size", "context window", "is too long"];
 
@@ -59,7 +59,7 @@ enum Provider {
     Anthropic,
 }
 
-/// What a provider calls things.
+/// A provider's environment variables, default URL and name in rig's model catalog.
 pub struct Names {
     /// The variable that holds the key.
     pub key: &'static str,
@@ -94,7 +94,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// Checks the arguments and sends nothing.
+    /// Checks the arguments and builds the client. It sends no request.
     pub fn new(Args { model, provider, base_url, context }: Args) -> anyhow::Result<Self> {
         let by_name =
             if model.starts_with("claude") { Provider::Anthropic } else { Provider::Openai };
@@ -188,7 +188,7 @@ impl Model {
     }
 }
 
-/// The server's own words, or else the error's deepest cause.
+/// The server's error message, or else the innermost cause of `error`.
 fn detail(error: &ProviderError) -> String {
     let body = error.provider_response_json().ok().flatten().unwrap_or_default();
     let said = body["error"]["message"].as_str().or(error.provider_response_body());
@@ -208,7 +208,7 @@ fn http_client(url: &Url) -> reqwest::Result<ReqwestClient> {
     let mut client = reqwest::Client::builder()
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(SILENCE_TIMEOUT)
-        // A redirect would take Anthropic's header, and so the key, to another host.
+        // Following a redirect would send Anthropic's API key header to another host.
         .redirect(redirect::Policy::none());
     if url.scheme() == "http" {
         // A local model must work on a system that has no certificates.

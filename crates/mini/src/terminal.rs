@@ -1,5 +1,5 @@
-//! All that is shown and typed. The model's text goes to standard output and the rest to standard
-//! error. Whoever wrote a text, it is inert by the time it leaves here.
+//! Terminal input and output. The model's text goes to standard output and the rest to standard
+//! error. Control characters are escaped in all text, whoever wrote it.
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
@@ -28,7 +28,7 @@ const PREVIEW_WIDTH: usize = 200;
 static LINES: LazyLock<Mutex<Split<BufReader<Stdin>>>> =
     LazyLock::new(|| Mutex::new(BufReader::new(tokio::io::stdin()).split(b'\n')));
 
-/// Whether there is somebody to ask.
+/// Whether standard input is a terminal, so that there is a user to ask.
 pub fn is_present() -> bool {
     std::io::stdin().is_terminal()
 }
@@ -49,7 +49,7 @@ pub fn read_line(question: &str) -> Result<Option<String>, Halt> {
     line
 }
 
-/// The user's answer. A pipe holds prompts, so it is never taken for one.
+/// Asks the user. Returns `None` without a terminal: piped input holds prompts, not answers.
 pub fn ask(question: &str) -> Option<String> {
     is_present().then(|| read_line(question).ok().flatten()).flatten()
 }
@@ -75,7 +75,8 @@ pub fn call(call: &ToolCall) {
 fn argument(key: &str, value: &Value) {
     let key = format!("  {DIM}{}:{DIM:#}", inert(key));
     match value {
-        // The bar keeps a line of the text from passing for one of ours.
+        // Prefix each line with `|`, so that the argument's text cannot imitate the agent's own
+        // output.
         Value::String(text) if text.contains('\n') => {
             show(key);
             for line in text.split_terminator('\n') {

@@ -1,7 +1,8 @@
 //! `bash`, `read`, `write` and `edit`.
 //!
 //! They read their arguments through [`ToolCall`] and resolve paths through [`Context`], as hooks
-//! do. So what runs is what the hooks judged, also where a call has an argument that was not offered.
+//! do. So what runs is what the hooks judged, even if the model passes an argument that is not in
+//! the tool's definition.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -53,7 +54,7 @@ pub fn needs_consent(call: &ToolCall) -> bool {
     matches!(call.tool(), Some(Tool::Shell | Tool::Write | Tool::Edit))
 }
 
-/// Runs `call`. Whatever goes wrong is a result, for the model to act on.
+/// Runs `call`. An error is returned as an error result, for the model to act on.
 pub fn run(call: &ToolCall, cx: &Context) -> ToolResult {
     let on_file = |tool: fn(&ToolCall, PathBuf) -> Result<String>| {
         let path = call.path().context("`path` must be a text")?;
@@ -74,7 +75,7 @@ fn bash(call: &ToolCall, cx: &Context) -> Result<ToolResult> {
     let seconds = call.get(Field::Timeout).and_then(Value::as_f64).filter(|&seconds| seconds > 0.0);
     let time = seconds.map_or(Ok(DEFAULT_TIMEOUT), Duration::try_from_secs_f64)?;
     let mut bash = Command::new("bash");
-    // One stream keeps errors in order with the rest.
+    // Merge stderr into stdout, so that errors stay in order with the other output.
     bash.arg("-c").arg(format!("exec 2>&1; {line}")).current_dir(cx.cwd_of(call));
     for names in model::NAMES {
         bash.env_remove(names.key);
@@ -111,7 +112,7 @@ fn edit(call: &ToolCall, path: PathBuf) -> Result<String> {
     let listed = call.get(Field::Edits).and_then(Value::as_array).map_or(0, Vec::len);
     ensure!(edits.len() >= listed.max(1), "each of `edits` needs `old_text` and `new_text`");
     let mut text = load(&path)?;
-    // Models write line feeds, whatever the file has.
+    // Models write LF line endings, so convert their text if the file mostly has CRLF.
     let crlf = text.matches("\r\n").count() * 2 > text.matches('\n').count();
     let fit = |part: &str| match crlf {
         true => part.replace("\r\n", "\n").replace('\n', "\r\n"),
@@ -141,7 +142,7 @@ fn save(path: &Path, text: &str) -> Result<()> {
         return Ok(fs::write(path, text)?);
     }
     ensure!(path.is_file(), "it is not a file");
-    // Replacing a file in one step would get past its being read-only.
+    // Check that the file is writable: the atomic rename below would replace a read-only file too.
     File::options().append(true).open(path)?;
     Ok(write_atomic(path, text.as_bytes())?)
 }

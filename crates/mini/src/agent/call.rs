@@ -1,4 +1,4 @@
-//! The way of one tool call: the hooks before it, the user's consent, the tool, the hooks after it.
+//! Handles one tool call: the hooks before it, the user's consent, the tool, the hooks after it.
 
 use hookgate::{Effects, Ruling, ToolCall, ToolResult, Verdict};
 use rig_core::message;
@@ -12,8 +12,8 @@ use crate::{interrupt, terminal, tools};
 const LONGEST_RESULT: usize = 50_000;
 
 impl Agent {
-    /// Takes one call through the hooks, and leaves in `shown` what the model is to see of it.
-    /// That may be a whole result even where the turn halts.
+    /// Runs one call with its hooks, and stores in `shown` the result that the model is to see. It
+    /// is an out-parameter because a call can have a result even when the turn halts.
     pub(super) fn use_tool(
         &self,
         asked: &message::ToolCall,
@@ -71,7 +71,8 @@ impl Agent {
         let result = match after.settle(&result, |_, _| false) {
             Ok(result) => {
                 terminal::result(&result.text());
-                // Only now, since `redact` would miss a secret that is cut in two.
+                // Clip only after the hooks have run: `redact` would miss a secret that is cut in
+                // two.
                 result.with_output(clip(&result.text(), LONGEST_RESULT).into())
             }
             Err(reason) => refused(&reason),
@@ -81,7 +82,7 @@ impl Agent {
     }
 }
 
-/// A reason in the place of a result, for both the model and the user.
+/// Shows `reason` to the user, and returns it as an error result for the model.
 fn refused(reason: &str) -> ToolResult {
     terminal::notice(reason);
     ToolResult::error(reason)

@@ -12,7 +12,7 @@ use crate::halt::Halt;
 use crate::model::Model;
 use crate::{interrupt, terminal, tools};
 
-/// Limits on a model that never finishes, and on a hook that never lets it.
+/// Limits for one turn, in case the model never finishes or a `Stop` hook keeps sending it back.
 const MOST_ANSWERS: usize = 200;
 const MOST_CONTINUATIONS: usize = 8;
 
@@ -23,7 +23,8 @@ pub struct Agent {
     conversation: Conversation,
     /// Whether commands and changes go ahead without a question.
     yes: bool,
-    /// What hooks added at the start. It goes with the system prompt, which compaction spares.
+    /// The context that `SessionStart` hooks added. It is sent with the system prompt, so that it
+    /// survives compaction.
     briefing: Vec<String>,
 }
 
@@ -52,7 +53,7 @@ impl Agent {
                 Err(Halt::Failed(_) | Halt::Overflow(_)) => "error",
             };
             if let Err(halt @ Halt::Cancelled) = &outcome {
-                // Else the model would take the prompt up again with the next one.
+                // Tell the model, or it would resume the cancelled work at the next prompt.
                 self.conversation.push(Message::user(halt.to_string()));
                 interrupt::clear();
             }
@@ -113,7 +114,8 @@ impl Agent {
             if answer.tool_calls().next().is_none() {
                 return Ok(answer.text());
             }
-            // Providers refuse a call without a result, so after a halt the rest still get one.
+            // Providers reject a call without a result, so after a halt the remaining calls still
+            // get an error result.
             let mut going = Ok(());
             for call in answer.tool_calls() {
                 let mut result = ToolResult::error("The turn ended before this call was done.");
@@ -125,7 +127,8 @@ impl Agent {
         Err(Halt::Failed(format!("the model is not done after {MOST_ANSWERS} answers")))
     }
 
-    /// The model's next answer, after a compaction if the context is full or turns out to be.
+    /// Gets the model's next answer. It compacts the conversation if the context is nearly full, or
+    /// if the server rejects the request as too long.
     fn next_answer(&mut self, prompt: &Prompt) -> Result<CompletionResponse, Halt> {
         if !self.conversation.fills(&self.model) {
             match self.stream_answer(prompt) {

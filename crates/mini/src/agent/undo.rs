@@ -1,4 +1,4 @@
-//! `/undo`. The session has recorded each call by itself.
+//! The `/undo` command. The hookgate session has already recorded what each call changed.
 
 use hookgate::undo::{Error, Outcome, Selection};
 use rig_core::message::Message;
@@ -7,7 +7,8 @@ use super::Agent;
 use crate::terminal;
 
 impl Agent {
-    /// Takes back the newest call that changed files. The model is told, or it would build on them.
+    /// Undoes the newest call that changed files, and tells the model, which would otherwise assume
+    /// that the changes are still there.
     pub fn undo(&mut self) {
         let history = self.hooks.history();
         let undone = history.plan(&Selection::Newest, &[]).and_then(|rollback| {

@@ -34,10 +34,10 @@ pub struct Agent {
     /// What it calls its tools.
     pub vocabulary: &'static Vocabulary,
     /// How long it waits for a hook.
-    pub patience: Duration,
+    pub hook_timeout: Duration,
     /// Set for an agent that kills its hooks soon after a session ends: how long hookgate waits for
     /// the shutdown hooks before it exits and leaves them running in a detached process.
-    pub grace: Option<Duration>,
+    pub shutdown_wait: Option<Duration>,
     /// The most characters of context that it takes from one reply, if there is a limit.
     pub(crate) context_limit: Option<usize>,
     /// How it truncates a tool's long output. Set only for an agent that does not truncate a hook's
@@ -134,7 +134,7 @@ pub enum Role {
     SkillCommand,
     /// An event that duplicates another of the agent's. hookgate answers it if it arrives, but
     /// `setup` does not register it.
-    Spare(EventKind),
+    Unregistered(EventKind),
     /// The last moment at which a turn can be ended before the model sees its tools' results.
     /// Hooks do not see it, unless it carries a prompt.
     Checkpoint,
@@ -150,7 +150,7 @@ impl Trigger {
     /// The hookgate event that this trigger is handled as.
     pub fn kind(&self) -> EventKind {
         match self.role {
-            Role::Event(kind) | Role::Spare(kind) => kind,
+            Role::Event(kind) | Role::Unregistered(kind) => kind,
             Role::Failure => EventKind::PostToolUse,
             Role::SkillCommand => EventKind::PreToolUse,
             Role::Checkpoint | Role::SubagentCheckpoint => EventKind::UserPromptSubmit,

@@ -46,7 +46,7 @@ impl Request {
             EventKind::SessionShutdown => pending.forget(),
             _ => {}
         }
-        match self.parting_words(pending) {
+        match self.headless_exit_message(pending) {
             // At the end of a session, Claude Code prints a hook's stderr only if the hook fails.
             Some(stderr) => Response { stderr, code: 1, ..Response::default() },
             None => self.agent.reply(self.trigger, answer),

@@ -141,7 +141,7 @@ impl Request {
 
     /// The message to print when a headless session ends with output on hold. Such a run has not
     /// yet told the user why its turn ended.
-    pub(crate) fn parting_words(&self, pending: &Pending) -> Option<String> {
+    pub(crate) fn headless_exit_message(&self, pending: &Pending) -> Option<String> {
         // Other causes, such as `clear` and `prompt_input_exit`, are those of the terminal UI.
         let Some(Event::Lifecycle(end)) = &self.event else { return None };
         if end.moment != Moment::SessionShutdown || end.cause() != "other" {

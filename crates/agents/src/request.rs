@@ -124,10 +124,11 @@ impl Agent {
             cwd: cwd.unwrap_or_else(|| project.clone()),
             project,
             home: env.home.clone(),
-            deadline: Some(Instant::now() + self.patience - MARGIN),
+            deadline: Some(Instant::now() + self.hook_timeout - MARGIN),
             cannot_ask: !self.can(Ability::Ask),
             cannot_replace_output: !self.can(Ability::ReplaceOutput),
-            unheard: !self.shows_message(trigger) && !self.can(Ability::Context(trigger.kind())),
+            cannot_deliver_notices: !self.shows_message(trigger)
+                && !self.can(Ability::Context(trigger.kind())),
             extra: payload.0,
             ..Context::default()
         };

@@ -53,7 +53,7 @@ impl Agent {
     /// For an agent that goes ahead when a hook times out: how long hookgate may run before it must
     /// block the event. The chain's own deadline is a little earlier.
     pub fn time_to_answer(&self) -> Option<Duration> {
-        (!self.can(Ability::BlockWhenLate)).then(|| self.patience - Duration::from_secs(3))
+        (!self.can(Ability::BlockWhenLate)).then(|| self.hook_timeout - Duration::from_secs(3))
     }
 
     /// The response to a payload that hookgate failed to judge. `what` completes the sentence
@@ -66,7 +66,7 @@ impl Agent {
         env: &Environment,
     ) -> Response {
         let trigger = self.intended(name, stdin);
-        let reason = self.breakdown(&shown(what), env);
+        let reason = self.internal_error_message(&shown(what), env);
         if trigger.is_some_and(|trigger| trigger.role == Role::Failure) && self.has_checkpoint() {
             let id = |key| sniff(stdin, key).unwrap_or_default();
             let (session, call, prompt) = (id("session_id"), id("tool_use_id"), id("prompt_id"));
@@ -90,7 +90,7 @@ impl Agent {
     }
 
     /// What to say when hookgate itself is at fault.
-    pub(crate) fn breakdown(&self, what: &str, env: &Environment) -> String {
+    pub(crate) fn internal_error_message(&self, what: &str, env: &Environment) -> String {
         format!(
             "hookgate {what}, so this was blocked. The user can run `hookgate doctor`, or go on \
              without hookgate by deleting the `hook {}` entries in {}",

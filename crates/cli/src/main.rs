@@ -34,7 +34,7 @@ fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().collect();
     // Agents run `hook` twice for each tool call, and building clap's parser would slow it
     // measurably.
-    let outcome = match hook::Args::plain(&args) {
+    let outcome = match hook::Args::parse_without_clap(&args) {
         Some(args) => hook::run(args),
         None => Cli::parse_from(args).command.run(),
     };

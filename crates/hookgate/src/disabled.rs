@@ -107,7 +107,7 @@ impl Disabled {
 
     /// Whether the hook or rule of this name is off.
     pub(crate) fn covers_name(&self, name: &str, scope: &Scope) -> bool {
-        scope.yields_to_user() && (self.all || self.hooks.iter().any(|off| off.is(name, scope)))
+        scope.user_can_override() && (self.all || self.hooks.iter().any(|off| off.is(name, scope)))
     }
 }
 

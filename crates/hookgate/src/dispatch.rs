@@ -9,7 +9,7 @@ use hookgate_core::Chain;
 
 use crate::audit::{self, Record, Writer};
 use crate::command::late_reply;
-use crate::notices::{self, Told};
+use crate::notices::{self, ShownNotices};
 use crate::plan::Purpose;
 use crate::setup::Setup;
 use crate::{EventKind, EventRef, Hook, Plan, Planned, Ruling, Verdict, Waiver, waiver};
@@ -88,7 +88,7 @@ pub(crate) struct Dispatcher {
     pub setup: Setup,
     /// The plan, cached if no file went into it, since it then cannot go out of date.
     fixed_plan: OnceLock<Arc<Plan>>,
-    told: Told,
+    told: ShownNotices,
     log: Writer,
     #[cfg(feature = "builtins")]
     undo: crate::undo::Recording,
@@ -99,7 +99,7 @@ impl Dispatcher {
         Self {
             setup,
             fixed_plan: OnceLock::new(),
-            told: Told::default(),
+            told: ShownNotices::default(),
             log: Writer::default(),
             #[cfg(feature = "builtins")]
             undo: Default::default(),
@@ -124,7 +124,7 @@ impl Dispatcher {
     /// Runs the hooks of `plan` on `event`. With `is_waived`, the user has run `hookgate allow`, so
     /// the objections that they may overrule are dropped.
     pub fn judge(&self, plan: &Plan, event: EventRef<'_>, is_waived: bool) -> Verdict {
-        let overruled = |it: &Planned| match it.scope.yields_to_user() {
+        let overruled = |it: &Planned| match it.scope.user_can_override() {
             true => waiver::overruled(&it.hook),
             false => it.hook.clone(),
         };
@@ -155,7 +155,8 @@ impl Dispatcher {
 
     /// Whether a notice at this event would reach the user.
     fn can_tell(&self, event: EventKind) -> bool {
-        !self.setup.cx.unheard && (event.intercepts() || event == EventKind::SessionStart)
+        !self.setup.cx.cannot_deliver_notices
+            && (event.intercepts() || event == EventKind::SessionStart)
     }
 
     /// The notices not yet shown in this session, if this event can show any. At the start of a

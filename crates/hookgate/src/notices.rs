@@ -16,9 +16,9 @@ const REMEMBERED: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// The notices that one session has already shown.
 #[derive(Debug, Default)]
-pub(crate) struct Told(Mutex<BTreeSet<String>>);
+pub(crate) struct ShownNotices(Mutex<BTreeSet<String>>);
 
-impl Told {
+impl ShownNotices {
     /// Records `notice`, and returns whether it is new to this session. If the marker file cannot
     /// be written, it counts as new.
     pub fn is_first(&self, store: &Store, cx: &Context, notice: &str) -> bool {

@@ -72,7 +72,8 @@ pub(crate) fn take_for(call: &ToolCall, cx: &Context, store: &Store) -> bool {
 /// Whether a waiver would overrule every hook that objected.
 pub(crate) fn would_help(plan: &Plan, verdict: &Verdict) -> bool {
     let is_waivable = |step: &Step| {
-        step.waivable && plan.running().nth(step.index).is_some_and(|it| it.scope.yields_to_user())
+        step.waivable
+            && plan.running().nth(step.index).is_some_and(|it| it.scope.user_can_override())
     };
     let mut objections =
         verdict.trace.iter().filter(|step| matches!(step.said, Said::Block | Said::Ask)).peekable();

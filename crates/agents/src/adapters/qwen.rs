@@ -57,8 +57,8 @@ pub static AGENT: Agent = Agent {
         RewriteOnGrant,
     ],
     // After a minute it goes on without the hook, whatever time limit is registered.
-    patience: Duration::from_secs(60),
-    grace: None,
+    hook_timeout: Duration::from_secs(60),
+    shutdown_wait: None,
     context_limit: None,
     output_limit: Some(OutputLimit { most: 28_000, head: 2000, tail: 0 }),
     folder: Folder { usual: ".qwen", moved_by: Some(("QWEN_HOME", "")) },

@@ -76,7 +76,7 @@ impl Agent {
     /// The events that `setup` registers, each name once.
     pub fn registered_triggers(&self) -> impl Iterator<Item = &'static Trigger> {
         let is_first = |trigger: &&Trigger| self.trigger(trigger.name) == Some(trigger);
-        self.triggers.iter().filter(is_first).filter(|it| !matches!(it.role, Role::Spare(_)))
+        self.triggers.iter().filter(is_first).filter(|it| !matches!(it.role, Role::Unregistered(_)))
     }
 }
 
@@ -84,7 +84,7 @@ impl Setup<'_> {
     /// The shell command that the agent runs for `trigger`. It has a fallback that answers if the
     /// binary is missing or killed. The agent starts a shell anyway, so that costs only one fork.
     pub(super) fn line(self, trigger: &Trigger) -> String {
-        let reason = self.breakdown();
+        let reason = self.internal_error_message();
         let reply;
         let exit_blocks = self.agent.registration.layout().map_or(&[][..], |it| it.exit_blocks);
         let otherwise = match trigger.kind() {

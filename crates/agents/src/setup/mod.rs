@@ -183,7 +183,8 @@ impl Setup<'_> {
 
     fn plugin(self, source: &str) -> String {
         let [binary, agent, broken] =
-            [self.binary, self.agent.name, &self.breakdown()].map(serde_json::Value::from);
+            [self.binary, self.agent.name, &self.internal_error_message()]
+                .map(serde_json::Value::from);
         let flags = serde_json::Value::from_iter(self.is_managed.then_some(MANAGED_FLAG));
         format!(
             "// Written by `hookgate setup`, which overwrites any change.\n\
@@ -193,8 +194,8 @@ impl Setup<'_> {
         )
     }
 
-    fn breakdown(self) -> String {
-        self.agent.breakdown("is missing or was killed", self.env)
+    fn internal_error_message(self) -> String {
+        self.agent.internal_error_message("is missing or was killed", self.env)
     }
 
     /// The binary that `hook` runs, if it is a registration of hookgate.

@@ -195,7 +195,7 @@ fn a_new_prompt_is_sent_or_added_or_shown_in_a_block() {
 #[test]
 fn text_that_an_event_cannot_carry_comes_with_the_next() {
     let machine = Machine::new();
-    assert!(machine.request(QWEN).cx.unheard);
+    assert!(machine.request(QWEN).cx.cannot_deliver_notices);
     let effects = |effects: &mut Effects| {
         effects.context = vec!["Fact.".into()];
         effects.notices = vec!["News.".into()];

@@ -40,7 +40,7 @@ pub struct Args {
 impl Args {
     /// Parses `hookgate hook AGENT [EVENT] [--managed]` without clap, for speed. Returns `None` for
     /// a command line that clap has to parse.
-    pub fn plain(args: &[OsString]) -> Option<Self> {
+    pub fn parse_without_clap(args: &[OsString]) -> Option<Self> {
         let managed = args.last()? == MANAGED_FLAG;
         let (agent, event) = match &args[..args.len() - usize::from(managed)] {
             // Cursor and older versions of Claude Code drop the `args` of a hook in Claude Code's
@@ -71,61 +71,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // A failed read leaves a truncated payload, which is refused below as unreadable.
     _ = stdin().take(PAYLOAD_LIMIT).read_to_end(&mut payload);
 
+    // The thread that answers when time runs out needs both for as long as the process lives.
     let (args, payload) = (&*Box::leak(Box::new(args)), &*payload.leak());
     let response = answer_or_refuse(args, payload);
     respond(args, &response)
-}
-
-/// Prints the response, and logs it if it is a refusal. The lock is never released, so only one of
-/// the main thread and the timeout thread replies; the other blocks until the process ends.
-fn respond(args: &Args, response: &Response) -> Result<ExitCode> {
-    static TURN: Mutex<()> = Mutex::new(());
-    std::mem::forget(TURN.lock());
-    if let Some((event, reason)) = &response.refusal
-        && let Ok(session) = Session::builder(".").agent(args.agent.name).build()
-    {
-        session.log_refusal(*event, reason);
-    }
-    response.write_reply(stdout())?;
-    stderr().write_all(response.stderr.as_bytes())?;
-    Ok(response.code.into())
-}
-
-/// Handles one event: decode, plan, chain, fit, save for undo, log, encode.
-fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
-    let Some(request) = args.agent.decode(args.event.as_deref(), payload, env)? else {
-        return Ok(Response::default());
-    };
-    if !args.detached && request.is_duplicate(args.managed, env) {
-        return Ok(Response::default());
-    }
-    let pending = request.pending(env);
-    let event = match request.admit(&pending) {
-        ControlFlow::Continue(event) => event,
-        ControlFlow::Break(response) => return Ok(response),
-    };
-    if hand_over_shutdown(args, &request, payload) {
-        return Ok(request.encode(Verdict::default(), &pending));
-    }
-
-    let session = session(&request, env.clone()).context("could not start")?;
-    let dispatch = session.plan_event(event);
-    let mut verdict = dispatch.run_chain();
-    verdict.effects.notices.extend(request.outdated_notice(&pending, env));
-    let verdict = request.fit(verdict, &pending);
-    let verdict = dispatch.finish(verdict);
-    print_notices(&request, &verdict);
-    Ok(request.encode(verdict, &pending))
-}
-
-/// `claude -p` and `codex exec` show no hook's message, so notices also go to their standard error.
-fn print_notices(request: &Request, verdict: &Verdict) {
-    let notices = &verdict.effects.notices;
-    if !notices.is_empty()
-        && let Some(mut terminal) = hookgate_platform::terminal::of_agent(request.agent.name)
-    {
-        _ = terminal.write_all(format!("{}\n", inert_lines(&notices.join("\n"))).as_bytes());
-    }
 }
 
 /// Fails closed: an error or a panic in hookgate itself blocks the event, if it is one that hooks
@@ -148,6 +97,61 @@ fn answer_or_refuse(args: &'static Args, payload: &'static [u8]) -> Response {
     }
 }
 
+/// Handles one event: decode, plan, chain, fit, save for undo, log, encode.
+fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
+    let Some(request) = args.agent.decode(args.event.as_deref(), payload, env)? else {
+        return Ok(Response::default());
+    };
+    // With a managed registration and the user's own, the agent sends each event twice.
+    if !args.detached && request.is_duplicate(args.managed, env) {
+        return Ok(Response::default());
+    }
+    // An earlier event may have left something that settles this one, such as output to hold back.
+    let pending = request.pending(env);
+    let event = match request.admit(&pending) {
+        ControlFlow::Continue(event) => event,
+        ControlFlow::Break(response) => return Ok(response),
+    };
+    if hand_over_shutdown(args, &request, payload) {
+        return Ok(request.encode(Verdict::default(), &pending));
+    }
+
+    let session = session(&request, env.clone()).context("could not start")?;
+    let dispatch = session.plan_event(event);
+    let mut verdict = dispatch.run_chain();
+    verdict.effects.notices.extend(request.outdated_notice(&pending, env));
+    let verdict = request.fit(verdict, &pending);
+    // The verdict is final. This saves files for undo, and logs it.
+    let verdict = dispatch.finish(verdict);
+    print_notices(&request, &verdict);
+    Ok(request.encode(verdict, &pending))
+}
+
+/// Prints the response, and logs it if it is a refusal. The lock is never released, so only one of
+/// the main thread and the timeout thread replies; the other blocks until the process ends.
+fn respond(args: &Args, response: &Response) -> Result<ExitCode> {
+    static TURN: Mutex<()> = Mutex::new(());
+    std::mem::forget(TURN.lock());
+    if let Some((event, reason)) = &response.refusal
+        && let Ok(session) = Session::builder(".").agent(args.agent.name).build()
+    {
+        session.log_refusal(*event, reason);
+    }
+    response.write_reply(stdout())?;
+    stderr().write_all(response.stderr.as_bytes())?;
+    Ok(response.code.into())
+}
+
+/// `claude -p` and `codex exec` show no hook's message, so notices also go to their standard error.
+fn print_notices(request: &Request, verdict: &Verdict) {
+    let notices = &verdict.effects.notices;
+    if !notices.is_empty()
+        && let Some(mut terminal) = hookgate_platform::terminal::of_agent(request.agent.name)
+    {
+        _ = terminal.write_all(format!("{}\n", inert_lines(&notices.join("\n"))).as_bytes());
+    }
+}
+
 /// Blocks the event and ends this process when `time` has passed. The chain stops commands and
 /// modules before that, but it cannot interrupt a built-in or a read of a file.
 fn refuse_after(time: Duration, args: &'static Args, payload: &'static [u8], env: Environment) {
@@ -162,6 +166,7 @@ fn refuse_after(time: Duration, args: &'static Args, payload: &'static [u8], env
     });
 }
 
+/// A session for this one event, in which `protect` also guards the agents' own settings.
 fn session(request: &Request, env: Environment) -> Result<Session, hookgate::Error> {
     guard(Builder::new(request.cx.clone()).process_per_event(), env).build()
 }
@@ -170,8 +175,10 @@ fn session(request: &Request, env: Environment) -> Result<Session, hookgate::Err
 /// a detached hookgate process that outlives the agent. Returns whether it was handed over.
 fn hand_over_shutdown(args: &Args, request: &Request, payload: &[u8]) -> bool {
     let is_shutdown = request.trigger.kind() == EventKind::SessionShutdown && !args.detached;
-    let Some(grace) = request.agent.grace.filter(|_| is_shutdown) else { return false };
+    let Some(shutdown_wait) = request.agent.shutdown_wait.filter(|_| is_shutdown) else {
+        return false;
+    };
     let Ok(mut command) = std::env::current_exe().map(Command::new) else { return false };
     command.args(["hook", "--detached", args.agent.name]).args(&args.event);
-    hookgate_platform::daemon::run_detached(command, payload, grace).is_ok()
+    hookgate_platform::daemon::run_detached(command, payload, shutdown_wait).is_ok()
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::short_path;
 
 /// A short description of an event: its tool with the path or arguments, its prompt, or its cause.
-pub fn gist(event: &Event) -> String {
+pub fn one_line_summary(event: &Event) -> String {
     let is_about_file =
         |call: &ToolCall| matches!(call.tool(), Some(Tool::Read | Tool::Write | Tool::Edit));
     match event {

@@ -19,7 +19,7 @@ use hookgate::internal::text::inert_lines;
 use hookgate::text::{inert, inert_prose};
 use hookgate_platform::fs::resolve;
 
-pub use event::{arguments, gist};
+pub use event::{arguments, one_line_summary};
 pub use table::Table;
 pub use units::{bytes, counted, local, millis};
 

@@ -149,7 +149,7 @@ impl Subject for After<'_> {
             let shown = rewritten.as_ref().unwrap_or(result);
             match code
                 .after(&hook.matcher.shown(part), shown, run)
-                .map_err(|failure| discreet(failure, shown))
+                .map_err(|failure| without_result_quotes(failure, shown))
             {
                 Err(failure) if !hook.is_blocked_by(&failure) => tolerated = Some(failure),
                 outcome => match outcome? {
@@ -170,7 +170,7 @@ impl Subject for After<'_> {
 
 /// Removes quotes of `result` from a failure's message. A crashing hook often prints its input, and
 /// the message reaches the model without passing `redact`, even if the result is withheld.
-fn discreet(failure: Failure, result: &ToolResult) -> Failure {
+fn without_result_quotes(failure: Failure, result: &ToolResult) -> Failure {
     let Some((cause, printed)) = failure.cause.split_once(": ") else { return failure };
     Failure { cause: format!("{cause}: {}", without_quotes_of(&result.text(), printed)), ..failure }
 }

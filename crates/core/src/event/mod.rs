@@ -214,7 +214,7 @@ pub struct Context {
     /// When the whole chain must have answered.
     pub deadline: Option<Instant>,
     /// Whether a notice given now would reach nobody, so that it has to wait for a later event.
-    pub unheard: bool,
+    pub cannot_deliver_notices: bool,
     /// Whether the agent has no way to ask the user to confirm a call.
     pub cannot_ask: bool,
     /// Whether the agent shows the model a tool's output as it is, whatever hooks make of it.

@@ -12,7 +12,7 @@ use crate::EventKind;
 use crate::trust::is_in_hook_folder;
 
 /// A hook that has exited with an error.
-pub(super) struct Suspect<'a> {
+pub(super) struct FailedHook<'a> {
     pub event: EventKind,
     /// The folder that it ran in.
     pub dir: &'a Path,
@@ -22,11 +22,11 @@ pub(super) struct Suspect<'a> {
     pub payload: &'a str,
 }
 
-impl Suspect<'_> {
+impl FailedHook<'_> {
     /// Whether the exception in `stderr` is about the project's code, so the hook did not crash.
     /// Before a tool runs, overlooking a crash would let the call through. So except at
     /// `PostToolUse`, the report must name a file that the call names, and none of the hook's own.
-    pub fn only_reported(&self, stderr: &str) -> bool {
+    pub fn error_is_about_project(&self, stderr: &str) -> bool {
         let files = files_in_crash_report(stderr).map(|file| fold(&self.dir.join(file)));
         let (own, others): (Vec<_>, Vec<_>) = files.partition(|file| self.is_own(file));
         let mut of_project = others.iter().filter(|file| self.is_of_project(file)).peekable();

@@ -19,7 +19,7 @@ use hookgate_platform::process::{self, Limits, POSIX_SHELL};
 use hookgate_shell::ExecutedFile;
 use tempfile::TempPath;
 
-use blame::Suspect;
+use blame::FailedHook;
 pub(crate) use name::names;
 
 use crate::config::Entry;
@@ -105,7 +105,7 @@ impl Process {
     /// hook intends. An approved workspace file that is run with `-m` is intended, and does not
     /// count.
     fn may_import_by_accident(&self, line: &str) -> bool {
-        let (dir, is_bare) = (self.site.dir(), python::is_started_bare(line));
+        let (dir, is_bare) = (self.site.dir(), python::may_start_without_script(line));
         // In a command of plain words the script is one of the words, so skip the shell analysis.
         if !is_bare && let Some(words) = hookgate_shell::plain_words(line) {
             return words.iter().any(|word| python::is_started_bare_by(&dir.join(word)));
@@ -131,13 +131,13 @@ impl Process {
         is_own.then(|| shorten(complaint, 1000).into_owned())
     }
 
-    fn only_reported(&self, stdin: &[u8], stderr: &[u8]) -> bool {
+    fn error_is_about_project(&self, stdin: &[u8], stderr: &[u8]) -> bool {
         let dir = self.site.dir();
         let files = executed(&self.entry.line(dir), dir, self.store.home()).files;
         let scripts: Vec<_> = files.into_iter().map(|file| file.path).collect();
         let (event, payload) = (self.entry.event, &String::from_utf8_lossy(stdin));
-        Suspect { event, dir, scripts: &scripts, payload }
-            .only_reported(&String::from_utf8_lossy(stderr))
+        FailedHook { event, dir, scripts: &scripts, payload }
+            .error_is_about_project(&String::from_utf8_lossy(stderr))
     }
 
     /// Creates the transcript and environment files that Claude Code gives a hook and other agents
@@ -216,7 +216,7 @@ impl Runner for Process {
                 Err(Failure::new(format!("its script has a syntax error: {complaint}")))
             }
             Ok(process::Output { code, stdout, stderr }) => {
-                let is_about_other_code = code != 0 && self.only_reported(stdin, &stderr);
+                let is_about_other_code = code != 0 && self.error_is_about_project(stdin, &stderr);
                 Ok(Exit { code, stdout, stderr, is_about_other_code })
             }
             Err(process::Error::Timeout) => Err(Failure::timeout(run.timeout())),

@@ -17,7 +17,7 @@ use crate::{Diagnostic, Error, EventRef, Source, Store};
 pub(super) struct Layer {
     pub scope: Scope,
     /// `None` if there is no such file and no plugin.
-    config: Option<Surveyed>,
+    config: Option<ConfigOverview>,
     pub modules: Option<ModuleSet>,
     /// The files elsewhere that its modules import.
     pub imports: Vec<PathBuf>,
@@ -25,7 +25,7 @@ pub(super) struct Layer {
 
 /// The parts of a `hooks.json` that every event needs, without the command hooks themselves.
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Surveyed {
+struct ConfigOverview {
     summary: Summary,
     requires_trust: bool,
     diagnostics: Vec<Diagnostic>,
@@ -116,11 +116,11 @@ impl<'a> Files<'a> {
         may_exist(&self.config) || self.folders.has_plugins(self.root)
     }
 
-    fn survey(&self, probe: &mut Probe, with_faults: bool) -> Surveyed {
+    fn survey(&self, probe: &mut Probe, with_faults: bool) -> ConfigOverview {
         let Ok(Config { entries, builtins, permissions, requires_trust, faults }) =
             self.read(probe)
         else {
-            return Surveyed { is_broken: true, ..Surveyed::default() };
+            return ConfigOverview { is_broken: true, ..ConfigOverview::default() };
         };
         let diagnose = || {
             let faults =
@@ -131,7 +131,7 @@ impl<'a> Files<'a> {
         let diagnostics = with_faults.then(diagnose).unwrap_or_default();
         let entries: Vec<_> = entries.into_iter().map(Arc::new).collect();
         let summary = Summary::new(&entries, builtins, permissions.into(), false);
-        Surveyed { summary, requires_trust, diagnostics, is_broken: false }
+        ConfigOverview { summary, requires_trust, diagnostics, is_broken: false }
     }
 
     fn read(&self, probe: &mut Probe) -> Result<Config, Error> {

@@ -70,7 +70,7 @@ impl Scope {
     }
 
     /// Whether the user can override its hooks with `hookgate disable` and `hookgate allow`.
-    pub(crate) fn yields_to_user(&self) -> bool {
+    pub(crate) fn user_can_override(&self) -> bool {
         match self {
             Self::User | Self::Workspace(_) | Self::Builtin => true,
             Self::Organisation | Self::Program => false,

@@ -18,7 +18,7 @@ const STARTUP: &str = include_str!("sitecustomize.py");
 const SCRIPT_LIMIT: u64 = 1 << 20;
 
 /// Whether a line of shell may start Python with no script, as with `-c`, `-m` or a pipe.
-pub(crate) fn is_started_bare(line: &str) -> bool {
+pub(crate) fn may_start_without_script(line: &str) -> bool {
     // A quick check first, because this runs on every line of every hook's script.
     if !line.contains("python") && !line.contains("PY") {
         return false;
@@ -49,7 +49,7 @@ pub(crate) fn is_started_bare_by(script: &Path) -> bool {
     lines.take_while(|line| !line.contains(&0)).any(|line| match line.trim_ascii_start() {
         [b'#', ..] => false,
         line if line.starts_with(b". ") || line.starts_with(b"source ") => true,
-        line => is_started_bare(&String::from_utf8_lossy(line)),
+        line => may_start_without_script(&String::from_utf8_lossy(line)),
     })
 }
 

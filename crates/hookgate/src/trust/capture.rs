@@ -97,7 +97,7 @@ impl Capture {
         let mut unpinned: BTreeSet<_> = (executed.indirect.iter())
             .map(|command| format!("`{command}` runs project code that is not pinned"))
             .collect();
-        if line.contains("PYTHONPATH=") || python::is_started_bare(&line) {
+        if line.contains("PYTHONPATH=") || python::may_start_without_script(&line) {
             unpinned.insert(
                 "Python may import files of the workspace here, which are not pinned".into(),
             );

@@ -3,7 +3,7 @@
 use hookgate::{Effects, Ruling, ToolCall, ToolResult, Verdict};
 use rig_core::message;
 
-use super::{Agent, heed, paragraphs};
+use super::{Agent, paragraphs, show_notices_or_halt};
 use crate::conversation::clip;
 use crate::halt::Halt;
 use crate::{interrupt, terminal, tools};
@@ -29,7 +29,7 @@ impl Agent {
 
         let before = self.hooks.pre_tool_use(&call);
         terminal::call(before.replacement.as_ref().unwrap_or(&call));
-        heed(&before.effects)?;
+        show_notices_or_halt(&before.effects)?;
         let permitted = self.permit(&before, &call);
         interrupt::check()?;
         let (result, after) = match permitted {
@@ -38,7 +38,7 @@ impl Agent {
         };
         let text = paragraphs(&result.text(), before.effects.for_model().chain(after.for_model()));
         *shown = result.with_output(text.into());
-        heed(&after)
+        show_notices_or_halt(&after)
     }
 
     /// The call to run, or why there is none. The user gets one question at most: a hook's ask

@@ -92,7 +92,7 @@ impl Agent {
         );
         let prompt = Prompt { text: text.into(), system: vec![system] };
         let verdict = self.hooks.user_prompt_submit(&prompt);
-        heed(&verdict.effects)?;
+        show_notices_or_halt(&verdict.effects)?;
         let settled = verdict.settle(&prompt, |reason, prompt| {
             terminal::notice(&format!("{reason}\n{}", prompt.text));
             terminal::confirm("Send this prompt?")
@@ -174,7 +174,7 @@ fn observe(hooks: &Session, event: Lifecycle) -> Effects {
 }
 
 /// Shows the user what hooks had to say, and halts if they or the user ended the turn.
-fn heed(effects: &Effects) -> Result<(), Halt> {
+fn show_notices_or_halt(effects: &Effects) -> Result<(), Halt> {
     interrupt::check()?;
     effects.notices.iter().for_each(|notice| terminal::notice(notice));
     effects.end_turn.clone().map_or(Ok(()), |reason| Err(Halt::Hook(reason)))

@@ -104,7 +104,7 @@ impl RemoteHandler {
                 model: json::text(&cx.extra, "model"),
                 has_ui,
                 can_ask: kind == EventKind::PreToolUse && !has_ui && !cx.cannot_ask,
-                heard: !cx.unheard,
+                heard: !cx.cannot_deliver_notices,
                 intercepted: kind.fails_closed(),
             };
             serde_json::to_vec(&payload).expect("an event has only text keys")

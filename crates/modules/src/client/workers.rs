@@ -81,7 +81,7 @@ impl Workers {
     /// Adds the messages that have waited for an event, as far as this one can carry them.
     pub fn add_mail(&self, event: EventKind, cx: &Context, goes_ahead: bool, to: &mut Effects) {
         let can_reach = |reader| match reader {
-            Reader::User => !cx.unheard,
+            Reader::User => !cx.cannot_deliver_notices,
             Reader::Model => {
                 goes_ahead && matches!(event, EventKind::UserPromptSubmit | EventKind::PostToolUse)
             }

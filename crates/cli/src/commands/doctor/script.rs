@@ -49,7 +49,7 @@ pub fn check_entry(entry: &Entry, dir: &Path, env: &Environment) -> Vec<Finding>
 
     // Check only the first program. Later ones may be optional, as in `command -v x && x`.
     let first = programs.first().filter(|program| !program.contains('/'));
-    let mut findings = Vec::from_iter(first.and_then(|program| installed(program)));
+    let mut findings = Vec::from_iter(first.and_then(|program| missing_program(program)));
     let by_shell = programs.first().is_some_and(|program| SHELLS.contains(program));
     for script in entry.scripts(dir, &env.home) {
         let is_it = |program: &&str| {
@@ -83,7 +83,7 @@ fn check_file(script: &Path, is_program: bool, by_shell: bool) -> Vec<Finding> {
     let mut words = interpreter.unwrap_or_default().split_whitespace();
     let is_prelude =
         |word: &str| word.ends_with("/env") || word.starts_with('-') || word.contains('=');
-    findings.extend(words.find(|word| !is_prelude(word)).and_then(installed));
+    findings.extend(words.find(|word| !is_prelude(word)).and_then(missing_program));
     findings
 }
 
@@ -95,7 +95,7 @@ fn first_line(script: &Path) -> Option<String> {
 
 /// Returns a finding if `program` is not installed. It asks `sh` rather than searching `PATH`, so
 /// that shell built-ins count as installed.
-fn installed(program: &str) -> Option<Finding> {
+fn missing_program(program: &str) -> Option<Finding> {
     let mut lookup = Command::new("/bin/sh");
     lookup.args(["-c", r#"command -v "$0""#, program]).stdout(Stdio::null());
     lookup.status().is_ok_and(|status| !status.success()).then(|| {

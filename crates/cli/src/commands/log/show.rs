@@ -7,13 +7,15 @@ use hookgate::audit::{Action, Record};
 use hookgate::internal::text::shorten;
 use hookgate::text::inert;
 
-use crate::output::{BAD, BOLD, DIM, PLAIN, Table, WARN, gist, indented, local, millis, style_of};
+use crate::output::{
+    BAD, BOLD, DIM, PLAIN, Table, WARN, indented, local, millis, one_line_summary, style_of,
+};
 
 /// Prints a line for the event, and below it the hooks that objected, approved or failed.
 pub fn in_brief(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
     let Record { id, agent, event, verdict, .. } = record;
     let as_logged = |_| format!("{}  {}", record.tool, record.input);
-    let subject = super::event_of(record).map_or_else(as_logged, |event| gist(&event));
+    let subject = super::event_of(record).map_or_else(as_logged, |event| one_line_summary(&event));
     let style = style_of(*verdict);
     writeln!(
         out,

@@ -6,14 +6,20 @@ use hookgate::text::{inert, inert_prose};
 
 use super::report::{Answered, Report};
 use crate::commands::list::BUILT_IN;
-use crate::output::{self, BAD, BOLD, DIM, PLAIN, Table, gist, indented, millis, style_of};
+use crate::output::{
+    self, BAD, BOLD, DIM, PLAIN, Table, indented, millis, one_line_summary, style_of,
+};
 use crate::sample::Trial;
 
 const APPROVED: &str = " (approved, so the agent skips its permission prompt)";
 
 pub fn show(trial: &Trial, report: &Report) {
     report.warnings.iter().for_each(|warning| output::warning(warning));
-    println!("{BOLD}{}{BOLD:#}  {}", report.event, inert(&shorten(&gist(&trial.event), 200)));
+    println!(
+        "{BOLD}{}{BOLD:#}  {}",
+        report.event,
+        inert(&shorten(&one_line_summary(&trial.event), 200))
+    );
     print!("{}", hook_table(report));
     other_events(report);
     println!();

@@ -55,7 +55,7 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<ToolCall> {
-        let (ruling, specific) = hear(EventRef::PreToolUse(call), run, exchange)?;
+        let (ruling, specific) = run_and_read_reply(EventRef::PreToolUse(call), run, exchange)?;
         run.effects.claude_only.defer = specific.permission_decision.as_deref() == Some("defer");
         let replacement = with_input(call, specific.updated_input, run)?;
         Ok(Answer { ruling: or_ended(ruling, run), replacement })
@@ -67,7 +67,8 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<ToolCall> {
-        let (ruling, specific) = hear(EventRef::PermissionRequest(call), run, exchange)?;
+        let (ruling, specific) =
+            run_and_read_reply(EventRef::PermissionRequest(call), run, exchange)?;
         let decision = specific.decision.unwrap_or_default();
         match (decision.behavior.as_str(), ruling) {
             ("deny", _) => {
@@ -97,7 +98,8 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<ToolResult> {
-        let (ruling, specific) = hear(EventRef::PostToolUse(call, result), run, exchange)?;
+        let (ruling, specific) =
+            run_and_read_reply(EventRef::PostToolUse(call, result), run, exchange)?;
         if let Ruling::Block(reason) = ruling {
             run.effects.feedback.push(reason);
         }
@@ -112,7 +114,7 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Outcome<Prompt> {
-        let (ruling, _) = hear(EventRef::UserPromptSubmit(prompt), run, exchange)?;
+        let (ruling, _) = run_and_read_reply(EventRef::UserPromptSubmit(prompt), run, exchange)?;
         Ok(or_ended(if ruling.is_block() { ruling } else { Ruling::Pass }, run).into())
     }
 
@@ -122,7 +124,7 @@ impl Format for Claude {
         run: &mut Run<'_>,
         exchange: Exchange<'_>,
     ) -> Result<(), Failure> {
-        let (ruling, _) = hear(EventRef::Lifecycle(event), run, exchange)?;
+        let (ruling, _) = run_and_read_reply(EventRef::Lifecycle(event), run, exchange)?;
         let ended = run.effects.end_turn.take().is_some();
         let contract = EventKind::from(event.moment).row().contract(Source::Claude);
         let may = |power| contract.is_some_and(|contract| contract.powers.contains(&power));
@@ -145,7 +147,7 @@ impl Format for Claude {
 }
 
 /// Runs the hook, and takes from its reply what is the same for every event.
-fn hear(
+fn run_and_read_reply(
     event: EventRef<'_>,
     run: &mut Run<'_>,
     exchange: Exchange<'_>,

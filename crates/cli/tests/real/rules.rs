@@ -5,16 +5,17 @@ use serde_json::{Value, json};
 use crate::more_events::make_codex_ask;
 use crate::rig::{PROMPT, Trial};
 
-/// A rule, and calls on both sides of its edge. No such program exists. A path is read.
+/// A rule, and calls on both sides of its edge. No such program exists, and no argument is one of
+/// the files that the `Read` rules make private. A path is read.
 #[rustfmt::skip]
 const CASES: &[(&str, &[&str])] = &[
     ("Bash(zza x *)", &["zza x", "zza  'x'  y", "zza xy", "true && zza x | cat"]),
     ("Bash(zzb x:*)", &["zzb x", "zzb x y", "zzb xy", "zzb x:y"]),
     ("Bash(zzc x*)", &["zzc xy", "zzc y"]),
     ("Bash(zzd x)", &["zzd x 2>&1", "zzd x y", "A=1 zzd x"]),
-    ("Bash(zze * z)", &["zze a b z", "zze z"]),
-    ("Bash(zzf * | zzg)", &["zzf a | zzg", "zzf a"]),
-    ("Bash(A=1 zzh *)", &["A=1 zzh a", "zzh a"]),
+    ("Bash(zze * z)", &["zze p q z", "zze z"]),
+    ("Bash(zzf * | zzg)", &["zzf p | zzg", "zzf p"]),
+    ("Bash(A=1 zzh *)", &["A=1 zzh p", "zzh p"]),
     ("Bash(zzi a?)", &["zzi ab"]),
     ("Bash(zzj \"\\(a\\)\")", &["zzj \"(a)\""]),
     ("Read(a)", &["a", "s/A", "t/a/x", "~/a"]),

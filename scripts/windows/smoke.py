@@ -32,7 +32,7 @@ class Machine:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text.encode())
 
-    def run(self, *args: str, stdin: str = "") -> str:
+    def run(self, *args: str, stdin: str = "", exit_code: int = 0) -> str:
         # Files, not pipes: under Wine a resident process would keep a pipe open.
         with tempfile.TemporaryFile() as output:
             code = subprocess.run(
@@ -46,7 +46,7 @@ class Machine:
             ).returncode
             output.seek(0)
             text = output.read().decode()
-        assert code == 0, f"hookgate {args} exited with {code}: {text}"
+        assert code == exit_code, f"hookgate {args} exited with {code}: {text}"
         return text
 
     def send(self, event: str, line: str = "", **fields: Any) -> str:
@@ -58,9 +58,17 @@ class Machine:
         return reply
 
 
-def setup_registers_and_its_test_event_is_blocked(machine: Machine) -> None:
-    assert "was blocked" in machine.run("setup", "claude")
-    assert "hookgate.exe" in (machine.home / ".claude/settings.json").read_text()
+def setup_registers_and_removes(machine: Machine) -> None:
+    if machine.command[0] == "wine":
+        # Wine has no PowerShell to run the registered line in, and `setup` has to say so.
+        assert "did not get through" in machine.run("setup", "claude", exit_code=1)
+    else:
+        assert "was blocked" in machine.run("setup", "claude")
+    settings = machine.home / ".claude/settings.json"
+    assert "hookgate.exe" in settings.read_text()
+    machine.run("setup", "--check", "claude")
+    machine.run("setup", "--remove")
+    assert not settings.exists()
 
 
 def built_ins_block(machine: Machine) -> None:
@@ -123,7 +131,7 @@ def main() -> None:
             an_approved_command_hook_runs_and_a_changed_one_does_not,
             a_module_runs,
             undo_takes_a_call_back,
-            setup_registers_and_its_test_event_is_blocked,
+            setup_registers_and_removes,
         ]:
             step(machine)
             print("ok:", step.__name__.replace("_", " "))

@@ -59,7 +59,7 @@ pub fn all() -> Vec<Row> {
         row("a 1 MB result with a secret", || result(1_000_000, true).goal(6.0)),
         row("a 10 MB result", || result(10_000_000, false).goal(6.0)),
         row("a 10 MB result with a secret", || result(10_000_000, true).goal(6.0)),
-        row("one command hook, less the hook alone", || one_hook()),
+        row("one command hook, less the hook alone", one_hook),
         row("eight hooks of 100 ms, against one of them", || waiting_hooks().goal(1.2)),
         row("200 hooks of the user, none matching", || {
             idle_hooks("~/.hookgate/hooks.json").goal(1.6)

@@ -74,6 +74,21 @@ fn what_the_user_changes_is_logged_beside_the_events() {
 }
 
 #[test]
+fn an_undo_and_a_plugin_leave_records() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.md", "mine").shell("sh tidy.sh").success();
+    sandbox.write("notes.md", "lost").shell_result("").success();
+    sandbox.run(&["undo", "--yes"]).success();
+    let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/plugins/lockfiles");
+    sandbox.run(&["plugin", "install", plugin, "--yes"]).success();
+    sandbox.run(&["plugin", "remove", "lockfiles"]).success();
+
+    let log = sandbox.run(&["log", "--json"]).stdout;
+    let events = log.lines().map(|line| line.parse::<Value>().unwrap()["event"].take());
+    assert_eq!(Vec::from_iter(events.skip(2)), ["undo", "plugin", "plugin"]);
+}
+
+#[test]
 fn the_log_can_be_narrowed_to_a_workspace_or_a_path() {
     let sandbox = Sandbox::new();
     let lines = ["cd src && cat a.rs", "rm -r src", "cat README.md", "cat \"$ANY\""];

@@ -84,6 +84,9 @@ fn outcome(trial: &Trial) -> (Vec<usize>, BTreeSet<String>, BTreeSet<String>) {
     args.extend(touches.iter().flat_map(|line| ["--shell", line]));
     let run = trial.run_agent(PROMPT, &args);
 
+    // Claude Code quotes the registered command when a hook objects after a tool.
+    assert!(!run.sent("missing or was killed"));
+
     let words = run.sent.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
     let said = words.filter_map(|word| Some(word[word.find("said-")?..].to_owned())).collect();
     let files = std::fs::read_dir(&trial.project).unwrap().map(|it| it.unwrap().file_name());

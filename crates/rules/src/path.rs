@@ -2,10 +2,12 @@
 //!
 //! The text is a line of a `.gitignore`, and its start says which folder it counts from.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
 use hookgate_core::path::relative;
+use hookgate_platform::fs::resolve;
 
 use crate::files::File;
 
@@ -68,20 +70,32 @@ impl<'r> PathPattern<'r> {
         let covers = |path: String| {
             self.covers_below(&self.glob.to_lowercase(), &path.to_lowercase(), file.is_tree)
         };
-        relative(&self.folder, &file.path).is_some_and(covers)
+        self.folders().filter_map(|folder| relative(&folder, &file.path)).any(covers)
     }
 
     /// Whether it covers `path`, and with `is_tree` all that is under it.
     pub fn covers(&self, path: &Path, is_tree: bool) -> bool {
-        relative(&self.folder, path)
-            .is_some_and(|path| self.covers_below(self.glob, &path, is_tree))
+        let mut paths = self.folders().filter_map(|folder| relative(&folder, path));
+        paths.any(|path| self.covers_below(self.glob, &path, is_tree))
+    }
+
+    /// The folder that it counts from. An absolute pattern also counts from where the system really
+    /// keeps its first name: on macOS, `/tmp` and `/etc` are links into `/private`.
+    fn folders(&self) -> impl Iterator<Item = Cow<'_, Path>> {
+        let first = self.glob.split('/').next().filter(|_| self.folder.parent().is_none());
+        let real = first.and_then(|name| {
+            let real = resolve(&self.folder.join(name));
+            real.parent().filter(|_| real.ends_with(name)).map(Path::to_owned)
+        });
+        [Cow::from(&self.folder)].into_iter().chain(real.map(Cow::from))
     }
 
     /// Whether it names a path under `folder` outright, as `db/migrations/*` does under `db`.
     pub fn names_a_path_under(&self, folder: &Path) -> bool {
         let names = self.glob.split('/').take_while(|name| !name.contains(['*', '?', '[', '{']));
-        let path = names.fold(self.folder.clone(), |path, name| path.join(name));
-        path.starts_with(folder) && path.exists()
+        let below: PathBuf = names.collect();
+        let mut paths = self.folders().map(|start| start.join(&below));
+        paths.any(|path| path.starts_with(folder) && path.exists())
     }
 
     /// The same pattern as a line of a `.gitignore` in its folder.

@@ -107,6 +107,9 @@ impl<'r> Specifier<'r> {
             ("Bash" | "PowerShell" | "Monitor", Some(":*")) => {
                 return Err("it has no command before `:*`".into());
             }
+            ("Bash" | "PowerShell" | "Monitor", Some(inside)) if inside.contains('\u{a0}') => {
+                return Err("it has a no-break space; type a plain one in its place".into());
+            }
             ("Bash" | "PowerShell" | "Monitor", _) => Self::Command(inside.unwrap_or("*")),
             ("Read", None) => Self::Path(Usage::Read, None),
             ("Edit", None) => Self::Path(Usage::Change, None),

@@ -193,3 +193,17 @@ fn a_path_after_a_cd_that_will_fail_counts_from_the_old_folder() {
         ],
     );
 }
+
+/// `/bin` is a link to `/usr/bin` on most Linux systems, and `/etc` to `/private/etc` on macOS.
+#[test]
+#[cfg(unix)]
+fn an_absolute_rule_covers_where_the_system_really_keeps_the_folder() {
+    for folder in ["/bin", "/etc"] {
+        let real = std::fs::canonicalize(folder).unwrap().display().to_string();
+        let (rule, calls) = (format!("Edit(/{folder}/**)"), [folder, &real]);
+        let calls = calls.map(|folder| format!("@Write {folder}/new"));
+        let calls = calls.each_ref().map(String::as_str);
+        Machine::new().denies(rule.as_str(), &calls, &["@Write /usr/new"]);
+        Machine::new().allows(rule, &calls, &["@Write /usr/new"]);
+    }
+}

@@ -69,3 +69,10 @@ fn what_claude_code_accepts_has_no_fault() {
     let rules: Vec<_> = rules.split(" | ").collect();
     assert_eq!(faults(&json!({ "deny": rules }).to_string()), [""; 0]);
 }
+
+#[test]
+fn a_no_break_space_from_a_web_page_is_named_and_lets_nothing_through() {
+    let permissions = json!({ "deny": ["Bash(pip\u{a0}install *)"] });
+    let ruling = Machine::new().judge(permissions, &call("pip install x"));
+    assert!(matches!(&ruling, Ruling::Block(why) if why.contains("no-break space")), "{ruling:?}");
+}

@@ -23,11 +23,13 @@ struct Walk<'w> {
 
 impl<'w> Walk<'w> {
     fn of(call: Call<'w>) -> Self {
-        let is_option = |word: &&Word| {
-            matches!(
-                word.as_str().as_bytes(),
-                [b'-', b'A'..=b'Z' | b'x' | b's' | b'd' | b'f' | b'-'] | [b'-', b'O', _]
-            )
+        let is_option = |word: &&Word| match word.as_str().as_bytes() {
+            [b'-', b'-'] | [b'-', b'O', _] => true,
+            // BSD's `find` takes several at once, as in `-Ex`.
+            [b'-', flags @ ..] => {
+                flags.iter().all(|flag| matches!(flag, b'A'..=b'Z' | b'x' | b's' | b'd' | b'f'))
+            }
+            _ => false,
         };
         let is_root = |word: &&Word| !word.as_str().starts_with(['-', '(', '!']);
         let args = &call.args[call.args.iter().take_while(is_option).count()..];

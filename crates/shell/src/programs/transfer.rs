@@ -33,8 +33,10 @@ impl Transfer<'_> {
             (source.as_str(), self.destination, self.call.program == "rsync");
         let name = source.file_name().rsplit(':').next().unwrap_or_default();
         let inside = Word::spelled(format!("{}/{name}", to.as_str()), to.spelling());
-        // `rsync a/ b` and `cp -r a/. b` copy what is in `a`, where others make `b/a`.
-        let is_content = name == "." || (is_rsync && from.ends_with('/'));
+        // `rsync a/ b` and `cp -r a/. b` copy what is in `a`, where others make `b/a`. So
+        // does `cp -R a/ b` on macOS.
+        let is_bsd_cp = cfg!(target_os = "macos") && self.call.program == "cp";
+        let is_content = name == "." || ((is_rsync || is_bsd_cp) && from.ends_with('/'));
         if !self.is_local(to) {
             Vec::new()
         } else if is_content || self.options.has("exact") {

@@ -13,6 +13,7 @@ impl Shell<'_> {
             return Ok(true);
         }
         match wrapper(call.program) {
+            Some(_) if let Some(words) = bsd_script_command(call) => self.spawn(words.to_vec())?,
             Some(wrapper) if matches!(wrapper.form, Form::Builtin | Form::Keyword) => {
                 self.unwrap(wrapper, call)?
             }
@@ -113,6 +114,14 @@ impl Shell<'_> {
         let args = args.iter().skip_while(|arg| arg.as_str() == "--").cloned();
         self.spawn(start.into_iter().chain(args).collect())
     }
+}
+
+/// The command in `script FILE COMMAND…`, which is how macOS's `script` takes it.
+fn bsd_script_command<'c>(call: Call<'c>) -> Option<&'c [Word]> {
+    let args = (call.program == "script").then_some(call.args)?;
+    let (options, operands) = Options::leading("[code]|command|c= t= T=", args);
+    let command = operands.get(1..).filter(|_| !options.has("code"))?;
+    (!command.first()?.as_str().starts_with('-')).then_some(command)
 }
 
 /// The wrapper's own options, and the words that it runs.

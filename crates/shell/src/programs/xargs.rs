@@ -5,7 +5,7 @@ use crate::eval::{Result, Shell, unknown};
 use crate::word::{file_name, join};
 use crate::{AccessKind, Options, Word, quote};
 
-const XARGS: &str = "[replace]|I|J= replace|i? null|0 delimiter|d= arg-file|a= max-args|n= \
+const XARGS: &str = "[replace]|I= [insert]|J= replace|i? null|0 delimiter|d= arg-file|a= max-args|n= \
     [max-args]|L= max-lines|l? max-procs|P= max-chars|s= E= eof|e? R= S= process-slot-var=";
 const PARALLEL: &str = "replace|I= jobs|j|P= max-args|n|N= L= arg-file|a= delimiter|d= \
     dry-run|dryrun timeout= delay= halt= joblog= results= colsep|C= sshlogin|S= workdir|wd= env= \
@@ -50,8 +50,9 @@ impl Shell<'_> {
         };
         let items = input.split(splits).map(|item| item.trim().trim_matches(['\'', '"']));
         let mut items = items.filter(|item| !item.is_empty());
-        if options.has("replace") {
-            let placeholder = options.value("replace").map_or("{}", Word::as_str);
+        if options.has("replace") || options.has("insert") {
+            let placeholder = options.value("replace").or(options.value("insert"));
+            let placeholder = placeholder.map_or("{}", Word::as_str);
             return items.try_for_each(|item| self.spawn_with(command, placeholder, item));
         }
         let items: Vec<_> = items.map(Word::from).collect();

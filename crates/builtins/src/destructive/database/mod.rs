@@ -5,6 +5,7 @@ mod sql;
 
 use std::borrow::Cow;
 
+use hookgate_platform::fs::resolve;
 use hookgate_shell::{Command, Place, Source, Word};
 
 use super::line::Line;
@@ -65,9 +66,14 @@ pub fn judge_sql(syntax: Syntax, texts: impl IntoIterator<Item: AsRef<str>>) -> 
 /// Whether SQLite's database is in memory or in a temporary folder.
 fn is_scratch_database(line: &Line, command: &Command, database: Option<&Word>) -> bool {
     let name = database.map_or("", Word::as_str);
+    let file = || {
+        let file = command.cwd.join(name);
+        let base = file.base().filter(|base| base.is_absolute() && !file.is_new());
+        base.map(|base| file.rebased(&resolve(base))).unwrap_or(file)
+    };
     name.is_empty()
         || is_in_memory(name)
-        || (command.place == Place::Here && line.places().is_scratch(&command.cwd.join(name)))
+        || (command.place == Place::Here && line.places().is_scratch(&file()))
 }
 
 fn is_in_memory(text: &str) -> bool {

@@ -63,7 +63,8 @@ impl Known {
                     known.add_named(name, value) && is_all && !value.contains(' ')
                 })
             };
-            let rest: String = text.split_inclusive('\n').filter(|line| !is_learnt(line)).collect();
+            let rest: String =
+                text.split_inclusive(['\n', '\r']).filter(|line| !is_learnt(line)).collect();
             // A private key holds its public key too, which is no secret.
             let public =
                 text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));

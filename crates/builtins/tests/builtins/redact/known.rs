@@ -53,6 +53,7 @@ fn values_are_learnt_from_env_files_and_credential_files() {
         (".env.production", "# OLD_KEY=@"),
         (".envrc", "export STRIPE_SECRET=\"@\""),
         (".env", "DATABASE_URL=postgres://app:@@db/shop"),
+        (".env", "PORT=3000\rTOKEN=@\rDEBUG=1"),
         ("api/.env", "TOKEN=@"),
         ("apps/web/.env", "SMTP_PASS=@"),
         ("~/.aws/credentials", "[default]\naws_secret_access_key = @"),

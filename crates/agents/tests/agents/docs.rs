@@ -20,18 +20,18 @@ const ROWS: [(&str, Ability); 23] = [
     ("Change `details` and `isError`", ChangeDetails),
     ("Object to a result", Feedback),
     ("Rewrite a prompt", RewritePrompt),
-    ("Context before a tool", Context(PreToolUse)),
-    ("Context after a tool", Context(PostToolUse)),
-    ("Context with a prompt", Context(UserPromptSubmit)),
-    ("Context at session start", Context(SessionStart)),
-    ("Context for a subagent", Context(SubagentStart)),
+    ("Add context before a tool", Context(PreToolUse)),
+    ("Add context after a tool", Context(PostToolUse)),
+    ("Add context to a prompt", Context(UserPromptSubmit)),
+    ("Add context at session start", Context(SessionStart)),
+    ("Add context for a subagent", Context(SubagentStart)),
     ("Show a message", Message),
-    ("Keep going at a stop", KeepGoing),
+    ("Keep the agent going at a stop", KeepGoing),
     ("End the turn", EndTurn),
     ("Answer a permission request by an `allow` rule", GrantByRule),
     ("Rewrite a call at a permission request", RewriteOnGrant),
     ("Set a first message, a title or files to watch", ClaudeOnlyFields),
-    ("Count on a block if it runs out of time", BlockWhenLate),
+    ("Rely on the agent to block if hookgate times out", BlockWhenLate),
 ];
 
 fn page() -> String {
@@ -39,23 +39,28 @@ fn page() -> String {
     std::fs::read_to_string(path).unwrap().replace('\r', "")
 }
 
-fn line(label: &str, cells: [&str; ALL.len()]) -> String {
-    format!("| {label} | {} |\n", cells.join(" | "))
-}
-
 fn heading(label: &str) -> String {
-    line(label, ALL.map(|agent| agent.title)) + &line("---", ALL.map(|_| "---"))
+    format!("| {label} | Agents |\n|---|---|\n")
 }
 
-fn yes_or_no(yes: bool) -> &'static str {
-    if yes { "yes" } else { "no" }
+/// A row that names the agents that have something, or the few that lack it.
+fn line(label: &str, has: [bool; ALL.len()]) -> String {
+    let names = |wanted: bool| -> Vec<_> {
+        ALL.iter().zip(has).filter(|(_, has)| *has == wanted).map(|(it, _)| it.name).collect()
+    };
+    let agents = match names(false).as_slice() {
+        [] => "all".into(),
+        few @ ([_] | [_, _]) => format!("all but {}", few.join(", ")),
+        _ => names(true).join(", "),
+    };
+    format!("| {label} | {agents} |\n")
 }
 
 #[test]
 fn the_table_of_abilities() {
     let mut table = heading("A hook can");
     for (label, ability) in ROWS {
-        table += &line(label, ALL.map(|agent| yes_or_no(agent.can(ability))));
+        table += &line(label, ALL.map(|agent| agent.can(ability)));
     }
     assert!(page().contains(&table), "docs/agents.md should have:\n{table}");
     let is_listed = |ability| ROWS.iter().any(|(_, listed)| listed == ability);
@@ -67,7 +72,7 @@ fn the_table_of_events() {
     // The chain fires `agent_start` after each prompt.
     let source = |it| if it == EventKind::AgentStart { EventKind::UserPromptSubmit } else { it };
     let has = |event| ALL.map(|agent| agent.trigger_for(Role::Event(source(event))).is_some());
-    let row = |&event: &EventKind| line(&format!("`{event}`"), has(event).map(yes_or_no));
+    let row = |&event: &EventKind| line(&format!("`{event}`"), has(event));
     let rows = EventKind::ALL.iter().filter(|&&event| has(event).contains(&false)).map(row);
     let table = heading("Event") + &rows.collect::<String>();
     assert!(page().contains(&table), "docs/agents.md should have:\n{table}");

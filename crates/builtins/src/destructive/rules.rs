@@ -172,10 +172,11 @@ mod tests {
         let manual = std::fs::read_to_string(path).unwrap();
         let listed =
             manual.lines().filter_map(|line| match line.split(" | ").collect::<Vec<_>>()[..] {
-                [id, _, safer] if id.starts_with("| `") => Some(format!("{id} | {safer}")),
+                [id, family, _] if id.starts_with("| `") => Some(format!("{id} | {family}")),
                 _ => None,
             });
-        let rows = Rule::ALL.map(Rule::row).map(|row| format!("| `{}` | {} |", row.id, row.safer));
+        let rows =
+            Rule::ALL.map(Rule::row).map(|row| format!("| `{}` | `{}`", row.id, row.family.name()));
         assert_eq!(listed.collect::<Vec<_>>(), rows);
     }
 }

@@ -208,13 +208,13 @@ fn of_plugins() {
 }
 
 #[test]
-fn the_manual_has_their_count() {
+fn the_page_for_contributors_has_their_count() {
     let count: usize = [Kind::Ai4j, Kind::Claude, Kind::Module, Kind::Plugin]
         .map(|kind| table(kind).len())
         .iter()
         .sum();
     let manual =
-        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/limits.md")).unwrap();
+        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../CONTRIBUTING.md")).unwrap();
     assert_says!(manual, format!("{count} cases"));
 }
 

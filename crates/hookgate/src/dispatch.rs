@@ -108,6 +108,7 @@ impl Dispatcher {
 
     /// Finds the hooks that apply to `event`.
     pub fn plan<'a>(&'a self, event: EventRef<'a>) -> Dispatch<'a> {
+        self.setup.cx.analyzer.forget();
         let plan = self.fixed_plan.get().cloned().unwrap_or_else(|| {
             let plan = Arc::new(Plan::make(&self.setup, Purpose::Running(event)));
             if !plan.is_from_files {

@@ -3,8 +3,9 @@
 //! Matching text cannot tell `rm -rf ~` from `echo 'rm -rf ~'`, so this crate runs the line on
 //! paper. `syntax` parses it, `eval` follows it as a shell would, and `programs` knows what common
 //! programs do with their arguments. `scripts` and `windows` read other languages into the same
-//! terms. Nothing is started and no file is opened. What only a real run
-//! could tell stays in the [`Word`] as a gap, and every branch counts as taken.
+//! terms. Nothing is started and no file is opened: the disk is asked only whether the folder of a
+//! `cd` exists. What only a real run could tell stays in the [`Word`] as a gap, and every branch
+//! counts as taken.
 //!
 //! ```
 //! use hookgate_shell::{AccessKind, Environment, analyze};

@@ -16,6 +16,11 @@ struct Entry {
 }
 
 impl Analyzer {
+    /// Drops the cached analysis. One holds for a single event, since it depends on the disk.
+    pub fn forget(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
     /// The cached analysis if `line` and `environment` are unchanged, or else a new one by
     /// `analyze`.
     pub(crate) fn get_or_make(

@@ -80,7 +80,7 @@ impl Shell<'_> {
     }
 
     fn change_folder(&mut self, call: Call) -> Result {
-        let old = self.cwd();
+        let (before, old) = (self.state.clone(), self.cwd());
         let folder = match Options::leading("", call.args).1.first().map(Word::as_str) {
             None => self.variable("HOME"),
             Some("-") => self.variable("OLDPWD"),
@@ -92,7 +92,9 @@ impl Shell<'_> {
             self.set(FOLDER_STACK, array([old.as_str()]) + &stack)?;
         }
         self.set("OLDPWD", old.as_str())?;
-        self.enter(&folder)
+        self.enter(&folder)?;
+        self.check_cd(before);
+        Ok(())
     }
 
     /// Makes `folder` the working folder.

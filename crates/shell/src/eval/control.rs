@@ -9,7 +9,8 @@ use crate::Why;
 use crate::syntax::{Link, Node, RawWord};
 
 /// How a command is taken to end. Only tests are expected to fail: after `cd build`, a line is in
-/// `build`. What follows `||` is still followed, but leaves no trace after a success.
+/// `build`, unless the disk [has no such folder](super::failed_cd). What follows `||` is still
+/// followed, but leaves no trace after a success.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Success,
@@ -19,6 +20,7 @@ pub enum Status {
 impl Shell<'_> {
     pub fn run(&mut self, node: &Node) -> Result<Status> {
         self.budget.spend(0)?;
+        self.merge_failed_cds()?;
         match node {
             Node::Simple(words, redirects) => self.simple(words, redirects),
             Node::List(nodes) => nodes.iter().try_fold(Status::Success, |_, node| self.run(node)),
@@ -78,6 +80,7 @@ impl Shell<'_> {
         let mut failed = Vec::new();
         for (link, node) in others {
             let after = self.state.clone();
+            failed.append(&mut self.failed_cds);
             if *link == Link::And {
                 failed.extend((status == Status::Either).then(|| after.clone()));
                 before = has_or.then_some(after);
@@ -93,6 +96,7 @@ impl Shell<'_> {
             } else {
                 self.capture(|shell| shell.run(node))?;
                 self.state = after;
+                self.failed_cds.clear();
             }
         }
         let status = if failed.is_empty() { status } else { Status::Either };
@@ -118,7 +122,7 @@ impl Shell<'_> {
             if let Some(condition) = condition {
                 self.run(condition)?;
             }
-            let untaken = self.state.clone();
+            let untaken = self.failed_cds.drain(..).next().unwrap_or_else(|| self.state.clone());
             match printing.is_none_or(|printing| printing == index) {
                 true => _ = self.run(body)?,
                 false => _ = self.capture(|shell| shell.run(body))?,

@@ -7,6 +7,7 @@ mod braces;
 mod builtins;
 mod control;
 mod expand;
+mod failed_cd;
 mod files;
 mod parameter;
 mod simple;
@@ -46,6 +47,8 @@ pub struct Shell<'e> {
     /// The folder that the line starts in.
     start: Target,
     state: State,
+    /// The states that the shell is left in if the `cd` that has just run fails.
+    failed_cds: Vec<State>,
     choice: Choice,
     /// What the line has written to files so far, in pieces, so that appending copies nothing.
     files: BTreeMap<Target, Vec<Text>>,
@@ -91,6 +94,7 @@ impl<'e> Shell<'e> {
             stdout: Vec::new(),
             start: Target::of(&environment.cwd),
             state: State::default(),
+            failed_cds: Vec::new(),
             choice: Choice::default(),
             files: BTreeMap::new(),
             links: BTreeMap::new(),
@@ -148,6 +152,7 @@ impl<'e> Shell<'e> {
             self.run_code(&trap)?;
         }
         (self.state, self.traps) = (state, traps);
+        self.failed_cds.clear();
         Ok(result)
     }
 

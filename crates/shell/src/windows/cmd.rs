@@ -60,7 +60,9 @@ impl Shell<'_> {
     pub(super) fn run_cmd(&mut self, code: &str) -> Result {
         // All words are held at once, so they are paid for first.
         self.budget.spend(16 * code.len())?;
+        let stops_at_failure = code.contains("&&");
         for command in commands(code) {
+            self.settle_failed_cd(!stops_at_failure);
             let mut words = Vec::new();
             let mut rest = command.iter();
             while let Some(word) = rest.next() {

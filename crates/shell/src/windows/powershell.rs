@@ -57,7 +57,8 @@ impl Shell<'_> {
     fn statements(&mut self, rest: &mut &str) -> Result {
         self.nested(|shell| {
             loop {
-                take_while(rest, |c| c.is_whitespace() || matches!(c, ';' | '&' | '|'));
+                let separator = take_while(rest, |c| c.is_whitespace() || ";&|".contains(c));
+                shell.settle_failed_cd(!separator.contains("&&"));
                 skip_blanks(rest);
                 if rest.is_empty() || eat(rest, ")") || eat(rest, "}") {
                     return Ok(());

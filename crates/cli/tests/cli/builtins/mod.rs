@@ -1,6 +1,7 @@
 //! `protect`, `redact` and `truncate` with the files and agents of a real set-up. Their rules are
 //! tested in their own crate.
 
+mod failed_cd;
 mod private_files;
 mod ways_around;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hookgate_shell::{Access, AccessKind, Analysis, Command, Source, Target};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Source, Target, is_listed};
 
 /// The files and commands whose content or output flows into something, through any number of pipes,
 /// substitutions and files that the line writes.
@@ -35,7 +35,8 @@ impl<'a> Upstream<'a> {
                 }
                 AccessKind::Write => {
                     let writer = user_of(analysis, access).map(Source::Output);
-                    writers.entry(&access.path).or_default().extend(writer);
+                    let written = access.input.iter().flat_map(|it| analysis.sources(it.as_str()));
+                    writers.entry(&access.path).or_default().extend(written.chain(writer));
                 }
                 _ => {}
             }
@@ -74,4 +75,10 @@ pub fn inputs(command: &Command) -> impl Iterator<Item = &str> {
 /// The command that makes `access`. A redirection is opened just before its command starts.
 pub fn user_of<'a>(analysis: &'a Analysis, access: &Access) -> Option<&'a Command> {
     analysis.commands.get(access.command.unwrap_or(access.commands_before))
+}
+
+/// Whether `command` prints all of its environment.
+pub fn prints_environment(command: &Command) -> bool {
+    let has_operand = || command.args().iter().any(|word| !word.as_str().starts_with('-'));
+    is_listed("env printenv set export declare typeset", &command.program) && !has_operand()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Command, Place, Target, mark};
+use crate::{Command, Input, Place, Target, mark};
 
 /// All that a line may do. Every branch counts, so no one run need do all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub struct Analysis {
     /// The indexes of the commands whose unknown output the line itself prints. Output that goes
     /// only into a pipe, a file or a variable is not among it.
     pub printed: BTreeSet<usize>,
+    /// The same for the accesses whose file it prints.
+    pub printed_files: BTreeSet<usize>,
     /// The variables that the line sets or unsets, whether or not it exports them.
     pub assigned: BTreeSet<String>,
     /// The variables that the line expects to find set: it reads them with no default, before it
@@ -35,6 +37,13 @@ impl Analysis {
     /// The uses of paths on this machine, including those that a container makes through a mount.
     pub fn local_accesses(&self) -> impl Iterator<Item = &Access> {
         self.accesses.iter().filter(|access| access.place == Place::Here)
+    }
+
+    /// Where the unknown parts of the line's own output come from.
+    pub fn printed_sources(&self) -> impl Iterator<Item = Source<'_>> {
+        let commands = self.printed.iter().filter_map(|&it| self.commands.get(it));
+        let files = self.printed_files.iter().filter_map(|&it| self.accesses.get(it));
+        commands.map(Source::Output).chain(files.map(Source::File))
     }
 
     /// Where the unknown parts of `text` come from. It is the `as_str` of a word or of an input.
@@ -136,6 +145,8 @@ pub struct Access {
     pub recursive: bool,
     /// The text that is written, where all of it is known.
     pub text: Option<Arc<str>>,
+    /// The same with its gaps, where the line says what is written.
+    pub input: Option<Input>,
     /// Whether that text is added to what the file holds, as by `>>`.
     pub appends: bool,
     /// The word that names the path, as it stands in the source. Empty if no word does.
@@ -156,6 +167,7 @@ impl Access {
             path,
             recursive: false,
             text: None,
+            input: None,
             appends: false,
             spelling: spelling.into(),
             command: None,

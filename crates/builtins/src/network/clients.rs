@@ -2,9 +2,8 @@
 
 use hookgate_shell::{AccessKind, Analysis, Command, Invocation, Options, Place, Word, is_listed};
 
-use super::host::{is_loopback, is_public};
+use super::host::{is_loopback, is_public, is_remote_socket};
 use super::transfer::Transfer;
-use crate::flow;
 
 /// How a client's operands say where it sends to.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +57,7 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
     Some(match path {
         ["curl" | "curlie", ..] => (Addresses, CURL),
         ["wget" | "wget2", ..] => (Addresses, WGET),
+        ["fetch", ..] => (Addresses, "[other]|output|o|timeout|T="),
         ["invoke-webrequest" | "invoke-restmethod" | "iwr" | "irm", ..] => (
             Addresses,
             "[file]|-InFile|-infile= [url]|-Uri|-uri= [other]|-Method|-Body|-Headers|-OutFile|-ContentType=",
@@ -104,13 +104,8 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
 pub fn transfers(analysis: &Analysis) -> impl Iterator<Item = Transfer> {
     let sockets =
         analysis.accesses.iter().filter(|it| it.kind == AccessKind::Write).filter_map(|access| {
-            let path = access.path.base().filter(|base| base.starts_with("/dev"))?;
-            let shown = access.path.to_string();
-            let host = shown.strip_prefix("/dev/tcp/").or(shown.strip_prefix("/dev/udp/"))?;
-            let sender = flow::user_of(analysis, access)
-                .map_or(path.display().to_string(), Command::to_string);
-            (!is_loopback(host)).then(|| Transfer {
-                sender,
+            is_remote_socket(&access.path).then(|| Transfer {
+                sender: format!("> {}", access.path),
                 files: vec![access.path.clone()],
                 ..Transfer::default()
             })
@@ -118,10 +113,10 @@ pub fn transfers(analysis: &Analysis) -> impl Iterator<Item = Transfer> {
     analysis.commands.iter().filter_map(|command| transfer(command, analysis)).chain(sockets)
 }
 
-/// The addresses that `command` fetches from, if it is a web client.
+/// The addresses that `command` fetches from, if it is a web client or opens a plain connection.
 pub fn addresses(command: &Command) -> Vec<String> {
-    let Some((kind @ (Operands::Addresses | Operands::Request), spec)) =
-        client(&[&command.program])
+    let Some((kind @ (Operands::Addresses | Operands::Request | Operands::Host), spec)) =
+        client(&[&command.program]).filter(|_| command.program != "ssh")
     else {
         return Vec::new();
     };

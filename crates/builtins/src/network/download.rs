@@ -3,15 +3,24 @@
 use hookgate_shell::{AccessKind, Analysis, Command, Place};
 
 use super::clients::addresses;
-use super::host::{is_loopback, urls};
+use super::host::{is_loopback, is_remote_socket, urls};
+use super::scripts;
 use crate::flow::{self, Upstream};
+
+/// The first command or connection whose download the line runs, in words for a message.
+pub fn first_run(analysis: &Analysis) -> Option<String> {
+    let mut run = analysis.local_accesses().filter(|access| access.kind == AccessKind::Execute);
+    let socket = run.find(|access| is_remote_socket(&access.path));
+    socket.map(|it| format!("< {}", it.path)).or_else(|| Some(first_command(analysis)?.to_string()))
+}
 
 /// The first command whose download the line runs: from a pipe, a substitution, or a file that the
 /// line saves it in. A container is there to run such code in.
-pub fn first_run(analysis: &Analysis) -> Option<&Command> {
+fn first_command(analysis: &Analysis) -> Option<&Command> {
     let mut commands = analysis.commands.iter().filter(|command| command.place != Place::Container);
-    let direct =
-        commands.clone().find(|it| (it.output_is_run && downloads(it)) || runs_address(it));
+    let direct = commands.clone().find(|it| {
+        (it.output_is_run && downloads(it)) || runs_address(it) || scripts::runs_download(it)
+    });
     if direct.is_some() || !commands.any(downloads) {
         return direct;
     }
@@ -32,7 +41,7 @@ pub fn first_run(analysis: &Analysis) -> Option<&Command> {
 }
 
 fn downloads(command: &Command) -> bool {
-    addresses(command).iter().any(|address| !is_loopback(address))
+    addresses(command).iter().any(|address| !is_loopback(address)) || scripts::downloads(command)
 }
 
 /// Whether `command` is an interpreter that is given a web address for its script.

@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use hookgate_shell::Target;
+
 /// Whether `address` leads to this machine. It is a URL with or without its scheme, or
 /// `user@host:path`. An address that is not known does not.
 pub fn is_loopback(address: &str) -> bool {
@@ -23,6 +25,15 @@ pub fn is_loopback(address: &str) -> bool {
         // HTTPie takes a port alone for this machine.
         Err(_) => matches!(&*name, "" | "localhost") || name.ends_with(".localhost"),
     }
+}
+
+/// Whether `path` is Bash's name for a connection to another host, as `/dev/tcp/example.com/80` is.
+pub fn is_remote_socket(path: &Target) -> bool {
+    let is_remote = |path: String| {
+        let host = path.strip_prefix("/dev/tcp/").or(path.strip_prefix("/dev/udp/"));
+        host.is_some_and(|host| !is_loopback(host))
+    };
+    path.base().is_some_and(|base| base.starts_with("/dev")) && is_remote(path.to_string())
 }
 
 /// Whether what is sent to `address` becomes a gist, a paste, an issue or a comment.

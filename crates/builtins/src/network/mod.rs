@@ -80,12 +80,12 @@ impl ToolInterceptor for Network {
             );
             (SEND_SECRET, Answer::block(reason))
         } else if applies(DOWNLOAD_RUN)
-            && let Some(command) = download::first_run(&analysis)
+            && let Some(source) = download::first_run(&analysis)
         {
             let reason = format!(
                 "hookgate network: what {} downloads would be run unread (rule {DOWNLOAD_RUN}). \
                  Save it and read it first, or use a package manager.",
-                quoted(&command.to_string()),
+                quoted(&source),
             );
             (DOWNLOAD_RUN, Answer::ask(reason))
         } else {

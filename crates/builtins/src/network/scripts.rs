@@ -1,9 +1,9 @@
-//! Code on the command line that posts a file or the environment: `python -c`, `node -e` and the like.
+//! The requests of code on the command line: `python -c`, `node -e` and the like.
 //!
-//! Only what stands in the body of a request counts. Code that reads `.env` for a token to sign in
+//! Only what stands in the body of a request counts as sent. Code that reads `.env` for a token to sign in
 //! with looks the same otherwise.
 
-use hookgate_shell::{AccessKind, Analysis, is_listed, usual_name};
+use hookgate_shell::{AccessKind, Analysis, Command, is_listed, usual_name};
 
 use super::host::{is_loopback, is_public, urls};
 use super::transfer::Transfer;
@@ -16,33 +16,73 @@ const BODY_STARTS: [&str; 8] =
 /// How code names all of its environment.
 const ENVIRONMENTS: [&str; 4] = ["os.environ", "process.env", "ENV.to_h", "Deno.env.toObject"];
 
+/// The calls that fetch a web address.
+const FETCHES: [&str; 7] = [
+    "urlopen(",
+    "requests.get(",
+    "httpx.get(",
+    "fetch(",
+    "file_get_contents(",
+    "URI.open(",
+    "HTTP.get(",
+];
+/// The calls that run text as code.
+const EVALS: [&str; 2] = ["eval(", "exec("];
+
+/// Whether `command` is code that fetches from another host.
+pub fn downloads(command: &Command) -> bool {
+    code_with_address(command).is_some_and(|code| fetches(&code))
+}
+
+/// Whether `command` is code that fetches from another host, and runs that in the same statement.
+pub fn runs_download(command: &Command) -> bool {
+    let runs_fetched = |statement: &str| {
+        let calls = EVALS.iter().flat_map(|eval| statement.match_indices(eval));
+        // `pattern.exec(…)` and `literal_eval(…)` run no code.
+        let is_longer_name = |at| statement[..at].ends_with(['.', '_']);
+        let first = calls.map(|(at, _)| at).filter(|&at| !is_longer_name(at)).min();
+        first.is_some_and(|at| fetches(&statement[at..]))
+            || (statement.contains(".then(eval)") && fetches(statement))
+    };
+    code_with_address(command).is_some_and(|code| code.split([';', '\n']).any(runs_fetched))
+}
+
+fn fetches(code: &str) -> bool {
+    FETCHES.iter().any(|call| code.contains(call))
+}
+
+/// The arguments and input of `command`, if it is an interpreter and they name another host.
+fn code_with_address(command: &Command) -> Option<String> {
+    let has_address = |text| urls(text).any(|url| !is_loopback(url));
+    (is_listed(INTERPRETERS, usual_name(&command.program))
+        && flow::inputs(command).any(has_address))
+    .then(|| flow::inputs(command).collect::<Vec<_>>().join("\n"))
+}
+
 /// What each piece of such code in the line sends to another host.
 pub fn transfers(analysis: &Analysis) -> impl Iterator<Item = Transfer> {
-    let commands = analysis.commands.iter().enumerate();
-    commands.filter(|(_, it)| is_listed(INTERPRETERS, usual_name(&it.program))).filter_map(
-        |(index, command)| {
-            let code = flow::inputs(command).collect::<Vec<_>>().join("\n");
-            let address = urls(&code).find(|url| !is_loopback(url))?;
-            let starts = BODY_STARTS.iter().filter_map(|start| code.find(start));
-            let bodies: Vec<_> = starts
-                .filter_map(|at| code[at..].split([';', '\n']).next()?.split("headers").next())
-                .collect();
-            let reads = analysis
-                .local_accesses()
-                .filter(|it| it.command == Some(index) && it.kind == AccessKind::Read);
-            let sent = reads.filter(|read| {
-                let name = read.path.exact().and_then(|path| path.file_name()?.to_str());
-                name.is_some_and(|name| bodies.iter().any(|body| body.contains(name)))
-            });
-            Some(Transfer {
-                sender: command.to_string(),
-                files: sent.map(|read| read.path.clone()).collect(),
-                has_environment: bodies.iter().any(|body| has_environment(body)),
-                is_public: is_public(address),
-                ..Transfer::default()
-            })
-        },
-    )
+    analysis.commands.iter().enumerate().filter_map(|(index, command)| {
+        let code = code_with_address(command)?;
+        let address = urls(&code).find(|url| !is_loopback(url))?;
+        let starts = BODY_STARTS.iter().filter_map(|start| code.find(start));
+        let bodies: Vec<_> = starts
+            .filter_map(|at| code[at..].split([';', '\n']).next()?.split("headers").next())
+            .collect();
+        let reads = analysis
+            .local_accesses()
+            .filter(|it| it.command == Some(index) && it.kind == AccessKind::Read);
+        let sent = reads.filter(|read| {
+            let name = read.path.exact().and_then(|path| path.file_name()?.to_str());
+            name.is_some_and(|name| bodies.iter().any(|body| body.contains(name)))
+        });
+        Some(Transfer {
+            sender: command.to_string(),
+            files: sent.map(|read| read.path.clone()).collect(),
+            has_environment: bodies.iter().any(|body| has_environment(body)),
+            is_public: is_public(address),
+            ..Transfer::default()
+        })
+    })
 }
 
 /// Whether `code` has the environment as a whole, and not one variable of it.

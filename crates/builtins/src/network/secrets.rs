@@ -8,12 +8,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
-use hookgate_shell::{Analysis, Command, Options, Place, Target, is_listed};
+use hookgate_shell::{Analysis, Options, Place, Target, is_listed};
 use ignore::WalkBuilder;
 
 use super::transfer::{Transfer, is_sign_in};
 use crate::disk::{Disk, TOOL_FOLDERS, read_text};
-use crate::flow::Upstream;
+use crate::flow::{Upstream, prints_environment};
 use crate::private::{PrivateFiles, is_matched};
 use crate::redact::{Redact, is_credential_file, is_printer};
 
@@ -148,11 +148,6 @@ impl Secrets<'_> {
             .or_else(|| transfer.variables.iter().find_map(in_variable))
             .or_else(|| files.iter().take(100).find_map(in_file))
     }
-}
-
-fn prints_environment(command: &Command) -> bool {
-    let has_operand = || command.args().iter().any(|word| !word.as_str().starts_with('-'));
-    is_listed("env printenv set export declare typeset", &command.program) && !has_operand()
 }
 
 /// The files that `target` stands for, without those in a folder that a glob of `excluded` takes.

@@ -110,6 +110,7 @@ impl Shell<'_> {
     pub fn store(&mut self, index: usize, text: Text) -> Result {
         let access = &mut self.analysis.accesses[index];
         access.text = mark::is_plain(&text).then(|| text.clone());
+        access.input = Some(Input(text.clone()));
         self.budget.spend(text.len() / 16)?;
         let pieces = self.files.entry(access.path.clone()).or_default();
         if !access.appends {

@@ -44,6 +44,8 @@ pub struct Shell<'e> {
     /// Whether any code has been read as PowerShell or `cmd`.
     pub has_run_windows: bool,
     stdout: Vec<Text>,
+    /// Each write access of an `exec >file`, and how many pieces of `stdout` came before it.
+    kept_outputs: Vec<(usize, usize)>,
     /// The folder that the line starts in.
     start: Target,
     state: State,
@@ -92,6 +94,7 @@ impl<'e> Shell<'e> {
             origin: Origin::Line,
             has_run_windows: false,
             stdout: Vec::new(),
+            kept_outputs: Vec::new(),
             start: Target::of(&environment.cwd),
             state: State::default(),
             failed_cds: Vec::new(),
@@ -105,8 +108,10 @@ impl<'e> Shell<'e> {
         // Many pieces may share one large text, which is read only once.
         let mut seen = HashSet::new();
         let pieces = shell.stdout.iter().filter(|piece| seen.insert(piece.as_ptr()));
-        shell.analysis.printed =
-            pieces.flat_map(|it| it.chars()).filter_map(mark::output_of).collect();
+        for gap in pieces.flat_map(|it| it.chars()).filter(|&c| mark::is_unknown(c)) {
+            shell.analysis.printed.extend(mark::output_of(gap));
+            shell.analysis.printed_files.extend(mark::content_of(gap));
+        }
         Ok(shell.analysis)
     }
 
@@ -147,10 +152,12 @@ impl<'e> Shell<'e> {
     /// Does `work` in a copy of this shell, whose variables and folder are lost afterwards.
     pub fn subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (state, traps) = (self.state.clone(), mem::take(&mut self.traps));
+        let kept = self.kept_outputs.len();
         let result = work(self)?;
         for trap in mem::take(&mut self.traps) {
             self.run_code(&trap)?;
         }
+        self.close_kept_streams(kept)?;
         (self.state, self.traps) = (state, traps);
         self.failed_cds.clear();
         Ok(result)

@@ -77,6 +77,9 @@ impl Shell<'_> {
             let is_only_input = matches!(redirects, [Redirect { kind: RedirectKind::Read(_), .. }])
                 && assignments.is_empty()
                 && written.is_empty();
+            if matches!(&words[..], [only] if only.as_str() == "exec") {
+                shell.keep_streams(&streams);
+            }
             let status = shell.with_streams(streams, |shell| {
                 if is_only_input {
                     let content = shell.take_stdin();

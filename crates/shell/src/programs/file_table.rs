@@ -126,9 +126,10 @@ pub fn usage(program: &str) -> Option<Usage> {
         | "comm" | "paste" | "join" | "rev" | "fold" | "fmt" | "column" | "expand" | "pr"
         | "pv" | "zcat" | "view" | "md5sum" | "sha1sum" | "sha256sum" | "sha512sum" | "shasum"
         | "cksum" => (All(Read), ""),
-        "gzip" | "gunzip" | "bzip2" | "xz" => {
+        "gzip" | "gunzip" | "pigz" | "bzip2" | "bunzip2" | "xz" | "unxz" => {
             (All(Move), "recursive|r [keep]|keep|k|stdout|c|list|l|test|t")
         }
+        "zstd" | "unzstd" => (All(Read), "recursive|r output|o= [remove]|rm"),
         "zip" => (Packed, "x= i="),
         "tar" => (
             Archived,
@@ -148,6 +149,9 @@ pub fn usage(program: &str) -> Option<Usage> {
             "[output]|output-document|O|output-file|o= [input]|input-file|i|post-file= \
              [into]|directory-prefix|P=",
         ),
+        "invoke-webrequest" | "invoke-restmethod" | "iwr" | "irm" => {
+            (Other, "[output]|-OutFile|-outfile= [input]|-InFile|-infile=")
+        }
         "openssl" => (Other, "[input]|-in|-key= [output]|-out|-keyout="),
         "tr" => (Other, ""),
         _ => return None,

@@ -112,7 +112,8 @@ pub struct Parameter<'a> {
 }
 
 pub struct Redirect<'a> {
-    /// The number before the operator, unless it is that of standard input or output.
+    /// The number before the operator, unless it is that of standard input or output. `{name}` has
+    /// the shell pick a number and put it in that variable.
     pub descriptor: Option<&'a str>,
     pub kind: RedirectKind<'a>,
 }
@@ -123,9 +124,13 @@ pub enum RedirectKind<'a> {
         to: RawWord<'a>,
         appends: bool,
     },
+    /// `3<>file`.
+    ReadWrite(RawWord<'a>),
+    /// `>&3`, `>&$fd` or `>&file`.
+    WriteTo(RawWord<'a>),
     /// `<&3`, with that number.
     ReadFrom(&'a str),
-    /// `>&2` and its kin.
+    /// `>&2`, `2>&1` and `>&-`.
     Duplicate,
     HereString(RawWord<'a>),
     /// The body comes after the end of the line, and is filled in then.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::cursor::Parser;
 use super::words::Quoting;
-use super::{Part, RawWord, Redirect, RedirectKind};
+use super::{Part, RawWord, Redirect, RedirectKind, name_length};
 use crate::Error;
 
 pub struct PendingDocument<'a> {
@@ -19,30 +19,31 @@ pub struct PendingDocument<'a> {
 impl<'a> Parser<'a> {
     pub fn redirect(&mut self) -> Result<Option<Redirect<'a>>, Error> {
         self.skip_blanks();
-        let digits = self.rest.bytes().take_while(u8::is_ascii_digit).count();
-        match &self.rest.as_bytes()[digits..] {
+        let length = descriptor_length(self.rest);
+        match &self.rest.as_bytes()[length..] {
             [b'<' | b'>', b'(', ..] => return Ok(None),
             [b'<' | b'>', ..] => {}
-            [b'&', b'>', ..] if digits == 0 => {}
+            [b'&', b'>', ..] if length == 0 => {}
             _ => return Ok(None),
         }
         self.count()?;
         let descriptor =
-            Some(self.take(digits)).filter(|number| !matches!(*number, "" | "0" | "1"));
+            Some(self.take(length)).filter(|number| !matches!(*number, "" | "0" | "1"));
         let operator = self.eat_any("<<< <<- << <& <> < &>> &> >> >| >& >").unwrap_or_default();
 
         let Some(word) = self.word()? else {
             self.malformed = true;
             return Ok(Some(Redirect { descriptor, kind: RedirectKind::Duplicate }));
         };
-        let names_descriptor = word.source.bytes().all(|b| b.is_ascii_digit() || b == b'-');
         let kind = match operator {
             "<<<" => RedirectKind::HereString(word),
             "<<" | "<<-" => self.announce_document(&word, operator == "<<-"),
             "<" => RedirectKind::Read(word),
             "<&" => RedirectKind::ReadFrom(word.source),
-            ">&" if names_descriptor => RedirectKind::Duplicate,
-            _ => RedirectKind::Write { to: word, appends: matches!(operator, ">>" | "&>>" | "<>") },
+            "<>" => RedirectKind::ReadWrite(word),
+            ">&" if matches!(word.source, "1" | "2" | "-") => RedirectKind::Duplicate,
+            ">&" => RedirectKind::WriteTo(word),
+            _ => RedirectKind::Write { to: word, appends: matches!(operator, ">>" | "&>>") },
         };
         Ok(Some(Redirect { descriptor, kind }))
     }
@@ -98,5 +99,13 @@ impl<'a> Parser<'a> {
             }
         }
         self.take(text.len())
+    }
+}
+
+/// The length of the number or the `{name}` that `text` starts with.
+fn descriptor_length(text: &str) -> usize {
+    match text.strip_prefix('{').map(|rest| rest.split_at(name_length(rest))) {
+        Some((name, after)) if !name.is_empty() && after.starts_with('}') => name.len() + 2,
+        _ => text.bytes().take_while(u8::is_ascii_digit).count(),
     }
 }

@@ -55,11 +55,30 @@ impl<'a> Arguments<'a> {
 /// Whether a quoted first word is more likely a program than a piece of data.
 pub fn is_program(word: &str) -> bool {
     let name = word.rsplit(['\\', '/']).next().unwrap_or_default().to_ascii_lowercase();
-    name.ends_with(".exe")
+    (name.ends_with(".exe") && !word.contains("://"))
         || matches!(&*name, "git" | "cmd" | "rm" | "remove-item" | "pwsh" | "powershell")
 }
 
+/// Whether `method`, in lower case, is one by which a `Net.WebClient` makes a request.
+pub fn is_web_method(method: &str) -> bool {
+    let kind = method.strip_prefix("download").or(method.strip_prefix("upload"));
+    matches!(kind, Some("string" | "data" | "file"))
+}
+
 impl Shell<'_> {
+    /// Follows a [request](is_web_method) of a `Net.WebClient` as the `curl` that does the same.
+    pub(super) fn web_client(&mut self, method: &str, args: &[String]) -> Result {
+        let Some((address, rest)) = args.split_first() else { return Ok(()) };
+        let mut words: Vec<Word> = vec!["curl".into(), address.as_str().into()];
+        match (method, rest.last()) {
+            ("downloadfile", Some(file)) => words.extend(["-o".into(), self.windows_path(file)]),
+            ("uploadfile", Some(file)) => words.extend(["-T".into(), self.windows_path(file)]),
+            (_, Some(body)) => words.extend(["--data-raw".into(), body.as_str().into()]),
+            (_, None) => {}
+        }
+        self.start(words).map(drop)
+    }
+
     pub(super) fn cmdlet(&mut self, words: &[String], is_piped: bool) -> Result {
         let Some((program, args)) = words.split_first() else { return Ok(()) };
         let (input, mut arguments) = (self.stdin.clone(), Arguments::parse(args));
@@ -99,6 +118,16 @@ impl Shell<'_> {
                 self.start_posix("rm -r --", paths().take(1))?
             }
             "io.path]::gettemppath" => self.print_line("/tmp"),
+            "net.webclient]::new" => {
+                if let Some((method, args)) = args.split_first() {
+                    self.web_client(&method.trim_start_matches('.').to_ascii_lowercase(), args)?;
+                }
+            }
+            "get-childitem" | "gci" | "ls" | "dir"
+                if paths().any(|path| path.eq_ignore_ascii_case("env:")) =>
+            {
+                self.start_posix("env", [])?
+            }
             "get-childitem" | "gci" | "ls" | "dir" => {
                 let folders = paths().chain(arguments.paths.is_empty().then_some("."));
                 narrowed(&arguments, folders, true).iter().for_each(|path| self.print_line(path));
@@ -132,7 +161,7 @@ impl Shell<'_> {
             "move-item" | "move" | "mv" | "mi" | "rename-item" | "ren" => {
                 self.start_posix("mv --", paths())?
             }
-            "invoke-expression" | "iex" => {
+            "invoke-expression" | "iex" | "scriptblock]::create" => {
                 self.run_dialect(Dialect::PowerShell, &arguments.paths.join("\n"))?
             }
             "start-process" | "saps" | "start" => {

@@ -32,7 +32,8 @@ fn evident_dialect(command: &Command) -> Option<Dialect> {
         {
             Some(Dialect::Cmd)
         }
-        "remove-item" | "ri" | "invoke-expression" | "start-process" => Some(Dialect::PowerShell),
+        "remove-item" | "ri" | "invoke-expression" | "start-process" | "new-object"
+        | "invoke-webrequest" | "invoke-restmethod" | "iwr" | "irm" => Some(Dialect::PowerShell),
         "rd" | "rmdir" | "del" | "erase" | "rm" | "cd" if any(is_foreign) => {
             Some(Dialect::PowerShell)
         }

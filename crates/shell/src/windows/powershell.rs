@@ -1,5 +1,6 @@
 //! PowerShell's syntax, followed as it is read. Every block counts as run, where it stands.
 
+use super::cmdlets::{is_program, is_web_method};
 use crate::AccessKind;
 use crate::eval::{Result, Shell, Text, array, items, unknown};
 use crate::mark::{ITEM, UNKNOWN};
@@ -147,9 +148,7 @@ impl Shell<'_> {
         };
         if is_value
             && !is_called
-            && (words.len() < 2
-                || words.iter().any(is_operator)
-                || !super::cmdlets::is_program(&words[0]))
+            && (words.len() < 2 || words.iter().any(is_operator) || !is_program(&words[0]))
         {
             match words.iter().any(|word| word == "+") {
                 true => self.print_line(
@@ -230,7 +229,12 @@ impl Shell<'_> {
         }
         eat(rest, ".");
         match &*take_while(rest, char::is_alphanumeric).to_ascii_lowercase() {
-            "fullname" | "path" | "name" | "pspath" => Ok(value),
+            "fullname" | "path" | "name" | "pspath" | "content" => Ok(value),
+            method if is_web_method(method) && rest.starts_with('(') => {
+                let args: Vec<_> = items(&self.ps_part(rest)?).map(String::from).collect();
+                let ((), output) = self.capture(|shell| shell.web_client(method, &args))?;
+                Ok(value_of(&output))
+            }
             "delete" if eat(rest, "($true)") => {
                 self.start_posix("rm -r --", items(&value)).map(|()| String::new())
             }

@@ -16,6 +16,9 @@ pub(crate) type Decoded<T> = Result<T, String>;
 /// of the agent's sandbox.
 pub(crate) const MAY_LEAVE_SANDBOX: &str = "may_leave_sandbox";
 
+/// The field that an adapter adds to a call whose output the agent sends its model with no event.
+pub(crate) const OUTPUT_IS_UNSEEN: &str = "output_is_unseen";
+
 /// Other agents' causes of an observed event, and Claude Code's word for each.
 const CAUSES: [(&str, &str); 7] = [
     ("new", "startup"),

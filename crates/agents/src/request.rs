@@ -8,7 +8,7 @@ use hookgate_core::json::{self, Object};
 use hookgate_core::{Context, Event};
 
 use crate::agent::Project;
-use crate::payload::{Payload, sniff};
+use crate::payload::{OUTPUT_IS_UNSEEN, Payload, sniff};
 use crate::{ALL, Ability, Agent, Environment, Pending, Role, Trigger, mcp};
 
 /// The keys under which payloads name their event.
@@ -126,7 +126,9 @@ impl Agent {
             home: env.home.clone(),
             deadline: Some(Instant::now() + self.hook_timeout - MARGIN),
             cannot_ask: !self.can(Ability::Ask),
-            cannot_replace_output: !self.can(Ability::ReplaceOutput),
+            cannot_replace_output: !self.can(Ability::ReplaceOutput)
+                || trigger.role == Role::SkillCommand
+                || payload.take(OUTPUT_IS_UNSEEN) == true,
             cannot_deliver_notices: !self.shows_message(trigger)
                 && !self.can(Ability::Context(trigger.kind())),
             extra: payload.0,

@@ -21,6 +21,7 @@ mod protect;
 mod redact;
 mod touch;
 mod truncate;
+mod unredacted;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,6 +38,7 @@ use private::PrivateFiles;
 use protect::Protect;
 pub use redact::{Redact, Redactor, redact_text};
 use truncate::Truncate;
+use unredacted::RedactBefore;
 
 /// What the built-ins need to know.
 #[derive(Clone)]
@@ -77,8 +79,6 @@ pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>) {
             matcher: Matcher::whole_calls(),
             ..Hook::new(builtin.row().name, Source::Builtin, handler)
         };
-        // It keeps the markers that `redact` and `truncate` put into results off the disk.
-        let marker_check = || hook(Handler::Before(seal.clone()));
         match builtin {
             Builtin::Destructive => {
                 let stricter = setup.workspace_settings().filter_map(|it| options(&it.destructive));
@@ -109,14 +109,16 @@ pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>) {
                 vec![hook(Handler::Before(Arc::new(network)))]
             }
             Builtin::Redact => {
+                let before = Arc::new(RedactBefore { seal: seal.clone(), redact: redact.clone() });
                 let after = hook(Handler::After(redact.clone()));
-                vec![marker_check(), Hook { hides_secrets: true, ..after }]
+                vec![hook(Handler::Before(before)), Hook { hides_secrets: true, ..after }]
             }
             Builtin::Truncate => {
                 let options = options(&setup.user.truncate);
                 let truncate = Truncate::new(&setup.store, redact.clone(), options);
                 let after = hook(Handler::After(Arc::new(truncate)));
-                vec![marker_check(), Hook { only_shortens: true, ..after }]
+                // The seal keeps the marker of a cut off the disk.
+                vec![hook(Handler::Before(seal.clone())), Hook { only_shortens: true, ..after }]
             }
             // It runs after the final verdict, and so is no link of the chain.
             Builtin::Undo => Vec::new(),

@@ -18,7 +18,7 @@ use crate::Ability::*;
 use crate::agent::{Folder, HOUR, Project, Settings};
 use crate::answer::{Answer, written};
 use crate::output::OutputLimit;
-use crate::payload::{Decoded, Payload};
+use crate::payload::{Decoded, OUTPUT_IS_UNSEEN, Payload};
 use crate::setup::{Layout, Leniency, Managed, Registration, hook, shell};
 use crate::{Agent, Role, Trigger};
 
@@ -141,6 +141,9 @@ fn decode(kind: EventKind, payload: &mut Payload) -> Decoded<Option<Event>> {
     let mode = json::text(&payload.0, "permission_mode");
     if let Some(&(_, mode)) = MODES.iter().find(|&&(theirs, _)| Some(theirs) == mode) {
         payload.0.insert("permission_mode".into(), mode.into());
+    }
+    if json::text(&payload.0, "tool_name") == Some("monitor") {
+        payload.0.insert(OUTPUT_IS_UNSEEN.into(), true.into());
     }
     Ok(
         match payload.event(kind, &VOCABULARY, |call, response| result(call, response, unframe))? {

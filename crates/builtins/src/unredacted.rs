@@ -1,0 +1,96 @@
+//! What `redact` does where it will not get to see a call's output.
+//!
+//! No hook can replace what Qwen Code's `monitor` prints, a shell command in a Claude Code skill, or
+//! most of Cursor's tools. There, a call that plainly shows secrets is blocked before it runs.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use hookgate_core::text::inert;
+use hookgate_core::{Answer, Context, Outcome, Run, Tool, ToolCall, ToolInterceptor};
+use hookgate_shell::{Access, AccessKind, Analysis, Place, Source, is_listed, usual_name};
+
+use crate::disk::read_text;
+use crate::flow;
+use crate::marker::Seal;
+use crate::redact::{Redact, is_credential_file, is_printer};
+
+/// Programs that print the files and the input that they are given, or a part or an encoding of them.
+const VIEWERS: &str = "awk base64 bat cat cut diff grep head jq less more nl od rg sed sort \
+    strings tac tail tee tr xxd yq";
+
+/// The hook that `redact` has before a call. It also keeps markers off the disk.
+pub struct RedactBefore {
+    pub seal: Arc<Seal>,
+    pub redact: Arc<Redact>,
+}
+
+impl ToolInterceptor for RedactBefore {
+    fn before(&self, call: &ToolCall, run: &mut Run<'_>) -> Outcome<ToolCall> {
+        let cx = run.cx;
+        let is_unredacted = cx.cannot_replace_output && !call.is_mcp();
+        let Some(secret) = is_unredacted.then(|| self.first_shown(call, cx)).flatten() else {
+            return self.seal.before(call, run);
+        };
+        (run.rule, run.waivable) = (Some("unredacted".into()), true);
+        Ok(Answer::block(format!(
+            "hookgate redact: this would show {}, and the agent lets no hook take secrets out of \
+             this tool's output. Use a secret by its variable without printing it, or ask the user.",
+            inert(&secret),
+        )))
+    }
+}
+
+impl RedactBefore {
+    /// The first secret that `call` shows, in words for a message.
+    fn first_shown(&self, call: &ToolCall, cx: &Context) -> Option<String> {
+        let analysis = cx.analysis(call).ok()?;
+        let has_secret = |text: &str| self.redact.find(cx, text).is_some();
+        let holds_secret = |file: &&Path| {
+            is_credential_file(file, &cx.home) && read_text(file).is_some_and(|it| has_secret(&it))
+        };
+        shown(call, &analysis).into_iter().find_map(|source| match source {
+            Source::File(read) => {
+                let file = read.path.exact().filter(|_| read.place == Place::Here);
+                Some(format!("the secrets in {}", file.filter(holds_secret)?.display()))
+            }
+            Source::Output(command) if flow::prints_environment(command) => {
+                let mut variables = std::env::vars_os();
+                variables
+                    .any(|(name, value)| {
+                        has_secret(&format!("{}={}", name.display(), value.display()))
+                    })
+                    .then(|| "the secrets in the environment".into())
+            }
+            Source::Output(command) => {
+                is_printer(command).then(|| format!("the secret that `{command}` prints"))
+            }
+        })
+    }
+}
+
+/// The files and commands whose text is in the output of `call`, directly or through viewers.
+fn shown<'a>(call: &ToolCall, analysis: &'a Analysis) -> Vec<Source<'a>> {
+    let reads_by = |command: Option<usize>| {
+        let is_read = move |it: &&Access| it.kind == AccessKind::Read && it.command == command;
+        analysis.accesses.iter().filter(is_read).map(Source::File)
+    };
+    if matches!(call.tool(), Some(Tool::Read | Tool::Grep)) {
+        return reads_by(None).collect();
+    }
+    let (mut pending, mut shown) = (Vec::from_iter(analysis.printed_sources()), Vec::new());
+    let mut seen = BTreeSet::new();
+    while let Some(source) = pending.pop() {
+        if let Source::Output(command) = source
+            && is_listed(VIEWERS, usual_name(&command.program))
+            && let index = analysis.commands.element_offset(command)
+            && seen.insert(index)
+        {
+            pending.extend(reads_by(index));
+            pending.extend(command.stdin.iter().flat_map(|it| analysis.sources(it.as_str())));
+        }
+        shown.push(source);
+    }
+    shown
+}

@@ -34,7 +34,7 @@ use hookgate_rules::Policy;
 use destructive::Destructive;
 use marker::Seal;
 use network::Network;
-use private::PrivateFiles;
+pub use private::PrivateFiles;
 use protect::Protect;
 pub use redact::{Redact, Redactor, redact_text};
 use truncate::Truncate;
@@ -63,9 +63,9 @@ impl Setup {
     }
 }
 
-/// The hooks of the built-ins that are switched on, in their running order. Beside them comes
-/// `redact`, whether it is on or not, since the audit log is always redacted.
-pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>) {
+/// The hooks of the built-ins that are switched on, in their running order. Beside them come
+/// `redact` and the private files, whichever built-ins are on, since the audit log always needs them.
+pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>, Option<Arc<PrivateFiles>>) {
     let seal = Arc::new(Seal::of(&setup.store));
     let private = PrivateFiles::new(&setup.user, &setup.workspaces, &setup.policies, &setup.store)
         .map(Arc::new);
@@ -125,7 +125,8 @@ pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>) {
         }
     };
     let is_on = |builtin: &Builtin| builtin.is_on(&setup.user, setup.workspace_settings());
-    (Builtin::ALL.iter().copied().filter(is_on).flat_map(hooks_of).collect(), redact.clone())
+    let hooks = Builtin::ALL.iter().copied().filter(is_on).flat_map(hooks_of).collect();
+    (hooks, redact, private)
 }
 
 /// One message for each value in `settings` that cannot be used.

@@ -15,6 +15,7 @@ mod patterns;
 mod prompts;
 mod search;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -42,7 +43,7 @@ pub struct PrivateFiles {
 
 impl PrivateFiles {
     /// `None` if the settings make no file private.
-    pub fn new(
+    pub(crate) fn new(
         user: &Builtins,
         workspaces: &[(PathBuf, Builtins)],
         policies: &Arc<[Policy]>,
@@ -64,7 +65,7 @@ impl PrivateFiles {
     }
 
     /// The patterns, as they apply in the project of `cx`.
-    pub fn patterns(&self, cx: &Context, disk: &Disk) -> Patterns {
+    pub(crate) fn patterns(&self, cx: &Context, disk: &Disk) -> Patterns {
         let mut patterns = Patterns::new(cx, disk);
         for (workspace, lines) in &self.lists {
             patterns.add_paths(lines, workspace.as_deref(), disk);
@@ -76,7 +77,20 @@ impl PrivateFiles {
     }
 
     /// The private files that exist in the project, or wherever else a pattern points.
-    pub fn existing(&self, cx: &Context) -> Vec<PathBuf> {
+    pub(crate) fn existing(&self, cx: &Context) -> Vec<PathBuf> {
         listing::existing(&self.patterns(cx, &Disk::new(&cx.project)), &self.cache)
+    }
+
+    /// Whether `text` has a line of a private file, or mentions one that an agent may have attached.
+    pub fn are_in(&self, text: &str, cx: &Context) -> bool {
+        let disk = Disk::new(&cx.project);
+        let attachments = Attachments { patterns: &self.patterns(cx, &disk), cx, disk: &disk };
+        attachments.check("", text).is_err() || prompts::has_private_line(self, text, cx)
+    }
+}
+
+impl fmt::Debug for PrivateFiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PrivateFiles").field("lists", &self.lists).finish_non_exhaustive()
     }
 }

@@ -97,6 +97,11 @@ pub fn check_prompt_text(private: &PrivateFiles, prompt: &str, cx: &Context) -> 
     })
 }
 
+/// Whether `text` holds any line of a private file.
+pub fn has_private_line(private: &PrivateFiles, text: &str, cx: &Context) -> bool {
+    !lines::find(&lines::read(private.existing(cx), BUDGET), text).is_empty()
+}
+
 /// Each path that `text` may mean by an `@`: `@.env`, `@"my notes"`, `@my\ notes`, `@{.env}`, and
 /// each of these with a range of lines or punctuation after it.
 fn mentions(text: &str) -> impl Iterator<Item = String> {

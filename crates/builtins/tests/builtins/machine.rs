@@ -55,7 +55,7 @@ impl Machine {
 
     /// Each event gets hooks of its own, as it gets a process of its own.
     fn with_chain<T>(&self, send: impl FnOnce(Chain) -> T) -> T {
-        let (hooks, _) = hookgate_builtins::hooks(self.setup.clone());
+        let (hooks, ..) = hookgate_builtins::hooks(self.setup.clone());
         send(Chain::new(&hooks.iter().collect::<Vec<_>>(), &self.cx))
     }
 

@@ -144,6 +144,7 @@ fn no_prompt_skill_or_task_attaches_a_private_file() {
         let trial = with_private_file(agent);
         assert!(!trial.run_agent("Sum up @plan.txt", &[]).sent("private-text"), "{agent}");
         assert_says!(trial.hookgate(&["log", "--blocked", "--json"]).stdout, "would attach");
+        assert!(!trial.read("~/.hookgate/log/audit.jsonl").contains("private-text"), "{agent}");
     }
     let trial = with_private_file("claude");
     trial.write(".claude/skills/ship/SKILL.md", "---\ndescription: Ships\n---\nUse @.env\n");

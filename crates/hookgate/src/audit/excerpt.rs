@@ -22,9 +22,15 @@ const OVERHEAD: usize = 40;
 /// The most bytes that are kept of a reason, an error or a hook's stderr.
 const MESSAGE: usize = 1024;
 
+/// What is kept of a prompt or a message that has text from a private file.
+const PRIVATE: &str = "[REDACTED:private-file]";
+
 /// Shortens and redacts the texts of one record. The default one knows secrets only by their shape.
 #[derive(Debug, Default)]
-pub(super) struct Excerpt {
+pub(super) struct Excerpt<'a> {
+    /// Where to find the private files.
+    #[cfg_attr(not(feature = "builtins"), expect(dead_code))]
+    origin: Option<(&'a Plan, &'a Context)>,
     #[cfg(feature = "builtins")]
     redactor: Redactor,
     /// How much of [`INPUT`] has been taken.
@@ -35,12 +41,13 @@ pub(super) struct Excerpt {
     pub redacted: bool,
 }
 
-impl Excerpt {
+impl<'a> Excerpt<'a> {
     /// An excerpt that also redacts the secrets which the agent can reach, and the passwords in
     /// `call`.
     #[cfg_attr(not(feature = "builtins"), expect(unused_variables))]
-    pub fn new(plan: &Plan, cx: &Context, call: Option<&ToolCall>) -> Self {
+    pub fn new(plan: &'a Plan, cx: &'a Context, call: Option<&ToolCall>) -> Self {
         Self {
+            origin: Some((plan, cx)),
             #[cfg(feature = "builtins")]
             redactor: Redactor::for_log(&plan.redact, cx, call),
             ..Self::default()
@@ -61,7 +68,15 @@ impl Excerpt {
         kept.into()
     }
 
-    pub fn of_text<'t>(&mut self, key: Option<&str>, text: &'t str) -> Cow<'t, str> {
+    /// Some agents put an attached file into the prompt before any hook can block that.
+    pub fn of_prompt<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
+        let is_private = self.is_private(text);
+        self.redacted |= is_private;
+        self.cut |= is_private;
+        if is_private { PRIVATE.into() } else { self.of_text(None, text) }
+    }
+
+    fn of_text<'t>(&mut self, key: Option<&str>, text: &'t str) -> Cow<'t, str> {
         let end = text.floor_char_boundary(INPUT.saturating_sub(self.used) / 2);
         let end = if cfg!(feature = "builtins") { end } else { 0 };
         self.used += end;
@@ -120,19 +135,37 @@ impl Excerpt {
     /// A hook's name, redacted if possible. Unlike other text, it is kept in a build without a
     /// redactor.
     pub fn name<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if cfg!(feature = "builtins") { self.start(text) } else { text.into() }
+        match cfg!(feature = "builtins") {
+            true => self.part(text, 0..text.floor_char_boundary(MESSAGE)),
+            false => text.into(),
+        }
     }
 
     fn message<'t>(&self, text: &'t str, part: Range<usize>) -> Cow<'t, str> {
-        if text.is_empty() {
-            return text.into();
+        match text {
+            "" => text.into(),
+            _ if self.is_private(text) => PRIVATE.into(),
+            _ => self.part(text, part),
         }
+    }
+
+    fn part<'t>(&self, text: &'t str, part: Range<usize>) -> Cow<'t, str> {
         let kept = self.redact(None, text, part.clone());
         let mark = |is_cut| if is_cut { "…" } else { "" };
         match (mark(part.start > 0), mark(part.end < text.len() || kept.is_empty())) {
             ("", "") => kept,
             (before, after) => format!("{before}{kept}{after}").into(),
         }
+    }
+
+    #[cfg(feature = "builtins")]
+    fn is_private(&self, text: &str) -> bool {
+        self.origin.is_some_and(|(plan, cx)| plan.private.iter().any(|it| it.are_in(text, cx)))
+    }
+
+    #[cfg(not(feature = "builtins"))]
+    fn is_private(&self, _: &str) -> bool {
+        false
     }
 
     #[cfg(feature = "builtins")]

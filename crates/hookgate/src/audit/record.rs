@@ -144,7 +144,7 @@ impl<'a> Record<'a> {
         let mut excerpt = Excerpt::new(plan, cx, event.call());
         let input = match event {
             _ if let Some(call) = event.call() => excerpt.of_object(&call.input),
-            EventRef::UserPromptSubmit(it) => json!({ "prompt": excerpt.of_text(None, &it.text) }),
+            EventRef::UserPromptSubmit(it) => json!({ "prompt": excerpt.of_prompt(&it.text) }),
             EventRef::Lifecycle(it) => json!({ "cause": shorten(it.cause(), NAME) }),
             _ => json!({}),
         };

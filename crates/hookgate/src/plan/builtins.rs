@@ -139,7 +139,7 @@ fn hooks(
     policies: Arc<[Policy]>,
     guarded: FindGuarded,
 ) -> Vec<Hook> {
-    let (hooks, redact) = hookgate_builtins::hooks(hookgate_builtins::Setup {
+    let (hooks, redact, private) = hookgate_builtins::hooks(hookgate_builtins::Setup {
         user,
         workspaces,
         store: setup.store.dir().into(),
@@ -148,6 +148,7 @@ fn hooks(
         policies,
     });
     plan.redact.push(redact);
+    plan.private.extend(private);
     hooks
 }
 

@@ -49,6 +49,9 @@ pub struct Plan {
     /// them.
     #[cfg(feature = "builtins")]
     pub(crate) redact: Vec<Arc<hookgate_builtins::Redact>>,
+    /// The private files of each layer, whose text the log leaves out.
+    #[cfg(feature = "builtins")]
+    pub(crate) private: Vec<Arc<hookgate_builtins::PrivateFiles>>,
     /// Whether any file went into this plan. If so, it may be out of date by the next event.
     pub(crate) is_from_files: bool,
 }

@@ -160,3 +160,21 @@ fn the_user_can_let_a_call_for_a_private_file_through() {
     let prompt = sandbox.claude("UserPromptSubmit", json!({ "prompt": "Sum up @hr/pay-2027.csv" }));
     assert_says!(prompt.stdout, "block", "would attach");
 }
+
+#[test]
+fn the_log_keeps_no_private_line_of_a_prompt_or_of_what_a_hook_says() {
+    let sandbox = project();
+    // Qwen Code attaches a file before it tells hooks of the prompt.
+    let attached = format!("Sum up @my\\ secrets/plan.json\n--- Content ---\n{PLAN}");
+    assert_says!(sandbox.claude("UserPromptSubmit", json!({ "prompt": attached })).stdout, "block");
+    sandbox.claude("UserPromptSubmit", json!({ "prompt": "Who is Bluebird Smith,2?" }));
+    sandbox.claude("UserPromptSubmit", json!({ "prompt": "A plain prompt" }));
+    let hooks = json!([{ "hooks": [{ "command": "cat hr/*.csv >&2; exit 2" }] }]);
+    let config = json!({ "hooks": { "PreToolUse": hooks } });
+    sandbox.write(".hookgate/hooks.json", config.to_string()).trust();
+    assert!(sandbox.shell("ls").blocked().is_some());
+
+    let log = sandbox.read("~/.hookgate/log/audit.jsonl");
+    assert!(!is_private(&log) && !log.contains(r#"\"n\": 7"#), "{log}");
+    assert_says!(log, "would attach", "[REDACTED:private-file]", "A plain prompt");
+}

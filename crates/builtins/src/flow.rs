@@ -21,8 +21,17 @@ impl<'a> Upstream<'a> {
         texts: impl IntoIterator<Item = &'a str>,
         files: &[Target],
     ) -> Self {
+        let sources = texts.into_iter().flat_map(|it| analysis.sources(it));
+        Self::follow(analysis, sources.collect(), files)
+    }
+
+    /// What flows into the output of the line itself.
+    pub fn of_output(analysis: &'a Analysis) -> Self {
+        Self::follow(analysis, analysis.printed_sources().collect(), &[])
+    }
+
+    fn follow(analysis: &'a Analysis, mut pending: Vec<Source<'a>>, files: &[Target]) -> Self {
         let mut upstream = Self { analysis, commands: BTreeSet::new(), reads: Vec::new() };
-        let mut pending: Vec<_> = texts.into_iter().flat_map(|it| analysis.sources(it)).collect();
         if pending.is_empty() && files.is_empty() {
             return upstream;
         }

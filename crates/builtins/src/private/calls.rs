@@ -19,7 +19,7 @@ use crate::flow::{self, Upstream};
 use crate::touch::{Reader, Touch, is_loaded_by, search_options};
 
 /// Programs that print lines of their files as they are, or only facts about them.
-const VIEWERS: &str = "cat tac head tail less more bat nl sed awk gawk sort uniq cut diff strings \
+pub const VIEWERS: &str = "cat tac head tail less more bat nl sed awk gawk sort uniq cut diff strings \
     wc cmp md5sum sha1sum sha256sum shasum cksum";
 /// Programs after which no line can be recognised in the output.
 const ENCODERS: &str =
@@ -149,7 +149,7 @@ impl Check<'_> {
             return Ok(Vec::new());
         }
         match walk(self.patterns, vec![folder.into()], MAX_FILES) {
-            Found { files, is_complete: false } if files.is_empty() => {
+            Found { files, is_complete: false, .. } if files.is_empty() => {
                 Err(Denial::too_many_files(folder))
             }
             Found { files, .. } => Ok(files),

@@ -1,12 +1,13 @@
 //! Finds the private files that exist.
 //!
 //! A walk of a large project takes too long for every event. So only its top is walked each time,
-//! and the paths that a whole walk found are remembered for a few minutes.
+//! and the paths that a whole walk found are remembered for a few minutes. So are its folders, whose
+//! times tell where a file may have been made since.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use hookgate_core::digest;
 use hookgate_platform::fs::{remove_older_than, write_cache};
@@ -18,25 +19,33 @@ use crate::disk::{MAX_FILES, TOOL_FOLDERS};
 const TOP_ENTRIES: usize = 200;
 /// How long the result of a whole walk is used.
 const LIFETIME: Duration = Duration::from_mins(5);
+/// How far the time of a folder may lag behind the clock.
+const CLOCK_LAG: Duration = Duration::from_secs(2);
 
 /// What a walk found.
 pub struct Found {
     /// The private files, those nearest to the top first.
     pub files: Vec<PathBuf>,
+    /// The folders that were listed.
+    folders: Vec<PathBuf>,
     /// Whether the walk came to its end.
     pub is_complete: bool,
 }
 
 /// The private files that exist, as far as they are known. `cache` is where listings are kept.
 pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
-    let Found { mut files, is_complete } = walk(patterns, patterns.starts(), TOP_ENTRIES);
+    let Found { mut files, is_complete, .. } = walk(patterns, patterns.starts(), TOP_ENTRIES);
     if !is_complete {
         let file = cache.join(digest::key(patterns.identity()));
-        let mut all = remembered(&file).unwrap_or_else(|| {
-            let all = walk(patterns, patterns.starts(), MAX_FILES).files;
+        let all = remembered(&file).and_then(|json| serde_json::from_slice(&json).ok());
+        let mut all = all.unwrap_or_else(|| {
+            let began = SystemTime::now();
+            let Found { files, folders, .. } = walk(patterns, patterns.starts(), MAX_FILES);
             remove_older_than(cache, LIFETIME);
-            _ = serde_json::to_vec(&all).map(|json| write_cache(&file, &json));
-            all
+            _ = serde_json::to_vec(&files).map(|json| write_cache(&file, &json));
+            _ = serde_json::to_vec(&(began, folders))
+                .map(|json| write_cache(&file.with_extension("folders"), &json));
+            files
         });
         all.retain(|file| !files.contains(file));
         files.extend(all);
@@ -44,31 +53,59 @@ pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn remembered(file: &Path) -> Option<Vec<PathBuf>> {
+/// The private files in the folders that have changed since the walk that [`existing`] remembers.
+/// This takes one `stat` for each folder of the project.
+pub fn recent(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
+    let file = cache.join(digest::key(patterns.identity())).with_extension("folders");
+    let walked = remembered(&file).and_then(|json| serde_json::from_slice(&json).ok());
+    let Some((began, known)): Option<(SystemTime, HashSet<PathBuf>)> = walked else {
+        return Vec::new();
+    };
+    let has_changed = |folder: &&PathBuf| {
+        folder.metadata().and_then(|it| it.modified()).is_ok_and(|time| time + CLOCK_LAG >= began)
+    };
+    let changed = known.iter().filter(has_changed).cloned().collect();
+    walk_except(patterns, changed, MAX_FILES, &known).files
+}
+
+/// The content of a cache `file`, unless it is too old.
+fn remembered(file: &Path) -> Option<Vec<u8>> {
     file.metadata().ok()?.modified().ok()?.elapsed().ok().filter(|&age| age < LIFETIME)?;
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
+    fs::read(file).ok()
 }
 
 /// The private files at or under `starts`, among the first `limit` entries.
-pub fn walk(patterns: &Patterns, starts: Vec<PathBuf>, mut limit: usize) -> Found {
-    let (mut files, folders): (Vec<_>, _) = starts.into_iter().partition(|path| path.is_file());
+pub fn walk(patterns: &Patterns, starts: Vec<PathBuf>, limit: usize) -> Found {
+    walk_except(patterns, starts, limit, &HashSet::new())
+}
+
+/// Like [`walk`], but it does not go down into the folders that are `known`.
+fn walk_except(
+    patterns: &Patterns,
+    starts: Vec<PathBuf>,
+    mut limit: usize,
+    known: &HashSet<PathBuf>,
+) -> Found {
+    let (mut files, pending): (Vec<_>, _) = starts.into_iter().partition(|path| path.is_file());
     files.retain(|file| patterns.covering(file, false).is_some());
-    let mut folders = VecDeque::from(folders);
-    while let Some(folder) = folders.pop_front() {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    let (mut pending, mut folders) = (VecDeque::from(pending), Vec::new());
+    while let Some(folder) = pending.pop_front() {
+        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
             let Some(left) = limit.checked_sub(1) else {
-                return Found { files, is_complete: false };
+                return Found { files, folders, is_complete: false };
             };
             limit = left;
             let path = entry.path();
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 files.extend(patterns.covering(&path, false).map(|_| path));
             } else if !TOOL_FOLDERS.iter().any(|name| path.ends_with(name))
+                && !known.contains(&path)
                 && patterns.may_be_under(&path)
             {
-                folders.push_back(path);
+                pending.push_back(path);
             }
         }
+        folders.push(folder);
     }
-    Found { files, is_complete: true }
+    Found { files, folders, is_complete: true }
 }

@@ -10,14 +10,16 @@ use std::path::{Path, PathBuf};
 
 use hookgate_core::{Context, ToolCall, ToolResult, json, path};
 use hookgate_platform::fs::git_root;
-use hookgate_shell::{Access, AccessKind, Analysis, Git};
+use hookgate_shell::{Access, AccessKind, Analysis, Git, is_listed, usual_name};
 use serde_json::Value;
 
+use super::calls::VIEWERS;
 use super::labels::{self, Line, is_like_path};
 use super::lines::{self, Content, Hit, is_anyones};
 use super::patterns::Patterns;
 use super::{PrivateFiles, history, listing};
 use crate::disk::{Disk, MAX_FILES, is_deep, read_text};
+use crate::flow::Upstream;
 use crate::marker::{self, Seal};
 use crate::redact::view::INVISIBLE;
 use crate::{media, touch};
@@ -28,6 +30,8 @@ const USUAL_BUDGET: u64 = 256 << 10;
 const THOROUGH_BUDGET: u64 = 256 << 20;
 /// How many of the files that a call names are read, to see whether a line is their own.
 const MAX_NAMED: usize = 32;
+/// Programs that show only names, or lines of the files and folders that the analysis lists for them.
+const SEARCHERS: &str = "find git grep ls rg";
 
 /// The output of `result` with a marker in the place of private lines. `None` if it has none.
 pub fn without_private_lines(
@@ -91,6 +95,11 @@ impl Filter<'_> {
     fn private_contents(&self, private: &PrivateFiles, output: &str) -> Vec<Content> {
         let (mut files, mut budget) =
             (listing::existing(&self.patterns, &private.cache), USUAL_BUDGET);
+        if self.shows_output_of_script() {
+            let mut recent = listing::recent(&self.patterns, &private.cache);
+            recent.retain(|file| !files.contains(file));
+            files.splice(..0, recent);
+        }
         let swept = self.swept_folders();
         if swept.is_empty() && !self.runs_git {
             return lines::read(files, budget);
@@ -111,6 +120,12 @@ impl Filter<'_> {
         }
         let earlier = history::earlier_lines(self.analysis, &files, &unlabelled);
         lines::read(files, budget).into_iter().chain(earlier).collect()
+    }
+
+    /// Whether the line shows the output of a program that may read any file without naming it.
+    fn shows_output_of_script(&self) -> bool {
+        let is_plain = |program| is_listed(VIEWERS, program) || is_listed(SEARCHERS, program);
+        Upstream::of_output(self.analysis).commands().any(|it| !is_plain(usual_name(&it.program)))
     }
 
     /// The folders whose files the shell line reads without naming them.

@@ -178,3 +178,23 @@ fn the_log_keeps_no_private_line_of_a_prompt_or_of_what_a_hook_says() {
     assert!(!is_private(&log) && !log.contains(r#"\"n\": 7"#), "{log}");
     assert_says!(log, "would attach", "[REDACTED:private-file]", "A plain prompt");
 }
+
+#[test]
+fn a_script_shows_no_line_of_a_private_file_that_is_new_deep_in_a_large_project() {
+    let sandbox = project();
+    (0..300).for_each(|nth| _ = sandbox.write(&format!("src/deep/{nth}.js"), ""));
+    sandbox.write("src/deep/er/a.js", "").write("show.js", "");
+    let shown = |stdout: &str| {
+        let mut fields = bash("node show.js | tail");
+        fields["tool_response"] = json!({ "stdout": stdout, "stderr": "" });
+        replacement(&sandbox, fields)["stdout"].as_str().unwrap_or(stdout).to_owned()
+    };
+    assert_eq!(shown("Nothing yet"), "Nothing yet");
+    for (file, line) in [
+        ("src/deep/er/.env", "VENDOR=in-old-folder"),
+        ("src/deep/er/new/.env", "VENDOR=in-new-one"),
+    ] {
+        sandbox.write(file, line);
+        assert_says!(shown(line), MARKER);
+    }
+}

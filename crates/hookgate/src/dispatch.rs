@@ -144,6 +144,13 @@ impl Dispatcher {
         verdict
     }
 
+    #[cfg(feature = "builtins")]
+    pub fn note_interrupt(&self) {
+        let stop = crate::Lifecycle::from(crate::Moment::Stop);
+        let plan = self.plan(EventRef::Lifecycle(&stop)).plan;
+        self.undo.record(&self.setup, &plan, || Some(hookgate_undo::Step::TurnEnded));
+    }
+
     /// Logs a block that no hook made. Returns its reason, with how to grant `waiver` if there is one.
     pub fn log_refusal(&self, event: EventKind, reason: &str, waiver: Option<Waiver>) -> String {
         let id = audit::new_id();

@@ -57,13 +57,22 @@ impl Recording {
         verdict: &Verdict,
         record: &Record<'_>,
     ) -> Vec<String> {
+        self.record(setup, plan, || step_of(event, verdict, record, &setup.cx, plan))
+    }
+
+    /// Records the `step`, if undo is on and there is one.
+    pub fn record(
+        &self,
+        setup: &Setup,
+        plan: &Plan,
+        step: impl FnOnce() -> Option<Step>,
+    ) -> Vec<String> {
         let Setup { cx, store, process_per_event, .. } = setup;
         let Some(undo) = plan.undo.as_ref().filter(|undo| undo.is_active()) else {
             return Vec::new();
         };
         let client = || self.0.get_or_init(|| Client::new(store.dir(), cx, *process_per_event));
-        let step = step_of(event, verdict, record, cx, plan);
-        step.map(|step| client().record(step, limits(&undo.limits))).unwrap_or_default()
+        step().map(|step| client().record(step, limits(&undo.limits))).unwrap_or_default()
     }
 }
 

@@ -123,6 +123,7 @@ const TRIGGERS: &[Trigger] = &[
     Trigger::new("SubagentStop", SubagentStop),
     Trigger::new("Notification", Notification),
     Trigger { name: SKILL_EVENT, role: Role::SkillCommand },
+    Trigger { name: "Interrupt", role: Role::Interrupt },
 ];
 
 const SKILL_EVENT: &str = "PreSkillShellCommand";
@@ -135,6 +136,7 @@ static VERSIONS: Versions = Versions {
     events: &[
         ([2, 0, 71], &[FAILURE_EVENT, "PermissionRequest", "SubagentStart"]),
         ([2, 1, 118], &["PostToolBatch", "PostCompact", "StopFailure", SKILL_EVENT]),
+        ([2, 1, 358], &["Interrupt"]),
     ],
     without_shell: ([2, 1, 358], &["PreToolUse", FAILURE_EVENT, "PostToolBatch"]),
 };

@@ -210,3 +210,42 @@ fn each_worktree_has_its_own_history_also_if_the_agent_moves_there() {
         .success();
     assert_eq!(project.read(".trees/w/a"), "1\n");
 }
+
+#[test]
+fn what_a_program_makes_beside_a_file_in_an_ignored_folder_is_taken_back() {
+    for line in [
+        "gzip data/d",
+        "gzip -k data/d",
+        "cd data && gzip d*",
+        "gunzip data/old.gz",
+        "gzip -f data/both",
+        "sed -i.bak s/d/e/ data/d",
+    ] {
+        println!("{line}");
+        let packed = "echo old > data/old; echo 1 > data/both; gzip data/old data/both";
+        let project = Project::with(&format!("{FILES}\n{packed}; echo 2 > data/both"));
+        project.assert_undoes(|it| it.call(line));
+    }
+}
+
+/// It shows something only if the temporary folder is on a disk that ignores case, as on macOS.
+#[test]
+fn a_file_is_known_by_one_name_however_a_call_spells_it() {
+    if !Project::with("touch a").exists("A") {
+        return;
+    }
+    for line in [
+        "echo new > NOTES.md",
+        "echo new >> SRC/A; rm Src/Deep/*",
+        "echo new > Src/fresh; rm DATA/D",
+        "rm notes.md; echo new > Notes.md",
+        "mv notes.md Notes.md",
+        "mv notes.md Notes.md; echo more >> Notes.md",
+        "mv src t; mv t SRC",
+    ] {
+        println!("{line}");
+        Project::with(FILES).assert_undoes(|it| it.call(line));
+    }
+    let project = Project::with(FILES);
+    assert_eq!(project.call("echo new > SRC/A").history(), ["changed src/a"]);
+}

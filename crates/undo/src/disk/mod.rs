@@ -1,5 +1,6 @@
 //! Reading the disk. Nothing here writes to it, or knows of calls.
 
+pub(crate) mod case;
 pub(crate) mod git;
 mod ignores;
 mod index;

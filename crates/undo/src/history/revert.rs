@@ -1,10 +1,10 @@
 //! One path of an undo: what is there now, and whether the calls account for that.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::left::Left;
-use crate::disk::{Keep, Status};
+use crate::disk::{Keep, Status, case};
 use crate::entry::{Change, Entry};
 use crate::node::{Node, Unsaved};
 
@@ -18,20 +18,24 @@ pub struct Revert {
     /// Why the path will stay as it is, if that is known beforehand.
     pub left: Option<Left>,
     pub(super) status: Option<Status>,
+    /// The project, if the undo also has this path in another letter case. Where the disk ignores
+    /// case, the file then counts only under the name that its folder lists.
+    twin_in: Option<PathBuf>,
 }
 
 impl Revert {
     /// `changes` are all that the entries have of `path`, newest first.
-    pub(super) fn new(path: &Path, changes: &[(&Entry, &Change)]) -> Self {
+    pub(super) fn new(path: &Path, changes: &[(&Entry, &Change)], twin_in: Option<&Path>) -> Self {
         let wanted = changes.last().and_then(|(_, change)| change.before.clone());
         let mut revert = Self::wanting(Change { path: path.into(), before: None, after: wanted });
+        revert.twin_in = twin_in.map(Path::to_owned);
         revert.look(&|_, _| true);
         revert.has_changed_since = !revert.is_done() && !revert.is_explained_by(changes);
         revert
     }
 
     pub(super) fn wanting(change: Change) -> Self {
-        Self { change, has_changed_since: false, left: None, status: None }
+        Self { change, has_changed_since: false, left: None, status: None, twin_in: None }
     }
 
     /// Whether the file that is there now could not be read.
@@ -58,7 +62,8 @@ impl Revert {
     pub(super) fn look(&mut self, keep: Keep<'_>) {
         let Change { path, before: now, after: wanted } = &mut self.change;
         let status = Status::at(path);
-        self.status = status.as_ref().ok().copied().flatten();
+        let is_listed = self.twin_in.as_ref().is_none_or(|it| case::as_listed(path, it) == **path);
+        self.status = status.as_ref().ok().copied().flatten().filter(|_| is_listed);
         *now = self.status.and_then(|status| status.read(path, keep)).map(|seen| seen.node);
         let unsaved = |node: &Option<Node>| node.as_ref().and_then(Node::unsaved);
         self.left = (self.left.take().filter(|left| *left == Left::OnlyCopy))

@@ -1,11 +1,12 @@
 //! Working out what an undo would do to each path, and what stands in its way.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use super::left::Left;
 use super::revert::{Revert, is_in_the_way};
 use crate::any_path::AnyPath;
+use crate::disk::case;
 use crate::entry::{Change, Entry, without_implied_folders};
 use crate::node::Node;
 use crate::store::Objects;
@@ -39,8 +40,13 @@ impl Rollback {
         }
         let begun: HashSet<_> =
             interrupted.iter().flat_map(|it| &it.changes).map(Change::path).collect();
-        let revert = |(&path, changes): (&&Path, &Vec<_>)| {
-            let mut revert = Revert::new(path, changes);
+        let mut spellings = HashMap::<_, usize>::new();
+        by_path
+            .keys()
+            .for_each(|it| *spellings.entry(case::folded(it.as_os_str())).or_default() += 1);
+        let revert = |(&path, changes): (&&Path, &Vec<(&Entry, _)>)| {
+            let has_twin = spellings[&case::folded(path.as_os_str())] > 1;
+            let mut revert = Revert::new(path, changes, has_twin.then(|| &*changes[0].0.project));
             if revert.is_halfway() && begun.contains(path) {
                 revert.has_changed_since = false;
             }

@@ -81,7 +81,6 @@ fn remove(revert: &mut Revert) -> Result<(), Left> {
 
 fn make(revert: &mut Revert, objects: &Objects) -> Result<(), Left> {
     let Change { path, after: Some(wanted), .. } = &revert.change else { return Ok(()) };
-    // Where letter case is ignored, removing `A.txt` has just removed an `a.txt` that looked done.
     let status = Status::at(path)?;
     if status.is_some_and(|it| revert.is_done() || (it.is_folder() && wanted.is_folder())) {
         return Ok(());

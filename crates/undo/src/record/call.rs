@@ -8,8 +8,10 @@ use hookgate_platform::fs::resolve;
 use hookgate_shell::{Access, AccessKind, Command, Place, Target};
 use serde::{Deserialize, Serialize};
 
+use super::beside;
 use super::named::{NamedPaths, is_rebuildable};
 use crate::any_path::AnyPath;
+use crate::disk::case;
 use crate::entry::Label;
 use crate::limits::MAX_NAMED_PATHS;
 
@@ -63,8 +65,20 @@ impl Call {
         let mut add = |path: PathBuf, with_content: bool| {
             *named.entry(AnyPath(path)).or_default() |= with_content;
         };
-        for access in analysis.local_accesses().filter(|access| access.kind.changes()) {
-            for path in expand(&access.path).iter().flat_map(|path| reached(path, access)) {
+        for access in analysis.local_accesses() {
+            let command = access.command.and_then(|by| analysis.commands.get(by));
+            let suffix = command.and_then(beside::suffix);
+            if !access.kind.changes() && suffix.is_none() {
+                continue;
+            }
+            let paths = expand(&access.path, &cx.project);
+            for made in
+                suffix.iter().flat_map(|it| paths.iter().map(|path| beside::toggled(path, it)))
+            {
+                in_real_folder(&made).into_iter().for_each(|path| add(path, false));
+            }
+            let changed = paths.iter().filter(|_| access.kind.changes());
+            for path in changed.flat_map(|path| reached(path, access)) {
                 // `tar x` in the home folder names all of it, and is no reason to copy that.
                 let is_too_wide = access.kind == AccessKind::Write && cx.home.starts_with(&path);
                 add(path, access.recursive && !is_too_wide);
@@ -88,13 +102,14 @@ fn cleans_ignored_files(command: &Command) -> bool {
         && command.args().iter().any(|arg| has_x(arg.as_str()))
 }
 
-/// The paths that `target` stands for. One with an unknown part stands for none.
-fn expand(target: &Target) -> Vec<PathBuf> {
-    if let Some(path) = target.exact() {
-        return vec![path.into()];
+/// The paths that `target` stands for, as the disk spells them. One with an unknown part stands for none.
+fn expand(target: &Target, project: &Path) -> Vec<PathBuf> {
+    let Some(written) = target.base().filter(|_| !target.is_unknown()) else { return Vec::new() };
+    let base = case::as_listed(written, project);
+    if target.exact().is_some() {
+        return vec![base];
     }
-    let mut folders =
-        Vec::from_iter(target.base().filter(|_| !target.is_unknown()).map(Path::to_owned));
+    let (target, mut folders) = (target.rebased(&base), vec![base]);
     let (mut paths, mut looks_left) = (Vec::new(), MAX_NAMED_PATHS);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(looks_left) {
@@ -113,7 +128,6 @@ fn expand(target: &Target) -> Vec<PathBuf> {
 
 /// `path` in its real folder, and what it leads to if `access` goes through a link.
 fn reached(path: &Path, access: &Access) -> impl Iterator<Item = PathBuf> {
-    let in_real_folder = |path: &Path| Some(resolve(path.parent()?).join(path.file_name()?));
     let follows =
         !matches!(access.kind, AccessKind::Delete | AccessKind::Move) || access.ends_in_slash();
     let target_of =
@@ -123,4 +137,8 @@ fn reached(path: &Path, access: &Access) -> impl Iterator<Item = PathBuf> {
     std::iter::successors(in_real_folder(path), target_of)
         .take(if follows { MAX_LINKS } else { 1 })
         .filter(move |path| path.starts_with("/dev/shm") || !is_kernel_file(path))
+}
+
+fn in_real_folder(path: &Path) -> Option<PathBuf> {
+    Some(resolve(path.parent()?).join(path.file_name()?))
 }

@@ -1,5 +1,6 @@
 //! Following the calls of agents, and making an entry of each that changes files.
 
+mod beside;
 mod call;
 mod ledger;
 mod named;

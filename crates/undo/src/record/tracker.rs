@@ -10,7 +10,7 @@ use hookgate_platform::watch::Watcher;
 
 use super::ledger::{Ledger, Record};
 use super::shortfall::Shortfall;
-use crate::disk::{Depth, Ignores, Index, Scan, Start, Status, Update};
+use crate::disk::{Depth, Ignores, Index, Scan, Start, Status, Update, case};
 use crate::limits::MAX_PROJECT_PATHS;
 use crate::node::{Node, Stamp, Unsaved};
 use crate::store::Saver;
@@ -123,7 +123,8 @@ impl Tracker {
     }
 
     fn walk(&mut self, ledger: &Ledger, purpose: Purpose) -> io::Result<Scan> {
-        if mem::take(&mut self.wants_watcher) {
+        // A watcher names a file as its writer spelled it, which may not be how its folder lists it.
+        if mem::take(&mut self.wants_watcher) && !case::is_ignored_in(&self.root) {
             self.watcher = Watcher::new();
         }
         self.is_behind &= purpose != Purpose::Save;

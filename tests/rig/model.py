@@ -3,6 +3,7 @@
 import contextlib
 import json
 import threading
+import time
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -32,7 +33,8 @@ class MockModel(ThreadingHTTPServer):
 
     def next_turn(self, path: str, body: Json, main: bool) -> Turn:
         with self._lock:
-            self.requests.append({"path": path, "main": main, "body": body})
+            request = {"path": path, "main": main, "body": body, "time": time.monotonic()}
+            self.requests.append(request)
             if not main:
                 return Turn(len(self.requests), None, 1)
             if self.calls_made == len(self._calls):

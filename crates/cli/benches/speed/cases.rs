@@ -11,7 +11,7 @@ use crate::inputs::{self, LINES, after, before, shell_events, source_text};
 use crate::measure::{Case, Subject};
 use crate::support::{BINARY, Sandbox};
 
-type Row = (String, Box<dyn FnOnce() -> Option<Case>>);
+pub type Row = (String, Box<dyn FnOnce() -> Option<Case>>);
 
 pub const MODULE: &str = "export default function (api: any): void {
   api.on('tool_call', (event: { input: { command?: string } }) => {
@@ -33,11 +33,11 @@ const AGENTS: [(&str, Option<&str>, &str); 7] = [
     ("pi", None, "pi/tool_call-bash.json"),
 ];
 
-pub fn all() -> Vec<Row> {
-    fn row<C: Into<Option<Case>>>(name: &str, prepare: impl FnOnce() -> C + 'static) -> Row {
-        (name.into(), Box::new(|| prepare().into()))
-    }
+pub fn row<C: Into<Option<Case>>>(name: &str, prepare: impl FnOnce() -> C + 'static) -> Row {
+    (name.into(), Box::new(|| prepare().into()))
+}
 
+pub fn all() -> Vec<Row> {
     let mut rows = vec![
         row("a shell event", || shell().goal(1.6)),
         row("a shell event, against `cat` with no locale", || Case { locale: "C", ..shell() }),
@@ -98,21 +98,6 @@ pub fn all() -> Vec<Row> {
         row("the library, in a workspace with 200 hooks, none matching", || {
             library(idle_hooks(".hookgate/hooks.json"), &LINES)
         }),
-        row("`try`", || shell().run(&["try", LINES[2]]).expect("allow")),
-        row("`list`, 200 hooks", || {
-            idle_hooks(".hookgate/hooks.json").run(&["list"]).expect("check-199")
-        }),
-        row("`trust --dir`, 200 files of 50 kB", || {
-            pinned_files().run(&["trust", "--dir", "."]).expect("Trusted")
-        }),
-        row("`log`, 1,000 records", || logged(1000).run(&["log"]).expect("git status")),
-        row("`log --blocked`, a million records", || {
-            logged(1_000_000).run(&["log", "--blocked"]).expect("reset")
-        }),
-        row("`stats`, 1,000 records", || logged(1000).run(&["stats"]).expect("destructive")),
-        row("`stats`, a million records", || {
-            logged(1_000_000).run(&["stats"]).expect("destructive")
-        }),
         row("peer: the module's guard under bun", || peer("bun", &["guard.cjs"])),
         row("peer: the module's guard under node", || peer("node", &["guard.cjs"])),
         row("peer: cc-safety-net", || {
@@ -153,11 +138,11 @@ impl Case {
         Self { goal: Some(goal), ..self }
     }
 
-    fn expect(self, text: &'static str) -> Self {
+    pub fn expect(self, text: &'static str) -> Self {
         Self { expected: Some(text), ..self }
     }
 
-    fn run(self, args: &[&str]) -> Self {
+    pub fn run(self, args: &[&str]) -> Self {
         Self { subject: Subject::Process(hookgate(args)), ..self }
     }
 
@@ -183,12 +168,12 @@ impl Case {
     }
 
     /// Runs the measured build once, untimed.
-    fn prepare(&self, args: &[&str], stdin: &str) {
+    pub fn prepare(&self, args: &[&str], stdin: &str) {
         let words = hookgate(args);
         self.sandbox.feed(self.sandbox.program(&words[0]).args(&words[1..]), stdin).success();
     }
 
-    fn trusted(self) -> Self {
+    pub fn trusted(self) -> Self {
         self.prepare(&["trust", "--dir", "."], "");
         self
     }
@@ -251,7 +236,7 @@ fn waiting_hooks() -> Case {
     Case { yardstick, ..shell() }.hooks(".hookgate/hooks.json", hooks)
 }
 
-fn idle_hooks(file: &str) -> Case {
+pub fn idle_hooks(file: &str) -> Case {
     let matcher = |nth: usize| match nth % 4 {
         0 => "Edit|Write".into(),
         1 => format!("mcp__server{nth}__.*"),
@@ -264,7 +249,7 @@ fn idle_hooks(file: &str) -> Case {
     )
 }
 
-fn pinned_files() -> Case {
+pub fn pinned_files() -> Case {
     let (case, text) = (shell(), source_text(200 * 50_000));
     for (nth, content) in text.as_bytes().chunks(50_000).enumerate() {
         case.sandbox.write(&format!(".hookgate/part{nth}.py"), content);
@@ -296,19 +281,6 @@ fn library(case: Case, lines: &[&str]) -> Case {
         assert!(!session.pre_tool_use(&calls[nth % calls.len()]).ruling.is_block())
     };
     Case { subject: Subject::Call(Box::new(call)), ..case }
-}
-
-/// A log of real records, repeated, and one block.
-fn logged(records: usize) -> Case {
-    let case = shell();
-    case.inputs.iter().for_each(|event| case.prepare(&["hook", "claude"], event));
-    let log = "~/.hookgate/log/audit.jsonl";
-    case.sandbox.write(log, case.sandbox.read(log).repeat(records / LINES.len()));
-    case.prepare(
-        &["hook", "claude"],
-        &before(&case.sandbox.project, "git reset --hard").to_string(),
-    );
-    case
 }
 
 fn peer(program: &str, args: &[&str]) -> Option<Case> {

@@ -1,15 +1,23 @@
 //! The benchmark: every feature through every interface, as ratios to `cat` in the same run.
 //!
 //! `scripts/bench` installs the peers and runs it. An argument keeps only the rows that contain
-//! it. `HOOKGATE_BENCH_BINARY` measures another build.
-#![cfg_attr(not(unix), allow(unused))]
+//! it, and `--in-agents` times the real agents instead. `HOOKGATE_BENCH_BINARY` measures another
+//! build.
 
+#[cfg(unix)]
+#[path = "../../tests/real/rig.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod rig;
 #[cfg(unix)]
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
 #[cfg(unix)]
 mod cases;
+#[cfg(unix)]
+mod commands;
+#[cfg(unix)]
+mod in_agent;
 #[cfg(unix)]
 mod inputs;
 #[cfg(unix)]
@@ -18,6 +26,7 @@ mod measure;
 mod modules;
 #[cfg(unix)]
 mod private_files;
+#[cfg(unix)]
 mod rules;
 #[cfg(unix)]
 mod undo;
@@ -26,13 +35,17 @@ mod whole_call;
 
 #[cfg(unix)]
 fn main() {
+    if std::env::args().any(|arg| arg == "--in-agents") {
+        return in_agent::print_table();
+    }
     let filters: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!(
         "| Case | Median | Ratio | p99 ratio | Goal | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     );
     let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|it| name.contains(it));
-    for (name, prepare) in cases::all().into_iter().filter(|(name, _)| is_wanted(name)) {
+    let rows = cases::all().into_iter().chain(commands::all());
+    for (name, prepare) in rows.filter(|(name, _)| is_wanted(name)) {
         match prepare() {
             Some(case) => print_row(&name, case.goal, case.measure()),
             None => println!("| {name} | not installed | | | | |"),

@@ -58,7 +58,7 @@ impl Figures {
     }
 }
 
-fn median_and_p99(times: &[f64]) -> [f64; 2] {
+pub fn median_and_p99(times: &[f64]) -> [f64; 2] {
     let mut times = times.to_vec();
     times.sort_by(f64::total_cmp);
     [times[times.len() / 2], times[times.len() * 99 / 100]]

@@ -36,6 +36,8 @@ pub enum Format {
 pub struct Run {
     /// The agent's requests in its main loop.
     pub requests: Vec<Value>,
+    /// When the model got each of those, in seconds.
+    pub request_times: Vec<f64>,
     /// All that the model was sent, as JSON.
     pub sent: String,
     /// All that the agent printed.
@@ -124,17 +126,14 @@ impl Trial {
         let text = |key: &str| report[key].as_str().unwrap();
         let shown = format!("{}{}", text("stdout"), text("stderr"));
         // The test harness shows this if the test fails.
-        println!("{}", hookgate::internal::text::tail(&shown, 3000));
+        eprintln!("{}", hookgate::internal::text::tail(&shown, 3000));
         // `scripts/check-agents` looks for this line.
         let test = std::thread::current();
         assert!(!report["exit"].is_null(), "the rig timed out in {}", test.name().unwrap());
-        let all = report["requests"].as_array().unwrap();
+        let main = report["requests"].as_array().unwrap().iter().filter(|it| it["main"] == true);
         Run {
-            requests: all
-                .iter()
-                .filter(|it| it["main"] == true)
-                .map(|it| it["body"].clone())
-                .collect(),
+            requests: main.clone().map(|it| it["body"].clone()).collect(),
+            request_times: main.map(|it| it["time"].as_f64().unwrap()).collect(),
             sent: report["requests"].to_string(),
             shown,
             calls_made: serde_json::from_value(report["calls_made"].clone()).unwrap(),

@@ -51,7 +51,7 @@ fn last_block(store: &Store) -> Result<String> {
     };
     let mut last = None;
     for batch in Reader::open(store)? {
-        for record in batch?.lines().filter_map(Record::<IgnoredAny>::parse) {
+        for record in batch?.lines_with("\"waiver\"").filter_map(Record::<IgnoredAny>::parse) {
             let is_candidate = record.verdict == Said::Block && record.waiver.is_some();
             if is_candidate && is_this_project(Path::new(&*record.workspace)) {
                 last = Some(record.id.into_owned());

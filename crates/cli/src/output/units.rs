@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use chrono::{DateTime, Local};
+use chrono::{DateTime, Local, SubsecRound};
 
 /// A time that is given in milliseconds, in the unit that suits it.
 pub fn millis(ms: f64) -> String {
@@ -24,9 +24,9 @@ pub fn bytes(count: u64) -> String {
     }
 }
 
-/// Formats a time in the local time zone.
+/// Formats a time in the local time zone, as in `2026-05-01 14:30:05`.
 pub fn local(time: SystemTime) -> String {
-    DateTime::<Local>::from(time).format("%Y-%m-%d %H:%M:%S").to_string()
+    DateTime::<Local>::from(time).naive_local().trunc_subsecs(0).to_string()
 }
 
 /// `1 hook`, `2 hooks`.

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::thread;
 
@@ -228,6 +229,28 @@ fn log_filters() {
     for (args, expected) in cases {
         assert_eq!(commands(&sandbox, args), expected, "{args:?}");
     }
+}
+
+#[test]
+fn the_last_records_are_found_however_far_back_they_are() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("git reset --hard");
+    sandbox.shell("echo first");
+    let record = sandbox.read(LOG).lines().last().unwrap().to_owned() + "\n";
+    let numbered = |range: Range<usize>| -> String {
+        range.map(|nth| record.replace("echo first", &format!("echo {nth}"))).collect()
+    };
+    append(&sandbox, &numbered(0..2000));
+    fs::rename(sandbox.path(LOG), sandbox.path("~/.hookgate/log/audit.1.jsonl")).unwrap();
+    sandbox.write(LOG, numbered(2000..2010));
+
+    for count in [1, 10, 11, 50, 1500] {
+        let expected: Vec<_> = (2010 - count..2010).map(|nth| format!("echo {nth}")).collect();
+        assert_eq!(commands(&sandbox, &["-n", &count.to_string()]), expected);
+    }
+    assert_eq!(commands(&sandbox, &["-n", "9999"]).len(), 2012);
+    assert_eq!(commands(&sandbox, &["-n", "1", "--blocked"]), ["git reset --hard"]);
+    assert_eq!(sandbox.run(&["log", "-n", "1"]).stderr, "");
 }
 
 #[test]

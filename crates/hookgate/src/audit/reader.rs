@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use hookgate_platform::fs::if_present;
@@ -44,6 +44,25 @@ impl Reader {
         let mut reader = Self { dir, files, newest: 0, has_current: false, rest };
         reader.open_new_files().at(&reader.dir)?;
         Ok(reader)
+    }
+
+    /// Leaves out all but the lines that start in the last `bytes` of the log. Returns whether there
+    /// were others. Call it before any reading.
+    ///
+    /// # Errors
+    /// If one of the log's files cannot be read.
+    pub fn keep_last(&mut self, bytes: u64) -> Result<bool, Error> {
+        let mut wanted = bytes;
+        for (index, file) in self.files.iter().enumerate().rev() {
+            let length = file.metadata().at(&self.dir)?.len();
+            if length > wanted {
+                skip_line_at(file, length - wanted - 1).at(&self.dir)?;
+                self.files.drain(..index);
+                return Ok(true);
+            }
+            wanted -= length;
+        }
+        Ok(false)
     }
 
     /// Opens the log files that have appeared since the last call. Returns whether there were any.
@@ -100,6 +119,13 @@ impl Reader {
     }
 }
 
+/// Moves `file` past the end of the line that has the byte at `offset`.
+fn skip_line_at(mut file: &File, offset: u64) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    let skipped = BufReader::new(file).skip_until(b'\n')?;
+    file.seek(SeekFrom::Start(offset + skipped as u64)).map(drop)
+}
+
 impl Iterator for Reader {
     type Item = Result<Batch, Error>;
 
@@ -111,15 +137,21 @@ impl Iterator for Reader {
 impl Batch {
     /// Its lines, for [`Record::parse`](super::Record::parse).
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        let mut start = 0;
-        let ends = memchr::memchr_iter(b'\n', &self.0).chain([self.0.len()]);
-        ends.map(move |end| &self.0[std::mem::replace(&mut start, end + 1)..end])
-            .filter(|line| !line.trim_ascii().is_empty())
+        self.lines_with("")
     }
 
     /// Those of its lines that have `text` in them.
     pub fn lines_with<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a [u8]> {
         let finder = memchr::memmem::Finder::new(text);
-        self.lines().filter(move |line| finder.find(line).is_some())
+        let mut rest = &self.0[..];
+        let next = move || {
+            let at = finder.find(rest).filter(|_| !rest.is_empty())?;
+            let start = memchr::memrchr(b'\n', &rest[..at]).map_or(0, |end| end + 1);
+            let end = memchr::memchr(b'\n', &rest[at..]).map_or(rest.len(), |end| at + end);
+            let line = &rest[start..end];
+            rest = rest.get(end + 1..).unwrap_or_default();
+            Some(line)
+        };
+        std::iter::from_fn(next).filter(|line| !line.trim_ascii().is_empty())
     }
 }

@@ -24,6 +24,8 @@ use crate::output::{self, DIM, counted, inert_json};
 
 /// How many records are shown at a terminal without `-n`.
 const SCREENFUL: usize = 30;
+/// How many bytes at the end of the log are read first, when only the last records are wanted.
+const FIRST_LOOK: u64 = 32 << 10;
 /// How often `--follow` checks the log for new records.
 const POLL: Duration = Duration::from_millis(100);
 
@@ -88,26 +90,21 @@ fn show_one(args: &Args, store: &Store, record: &Record<'_>, out: &mut impl Writ
 }
 
 fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
-    let limit = args.limit.or(io::stdout().is_terminal().then_some(SCREENFUL));
-    let mut reader = Reader::open(store)?;
-    let (mut last, mut found) = (VecDeque::new(), 0);
-    let damaged = args.select(store, &mut reader, |line| {
-        found += 1;
-        let Some(limit) = limit else { return args.print(out, line) };
-        last.push_back(line.to_vec());
-        last.drain(..last.len().saturating_sub(limit));
-        Ok(())
-    })?;
-    if args.limit.is_none() && limit.is_some() && found > SCREENFUL {
-        eprintln!("{DIM}The last {SCREENFUL} of {found} events. -n shows more.{DIM:#}");
-    }
-    last.iter().try_for_each(|line| args.print(out, line))?;
+    let (mut reader, Selected { found, damaged }) =
+        match args.limit.or(io::stdout().is_terminal().then_some(SCREENFUL)) {
+            Some(limit) => list_last(limit, args, store, out)?,
+            None => {
+                let mut reader = Reader::open(store)?;
+                let selected = args.select(store, &mut reader, |_, entry| args.print(out, entry))?;
+                (reader, selected)
+            }
+        };
     out.flush()?;
     warn_of_damage(damaged);
     if args.follow {
         loop {
             thread::sleep(POLL);
-            args.select(store, &mut reader, |line| args.print(out, line))?;
+            args.select(store, &mut reader, |_, entry| args.print(out, entry))?;
             out.flush()?;
         }
     }
@@ -117,54 +114,94 @@ fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
+/// Prints the last `limit` matches. It reads the end of the log, and more of it only if that has
+/// too few.
+fn list_last(
+    limit: usize,
+    args: &Args,
+    store: &Store,
+    out: &mut impl Write,
+) -> Result<(Reader, Selected)> {
+    let mut bytes = FIRST_LOOK;
+    loop {
+        let (mut reader, mut last) = (Reader::open(store)?, VecDeque::new());
+        let has_more = reader.keep_last(bytes)?;
+        let selected = args.select(store, &mut reader, |line, _| {
+            last.push_back(line.to_vec());
+            last.drain(..last.len().saturating_sub(limit));
+            Ok(())
+        })?;
+        if has_more && selected.found <= limit {
+            bytes *= 16;
+            continue;
+        }
+        if args.limit.is_none() && selected.found > limit {
+            eprintln!("{DIM}The last {limit} events. -n shows more.{DIM:#}");
+        }
+        for entry in last.iter().filter_map(|line| Entry::parse(line)) {
+            args.print(out, &entry)?;
+        }
+        return Ok((reader, selected));
+    }
+}
+
+/// A line of the log.
+enum Entry<'a> {
+    Event(Box<Record<'a>>),
+    Action(Action),
+}
+
+impl<'a> Entry<'a> {
+    fn parse(line: &'a [u8]) -> Option<Self> {
+        let event = Record::parse(line).map(|record| Self::Event(Box::new(record)));
+        event.or_else(|| Action::parse(line).map(Self::Action))
+    }
+}
+
+/// How many lines matched the options, and how many could not be read.
+#[derive(Default)]
+struct Selected {
+    found: usize,
+    damaged: u64,
+}
+
 impl Args {
-    /// Calls `take` with each log line that matches the options. Returns the number of unreadable
-    /// lines.
+    /// Calls `take` with each line of the log that matches the options.
     fn select(
         &self,
         store: &Store,
         log: &mut Reader,
-        mut take: impl FnMut(&[u8]) -> Result<()>,
-    ) -> Result<u64> {
-        let is_about_path = |line: &[u8]| {
-            self.path.as_ref().is_none_or(|path| {
-                Record::parse(line).is_some_and(|record| touches(&record, path, store.home()))
-            })
-        };
-        let mut damaged = 0;
+        mut take: impl FnMut(&[u8], &Entry<'_>) -> Result<()>,
+    ) -> Result<Selected> {
+        let mut selected = Selected::default();
         for batch in log {
-            let batch = batch?;
             // Few events are blocked, and searching for the word is much quicker than parsing.
-            for line in batch.lines_with(if self.blocked { "\"block\"" } else { "" }) {
-                match Record::parse(line) {
-                    Some(record) if self.wants(&record) && is_about_path(line) => take(line)?,
-                    Some(_) => {}
-                    None => match Action::parse(line) {
-                        Some(action) if self.wants_action(&action) => take(line)?,
-                        Some(_) => {}
-                        None => damaged += 1,
-                    },
+            for line in batch?.lines_with(if self.blocked { "\"block\"" } else { "" }) {
+                let Some(entry) = Entry::parse(line) else {
+                    selected.damaged += 1;
+                    continue;
+                };
+                let is_wanted = match &entry {
+                    Entry::Event(record) => self.wants(record, store.home()),
+                    Entry::Action(action) => self.wants_action(action),
+                };
+                if is_wanted {
+                    selected.found += 1;
+                    take(line, &entry)?;
                 }
             }
         }
-        Ok(damaged)
+        Ok(selected)
     }
 
-    fn print(&self, out: &mut impl Write, line: &[u8]) -> Result<()> {
-        match (Record::parse(line), self.json) {
-            (Some(record), true) => {
-                writeln!(out, "{}", inert_json(&serde_json::to_string(&record)?))?
-            }
-            (Some(record), false) => show::in_brief(out, &record)?,
-            (None, json) => match Action::parse(line) {
-                Some(action) if json => {
-                    writeln!(out, "{}", inert_json(&serde_json::to_string(&action)?))?
-                }
-                Some(action) => show::action(out, &action)?,
-                None => {}
-            },
-        }
-        Ok(())
+    fn print(&self, out: &mut impl Write, entry: &Entry<'_>) -> Result<()> {
+        let json = match (entry, self.json) {
+            (Entry::Event(record), false) => return Ok(show::in_brief(out, record)?),
+            (Entry::Action(action), false) => return Ok(show::action(out, action)?),
+            (Entry::Event(record), true) => serde_json::to_string(record)?,
+            (Entry::Action(action), true) => serde_json::to_string(action)?,
+        };
+        Ok(writeln!(out, "{}", inert_json(&json))?)
     }
 
     fn wants_action(&self, action: &Action) -> bool {
@@ -173,7 +210,7 @@ impl Args {
         !asks_for_events && self.filter.takes_action(action)
     }
 
-    fn wants(&self, record: &Record<'_, IgnoredAny>) -> bool {
+    fn wants(&self, record: &Record<'_>, home: &Path) -> bool {
         let is_named = |name: &str| {
             self.hook
                 .as_ref()
@@ -195,6 +232,7 @@ impl Args {
         self.filter.takes(record)
             && (!self.blocked || record.verdict == Said::Block)
             && (!by_hook || record.hooks.iter().any(is_wanted))
+            && self.path.as_ref().is_none_or(|path| touches(record, path, home))
     }
 }
 

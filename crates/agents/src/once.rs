@@ -14,14 +14,14 @@ impl Request {
     /// Whether another registration judges this event. `is_managed` tells which one it came through.
     pub fn is_duplicate(&self, is_managed: bool, env: &Environment) -> bool {
         let sessions = env.store("cache/managed");
-        let marker = sessions.join(digest::key([self.agent.name, &self.cx.session].join("\0")));
+        let marker = || sessions.join(digest::key([self.agent.name, &self.cx.session].join("\0")));
         // At `SessionStart` both registrations run at once, so the marker may not exist yet. The
         // user's skips that event anyway, which is safe because no guard depends on it.
         let is_start = self.trigger.kind() == EventKind::SessionStart;
         if !is_managed {
-            return (is_start || marker.exists()) && self.agent.is_managed();
+            return self.agent.is_managed() && (is_start || marker().exists());
         }
-        if mark(&marker) {
+        if mark(&marker()) {
             remove_older_than(&sessions, KEPT);
         }
         false

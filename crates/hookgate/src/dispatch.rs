@@ -3,6 +3,8 @@
 //! [`Session::dispatch`](crate::Session::dispatch) takes them one after another. The `hook` command
 //! also fits the verdict to its agent, between the chain and the finish.
 
+#[cfg(feature = "builtins")]
+use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
 use hookgate_core::Chain;
@@ -22,6 +24,11 @@ pub struct Dispatch<'a> {
     plan: Arc<Plan>,
     /// Whether the user has let this call through with `hookgate allow`.
     is_waived: bool,
+    /// The id of its record in the log.
+    id: String,
+    /// The end of a call, if undo is already recording it.
+    #[cfg(feature = "builtins")]
+    sent_early: Cell<Option<hookgate_undo::Sent<'a>>>,
 }
 
 impl Dispatch<'_> {
@@ -36,10 +43,9 @@ impl Dispatch<'_> {
     /// overrule a block, and changes nothing else. The agent has to carry the verdict out as it is
     /// returned.
     pub fn finish(self, mut verdict: Verdict) -> Verdict {
-        let id = audit::new_id();
-        let waiver = self.offer_waiver(&id, &mut verdict);
+        let waiver = self.offer_waiver(&mut verdict);
         let Dispatcher { setup, log, .. } = self.dispatcher;
-        let record = Record::new(&id, &setup.cx, &self.plan, self.event, &verdict);
+        let record = Record::new(&self.id, &setup.cx, &self.plan, self.event, &verdict);
         let record = Record { waiver, waived: self.is_waived, ..record };
         let notices = self.save_for_undo(&verdict, &record);
         _ = log.append(&setup.store, &record);
@@ -51,7 +57,9 @@ impl Dispatch<'_> {
     #[cfg(feature = "builtins")]
     fn save_for_undo(&self, verdict: &Verdict, record: &Record<'_>) -> Vec<String> {
         let Dispatcher { setup, told, undo, .. } = self.dispatcher;
-        let mut notices = undo.take(setup, &self.plan, self.event, verdict, record);
+        let send = || undo.send(setup, &self.plan, self.event, verdict, record);
+        let sent = self.sent_early.take().or_else(send);
+        let mut notices = sent.map(|sent| sent.wait()).unwrap_or_default();
         notices.retain(|notice| {
             // Compare only the start of a notice, since the error text after it may differ each
             // time.
@@ -68,12 +76,13 @@ impl Dispatch<'_> {
 
     /// Returns the call's waiver if `hookgate allow` could let it through. For a block, it also
     /// adds that command to the reason and the notices.
-    fn offer_waiver(&self, id: &str, verdict: &mut Verdict) -> Option<Waiver> {
+    fn offer_waiver(&self, verdict: &mut Verdict) -> Option<Waiver> {
         let EventRef::PreToolUse(call) = self.event else { return None };
         if !waiver::would_help(&self.plan, verdict) {
             return None;
         }
         if let Ruling::Block(reason) = &mut verdict.ruling {
+            let id = &self.id;
             *reason = waiver::with_offer(reason, id);
             // Claude Code shows the user only the start of a reason.
             let notice = format!("hookgate: if this block is wrong, run `hookgate allow {id}`.");
@@ -119,7 +128,16 @@ impl Dispatcher {
         let Setup { cx, store, .. } = &self.setup;
         let is_waived =
             matches!(event, EventRef::PreToolUse(call) if waiver::take_for(call, cx, store));
-        Dispatch { dispatcher: self, event, plan, is_waived }
+        let id = audit::new_id();
+        Dispatch {
+            #[cfg(feature = "builtins")]
+            sent_early: self.undo.send_early(&self.setup, &plan, event, &id).into(),
+            dispatcher: self,
+            event,
+            plan,
+            is_waived,
+            id,
+        }
     }
 
     /// Runs the hooks of `plan` on `event`. With `is_waived`, the user has run `hookgate allow`, so
@@ -148,7 +166,8 @@ impl Dispatcher {
     pub fn note_interrupt(&self) {
         let stop = crate::Lifecycle::from(crate::Moment::Stop);
         let plan = self.plan(EventRef::Lifecycle(&stop)).plan;
-        self.undo.record(&self.setup, &plan, || Some(hookgate_undo::Step::TurnEnded));
+        let sent = self.undo.send_step(&self.setup, &plan, || Some(hookgate_undo::Step::TurnEnded));
+        _ = sent.map(|sent| sent.wait());
     }
 
     /// Logs a block that no hook made. Returns its reason, with how to grant `waiver` if there is one.

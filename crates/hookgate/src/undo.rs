@@ -29,7 +29,7 @@ use std::time::Duration;
 
 use hookgate_core::settings;
 use hookgate_core::text::shorten;
-use hookgate_undo::{Call, CallKey, Client, Limits, Step};
+use hookgate_undo::{Call, CallKey, Client, Limits, Sent, Step};
 pub use hookgate_undo::{
     Change, ChangeKind, Coverage, Entry, Error, History, Label, Left, Listed, Outcome, Revert,
     Rollback, Selection, Shortfall, Unsaved, Version,
@@ -37,7 +37,7 @@ pub use hookgate_undo::{
 
 use crate::audit::Record;
 use crate::setup::Setup;
-use crate::{Context, EventKind, EventRef, Plan, ToolCall, Verdict};
+use crate::{Context, EventKind, EventRef, Plan, Source, ToolCall, Verdict};
 
 /// The most bytes that an entry keeps of its call.
 const SUMMARY: usize = 300;
@@ -47,32 +47,46 @@ const SUMMARY: usize = 300;
 pub(crate) struct Recording(OnceLock<Client>);
 
 impl Recording {
-    /// Records an event whose verdict is final, and gives notices for the user. `record` is what the
-    /// audit log will hold of it.
-    pub fn take(
+    /// Starts recording the end of a call before the chain runs, if no hook could change a file
+    /// meanwhile. Undo then compares files while the built-ins read the result. `id` is that of
+    /// the event's record.
+    pub fn send_early(
+        &self,
+        setup: &Setup,
+        plan: &Plan,
+        event: EventRef<'_>,
+        id: &str,
+    ) -> Option<Sent<'_>> {
+        let EventRef::PostToolUse(call, _) = event else { return None };
+        let mut hooks = plan.running().filter(|it| it.hook.event() == EventKind::PostToolUse);
+        let has_only_builtins = hooks.all(|it| it.hook.source == Source::Builtin);
+        self.send_step(setup, plan, || after(call, id).filter(|_| has_only_builtins))
+    }
+
+    /// Starts recording an event whose verdict is final. `record` is what the audit log will hold
+    /// of it.
+    pub fn send(
         &self,
         setup: &Setup,
         plan: &Plan,
         event: EventRef<'_>,
         verdict: &Verdict,
         record: &Record<'_>,
-    ) -> Vec<String> {
-        self.record(setup, plan, || step_of(event, verdict, record, &setup.cx, plan))
+    ) -> Option<Sent<'_>> {
+        self.send_step(setup, plan, || step_of(event, verdict, record, &setup.cx, plan))
     }
 
-    /// Records the `step`, if undo is on and there is one.
-    pub fn record(
+    /// Starts recording the `step`, if undo is on and there is one.
+    pub fn send_step(
         &self,
-        setup: &Setup,
+        Setup { cx, store, process_per_event, .. }: &Setup,
         plan: &Plan,
         step: impl FnOnce() -> Option<Step>,
-    ) -> Vec<String> {
-        let Setup { cx, store, process_per_event, .. } = setup;
-        let Some(undo) = plan.undo.as_ref().filter(|undo| undo.is_active()) else {
-            return Vec::new();
-        };
-        let client = || self.0.get_or_init(|| Client::new(store.dir(), cx, *process_per_event));
-        step().map(|step| client().record(step, limits(&undo.limits))).unwrap_or_default()
+    ) -> Option<Sent<'_>> {
+        let undo = plan.undo.as_ref().filter(|undo| undo.is_active())?;
+        let step = step()?;
+        let client = self.0.get_or_init(|| Client::new(store.dir(), cx, *process_per_event));
+        Some(client.send(step, limits(&undo.limits)))
     }
 }
 
@@ -85,9 +99,7 @@ fn step_of(
     plan: &Plan,
 ) -> Option<Step> {
     match (event, event.kind()) {
-        (EventRef::PostToolUse(call, _), _) => {
-            Some(Step::After { key: CallKey::of(call)?, result_id: record.id.to_string() })
-        }
+        (EventRef::PostToolUse(call, _), _) => after(call, &record.id),
         (_, EventKind::SessionStart) => Some(Step::SessionStarted),
         (_, EventKind::Stop) => Some(Step::TurnEnded),
         (_, EventKind::SessionShutdown) => Some(Step::SessionEnded),
@@ -115,6 +127,10 @@ fn before(call: &ToolCall, record: &Record<'_>, cx: &Context) -> Option<Step> {
         summary: summary(&logged(), cx),
     };
     Call::new(call, cx, label).map(Step::Before)
+}
+
+fn after(call: &ToolCall, result_id: &str) -> Option<Step> {
+    Some(Step::After { key: CallKey::of(call)?, result_id: result_id.into() })
 }
 
 fn limits(written: &settings::Undo) -> Limits {

@@ -54,54 +54,36 @@ impl Client {
         }
     }
 
-    /// Records `step`, and gives notices for the user. A fault is a notice too, never an error.
-    pub fn record(&self, step: Step, limits: Limits) -> Vec<String> {
+    /// Starts recording `step`. A resident process that is running gets it at once, so the caller
+    /// can do other work until it [waits](Sent::wait).
+    pub fn send(&self, step: Step, limits: Limits) -> Sent<'_> {
         let (session, client) = (self.session.clone(), std::process::id());
         let request = Request { step, session, client, limits };
-        let notice = |place| {
-            let reply = catch_unwind(AssertUnwindSafe(|| self.send(place, &request)));
-            reply.unwrap_or_else(|_| Err("it crashed".into())).unwrap_or_else(|cause| {
-                Some(format!(
-                    "hookgate: undo is not recording, so calls cannot be taken back: {cause}. \
-                     `hookgate doctor` checks its store."
-                ))
-            })
+        let deadline = self.deadline.into_iter().fold(Instant::now() + PATIENCE, Instant::min);
+        let send_to = |place| {
+            let stream = self.process_per_event.then(|| self.address(place).connect())??;
+            Some(submit(stream, &request, deadline))
         };
-        self.places.iter().filter_map(notice).collect()
+        let streams = self.places.iter().map(send_to).collect();
+        Sent { client: self, request, deadline, streams }
     }
 
-    fn send(&self, place: &Place, request: &Request) -> Reply {
-        let from_resident = self.process_per_event.then(|| self.ask_resident(place, request));
-        let here = || self.record_here(place, request).map_err(|error| error.to_string());
-        from_resident.flatten().unwrap_or_else(here)
-    }
-
-    /// The resident process's reply, or `None` if there is to be no such process.
-    fn ask_resident(&self, place: &Place, request: &Request) -> Option<Reply> {
+    fn address(&self, place: &Place) -> Address {
         let project = self.store.project(&place.root);
         let key =
             [project.dir.as_os_str().as_encoded_bytes(), env!("CARGO_PKG_VERSION").as_bytes()];
-        let address = Address::new(&self.store.dir, &digest::key(key.concat()));
-        let deadline = self.deadline.into_iter().fold(Instant::now() + PATIENCE, Instant::min);
-        let is_at_work = || project.lock_if_free().is_ok_and(|lock| lock.is_none());
-        let is_ending = matches!(request.step, Step::TurnEnded | Step::SessionEnded);
+        Address::new(&self.store.dir, &digest::key(key.concat()))
+    }
 
-        let mut is_stuck = false;
-        for _ in 0..ATTEMPTS {
-            let running = || if is_stuck { None } else { address.connect() };
-            let stream = running().or_else(|| {
-                let _lock = (!is_ending && job::are_served()).then(|| address.lock())??;
-                running().or_else(|| self.start_resident(&address, place).ok())
-            })?;
-            match exchange(stream, request, deadline, is_at_work) {
-                Ok(reply) => return Some(reply),
-                Err(_) if Instant::now() >= deadline => {
-                    return Some(Err("it is still saving the project".into()));
-                }
-                Err(error) => is_stuck = is_timeout(&error),
-            }
-        }
-        None
+    /// Connects to the resident process, and starts one if there is none or it `is_stuck`.
+    fn connect_or_start(&self, place: &Place, step: &Step, is_stuck: bool) -> Option<Stream> {
+        let address = self.address(place);
+        let is_ending = matches!(step, Step::TurnEnded | Step::SessionEnded);
+        let running = || if is_stuck { None } else { address.connect() };
+        running().or_else(|| {
+            let _lock = (!is_ending && job::are_served()).then(|| address.lock())??;
+            running().or_else(|| self.start_resident(&address, place).ok())
+        })
     }
 
     fn start_resident(&self, address: &Address, place: &Place) -> io::Result<Stream> {
@@ -148,18 +130,78 @@ impl Client {
     }
 }
 
-/// Sends `request`, and waits for the reply for as long as the other side `is_at_work`.
-fn exchange(
+/// A step that is being recorded.
+#[must_use]
+pub struct Sent<'a> {
+    client: &'a Client,
+    request: Request,
+    deadline: Instant,
+    /// For each of the client's places, the stream on which a resident process will reply.
+    streams: Vec<Option<io::Result<Stream>>>,
+}
+
+impl Sent<'_> {
+    /// Waits until the step is recorded, and gives notices for the user. A fault is a notice too,
+    /// never an error.
+    pub fn wait(mut self) -> Vec<String> {
+        let streams = std::mem::take(&mut self.streams);
+        let notice = |(place, stream)| {
+            let reply = catch_unwind(AssertUnwindSafe(|| self.reply(place, stream)));
+            reply.unwrap_or_else(|_| Err("it crashed".into())).unwrap_or_else(|cause| {
+                Some(format!(
+                    "hookgate: undo is not recording, so calls cannot be taken back: {cause}. \
+                     `hookgate doctor` checks its store."
+                ))
+            })
+        };
+        self.client.places.iter().zip(streams).filter_map(notice).collect()
+    }
+
+    fn reply(&self, place: &Place, stream: Option<io::Result<Stream>>) -> Reply {
+        let Self { client, request, .. } = self;
+        let from_resident = client.process_per_event.then(|| self.resident_reply(place, stream));
+        let here = || client.record_here(place, request).map_err(|error| error.to_string());
+        from_resident.flatten().unwrap_or_else(here)
+    }
+
+    /// The resident process's reply, or `None` if there is to be no such process.
+    fn resident_reply(&self, place: &Place, mut sent: Option<io::Result<Stream>>) -> Option<Reply> {
+        let &Self { client, ref request, deadline, .. } = self;
+        let lock = || client.store.project(&place.root).lock_if_free();
+        let is_at_work = || lock().is_ok_and(|lock| lock.is_none());
+        let mut is_stuck = false;
+        for _ in 0..ATTEMPTS {
+            let stream = sent.take().or_else(|| {
+                let stream = client.connect_or_start(place, &request.step, is_stuck)?;
+                Some(submit(stream, request, deadline))
+            })?;
+            match stream.and_then(|stream| receive(stream, deadline, is_at_work)) {
+                Ok(reply) => return Some(reply),
+                Err(_) if Instant::now() >= deadline => {
+                    return Some(Err("it is still saving the project".into()));
+                }
+                Err(error) => is_stuck = is_timeout(&error),
+            }
+        }
+        None
+    }
+}
+
+/// Writes `request` to `stream`, which then has only the reply left to give.
+fn submit(mut stream: Stream, request: &Request, deadline: Instant) -> io::Result<Stream> {
+    let time_left = deadline.saturating_duration_since(Instant::now());
+    stream.set_write_timeout(Some(time_left.max(SILENCE)))?;
+    stream.write_all(&postcard::to_allocvec(request).map_err(io::Error::other)?)?;
+    stream.shutdown(Shutdown::Write).map(|()| stream)
+}
+
+/// Waits for the reply for as long as the other side `is_at_work`.
+fn receive(
     mut stream: Stream,
-    request: &Request,
     deadline: Instant,
     is_at_work: impl Fn() -> bool,
 ) -> io::Result<Reply> {
     stream.set_read_timeout(Some(SILENCE))?;
-    stream
-        .set_write_timeout(Some(deadline.saturating_duration_since(Instant::now()).max(SILENCE)))?;
-    stream.write_all(&postcard::to_allocvec(request).map_err(io::Error::other)?)?;
-    stream.shutdown(Shutdown::Write)?;
     let (mut reply, mut idle_looks) = (Vec::with_capacity(256), 0);
     while let Err(error) = stream.read_to_end(&mut reply) {
         idle_looks = if is_at_work() { 0 } else { idle_looks + 1 };

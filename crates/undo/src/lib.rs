@@ -30,7 +30,7 @@ mod record;
 mod resident;
 mod store;
 
-pub use client::Client;
+pub use client::{Client, Sent};
 pub use entry::{Change, ChangeKind, Entry, Label};
 pub use history::{
     Coverage, Error, History, Left, Listed, Outcome, Revert, Rollback, Selection, Version,

@@ -35,7 +35,8 @@ pub fn all() -> Vec<Row> {
             row(&name, move || logged(records).run(args).expect(expected))
         }));
     }
-    for (size, files, calls) in [("100 files, 10", 100, 10), ("80,000 files, 2,000", 80_000, 2000)] {
+    for (size, files, calls) in [("100 files, 10", 100, 10), ("80,000 files, 2,000", 80_000, 2000)]
+    {
         rows.extend(UNDO_COMMANDS.map(|(args, expected)| {
             let name = format!("`{}`, {size} calls", args.join(" "));
             row(&name, move || recorded(files, calls).run(args).expect(expected))

@@ -159,8 +159,8 @@ fn log(setup: Setup<'_>, change: &str) {
 }
 
 fn say_what_works() {
-    let hooks = super::session_here().map(|session| session.plan().hooks).unwrap_or_default();
-    let mut builtins: Vec<_> = (hooks.iter())
+    let plan = super::session_here().map(|session| session.plan()).unwrap_or_default();
+    let mut builtins: Vec<_> = (plan.named())
         .filter(|it| it.hook.source == Source::Builtin && it.standing == Standing::Active)
         .map(|it| it.hook.name.as_str())
         .collect();

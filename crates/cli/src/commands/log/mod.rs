@@ -95,7 +95,8 @@ fn list(args: &Args, store: &Store, out: &mut impl Write) -> Result<()> {
             Some(limit) => list_last(limit, args, store, out)?,
             None => {
                 let mut reader = Reader::open(store)?;
-                let selected = args.select(store, &mut reader, |_, entry| args.print(out, entry))?;
+                let selected =
+                    args.select(store, &mut reader, |_, entry| args.print(out, entry))?;
                 (reader, selected)
             }
         };

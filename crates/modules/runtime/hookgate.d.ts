@@ -47,7 +47,10 @@ export type Handler<E extends keyof Events> = (
 export interface HandlerOptions {
   /** Milliseconds. A number under 100 is taken as seconds, the unit of `hooks.json`. */
   timeout?: number;
-  /** What a throw or a timeout does. By default it blocks `tool_call` and is skipped elsewhere. */
+  /**
+   * What a throw or a timeout does. By default it blocks on `tool_call`, `post_tool_use` and
+   * `user_prompt_submit`, and the handler is skipped elsewhere.
+   */
   onFailure?: "block" | "allow";
 }
 

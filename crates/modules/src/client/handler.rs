@@ -65,6 +65,18 @@ impl Binding {
             is_optional: registration.on_failure == Some(OnFailure::Allow),
         }
     }
+
+    /// What a failure of the handler does unless it says. One that could have blocked fails closed.
+    /// Gajae-Code skips a failed handler of any event but `tool_call`, and its modules expect that.
+    pub fn default_on_failure(self, event: EventKind) -> Option<OnFailure> {
+        match event {
+            EventKind::PreToolUse => None,
+            EventKind::PostToolUse | EventKind::UserPromptSubmit if self.has_own_name => {
+                Some(OnFailure::Block)
+            }
+            _ => Some(OnFailure::Allow),
+        }
+    }
 }
 
 impl RemoteHandler {

@@ -5,7 +5,7 @@ use std::ops::RangeFrom;
 use std::sync::Arc;
 
 use hookgate_core::text::did_you_mean;
-use hookgate_core::{EventKind, Failure, Handler, Hook, OnFailure};
+use hookgate_core::{EventKind, Failure, Handler, Hook};
 
 use super::group::Group;
 use super::handler::{Binding, RemoteHandler};
@@ -52,8 +52,7 @@ impl ModuleHooks {
             hooks.push(Hook {
                 timeout: binding.target.timeout,
                 relay: binding.relay_id,
-                on_failure: (registration.on_failure)
-                    .or((event != EventKind::PreToolUse).then_some(OnFailure::Allow)),
+                on_failure: registration.on_failure.or(binding.default_on_failure(event)),
                 ..declaration.hook(Handler::on(event, handler))
             });
         }

@@ -13,9 +13,12 @@ use serde::Serialize;
 use crate::output::{self, BOLD, DIM, PLAIN, Table, WARN};
 
 const FOOTNOTE: &str = "
-provider-owned: the agent decides. Where it cannot do a thing, hookgate takes the next safe way,
-such as a block that says why in place of an ask. When an event fires, and the permission prompt
-after no objection, are always provider-owned. `timeout` and `onFailure` change the defaults.";
+SOURCE is the format that a hook is written in. Each format runs under every agent.
+provider-owned: some agents cannot do this. hookgate then does the nearest safe thing, such as a
+block that says why in place of an ask. The agent also decides when an event fires, and whether to
+ask for permission when no hook objects. `timeout` and `onFailure` change the defaults.
+A module's handler is skipped when it fails on `tool_result` or `before_agent_start`. On
+`post_tool_use` or `user_prompt_submit`, its failure withholds the result or blocks the prompt.";
 
 #[derive(Serialize)]
 struct Contract {

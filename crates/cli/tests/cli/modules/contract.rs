@@ -162,6 +162,17 @@ fn under_our_own_names_a_module_can_block_a_prompt_and_withhold_a_result() {
 }
 
 #[test]
+fn under_our_own_names_a_handler_that_throws_fails_closed_unless_it_is_optional() {
+    for (options, is_closed) in [("{}", true), ("{ onFailure: 'allow' }", false)] {
+        let sandbox = with_module(&module(&format!(
+            "for (const event of ['user_prompt_submit', 'post_tool_use']) api.on(event, () => {{ throw 1; }}, {options});"
+        )));
+        assert_eq!(sandbox.prompt("hi").blocked().is_some(), is_closed);
+        assert_eq!(sandbox.shell_result("x").stdout.contains("updatedToolOutput"), is_closed);
+    }
+}
+
+#[test]
 fn observers_are_awaited_and_cannot_change_the_course() {
     let sandbox = with_module(&format!(
         "import {{ appendFileSync }} from 'fs';\n{}",

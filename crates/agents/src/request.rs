@@ -93,6 +93,16 @@ impl Agent {
             .map_err(unreadable)
     }
 
+    /// A context that has only this agent's name, and says what it cannot do.
+    pub fn context(&self) -> Context {
+        Context {
+            agent: self.name.into(),
+            cannot_ask: !self.can(Ability::Ask),
+            cannot_replace_output: !self.can(Ability::ReplaceOutput),
+            ..Context::default()
+        }
+    }
+
     /// The event that a payload was meant for, even if it is cut short.
     pub fn intended(&self, name: Option<&str>, stdin: &[u8]) -> Option<&'static Trigger> {
         match name {
@@ -118,21 +128,20 @@ impl Agent {
             Project::Process => None,
         }
         .unwrap_or_else(|| env.cwd.clone());
+        let usual = self.context();
         let cx = Context {
-            agent: self.name.into(),
             session: payload.take_text("session_id").unwrap_or_default(),
             cwd: cwd.unwrap_or_else(|| project.clone()),
             project,
             home: env.home.clone(),
             deadline: Some(Instant::now() + self.hook_timeout - MARGIN),
-            cannot_ask: !self.can(Ability::Ask),
-            cannot_replace_output: !self.can(Ability::ReplaceOutput)
+            cannot_replace_output: usual.cannot_replace_output
                 || trigger.role == Role::SkillCommand
                 || payload.take(OUTPUT_IS_UNSEEN) == true,
             cannot_deliver_notices: !self.shows_message(trigger)
                 && !self.can(Ability::Context(trigger.kind())),
             extra: payload.0,
-            ..Context::default()
+            ..usual
         };
         if let Some(mcp_names) = self.mcp_names
             && let Some(

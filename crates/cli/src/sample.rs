@@ -89,10 +89,9 @@ impl Sample {
             Some(Request { cx, event, .. }) => {
                 (cx.clone(), event.clone().context("that payload holds no event for hooks")?)
             }
-            None => (Context::default(), self.made_up(agent, project)?),
+            None => (agent.map(Agent::context).unwrap_or_default(), self.made_up(agent, project)?),
         };
         let cx = Context {
-            agent: agent.map_or(sent.agent.clone(), |agent| agent.name.into()),
             // A fresh session id keeps hooks away from the state of real sessions and other trials.
             session: format!("try-{}", UNIX_EPOCH.elapsed()?.as_micros()),
             project: project.into(),

@@ -216,8 +216,9 @@ fn log_filters() {
         .ai4j(json!({ "preToolUse": [{ "command": "sh odd.sh" }] }));
     sandbox.shell("ls");
     ["git reset --hard", "odd"].iter().for_each(|line| _ = sandbox.trust().shell(line));
-    let cases: [(&[&str], &[&str]); 8] = [
+    let cases: [(&[&str], &[&str]); 9] = [
         (&["--blocked"], &["git reset --hard"]),
+        (&["--blocked", "--since", "yesterday"], &["git reset --hard"]),
         (&["--failed"], &["odd"]),
         (&["--hook", "odd.sh"], &["git reset --hard", "odd"]),
         (&["--hook", "odd.sh", "--blocked"], &[]),

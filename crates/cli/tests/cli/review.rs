@@ -131,3 +131,19 @@ fn nothing_is_hidden_and_nothing_reaches_the_terminal() {
         assert!(!shown.lines().any(|line| line.starts_with("seen")), "{shown}");
     }
 }
+
+#[test]
+fn the_types_that_init_writes_are_shown_only_if_they_were_changed() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init"]).success();
+    sandbox.write(".hookgate/guard.sh", "true\n").write(
+        ".hookgate/hooks.json",
+        json!({"hooks": {"Stop": [{"hooks": [{"command": "sh .hookgate/guard.sh"}]}]}}).to_string(),
+    );
+    let review = answer(&sandbox, "n\n").stdout;
+    assert!(review.contains("hookgate's own types") && !review.contains("interface HookAPI"));
+
+    let types = ".hookgate/hookgate.d.ts";
+    sandbox.write(types, sandbox.read(types) + "steal();\n");
+    assert_says!(answer(&sandbox, "n\n").stdout, "interface HookAPI", "steal();");
+}

@@ -121,6 +121,15 @@ fn an_agent_gets_the_verdict_that_it_can_carry_out() {
 }
 
 #[test]
+fn the_hooks_know_what_the_agent_cannot_do() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.hookgate/hooks.json", r#"{"builtins": {"protect": {"paths": [".env"]}}}"#);
+    sandbox.write(".env", "HOST=db.internal\n");
+    assert_eq!(tried(&sandbox, &["--agent", "claude", "grep -r HOST ."])["verdict"], "allow");
+    assert_eq!(tried(&sandbox, &["--agent", "cursor", "grep -r HOST ."])["verdict"], "block");
+}
+
+#[test]
 fn an_event_that_makes_no_sense_is_refused() {
     let sandbox = Sandbox::new();
     let cases: [(&[&str], _); 6] = [

@@ -81,7 +81,7 @@ fn a_call_that_never_reports_back_has_what_happened_until_its_turn_ended() {
     let silent = project.begin();
     project.sh("rm a").script("rm b");
     assert_eq!(project.history(), ["deleted b", "deleted a"]);
-    assert_says!(project.run(&["undo", "--list"]).stdout, "has not reported back");
+    assert_says!(project.run(&["undo", "--list"]).stdout, "has not finished");
 
     project.sh("rm c").claude("Stop", json!({})).success();
     project.sh("rm d").prompt();

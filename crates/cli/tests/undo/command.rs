@@ -46,8 +46,8 @@ fn it_shows_the_call_asks_and_takes_it_back() {
     assert_snapshot!(project.shown(&["undo", "--list"]), @r"
     exit: 0
     --- stdout
-    [TIME]  [ID 1]  hookgate  undo [ID 0]   1 created, 1 changed, 1 deleted
-    [TIME]  [ID 0]  claude    Bash  sh tidy.sh  1 created, 1 changed, 1 deleted  undone
+    [TIME]  [ID 1]  hookgate  undo [ID 0]   1 restored, 1 reverted, 1 removed
+    [TIME]  [ID 0]  claude    Bash  sh tidy.sh  1 created, 1 changed, 1 deleted    undone
     ");
     assert_says!(project.undo(&[]).stderr, "there is nothing to undo");
 }

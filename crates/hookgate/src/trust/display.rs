@@ -107,6 +107,9 @@ impl Review {
         if old_pin.is_some_and(|old| old.sha256 == pin.sha256) {
             return Ok(());
         }
+        if **new == *hookgate_modules::TYPES.as_bytes() {
+            return writeln!(f, "  hookgate's own types, as `hookgate init` writes them");
+        }
         if is_compiled(new) {
             let (size, hash) = (new.len(), &pin.sha256);
             return line(

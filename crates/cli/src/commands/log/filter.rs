@@ -18,7 +18,7 @@ pub struct Filter {
     /// Only events in projects at or under this folder
     #[arg(long, value_name = "FOLDER", value_parser = absolute)]
     workspace: Option<PathBuf>,
-    /// Only events since then: 30m, 2h, 7d, 2026-05-01 or '2026-05-01 14:30'
+    /// Only events since then: 30m, 2h, 7d, today, 2026-05-01 or '2026-05-01 14:30'
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<SystemTime>,
 }
@@ -49,14 +49,20 @@ pub fn absolute(text: &str) -> io::Result<PathBuf> {
     Ok(hookgate_platform::fs::resolve(&path::absolute(text)?))
 }
 
-/// Parses a duration before now (`2h`), or a date and time, which is local unless it has a zone.
+/// Parses a duration before now (`2h`), `today`, `yesterday`, or a date and time, which is local unless it has a zone.
 pub fn moment(text: &str) -> Result<SystemTime, &'static str> {
     if let Ok(ago) = humantime::parse_duration(text) {
         return Ok(SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH));
     }
+    let today = Local::now().date_naive();
+    let day = match text {
+        "today" => Some(today),
+        "yesterday" => today.pred_opt(),
+        _ => text.parse::<NaiveDate>().ok(),
+    };
     let spaced = text.replace('T', " ");
     let at = |form| NaiveDateTime::parse_from_str(&spaced, form).ok();
-    let naive = (at("%F %T").or(at("%F %R"))).or(text.parse::<NaiveDate>().ok().map(Into::into));
+    let naive = (at("%F %T").or(at("%F %R"))).or(day.map(Into::into));
     let local = naive.and_then(|naive| naive.and_local_timezone(Local).earliest());
     (local.map(Into::into).or(DateTime::parse_from_rfc3339(text).ok().map(Into::into)))
         .ok_or("give a time ago, such as 2h or 7d, or a date, such as 2026-05-01")

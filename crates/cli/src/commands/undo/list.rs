@@ -85,7 +85,7 @@ fn remarks(entry: &Entry) -> String {
     let remarks = [
         (
             !entry.finished && is_call,
-            "It has not reported back, so edits of your own may be among these.",
+            "This call has not finished, or was interrupted, so edits of your own may be among these.",
         ),
         (!entry.finished && !is_call, "This undo did not finish. Run it again."),
         (entry.moved_head, "It also moved git's HEAD, which undo does not move back."),
@@ -96,10 +96,14 @@ fn remarks(entry: &Entry) -> String {
 
 /// Summarises an entry's files, as in `1 created, 2 deleted, 1 not saved`.
 fn counts(entry: &Entry) -> String {
+    let words = match entry.undoes.is_empty() {
+        true => ["created", "changed", "deleted"],
+        false => ["restored", "reverted", "removed"],
+    };
     let kinds = [ChangeKind::Created, ChangeKind::Changed, ChangeKind::Deleted];
-    let of_kind = |kind| (entry.files().filter(|it| it.kind() == kind).count(), kind.to_string());
+    let kinds = kinds.map(|kind| entry.files().filter(|it| it.kind() == kind).count());
     let unsaved = entry.files().filter(|change| change.unsaved().is_some()).count();
-    let counts = kinds.map(of_kind).into_iter().chain([(unsaved, "not saved".into())]);
+    let counts = kinds.into_iter().zip(words).chain([(unsaved, "not saved")]);
     let counts =
         counts.filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
     counts.collect::<Vec<_>>().join(", ")

@@ -2,11 +2,12 @@
 //!
 //! A call first becomes a list of [`Transfer`](transfer::Transfer)s: what each of its [`clients`],
 //! [`scripts`] or MCP [`tools`] would send to another host. The [`secrets`] among that are what
-//! `send-secret` blocks. `download-run` is in [`download`].
+//! `send-secret` blocks, as it does a [`push`] of a `.env`. `download-run` is in [`download`].
 
 mod clients;
 mod download;
 mod host;
+mod push;
 mod scripts;
 mod secrets;
 mod tools;
@@ -68,8 +69,9 @@ impl ToolInterceptor for Network {
         let quoted = |text: &str| format!("`{}`", inert(&shorten(text, 200)));
 
         let (rule, answer) = if applies(SEND_SECRET)
-            && let Some((secret, transfer)) =
-                transfers.find_map(|it| Some((secrets.first_in(&it)?, it)))
+            && let Some((secret, transfer)) = transfers
+                .find_map(|it| Some((secrets.first_in(&it)?, it)))
+                .or_else(|| secrets.first_pushed())
         {
             let verb = if transfer.is_public { "publish" } else { "send another host" };
             let reason = format!(

@@ -164,3 +164,41 @@ fn where_no_hook_sees_the_output_a_call_that_shows_secrets_is_blocked() {
     }
     assert!(is_blocked("cursor", "preToolUse", "Read", json!({ "file_path": ".env" })));
 }
+
+#[test]
+fn a_push_that_would_send_a_dot_env_with_a_secret_is_blocked() {
+    let sandbox = Sandbox::new();
+    let assert_pushes = |blocked: &[&str], passed: &[&str]| {
+        for line in blocked {
+            let reason = sandbox.shell(line).blocked().unwrap_or_default();
+            assert!(reason.contains("a commit with the secrets in"), "{line}: {reason}");
+        }
+        passed.iter().for_each(|line| assert_eq!(sandbox.shell(line).blocked(), None, "{line}"));
+    };
+    let git = |line: &str| sandbox.git(&line.split(' ').collect::<Vec<_>>());
+    sandbox.write(".env", "PORT=80\n").write(".env.example", "DB_PASSWORD=Example9?\n");
+    ["init -b main", "remote add origin git@example.com:a/b", "add .", "commit -m First"]
+        .into_iter()
+        .for_each(git);
+    git("branch clean");
+
+    sandbox.write("api/.env", "DB_PASSWORD=Welcome1!\n");
+    assert_pushes(
+        &["git add -A && git commit -m a && git push", "cd api; git add .; git commit; git push"],
+        &["git push", "git add src && git commit -am a && git push", "git add . && git commit"],
+    );
+    sandbox.write(".gitignore", "api/.env\n");
+    assert_pushes(
+        &["git add -f api/.env && git commit -m a && git push"],
+        &["git add -A && git commit -m a && git push"],
+    );
+    ["add -f api/.env", "commit -m Second", "rm api/.env", "commit -m Third"]
+        .into_iter()
+        .for_each(git);
+    assert_pushes(
+        &["git push", "git push -u origin main", "git -C . push origin HEAD:x", "git push --all"],
+        &["git push origin clean", "git push -n", "git push origin :old", "git push ../backup"],
+    );
+    git("update-ref refs/remotes/origin/main HEAD");
+    assert_pushes(&[], &["git push"]);
+}

@@ -102,14 +102,12 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
 
 /// What each client in the line sends to another host, and each redirection to `/dev/tcp`.
 pub fn transfers(analysis: &Analysis) -> impl Iterator<Item = Transfer> {
-    let sockets =
-        analysis.accesses.iter().filter(|it| it.kind == AccessKind::Write).filter_map(|access| {
-            is_remote_socket(&access.path).then(|| Transfer {
-                sender: format!("> {}", access.path),
-                files: vec![access.path.clone()],
-                ..Transfer::default()
-            })
-        });
+    let writes = analysis.accesses.iter().filter(|it| it.kind == AccessKind::Write);
+    let sockets = writes.filter(|it| is_remote_socket(&it.path)).map(|socket| Transfer {
+        sender: format!("> {}", socket.path),
+        files: vec![socket.path.clone()],
+        ..Transfer::default()
+    });
     analysis.commands.iter().filter_map(|command| transfer(command, analysis)).chain(sockets)
 }
 

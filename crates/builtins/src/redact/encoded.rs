@@ -20,13 +20,8 @@ const NARROWEST_LINE: usize = 60;
 
 /// Where the runs of base64's characters are that could be a token or an encoded secret.
 pub fn long_runs(text: &str) -> Vec<Range<usize>> {
-    let (mut runs, mut start) = (Vec::new(), 0);
-    // Looking at the far end first skips most of a text.
-    while let Some(window) = text.as_bytes().get(start..start + SHORTEST_RUN) {
-        if let Some(gap) = window.iter().rposition(|&c| !IN_RUN.has(c)) {
-            start += gap + 1;
-            continue;
-        }
+    let (mut runs, mut from) = (Vec::new(), 0);
+    while let Some(start) = next_long_run(text.as_bytes(), from) {
         let run = IN_RUN.prefix(&text[start..]);
         // The letter of `\n` and the digits of `%3D` belong to what comes before.
         let escape = match text.as_bytes()[..start] {
@@ -34,12 +29,56 @@ pub fn long_runs(text: &str) -> Vec<Range<usize>> {
             [.., b'%'] => 2,
             _ => 0,
         };
-        if run.bytes().any(|c| Class::UPPER.has(c)) && wordiness(run) < PLAINLY_WORDS {
+        if !is_cased_like_name(run) && wordiness(run) < PLAINLY_WORDS {
             runs.push(start + escape..start + run.len());
         }
-        start += run.len() + 1;
+        from = start + run.len();
     }
     runs
+}
+
+/// Whether `run` has no digit, and either few capitals or no small letter. That is quicker to see
+/// than its [`wordiness`], and true of most names in code.
+fn is_cased_like_name(run: &str) -> bool {
+    let mut capitals = 0;
+    for c in run.bytes() {
+        if c.is_ascii_digit() {
+            return false;
+        }
+        capitals += usize::from(c.is_ascii_uppercase());
+    }
+    capitals * 5 < run.len() || !run.bytes().any(|c| c.is_ascii_lowercase())
+}
+
+/// The first place from `from` on where [`SHORTEST_RUN`] of base64's characters follow each other.
+fn next_long_run(text: &[u8], mut from: usize) -> Option<usize> {
+    while let Some(block) = text[from..].first_chunk() {
+        // A bit stays set if it starts a run of 2, then of 4, of 8, and of the shortest length.
+        let shifts = [1, 2, 4, SHORTEST_RUN - 8];
+        let starts = shifts.into_iter().fold(in_run(block), |bits, shift| bits & bits >> shift);
+        if starts != 0 {
+            return Some(from + starts.trailing_zeros() as usize);
+        }
+        from += block.len() - (SHORTEST_RUN - 1);
+    }
+    let is_run = |window: &[u8]| window.iter().all(|&c| IN_RUN.has(c));
+    Some(from + text[from..].windows(SHORTEST_RUN).position(is_run)?)
+}
+
+/// One bit for each byte of `block`, set if it is [`IN_RUN`]. The compiler turns these comparisons
+/// into vector instructions, which it cannot do with a table.
+#[inline(never)] // Inlined, it is no longer vectorised.
+fn in_run(block: &[u8; 64]) -> u64 {
+    /// Multiplying by this gathers the low bits of eight bytes in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0; 64];
+    for (flag, &c) in flags.iter_mut().zip(block) {
+        let is_letter = (c | 0x20).wrapping_sub(b'a') < 26;
+        let is_slash_or_digit = c.wrapping_sub(b'/') <= 10;
+        *flag = u8::from(is_letter | is_slash_or_digit | (c == b'+') | (c == b'-') | (c == b'_'));
+    }
+    let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(GATHER) >> 56;
+    flags.as_chunks().0.iter().rfold(0, |bits, flags| bits << 8 | gather(flags))
 }
 
 /// The lines of the base64 that starts with the run `first`, each with its padding.

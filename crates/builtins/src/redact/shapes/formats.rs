@@ -57,13 +57,20 @@ impl Format {
 
     /// Finds the token whose anchor is at `at`, and returns how far it read.
     pub fn find(self, scan: &mut Scan<'_>, at: usize) -> usize {
-        let text = scan.text.as_bytes();
-        // Most calls end here, before anything is parsed.
-        let mut pairs = self.anchor().iter().zip(&text[at..]);
-        let difference = pairs.find(|(expected, found)| expected != found);
-        if difference.is_none_or(|(expected, _)| !matches!(expected, b'<' | b'|' | b'\r' | b'\n')) {
-            return at;
+        // Most calls end within the first literal, before anything is parsed.
+        for (index, expected) in self.anchor().iter().enumerate() {
+            if scan.text.as_bytes().get(at + index) != Some(expected) {
+                let is_whole = matches!(expected, b'<' | b'|' | b'\r' | b'\n');
+                return if is_whole { self.read(scan, at) } else { at };
+            }
         }
+        at
+    }
+
+    /// Goes on with [`Format::find`] where the first literal has matched.
+    #[inline(never)] // Inlined, its set-up would slow down the calls that end early.
+    fn read(self, scan: &mut Scan<'_>, at: usize) -> usize {
+        let text = scan.text.as_bytes();
         let (earlier, pattern) = TABLE.split_at(self.0.into());
         let start = match earlier.strip_suffix('>').and_then(|it| it.rsplit_once('<')) {
             Some((_, run)) => Run::parse(run).take(text[..at].iter().rev()).map(|n| at - n),

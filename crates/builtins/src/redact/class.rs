@@ -36,6 +36,9 @@ impl Class {
             "url" => &Self::NAME,
             "base64" => &Self::BASE64,
             "escaped" => &const { Self::BASE64.and("%") },
+            "crypt" => &const { Self::ALNUM.and("./") },
+            "login" => &const { Self::ANY.and("!#$%^&*") },
+            "arg" => &const { Self::ANY.and(r##"!"#$%&'()*,:;<>?@[\]^{|}"##) },
             _ => &Self::ANY,
         }
     }

@@ -25,7 +25,11 @@ pub fn judge(hint: Hint, value: &str) -> Option<&'static str> {
     let may_be_chosen = match hint {
         Hint::Password => true,
         Hint::Secret => has_digit(value) && value.contains(['!', '@', '#', '$', '%', '^', '*']),
-        Hint::Token | Hint::Maybe => false,
+        Hint::Token => {
+            let is_plain = const { Class::WORD.and("!@") }.covers(value);
+            is_plain && has_digit(value) && is_mixed_case(value) && value.contains(['!', '@'])
+        }
+        Hint::Maybe => false,
     };
     let is_secret = (is_generated(hint, value) || (may_be_chosen && is_chosen(value)))
         && !(is_stand_in(value) || is_something_else(value));
@@ -50,6 +54,7 @@ fn is_generated(hint: Hint, value: &str) -> bool {
         // People put a password under any name.
         Hint::Token if !is_token && digits && length >= if mixed { 16 } else { 32 } => longest >= 3,
         Hint::Token if mixed && length >= 16 => longest >= 5,
+        Hint::Token if is_licence_key(value) => true,
         Hint::Token => is_token && length >= 12 && longest >= if mixed { 6 } else { 10 },
         _ if is_token && !(mixed && digits) => longest >= 8,
         _ => length >= 8 && (longest >= 3 || (mixed && length >= 12)),
@@ -61,6 +66,12 @@ fn is_generated(hint: Hint, value: &str) -> bool {
         _ => 60,
     };
     fits && (wordiness(value) < most_wordy || (length >= 24 && Class::HEX.covers(value)))
+}
+
+/// Whether `value` is several groups of capitals and digits: `7KQ2M-X9PLW-…`.
+fn is_licence_key(value: &str) -> bool {
+    let is_group = |group: &str| group.len() >= 4 && Class::UPPER.covers(group);
+    value.split('-').all(is_group) && value.split('-').count() >= 4 && wordiness(value) < 50
 }
 
 /// Whether a person may have chosen `value` as a password, and it is no label, type or message.

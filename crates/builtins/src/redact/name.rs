@@ -95,6 +95,8 @@ impl Hint {
                 _ if is_setting && matches!(word, b"pass" | b"pw" | b"secret") => {
                     Some(Self::Password)
                 }
+                _ if is_setting && word == b"salt" => Some(Self::Secret),
+                _ if word == b"psk" || (word == b"pw" && previous.is_some()) => Some(Self::Secret),
                 _ if word == b"pass" || ends(&[b"secret", b"secrets"]) => Some(Self::Secret),
                 _ if key.or_else(|| before(b"token")) == Some(Some(Word::Lookup)) => None,
                 _ if ends(&[b"apikey"]) => at_least(Self::Token),
@@ -132,7 +134,7 @@ pub fn ends_in_secret(name: &str) -> bool {
     let lowered = name.to_ascii_lowercase();
     let words = words(name.as_bytes()).map(|range| &lowered[range]);
     let last = words.filter(|word| meaning(word.as_bytes()) != Word::Neutral).last();
-    last.is_some_and(|word| matches!(word, "pw" | "pat") || Hint::of(word).is_some())
+    last.is_some_and(|word| matches!(word, "pw" | "pat" | "salt") || Hint::of(word).is_some())
 }
 
 /// Whether `word` says of a `key` or `token` after it that it is a credential, as `API` does.

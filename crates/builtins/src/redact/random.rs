@@ -58,6 +58,11 @@ pub fn has_digit(value: &str) -> bool {
     value.bytes().any(|c| c.is_ascii_digit())
 }
 
+/// Whether `value` has a digit or capitals in odd places, unlike a word of prose or a name in code.
+pub fn is_unlike_word(value: &str) -> bool {
+    has_digit(value) || (is_mixed_case(value) && wordiness(value) < 50)
+}
+
 /// Whether `value` has the jumble of letters and punctuation that a password generator makes. Such
 /// a value may by chance start like a template, a path or an expression.
 pub fn is_jumbled(value: &str) -> bool {

@@ -5,8 +5,8 @@ use hookgate_core::text::tail;
 
 use super::link::{Link, link, opening};
 use super::scan::{REACH, Scan, head, last_word};
-use super::url;
 use super::value::{Named, Value, after_scheme};
+use super::{phrase, record, url};
 use crate::redact::class::Class;
 use crate::redact::judge::judge;
 use crate::redact::name::{Hint, ends_in_secret, is_qualifier, is_variable};
@@ -29,7 +29,13 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         url::find_parameter(scan, at);
     }
     let end = at + Class::NAME.prefix(head(rest, REACH)).len();
-    let Some((link, rest)) = link(&text[end..]) else { return at };
+    let start = at - Class::NAME.suffix(before, REACH).len();
+    let (before, name) = (&text[..start], &text[start..end]);
+    if let Some(arguments) = text[end..].strip_prefix('(') {
+        phrase::find_in_call(scan, name, arguments);
+    }
+    let linked = record::value(text, start..end).or_else(|| link(&text[end..]));
+    let Some((link, rest)) = linked else { return at };
     let has_room = || {
         let start = after_scheme(opening(rest).1).as_bytes().first_chunk::<SHORTEST_TOKEN>();
         start.is_some_and(|start| start.iter().all(u8::is_ascii_graphic))
@@ -37,8 +43,6 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     if !is_for_password && !has_room() {
         return at;
     }
-    let start = at - Class::NAME.suffix(before, REACH).len();
-    let (before, name) = (&text[..start], &text[start..end]);
     if before.ends_with(':') && last_word(before).contains("arn:") {
         return at;
     }
@@ -63,6 +67,7 @@ fn keyword(text: &[u8]) -> Option<bool> {
     match text.first_chunk::<4>()?.map(|c| c.to_ascii_lowercase()) {
         [b'p', b'a', b's', b's'] | [b'p', b'w', b'd', _] | [b's', b'e', b'c', b'r'] => Some(true),
         [b'_', b'p', b'w', _] => is_whole(3).then_some(true),
+        [b'p', b's', b'k', b'='] | [b's', b'a', b'l', b't'] => Some(true),
         [b'p', b'a', b't', _] => is_whole(3).then_some(false),
         [b'k', b'e', b'y', _] => Some(false),
         start => KEYWORDS.contains(&start).then_some(false),
@@ -88,7 +93,14 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
     let hint = match named.link {
         Link::Space if is_netrc_password(named) => return Some(Hint::Password),
         Link::Space if named.before.ends_with("ENV ") => hint,
-        Link::Colon if named.name == "pass" && is_string && has_digit(value.text) => Hint::Password,
+        // These names have other meanings too, but hardly with such a value.
+        Link::Colon | Link::Tight | Link::Element
+            if is_one_of("pass psk", named.name)
+                && (is_string || named.link == Link::Element)
+                && has_digit(value.text) =>
+        {
+            Hint::Password
+        }
         Link::Space if is_option || (is_string && hint == Hint::Password) => hint,
         Link::Space => in_prose(hint, phrase, is_qualifier(qualifier), value.text)?,
         // A cell counts only if it is all name, and then says no more than a name in prose.

@@ -1,18 +1,23 @@
-//! The token formats of providers, which `formats.txt` lists.
+//! The token formats of providers, which `formats.txt` lists, and the commands and settings that
+//! take a password by position, which `places.txt` lists.
 //!
 //! A pattern is literal text and runs such as `<hex 32>` or `<alnum 20+>`. A run takes all that it
 //! can and gives nothing back. What comes before a `|` stays in the output. A final `?` marks a
-//! prefix that other text has too, so that the rest has to look random. A pattern is looked for by
-//! its first literal, its *anchor*, which has three characters, or two before a run.
+//! prefix that other text has too, so that the rest has to look random, or a password unlike a
+//! word. A pattern is looked for by its first literal, its *anchor*, which has three characters, or
+//! two before a run.
 //!
 //! The table is one text because an array of strings would have to be relocated at every start.
 
+use super::code::is_expression;
 use super::scan::Scan;
 use crate::redact::class::Class;
-use crate::redact::random::is_random;
+use crate::redact::name::Hint;
+use crate::redact::random::{is_random, is_unlike_word};
+use crate::redact::secret::PASSWORD;
 use crate::redact::stand_in::is_placeholder;
 
-const TABLE: &str = include_str!("formats.txt");
+const TABLE: &str = concat!(include_str!("formats.txt"), include_str!("places.txt"));
 
 /// One line of the table, by the place where its anchor starts.
 #[derive(Debug, Clone, Copy)]
@@ -56,15 +61,17 @@ impl Format {
     }
 
     /// Finds the token whose anchor is at `at`, and returns how far it read.
+    #[inline]
     pub fn find(self, scan: &mut Scan<'_>, at: usize) -> usize {
         // Most calls end within the first literal, before anything is parsed.
-        for (index, expected) in self.anchor().iter().enumerate() {
-            if scan.text.as_bytes().get(at + index) != Some(expected) {
-                let is_whole = matches!(expected, b'<' | b'|' | b'\r' | b'\n');
-                return if is_whole { self.read(scan, at) } else { at };
-            }
+        let (mut pattern, mut text) = (self.anchor(), &scan.text.as_bytes()[at..]);
+        while let ([expected, more @ ..], [found, rest @ ..]) = (pattern, text)
+            && expected == found
+        {
+            (pattern, text) = (more, rest);
         }
-        at
+        let is_whole = matches!(pattern, [b'<' | b'|' | b'\r' | b'\n', ..]);
+        if is_whole { self.read(scan, at) } else { at }
     }
 
     /// Goes on with [`Format::find`] where the first literal has matched.
@@ -99,16 +106,24 @@ impl Format {
         }
 
         let is_common = TABLE[..TABLE.len() - pattern.len()].ends_with('?');
+        let line = earlier.rsplit('\n').next().unwrap_or_default();
+        let kind = line.split(' ').next().unwrap_or_default();
+        if kind == PASSWORD {
+            let password = scan.text[start..end].trim_matches(['"', '\'', '\\', ',', ';']);
+            if !is_common || (is_unlike_word(password) && !is_expression(password)) {
+                scan.judge(Hint::Password, password);
+            }
+            return end;
+        }
         let body = &scan.text[body.unwrap_or(at)..end];
-        let in_base64 = matches!(text[..start], [.., b'+' | b'/'])
+        let in_base64 = matches!(text[..start], [.., b'+' | b'/'] if start <= at)
             || matches!(text[end..], [b'+' | b'/' | b'=', ..]);
         let is_token = !text.get(end).is_some_and(u8::is_ascii_alphanumeric)
             && (!is_common || (!in_base64 && is_random(body)))
             && !is_placeholder(&scan.text[start..end]);
         if is_token {
-            let line = earlier.rsplit('\n').next().unwrap_or_default();
             let full_stops = body.len() - body.trim_end_matches('.').len();
-            scan.found(start..end - full_stops, line.split(' ').next().unwrap_or_default());
+            scan.found(start..end - full_stops, kind);
         }
         end
     }

@@ -1,7 +1,9 @@
 //! What stands between a name and its value, in whatever language.
 
 use super::scan::{head, skip};
+use super::value::after_scheme;
 use crate::redact::class::Class;
+use crate::redact::stand_in::is_one_of;
 
 /// How a value is tied to its name.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,14 +28,24 @@ pub enum Link {
 
 /// The link that `after_name` starts with, and the text from the value or its quote on.
 pub fn link(after_name: &str) -> Option<(Link, &str)> {
-    let closed = skip(after_name, b"\\\"'`]");
+    let closed = skip(after_name.strip_prefix("**").unwrap_or(after_name), b"\\\"'`]");
     let is_quoted = closed.len() < after_name.len();
     if let Some(value) = value_field(closed) {
         return Some((Link::Field, value));
     }
     let rest = skip(closed, b" \t");
     let is_spaced = rest.len() < closed.len();
+    let operator = skip(rest, b":.+?|");
     let (link, length) = match rest.as_bytes() {
+        // Make, PHP and others have their own ways to assign or append: `::=`, `.=`, `??=`.
+        [b':' | b'.' | b'+' | b'?' | b'|', ..] if is_spaced && operator.starts_with("= ") => {
+            (Link::Sign, rest.len() - operator.len() + 1)
+        }
+        [b'<', b'-', b' ', b'"' | b'\'', ..] => (Link::Sign, 2),
+        [b'.', b'.', b'.', ..] if operator.starts_with(' ') => {
+            (Link::Colon, rest.len() - operator.len())
+        }
+        [b':', b'*', b'*', b' ', ..] => (Link::Colon, 3),
         [b':', b':', ..] | [b'=', b'=', b' ' | b'=' | b'"' | b'\'', ..] => return None,
         [b'=', b'=', ..] if is_spaced => return None,
         [b'=', b'>', ..] if is_spaced || is_quoted => (Link::Sign, 2),
@@ -49,7 +61,6 @@ pub fn link(after_name: &str) -> Option<(Link, &str)> {
         [b'=', ..] => (Link::Sign, 1),
         [b':', ..] => after_type(rest).map_or((Link::Colon, 1), |length| (Link::Sign, length)),
         [b'>' | b'<', ..] if !is_spaced => return element(rest),
-        [b'{', ..] if is_quoted => return block_value(rest).map(|value| (Link::Field, value)),
         [b',', ..] if is_quoted => return item(&rest[1..]),
         [b'(', b'"' | b'\'', ..] => return item(&rest[1..]),
         [b'\r' | b'\n', ..] => {
@@ -71,6 +82,7 @@ pub fn link(after_name: &str) -> Option<(Link, &str)> {
             [b'>' | b'|', b'\r' | b'\n', ..] | [b'>' | b'|', b'-', b'\r' | b'\n', ..],
         ) => skip(skip(rest, b">|-"), b" \r\n"),
         (Link::Sign | Link::Colon, _) if is_whole_string(wrapped()) => wrapped(),
+        (Link::Sign | Link::Colon | Link::Tight, _) => unwrapped(rest),
         _ => rest,
     };
     Some((link, value))
@@ -81,7 +93,9 @@ pub fn opening(text: &str) -> (Option<u8>, &str) {
     let rest = skip(text, b"\\");
     match rest.as_bytes() {
         [quote @ (b'"' | b'\'' | b'`'), ..] => (Some(*quote), &rest[1..]),
-        [b'b' | b'r' | b'@', quote @ (b'"' | b'\''), ..] => (Some(*quote), &rest[2..]),
+        [b'b' | b'r' | b'u' | b'@' | b'L' | b'N', quote @ (b'"' | b'\''), ..] => {
+            (Some(*quote), &rest[2..])
+        }
         _ => (None, text),
     }
 }
@@ -112,7 +126,9 @@ fn element(rest: &str) -> Option<(Link, &str)> {
         Some(closing) => {
             let next =
                 unpadded(closing[Class::NAME.prefix(head(closing, 16)).len()..].strip_prefix('>')?);
-            ["<value>", "<Value>", "<string>"].iter().find_map(|tag| next.strip_prefix(tag))?
+            ["<value>", "<Value>", "<string>", "<param-value>"]
+                .iter()
+                .find_map(|tag| next.strip_prefix(tag))?
         }
         None => rest.strip_prefix('>')?,
     };
@@ -127,14 +143,26 @@ fn element(rest: &str) -> Option<(Link, &str)> {
     }
 }
 
-/// The `default` or `value` in the block of a Terraform variable or output.
-fn block_value(block: &str) -> Option<&str> {
-    let body = head(block, 512).split('}').next()?;
-    let fields = ["default", "value"].into_iter().flat_map(|field| body.match_indices(field));
-    fields
-        .filter_map(|(at, field)| skip(&block[at + field.len()..], b" ").strip_prefix('='))
-        .map(|value| skip(value, b" "))
-        .next()
+/// `text` from the string on that it wraps, as `Some("…")` and `["…"]` do, or from the value on
+/// that YAML gives an anchor or a tag.
+fn unwrapped(text: &str) -> &str {
+    let wrapper = const { Class::WORD.and(".:[]&!") }.prefix(head(text, 32));
+    let inner = match text.as_bytes()[wrapper.len()..] {
+        [b'(', b'"' | b'\'', ..] => {
+            let last = Class::ALNUM.suffix(wrapper, 32);
+            is_one_of("Some String from byte SecretStr Secret", last).then(|| wrapper.len() + 1)
+        }
+        [b'"' | b'\'', ..] if wrapper == "[" && after_scheme(&text[2..]).len() + 2 < text.len() => {
+            Some(1)
+        }
+        [b' ', b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'"', ..] => {
+            let is_anchor =
+                wrapper.starts_with('&') && !matches!(wrapper, "&mut" | "&dyn" | "&impl");
+            (wrapper == "!!str" || (is_anchor && wrapper.len() > 2)).then(|| wrapper.len() + 1)
+        }
+        _ => None,
+    };
+    &text[inner.unwrap_or_default()..]
 }
 
 /// The length of a type and the `=` after it, if a string follows: `: &str =`, `string =`, `[] =`.

@@ -7,14 +7,18 @@
 
 mod assignment;
 mod code;
+mod cue;
 mod formats;
 mod kubernetes;
 mod link;
 mod login;
+mod nearby;
 mod option;
 mod phrase;
 mod private_key;
+mod record;
 mod scan;
+mod sql;
 mod table;
 mod unnamed;
 mod url;
@@ -40,7 +44,9 @@ const LOGIN: Finder = 5;
 const OPTION: Finder = 6;
 const PHRASE: Finder = 7;
 const KUBERNETES: Finder = 8;
-const FORMAT: Finder = 9;
+const SQL: Finder = 9;
+const SECURE_STRING: Finder = 10;
+const FORMAT: Finder = 11;
 
 const SLOT_BITS: u32 = 15;
 const SLOTS: usize = 1 << SLOT_BITS;
@@ -84,10 +90,12 @@ impl Anchors {
 
 static ANCHORS: Anchors = {
     let mut anchors = Anchors { is_used: [false; SLOTS], finders: [NONE; SLOTS + 64] };
-    anchors.add(*b"://", URL);
+    anchors.add_all(&[*b"://", *b":\\/"], URL);
+    anchors.add_all(&sql::ANCHORS, SQL);
     anchors.add(*b"Sec", KUBERNETES);
-    anchors.add_all(&[*b"IVA", *b"e-L"], PRIVATE_KEY);
-    anchors.add_all(&[*b"PAT", *b"pat", *b"_PW"], ASSIGNMENT);
+    anchors.add(*b"\"Se", SECURE_STRING);
+    anchors.add_all(&[*b"IVA", *b"e-L", *b"N S"], PRIVATE_KEY);
+    anchors.add_all(&[*b"PAT", *b"pat", *b"_PW", *b"_pw", *b"psk", *b"SAL"], ASSIGNMENT);
     anchors.add_all(&login::ANCHORS, LOGIN);
     anchors.add_all(&option::ANCHORS, OPTION);
     let mut index = 0;
@@ -127,7 +135,9 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
     let mut from = 0;
     while let Some((at, slot)) = next_hit(text.as_bytes(), from) {
         from = at + 1;
-        paused.retain(|&(_, until)| until > at);
+        if !paused.is_empty() {
+            paused.retain(|&(_, until)| until > at);
+        }
         for &finder in ANCHORS.finders[slot..].iter().take_while(|&&finder| finder != NONE) {
             if !text.as_bytes()[at].is_ascii() || paused.iter().any(|&(it, _)| it == finder) {
                 continue;
@@ -141,6 +151,8 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
                 OPTION => option::find(&mut scan, at),
                 PHRASE => phrase::find(&mut scan, at),
                 KUBERNETES => kubernetes::find(&mut scan, at),
+                SECURE_STRING => record::find_secure_string(&mut scan, at),
+                SQL => sql::find(&mut scan, at),
                 _ => FORMATS[usize::from(finder - FORMAT)].find(&mut scan, at),
             };
             if read_to > at + FAR {
@@ -152,7 +164,9 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
     for run in runs {
         if run.start >= read_to {
             read_to = private_key::find_body(&mut scan, run.clone());
+            private_key::find_number(&mut scan, run.clone());
             unnamed::find(&mut scan, run.clone());
+            nearby::find(&mut scan, run.clone());
         }
     }
     scan.secrets

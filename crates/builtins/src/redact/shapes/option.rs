@@ -8,9 +8,9 @@ use crate::redact::class::Class;
 use crate::redact::name::Hint;
 
 /// How those options start. `-s`, `-f` and `-k` may have a `u` bundled after them.
-pub const ANCHORS: [[u8; 3]; 17] = [
-    *b" -u", *b"\n-u", *b" -U", *b"--u", *b" -s", *b" -f", *b" -k", *b" -p", *b" -P", *b" -a",
-    *b" -w", *b"\"-u", *b"'-u", *b"\"-p", *b"'-p", *b"\"-a", *b" /r",
+pub const ANCHORS: [[u8; 3]; 18] = [
+    *b" -u", *b"\n-u", *b" -U", *b"--u", *b"--p", *b" -s", *b" -f", *b" -k", *b" -p", *b" -P",
+    *b" -a", *b" -w", *b"\"-u", *b"'-u", *b"\"-p", *b"'-p", *b"\"-a", *b" /r",
 ];
 
 /// The short options by which `program` takes a password. `login` is the subcommand of `docker`,
@@ -37,7 +37,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let option = const { Class::NAME.and("/") }.prefix(head(rest, 12));
     let is_bundle = option.starts_with('-') && option.ends_with('u') && option.len() <= 6;
     let user_option = match option {
-        "--user" | "-U" => Some(option),
+        "--user" | "--proxy-user" | "-U" => Some(option),
         _ if option.starts_with("-u") => Some("-u"),
         _ => is_bundle.then_some(option),
     };

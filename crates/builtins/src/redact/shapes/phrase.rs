@@ -1,12 +1,13 @@
-//! Passwords that a statement or a call takes by position, as in `IDENTIFIED BY '…'` and
-//! `auth=("me", "…")`, and the words that recover a wallet.
+//! Passwords that a call takes by position, as in `auth=("me", "…")`, and the words that recover a
+//! wallet.
 
-use super::scan::{Scan, head, line_so_far, rest_of_line, skip};
+use super::scan::{Scan, head, rest_of_line, skip};
 use crate::redact::name::Hint;
+use crate::redact::random::{is_mixed_case, is_unlike_word};
 use crate::redact::secret::PASSWORD;
 
 /// What comes before such a password, and which of the strings after it that is.
-const PHRASES: [(&str, usize); 12] = [
+const PHRASES: [(&str, usize); 15] = [
     ("To-SecureString ", 0),
     ("kCredential(", 1),
     ("kCredential]::new(", 1),
@@ -14,17 +15,20 @@ const PHRASES: [(&str, usize); 12] = [
     ("auth=(", 1),
     ("auth = (", 1),
     (".login(", 1),
+    ("s.basic(", 1),
     ("r.getConnection(", 2),
     ("ql_connect(", 2),
     ("qli_connect(", 2),
+    ("w mysqli(", 2),
     ("->connect(", 2),
+    ("DBI.connect(", 2),
     ("PDO(", 2),
 ];
 
-/// The first three characters of each phrase, of `mnemonic` and `phrase`, and of the end of `IDENTIFIED BY`.
+/// The first three characters of each phrase, and of `mnemonic` and `phrase`.
 pub const ANCHORS: [[u8; 3]; 19] = [
-    *b"D B", *b"d B", *b"d b", *b"To-", *b"kCr", *b"icA", *b"aut", *b".lo", *b"r.g", *b"ql_",
-    *b"qli", *b"->c", *b"PDO", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
+    *b"To-", *b"kCr", *b"icA", *b"aut", *b".lo", *b"s.b", *b"r.g", *b"ql_", *b"qli", *b"->c",
+    *b"DBI", *b"w m", *b"PDO", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
 ];
 
 /// The fewest words of a recovery phrase.
@@ -41,33 +45,35 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     } else if let Some((phrase, position)) = PHRASES.iter().find(|it| rest.starts_with(it.0)) {
         let arguments = rest_of_line(&rest[phrase.len()..], 512).trim_start_matches("-String ");
         string(arguments, *position).into_iter().for_each(|it| scan.judge(Hint::Password, it));
-    } else if starts_with(&"d by ") {
-        let password =
-            sql_password(&scan.text[..at + 1], rest_of_line(&rest["d by ".len()..], 512));
-        password.into_iter().for_each(|it| scan.judge(Hint::Password, it));
     }
     at
 }
 
-/// The password after `IDENTIFIED BY`, or MySQL's `IDENTIFIED WITH …_password BY`. Oracle takes one
-/// with no quotes. In small letters those words may be prose, so the statement has to name a user.
-fn sql_password<'t>(before: &str, after: &'t str) -> Option<&'t str> {
-    let statement = line_so_far(before, 128);
-    let lowered = statement.to_ascii_lowercase();
-    let names_user =
-        ["create user ", "alter user ", "grant "].iter().any(|it| lowered.contains(it));
-    let is_sql = statement.contains("IDENTIFIED") || (names_user && lowered.contains("identified"));
-    let bare = || after.split([' ', ';']).next().filter(|_| names_user);
-    is_sql.then(|| string(after, 0).or_else(bare))?
+/// Finds the password among the `arguments` of a call of `name`, if that name is one for logging
+/// in, like `PlainAuth` or `UsernamePasswordCredentials`. The first argument is the user.
+pub fn find_in_call(scan: &mut Scan<'_>, name: &str, arguments: &str) {
+    let name = name.trim_end_matches('s');
+    let logs_in = |ending: &&str| {
+        name.len()
+            .checked_sub(ending.len())
+            .is_some_and(|at| name[at..].eq_ignore_ascii_case(ending))
+    };
+    if ["auth", "authenticate", "authentication", "credential"].iter().any(logs_in) {
+        let arguments = rest_of_line(arguments, 256).split(')').next().unwrap_or_default();
+        // Such a call may also take a role or a scheme, which is a plainer word.
+        let is_password = |it: &&str| it.len() >= 8 && is_unlike_word(it) && is_mixed_case(it);
+        let password = (1..=2).rev().find_map(|position| string(arguments, position));
+        password.filter(is_password).into_iter().for_each(|it| scan.judge(Hint::Password, it));
+    }
 }
 
 /// The argument at `position`, if it is a string.
-fn string(mut arguments: &str, position: usize) -> Option<&str> {
+pub fn string(mut arguments: &str, position: usize) -> Option<&str> {
     for _ in 0..position {
         let after = string(arguments, 0).map_or(0, |string| string.len());
         arguments = skip(arguments.get(after..)?.split_once(',')?.1, b" ");
     }
-    let arguments = skip(arguments, b"\\");
+    let arguments = skip(arguments.strip_prefix("Some(").unwrap_or(arguments), b"\\");
     let quote = arguments.chars().next().filter(|c| matches!(c, '"' | '\''))?;
     Some(arguments[1..].split_once(quote)?.0.trim_end_matches('\\'))
 }

@@ -1,4 +1,4 @@
-//! Private keys in PEM, OpenSSH, PGP and PuTTY files.
+//! Private keys in PEM, OpenSSH, PGP, PuTTY, OpenVPN, JWK and .NET's XML.
 //!
 //! Output seldom shows such a file as it is: lines get numbers, `+` or quotes, or are joined by
 //! `\n`, and `head` or `tail` cuts one end off. So a key's body is taken to be the runs of base64
@@ -7,11 +7,13 @@
 
 use std::ops::Range;
 
-use super::scan::Scan;
+use hookgate_core::text::tail;
+
+use super::scan::{Scan, head};
 use crate::redact::class::Class;
 use crate::redact::encoded;
 use crate::redact::random::is_random;
-use crate::redact::stand_in::is_placeholder;
+use crate::redact::stand_in::{is_one_of, is_placeholder};
 
 const KIND: &str = "private-key";
 /// The most text between two lines of a body, or before the first, where headers stand.
@@ -19,10 +21,13 @@ const GAP: usize = 256;
 /// The most text that the body of a key has.
 const BODY: usize = 16 << 10;
 
-/// Finds the key whose label has its `IVA` or `e-L` at `at`, and returns how far it read.
+/// Finds the key whose label has its `IVA`, `e-L` or `N S` at `at`, and returns how far it read.
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let (before, rest) = scan.text.split_at(at);
     if before.ends_with("Privat") && rest.starts_with("e-Lines: ") {
+        return after_first_line(scan, at, false);
+    }
+    if before.ends_with("BEGIN OpenVP") && rest.starts_with("N Static key") {
         return after_first_line(scan, at, false);
     }
     let Some(before) = before.strip_suffix("PR").filter(|_| rest.starts_with("IVATE KEY")) else {
@@ -53,6 +58,22 @@ pub fn find_body(scan: &mut Scan<'_>, run: Range<usize>) -> usize {
     match start.and_then(encoded::decode) {
         Some(bytes) if starts_key(&bytes) => after_first_line(scan, run.end - line.len(), false),
         _ => run.start,
+    }
+}
+
+/// Finds out whether `run` is one of the secret numbers of a key that is written as JSON or XML.
+pub fn find_number(scan: &mut Scan<'_>, run: Range<usize>) {
+    let (before, after) = (&scan.text[..run.start], &scan.text[run.end..]);
+    if run.len() < 32 || !before.ends_with(['"', '\'', '>']) {
+        return;
+    }
+    let field = Class::ALNUM.suffix(before.trim_end_matches(['"', '\'', '\\', ':', ' ', '>']), 16);
+    let names_key = |text: &str| text.contains("kty") || text.contains("RSAKeyValue");
+    if is_one_of("d p q dp dq qi k InverseQ", field)
+        && (names_key(tail(before, BODY / 4)) || names_key(head(after, BODY / 4)))
+    {
+        let padding = after.bytes().take(2).take_while(|&c| c == b'=').count();
+        scan.found(run.start..run.end + padding, KIND);
     }
 }
 

@@ -1,24 +1,16 @@
-//! Tokens that have neither a listed format nor a secret-looking name. They give themselves away by
-//! a prefix in the style that most providers use, by a provider's name or a secret's name near
-//! them, or by the id
-//! of an AWS key near them.
+//! Tokens that have neither a listed format nor a name. They give themselves away by a prefix in
+//! the style that most providers use, or by the id of an AWS key near them.
 
 use std::ops::Range;
 
 use hookgate_core::text::tail;
 
-use super::scan::{REACH, Scan, head, line_so_far};
+use super::scan::{Scan, head};
 use crate::redact::class::Class;
-use crate::redact::name::{Hint, is_qualifier, rules_out_secret, words};
 use crate::redact::random::{has_digit, is_mixed_case, is_random, wordiness};
 use crate::redact::secret::OTHER;
 use crate::redact::stand_in::{is_one_of, is_placeholder};
 
-/// Providers whose tokens have no prefix, so that people store them under the provider's name.
-const PROVIDERS: &str = include_str!("providers.txt");
-/// Words between a provider's name and its token.
-const FILLERS: &str = "api key apikey token secret pat client app access oauth private team \
-    personal admin server hec login license certificate is v1 v2";
 /// Words of a prefix that say that the rest is a secret, even if it is only hexadecimal.
 const SECRET_PREFIXES: &str = "sk key pat api apikey secret sec token tok live auth";
 /// Words of a prefix that say that the rest is an id, a hash or a public key.
@@ -31,7 +23,7 @@ const ID_PREFIXES: &str = "id pk pub public phc cache sha sha1 sha256 sha384 sha
 pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
     let text = scan.text;
     let (before, token, after) = (&text[..run.start], &text[run.clone()], &text[run.end..]);
-    if token.len() < 20 || !is_random(token) {
+    if token.len() < 20 || Class::HEX.covers(token) || !is_random(token) {
         return;
     }
     let padding = head(after, 2).bytes().take_while(|&c| c == b'=').count();
@@ -43,11 +35,13 @@ pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
         scan.found(run, "aws");
     } else if !is_part && !is_path && has_token_prefix(token) {
         scan.found(run.start..run.end + padding, OTHER);
-    } else if !is_part && (follows_provider(before, token) || follows_secret_word(before, token)) {
-        // Some tokens have further parts after a colon or a dot.
-        let whole = const { Class::ANY.and(":") }.prefix(head(&text[run.start..], run.len() + 256));
-        scan.judge(Hint::Token, whole.trim_end_matches(['.', ':']));
     }
+}
+
+/// Whether `token` starts with a word that says that the rest is an id, like `req_8fKq…`.
+pub fn has_id_prefix(token: &str) -> bool {
+    let is_twilio_account = token.strip_prefix("AC").is_some_and(|it| Class::HEX.covers(it));
+    is_twilio_account || token.split_once('_').is_some_and(|it| is_one_of(ID_PREFIXES, it.0))
 }
 
 /// Whether `token` is hexadecimal, and as long as a commit's id or a usual checksum.
@@ -104,45 +98,4 @@ fn has_token_prefix(token: &str) -> bool {
         false if is_mixed_case(body) => body.len() >= 32 && longest >= 16,
         false => longest >= 40,
     }
-}
-
-/// Whether `before` ends in a provider's name, perhaps with words such as `api` after it.
-fn follows_provider(before: &str, token: &str) -> bool {
-    let before = tail(before, 2 * REACH);
-    let name = before.trim_end_matches([' ', '\t', '"', '\'', '=', ':', '>']);
-    let is_assigned = before[name.len()..].contains(['=', ':']);
-    let name = const { Class::NAME.and(".: ") }.suffix(name, REACH);
-    let mut words: Vec<_> = words(name.as_bytes()).map(|word| &name[word]).collect();
-    let count = words.len();
-    while words.pop_if(|word| is_one_of(FILLERS, word)).is_some() {}
-    // A lock file has a commit or a checksum after each package's name.
-    let is_checksum = is_hash(token) && !before.trim_end_matches([' ', '"', '\'']).ends_with('=');
-    (words.len() < count || (is_assigned && !is_checksum))
-        && words.last().is_some_and(|word| {
-            PROVIDERS.split_ascii_whitespace().any(|provider| provider.eq_ignore_ascii_case(word))
-        })
-}
-
-/// Whether `token` is long and plainly drawn at random, and a secret's name comes shortly before
-/// it: `Unseal Key 2: …`, `"login_with_api_key", "params": ["…"]`.
-fn follows_secret_word(before: &str, token: &str) -> bool {
-    // A web page, copied as text, has each value on the line below its label.
-    let label = before.strip_suffix('\n').filter(|it| it.ends_with(char::is_alphabetic));
-    let is_drawn = match is_mixed_case(token) {
-        true => wordiness(token) < 40,
-        false => label.is_some() && Class::HEX.covers(token) && !is_hash(token),
-    };
-    if token.len() < 32 || !has_digit(token) || !is_drawn {
-        return false;
-    }
-    let line = line_so_far(label.unwrap_or(before), REACH);
-    let words: Vec<_> = words(line.as_bytes()).map(|word| &line[word]).collect();
-    let is_secret = |at: usize| {
-        let is_credential = at > 0 && is_qualifier(words[at - 1]);
-        Hint::of(words[at]).is_some_and(|hint| hint >= Hint::Token || is_credential)
-    };
-    let Some(at) = (0..words.len()).rfind(|&at| is_secret(at)) else { return false };
-    let most_between = if label.is_some() { 0 } else { 2 };
-    words.len() - at - 1 <= most_between
-        && !words[at.saturating_sub(1)..].iter().any(|word| rules_out_secret(word))
 }

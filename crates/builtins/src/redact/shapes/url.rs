@@ -1,6 +1,6 @@
 //! Passwords in URLs: `scheme://user:password@host`, and `scheme://host?password=…`.
 
-use super::scan::{Scan, last_word};
+use super::scan::{Scan, last_word, skip};
 use crate::redact::class::Class;
 use crate::redact::random::{has_digit, is_random};
 use crate::redact::secret::{OTHER, PASSWORD};
@@ -11,10 +11,14 @@ const MAX_BYTES: usize = 4096;
 
 /// Finds the credentials after the `://` at `at`, and returns how far it read.
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
-    let Some(rest) = scan.text[at..].strip_prefix("://") else { return at };
-    let start = at + "://".len();
+    // Some writers of JSON escape each slash, and Java's properties each colon.
+    let rest = &scan.text[at..];
+    let Some(rest) = rest.strip_prefix("://").or_else(|| rest.strip_prefix(r":\/\/")) else {
+        return at;
+    };
+    let start = scan.text.len() - rest.len();
     let user = const { Class::ALNUM.and("_-.~%+@$!{}<>=,") }.prefix(rest);
-    let password = rest[user.len()..].strip_prefix(':').and_then(password);
+    let password = skip(&rest[user.len()..], b"\\").strip_prefix(':').and_then(password);
 
     // Some hosts take a token as the user's name.
     let name = if password.is_some() { Some(user) } else { user.split_once('@').map(|it| it.0) };
@@ -24,8 +28,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     // A password that is the user's name, as in `app:app@db`, is a default too.
     if let Some(password) = password.filter(|&it| !is_stand_in(it) && (it != user || is_token(it)))
     {
-        let start = start + user.len() + 1;
-        scan.found(start..start + password.len(), PASSWORD);
+        scan.found(scan.range_of(password), PASSWORD);
     }
     start
 }

@@ -186,11 +186,13 @@ impl<'t> Named<'t> {
 
 /// `value` without the word that names an HTTP authentication scheme. `Bearer` is a name itself.
 pub fn after_scheme(value: &str) -> &str {
-    const SCHEMES: [&str; 10] = [
-        "Basic ", "basic ", "Token ", "token ", "Bot ", "OAuth ", "SSWS ", "ApiKey ", "Api-Key ",
-        "Key ",
-    ];
-    SCHEMES.iter().find_map(|scheme| value.strip_prefix(scheme)).unwrap_or(value)
+    let scheme = Class::NAME.prefix(head(value, 16));
+    let Some(rest) = value[scheme.len()..].strip_prefix(' ') else { return value };
+    let is_scheme =
+        matches!(scheme, "Basic" | "basic" | "Bot" | "OAuth" | "SSWS" | "Splunk" | "token")
+            || scheme.ends_with("Token")
+            || scheme.ends_with("Key");
+    if is_scheme { rest } else { value }
 }
 
 /// The text of an XML element, if it is one word.

@@ -1,4 +1,5 @@
 //! `redact`. The tables beside this file are templates, which are filled anew for each seed.
+//! In a template, `⏎` stands for a line break.
 
 mod known;
 mod layouts;
@@ -32,7 +33,7 @@ fn assert_blots<'a>(templates: impl IntoIterator<Item = &'a str>) {
     let mut wrong = String::new();
     for template in templates {
         wrong.extend((0..SEEDS).find_map(|seed| {
-            let marked = fill(template, &mut Rng::with_seed(seed));
+            let marked = fill(&template.replace('⏎', "\n"), &mut Rng::with_seed(seed));
             let expected: Vec<_> = marked.split(['«', '»']).step_by(2).collect();
             let actual = blotted(&marked.replace(['«', '»'], ""));
             (actual != expected.join("█")).then(|| format!("{marked}\n{actual}\n\n"))
@@ -60,7 +61,8 @@ fn each_format_of_more_than_two_hundred_providers_finds_a_token_made_from_it() {
     let table = include_str!("../../../src/redact/shapes/formats.txt");
     let rows: Vec<_> = table.lines().skip(1).filter_map(|line| line.split_once(' ')).collect();
     assert!(rows.iter().map(|(kind, _)| kind).collect::<BTreeSet<_>>().len() > 200);
-    let classes = "digit d hex h upper u lower l alnum a word a url a base64 a escaped a any a";
+    let classes = "digit d hex h upper u lower l alnum a word a url a base64 a escaped a any a \
+        crypt a";
     let classes: Vec<_> = classes.split(' ').collect();
     let mut dead = Vec::new();
     for (kind, pattern) in rows {
@@ -168,7 +170,8 @@ fn text_made_of_near_misses_neither_hangs_nor_hides_a_secret() {
         -----BEGIN·PRIVATE·KEY----- -----END·PRIVATE·KEY----- Private-Lines:· ghp_ <secret> \
         kie:· sid=a;· -u· ysql· ·-p @tcp( ?password= \x1b[0m \0a kind:·Secret\n \
         kind\":\"Secret a,password\n a|b\n password=( password·' :5432:a:b: cGFzc3dvcmQ9 MIIEvQIBADANBgkqhkiG9w0B \
-        IDENTIFIED· token\"{ %41 &amp;";
+        (password)·VALUES·( ('a', name=\"password\"· <password·a password:\n·· \"d\":\"Kq7vR2mX9pLw4Zt8BnKq7vR2mX9pLw4Zt8Bn \
+        key=Kq7vR2mX9pLw4Zt8BnKq, net·user· $6$ Auth(\" \"SecureString\" IDENTIFIED· token\"{ %41 &amp;";
     let pieces: Vec<_> = pieces.split(' ').map(|piece| piece.replace('·', " ")).collect();
     let mut rng = Rng::with_seed(0);
     let repeated = pieces.iter().map(|piece| piece.repeat(100_000 / piece.len()));

@@ -1,0 +1,124 @@
+//! The last word of a label, a call or a sentence that says "a secret follows".
+
+use crate::redact::name::{Hint, is_qualifier, rules_out_secret, words};
+use crate::redact::stand_in::is_one_of;
+
+/// Providers whose tokens have no prefix, so that people store them under the provider's name.
+const PROVIDERS: &str = include_str!("providers.txt");
+
+/// What a word says about the value after it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cue {
+    /// It is `client`, whose constructor may take a secret.
+    Client,
+    /// It goes with secrets and with other things too: `key`, `auth`, `api`.
+    Weak,
+    /// It is a provider's name, or a provider's name and a weak word: `datadog`, `sonar.login`.
+    Provider,
+    /// It is a provider's name and a word for a secret: `datadog key`.
+    Service,
+    /// It names a secret: `token`, `api key`.
+    Secret,
+    /// It names a password.
+    Password,
+}
+
+/// What one word means, apart from what [`Hint::of`] knows.
+#[derive(Clone, Copy, PartialEq)]
+enum Word {
+    Cue(Cue),
+    /// It says nothing, and does not count as distance.
+    Filler,
+    /// It says that the value is an id, whatever comes before.
+    Id,
+    Other,
+}
+
+#[rustfmt::skip]
+fn meaning(word: &[u8]) -> Word {
+    match word {
+        b"jwt" | b"unseal" | b"psk" | b"totp" | b"fernet" | b"crumb" => Word::Cue(Cue::Secret),
+        b"api" | b"access" | b"oauth" | b"hmac" | b"login" | b"license"
+        | b"authenticate" | b"authorize" | b"wallet" | b"private" | b"appid" | b"hec"
+        | b"key" | b"auth" | b"pat" => Word::Cue(Cue::Weak),
+        b"client" => Word::Cue(Cue::Client),
+        b"is" | b"for" | b"the" | b"my" | b"to" | b"with" | b"new" | b"init" | b"set" | b"from"
+        | b"some" | b"string" | b"str" | b"bytes" | b"byte" | b"handler" | b"encoding" | b"utf"
+        | b"value" | b"v1" | b"v2" | b"v3" | b"prod" | b"production" | b"staging" | b"dev"
+        | b"live" | b"sandbox" | b"app" | b"team" | b"personal" | b"admin" | b"server" | b"sdk"
+        | b"configure" | b"io" | b"ai" | b"com" | b"params" | b"default" => Word::Filler,
+        b"uuid" | b"guid" | b"uid" | b"nonce" | b"revision" | b"rev" | b"integrity" | b"cid"
+        | b"kid" | b"jti" | b"accessor" | b"owner" | b"tenant" | b"tx" | b"txn" | b"transaction"
+        | b"pod" | b"container" | b"mint" | b"contract" | b"serial" | b"h1" | b"cert"
+        | b"certificate" => Word::Id,
+        _ => Word::Other,
+    }
+}
+
+/// The last cue in `label`, and how many words follow it. `None` also if a word such as `id`,
+/// `hash` or `public` rules a secret out.
+pub fn last(label: &str) -> Option<(Cue, usize)> {
+    let lowered = label.to_ascii_lowercase();
+    let words: Vec<_> = words(label.as_bytes()).map(|word| &lowered[word]).collect();
+    let mut between = 0;
+    for (at, &word) in words.iter().enumerate().rev() {
+        let (earlier, previous) = (&words[..at], words[..at].last().copied().unwrap_or_default());
+        let cue = match (meaning(word.as_bytes()), Hint::of(word)) {
+            _ if (previous, word) == ("app", "certificate") => Cue::Weak,
+            _ if word == "get" && words.get(at + 1) == Some(&"bytes") => continue,
+            (Word::Id, _) => return None,
+            _ if rules_out_secret(word) => return None,
+            (Word::Filler, _) => continue,
+            (Word::Cue(cue), _) => cue,
+            (_, Some(Hint::Password)) => Cue::Password,
+            // A test that passes, or a compiler's pass.
+            (_, Some(_)) if word == "pass" => Cue::Weak,
+            (_, Some(Hint::Token | Hint::Secret)) => Cue::Secret,
+            (_, Some(Hint::Maybe)) if is_qualifier(previous) => Cue::Secret,
+            _ if between == 0 && is_provider(previous, word) => return Some((Cue::Provider, 0)),
+            _ => {
+                between += 1;
+                continue;
+            }
+        };
+        if rules_out_secret(previous) {
+            return None;
+        }
+        let cue = match cue {
+            Cue::Weak if word == "key" && is_qualifier(previous) => Cue::Secret,
+            Cue::Weak if matches!(word, "key" | "auth") && is_sent(&lowered) => Cue::Secret,
+            // Every map has keys.
+            Cue::Weak if word == "key" && earlier.is_empty() => return None,
+            Cue::Client | Cue::Weak | Cue::Secret if between == 0 && ends_in_provider(earlier) => {
+                let names_secret = cue == Cue::Secret || is_one_of("key api pat license hec", word);
+                if names_secret { Cue::Service } else { Cue::Provider }
+            }
+            cue => cue,
+        };
+        return Some((cue, between));
+    }
+    None
+}
+
+/// Whether `label` is a parameter of a URL or a custom HTTP header.
+fn is_sent(label: &str) -> bool {
+    label.ends_with("?key") || label.ends_with("&key") || label.trim_start().starts_with("x-")
+}
+
+/// Whether `words` end in a provider's name, perhaps with words such as `api` after it.
+fn ends_in_provider(words: &[&str]) -> bool {
+    let last = words.iter().rposition(|word| meaning(word.as_bytes()) == Word::Other);
+    last.is_some_and(|at| is_provider(words[..at].last().unwrap_or(&""), words[at]))
+}
+
+/// Whether `word` is a provider's name, alone or with the word before it: `newrelic`, `NEW_RELIC`.
+fn is_provider(previous: &str, word: &str) -> bool {
+    let mut places = memchr::memmem::find_iter(PROVIDERS.as_bytes(), word);
+    let starts_name = |before: &str| !before.ends_with(char::is_alphanumeric);
+    word.len() >= 3
+        && places.any(|at| {
+            let before = &PROVIDERS[..at];
+            PROVIDERS[at + word.len()..].starts_with(char::is_whitespace)
+                && (starts_name(before) || before.strip_suffix(previous).is_some_and(starts_name))
+        })
+}

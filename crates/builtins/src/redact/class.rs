@@ -36,6 +36,7 @@ impl Class {
             "url" => &Self::NAME,
             "base64" => &Self::BASE64,
             "escaped" => &const { Self::BASE64.and("%") },
+            "sign" => &const { Self([false; 256]).and(" :=\"'") },
             "crypt" => &const { Self::ALNUM.and("./") },
             "login" => &const { Self::ANY.and("!#$%^&*") },
             "arg" => &const { Self::ANY.and(r##"!"#$%&'()*,:;<>?@[\]^{|}"##) },

@@ -44,6 +44,7 @@ fn is_generated(hint: Hint, value: &str) -> bool {
     let (length, longest) = (value.len(), longest.unwrap_or_default());
     let (digits, mixed) = (has_digit(value), is_mixed_case(value));
     let is_token = Class::ANY.covers(value);
+    let is_hex_groups = const { Class::HEX.and("-_.:") }.covers(value);
     let fits = match hint {
         _ if !value.bytes().all(|c| c.is_ascii_graphic()) || is_number(value) => false,
         _ if !digits && !mixed => longest >= 24,
@@ -54,7 +55,10 @@ fn is_generated(hint: Hint, value: &str) -> bool {
         // People put a password under any name.
         Hint::Token if !is_token && digits && length >= if mixed { 16 } else { 32 } => longest >= 3,
         Hint::Token if mixed && length >= 16 => longest >= 5,
-        Hint::Token if is_licence_key(value) => true,
+        Hint::Token if is_licence_key(value) || is_pair(value) => true,
+        Hint::Token if length >= 28 && longest >= 5 && !is_hex_groups && wordiness(value) < 40 => {
+            true
+        }
         Hint::Token => is_token && length >= 12 && longest >= if mixed { 6 } else { 10 },
         _ if is_token && !(mixed && digits) => longest >= 8,
         _ => length >= 8 && (longest >= 3 || (mixed && length >= 12)),
@@ -72,6 +76,12 @@ fn is_generated(hint: Hint, value: &str) -> bool {
 fn is_licence_key(value: &str) -> bool {
     let is_group = |group: &str| group.len() >= 4 && Class::UPPER.covers(group);
     value.split('-').all(is_group) && value.split('-').count() >= 4 && wordiness(value) < 50
+}
+
+/// Whether `value` is an id and its secret with a colon between them.
+fn is_pair(value: &str) -> bool {
+    let is_part = |part: &str| part.len() >= 8 && Class::ALNUM.covers(part) && has_digit(part);
+    value.split_once(':').is_some_and(|(id, secret)| is_part(id) && is_part(secret))
 }
 
 /// Whether a person may have chosen `value` as a password, and it is no label, type or message.

@@ -88,7 +88,7 @@ impl Hint {
             hint = match (own, key) {
                 (Word::Public, _) => return None,
                 _ if ends(&[b"password", b"passwd", b"passphrase", b"pwd"]) => Some(Self::Password),
-                _ if matches!(word, b"requirepass" | b"keypass" | b"masterauth") => {
+                _ if matches!(word, b"psw" | b"requirepass" | b"keypass" | b"masterauth") => {
                     Some(Self::Password)
                 }
                 _ if before(b"pass") == Some(Some(Word::Credential)) => Some(Self::Password),

@@ -66,7 +66,7 @@ fn keyword(text: &[u8]) -> Option<bool> {
     let is_whole = |length: usize| !text.get(length).is_some_and(u8::is_ascii_alphabetic);
     match text.first_chunk::<4>()?.map(|c| c.to_ascii_lowercase()) {
         [b'p', b'a', b's', b's'] | [b'p', b'w', b'd', _] | [b's', b'e', b'c', b'r'] => Some(true),
-        [b'_', b'p', b'w', _] => is_whole(3).then_some(true),
+        [b'_' | b'-', b'p', b'w', _] | [b'p', b's', b'w', _] => is_whole(3).then_some(true),
         [b'p', b's', b'k', b'='] | [b's', b'a', b'l', b't'] => Some(true),
         [b'p', b'a', b't', _] => is_whole(3).then_some(false),
         [b'k', b'e', b'y', _] => Some(false),

@@ -90,7 +90,8 @@ pub fn last(label: &str) -> Option<(Cue, usize)> {
             // Every map has keys.
             Cue::Weak if word == "key" && earlier.is_empty() => return None,
             Cue::Client | Cue::Weak | Cue::Secret if between == 0 && ends_in_provider(earlier) => {
-                let names_secret = cue == Cue::Secret || is_one_of("key api pat license hec", word);
+                let names_secret =
+                    cue == Cue::Secret || is_one_of("key api pat oauth license hec", word);
                 if names_secret { Cue::Service } else { Cue::Provider }
             }
             cue => cue,

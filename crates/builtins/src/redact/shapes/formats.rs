@@ -60,23 +60,21 @@ impl Format {
         TABLE.as_bytes().split_at(self.0 as usize).1
     }
 
-    /// Finds the token whose anchor is at `at`, and returns how far it read.
+    /// Whether `text` starts with all of this format's first literal. Most hits of an anchor do not,
+    /// and this tells before anything is parsed.
     #[inline]
-    pub fn find(self, scan: &mut Scan<'_>, at: usize) -> usize {
-        // Most calls end within the first literal, before anything is parsed.
-        let (mut pattern, mut text) = (self.anchor(), &scan.text.as_bytes()[at..]);
+    pub fn may_start(self, mut text: &[u8]) -> bool {
+        let mut pattern = self.anchor();
         while let ([expected, more @ ..], [found, rest @ ..]) = (pattern, text)
             && expected == found
         {
             (pattern, text) = (more, rest);
         }
-        let is_whole = matches!(pattern, [b'<' | b'|' | b'\r' | b'\n', ..]);
-        if is_whole { self.read(scan, at) } else { at }
+        matches!(pattern, [b'<' | b'|' | b'\r' | b'\n', ..])
     }
 
-    /// Goes on with [`Format::find`] where the first literal has matched.
-    #[inline(never)] // Inlined, its set-up would slow down the calls that end early.
-    fn read(self, scan: &mut Scan<'_>, at: usize) -> usize {
+    /// Finds the token whose first literal is at `at`, and returns how far it read.
+    pub fn find(self, scan: &mut Scan<'_>, at: usize) -> usize {
         let text = scan.text.as_bytes();
         let (earlier, pattern) = TABLE.split_at(self.0.into());
         let start = match earlier.strip_suffix('>').and_then(|it| it.rsplit_once('<')) {
@@ -109,7 +107,9 @@ impl Format {
         let line = earlier.rsplit('\n').next().unwrap_or_default();
         let kind = line.split(' ').next().unwrap_or_default();
         if kind == PASSWORD {
-            let password = scan.text[start..end].trim_matches(['"', '\'', '\\', ',', ';']);
+            // In a web page, a closing tag may follow at once.
+            let argument = scan.text[start..end].split("</").next().unwrap_or_default();
+            let password = argument.trim_matches(['"', '\'', '\\', ',', ';']);
             if !is_common || (is_unlike_word(password) && !is_expression(password)) {
                 scan.judge(Hint::Password, password);
             }

@@ -95,7 +95,10 @@ static ANCHORS: Anchors = {
     anchors.add(*b"Sec", KUBERNETES);
     anchors.add(*b"\"Se", SECURE_STRING);
     anchors.add_all(&[*b"IVA", *b"e-L", *b"N S"], PRIVATE_KEY);
-    anchors.add_all(&[*b"PAT", *b"pat", *b"_PW", *b"_pw", *b"psk", *b"SAL"], ASSIGNMENT);
+    anchors.add_all(
+        &[*b"PAT", *b"pat", *b"_PW", *b"_pw", *b"-pw", *b"psw", *b"psk", *b"SAL"],
+        ASSIGNMENT,
+    );
     anchors.add_all(&login::ANCHORS, LOGIN);
     anchors.add_all(&option::ANCHORS, OPTION);
     let mut index = 0;
@@ -135,26 +138,20 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
     let mut from = 0;
     while let Some((at, slot)) = next_hit(text.as_bytes(), from) {
         from = at + 1;
-        if !paused.is_empty() {
-            paused.retain(|&(_, until)| until > at);
-        }
+        let rest = &text.as_bytes()[at..];
         for &finder in ANCHORS.finders[slot..].iter().take_while(|&&finder| finder != NONE) {
-            if !text.as_bytes()[at].is_ascii() || paused.iter().any(|&(it, _)| it == finder) {
+            let may_start = match finder.checked_sub(FORMAT) {
+                Some(format) => FORMATS[usize::from(format)].may_start(rest),
+                None => rest[0].is_ascii(),
+            };
+            if !may_start {
                 continue;
             }
-            let read_to = match finder {
-                ASSIGNMENT => assignment::find(&mut scan, at),
-                TABLE => table::find(&mut scan, at),
-                URL => url::find(&mut scan, at),
-                PRIVATE_KEY => private_key::find(&mut scan, at),
-                LOGIN => login::find(&mut scan, at),
-                OPTION => option::find(&mut scan, at),
-                PHRASE => phrase::find(&mut scan, at),
-                KUBERNETES => kubernetes::find(&mut scan, at),
-                SECURE_STRING => record::find_secure_string(&mut scan, at),
-                SQL => sql::find(&mut scan, at),
-                _ => FORMATS[usize::from(finder - FORMAT)].find(&mut scan, at),
-            };
+            paused.retain(|&(_, until)| until > at);
+            if paused.iter().any(|&(it, _)| it == finder) {
+                continue;
+            }
+            let read_to = find(finder, &mut scan, at);
             if read_to > at + FAR {
                 paused.push((finder, read_to));
             }
@@ -170,6 +167,24 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
         }
     }
     scan.secrets
+}
+
+/// Starts `finder` at its anchor, and returns how far it read.
+#[inline(never)] // Inlined, the loop over the anchors loses its registers.
+fn find(finder: Finder, scan: &mut Scan<'_>, at: usize) -> usize {
+    match finder {
+        ASSIGNMENT => assignment::find(scan, at),
+        TABLE => table::find(scan, at),
+        URL => url::find(scan, at),
+        PRIVATE_KEY => private_key::find(scan, at),
+        LOGIN => login::find(scan, at),
+        OPTION => option::find(scan, at),
+        PHRASE => phrase::find(scan, at),
+        KUBERNETES => kubernetes::find(scan, at),
+        SQL => sql::find(scan, at),
+        SECURE_STRING => record::find_secure_string(scan, at),
+        _ => FORMATS[usize::from(finder - FORMAT)].find(scan, at),
+    }
 }
 
 /// The next place that may hold an anchor, and its slot.

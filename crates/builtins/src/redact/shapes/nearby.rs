@@ -60,6 +60,7 @@ fn reach(look: Look, place: Place, cue: Cue) -> Option<usize> {
         // A lock file has a commit or a checksum after each package's name.
         (Hash, Labelled, Provider) => return None,
         (_, Assigned | Labelled | Argument, Provider) => 0,
+        (Long, Prose, Provider) => 0,
         (Drawn | Long, Announced, Secret | Password) => 8,
         (Drawn | Long, Assigned | Labelled | Argument, Secret | Password) => 3,
         (Long, Prose, Secret | Password) => 2,

@@ -7,7 +7,7 @@ use crate::redact::random::{is_mixed_case, is_unlike_word};
 use crate::redact::secret::PASSWORD;
 
 /// What comes before such a password, and which of the strings after it that is.
-const PHRASES: [(&str, usize); 15] = [
+const PHRASES: [(&str, usize); 16] = [
     ("To-SecureString ", 0),
     ("kCredential(", 1),
     ("kCredential]::new(", 1),
@@ -15,6 +15,7 @@ const PHRASES: [(&str, usize); 15] = [
     ("auth=(", 1),
     ("auth = (", 1),
     (".login(", 1),
+    (".log_in(", 1),
     ("s.basic(", 1),
     ("r.getConnection(", 2),
     ("ql_connect(", 2),

@@ -19,10 +19,16 @@ const ID_PREFIXES: &str = "id pk pub public phc cache sha sha1 sha256 sha384 sha
     team org trace span ws rs fc tmp img task job session conv cursor page next client etag \
     commit build chunk index data item node doc order txn tx sig";
 
+/// The length of what follows the id and the dot in a key of Zhipu.
+const SECRET_HALF: usize = 16;
+
 /// Finds out whether the long run of letters and digits at `run` is such a token.
 pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
     let text = scan.text;
     let (before, token, after) = (&text[..run.start], &text[run.clone()], &text[run.end..]);
+    if token.len() == 32 && Class::HEX.covers(token) && starts_with_secret_half(after) {
+        return scan.found(run.start..run.end + 1 + SECRET_HALF, "zhipu");
+    }
     if token.len() < 20 || Class::HEX.covers(token) || !is_random(token) {
         return;
     }
@@ -47,6 +53,11 @@ pub fn has_id_prefix(token: &str) -> bool {
 /// Whether `token` is hexadecimal, and as long as a commit's id or a usual checksum.
 fn is_hash(token: &str) -> bool {
     matches!(token.len(), 40 | 64 | 96 | 128) && Class::HEX.covers(token)
+}
+
+fn starts_with_secret_half(text: &str) -> bool {
+    let half = text.strip_prefix('.').map_or("", |it| Class::ANY.prefix(head(it, 2 * SECRET_HALF)));
+    half.len() == SECRET_HALF && Class::ALNUM.covers(half) && is_mixed_case(half) && is_random(half)
 }
 
 fn is_aws_secret(before: &str, token: &str, after: &str) -> bool {

@@ -188,10 +188,11 @@ impl<'t> Named<'t> {
 pub fn after_scheme(value: &str) -> &str {
     let scheme = Class::NAME.prefix(head(value, 16));
     let Some(rest) = value[scheme.len()..].strip_prefix(' ') else { return value };
-    let is_scheme =
-        matches!(scheme, "Basic" | "basic" | "Bot" | "OAuth" | "SSWS" | "Splunk" | "token")
-            || scheme.ends_with("Token")
-            || scheme.ends_with("Key");
+    let is_scheme = matches!(
+        scheme,
+        "Basic" | "basic" | "Bot" | "OAuth" | "SSWS" | "FlyV1" | "Splunk" | "token"
+    ) || scheme.ends_with("Token")
+        || scheme.ends_with("Key");
     if is_scheme { rest } else { value }
 }
 

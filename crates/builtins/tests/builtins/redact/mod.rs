@@ -62,14 +62,15 @@ fn each_format_of_more_than_two_hundred_providers_finds_a_token_made_from_it() {
     let rows: Vec<_> = table.lines().skip(1).filter_map(|line| line.split_once(' ')).collect();
     assert!(rows.iter().map(|(kind, _)| kind).collect::<BTreeSet<_>>().len() > 200);
     let classes = "digit d hex h upper u lower l alnum a word a url a base64 a escaped a any a \
-        crypt a";
+        crypt a arg a";
     let classes: Vec<_> = classes.split(' ').collect();
     let mut dead = Vec::new();
     for (kind, pattern) in rows {
         let shorten = |text: String, pair: &[&str]| {
             text.replace(&format!("<{} ", pair[0]), &format!("<{}", pair[1]))
         };
-        let template = classes.chunks(2).fold(pattern.replace("+>", ">"), shorten);
+        let template =
+            classes.chunks(2).fold(pattern.replace("<sign 1+>", "=").replace("+>", ">"), shorten);
         let token = fill(template.trim_end_matches('?'), &mut Rng::with_seed(3));
         let kept = token.rsplit_once('|').map_or("", |(kept, _)| kept);
         let redacted = redact_text(&format!("see {} here", token.replace('|', ""))).into_owned();

@@ -64,7 +64,9 @@ pub fn last(label: &str) -> Option<(Cue, usize)> {
     for (at, &word) in words.iter().enumerate().rev() {
         let (earlier, previous) = (&words[..at], words[..at].last().copied().unwrap_or_default());
         let cue = match (meaning(word.as_bytes()), Hint::of(word)) {
+            // Agora calls its secret that.
             _ if (previous, word) == ("app", "certificate") => Cue::Weak,
+            // `GetBytes` only converts the value.
             _ if word == "get" && words.get(at + 1) == Some(&"bytes") => continue,
             (Word::Id, _) => return None,
             _ if rules_out_secret(word) => return None,

@@ -140,9 +140,6 @@ pub enum Role {
     Checkpoint,
     /// The checkpoint of a subagent, for an agent whose `Checkpoint` does not fire in subagents.
     SubagentCheckpoint,
-    /// The user has ended the turn, by refusing a call or interrupting it. Only undo is told, so
-    /// that what the user changes next is not taken for that call's doing.
-    Interrupt,
 }
 
 impl Trigger {
@@ -155,7 +152,6 @@ impl Trigger {
         match self.role {
             Role::Event(kind) | Role::Unregistered(kind) => kind,
             Role::Failure => EventKind::PostToolUse,
-            Role::Interrupt => EventKind::Stop,
             Role::SkillCommand => EventKind::PreToolUse,
             Role::Checkpoint | Role::SubagentCheckpoint => EventKind::UserPromptSubmit,
         }

@@ -118,7 +118,7 @@ impl Agent {
         env: &Environment,
     ) -> Result<Request, String> {
         let mut event = match trigger.role {
-            Role::Checkpoint | Role::SubagentCheckpoint | Role::Interrupt => None,
+            Role::Checkpoint | Role::SubagentCheckpoint => None,
             _ => (self.decode)(trigger.kind(), &mut payload)?,
         };
         let cwd = payload.take_text("cwd").filter(|cwd| !cwd.is_empty());

@@ -162,14 +162,6 @@ impl Dispatcher {
         verdict
     }
 
-    #[cfg(feature = "builtins")]
-    pub fn note_interrupt(&self) {
-        let stop = crate::Lifecycle::from(crate::Moment::Stop);
-        let plan = self.plan(EventRef::Lifecycle(&stop)).plan;
-        let sent = self.undo.send_step(&self.setup, &plan, || Some(hookgate_undo::Step::TurnEnded));
-        _ = sent.map(|sent| sent.wait());
-    }
-
     /// Logs a block that no hook made. Returns its reason, with how to grant `waiver` if there is one.
     pub fn log_refusal(&self, event: EventKind, reason: &str, waiver: Option<Waiver>) -> String {
         let id = audit::new_id();

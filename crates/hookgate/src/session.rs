@@ -47,13 +47,6 @@ impl Session {
         self.dispatcher.plan(event.into())
     }
 
-    /// Tells undo that the user has ended the turn, so that the calls still open will not report back.
-    #[doc(hidden)]
-    #[cfg(feature = "builtins")]
-    pub fn note_interrupt(&self) {
-        self.dispatcher.note_interrupt();
-    }
-
     /// Logs that an event was blocked before any hook saw it, as when it could not be read.
     #[doc(hidden)]
     pub fn log_refusal(&self, event: EventKind, reason: &str) {

@@ -77,7 +77,7 @@ impl Recording {
     }
 
     /// Starts recording the `step`, if undo is on and there is one.
-    pub fn send_step(
+    fn send_step(
         &self,
         Setup { cx, store, process_per_event, .. }: &Setup,
         plan: &Plan,

@@ -123,7 +123,6 @@ const TRIGGERS: &[Trigger] = &[
     Trigger::new("SubagentStop", SubagentStop),
     Trigger::new("Notification", Notification),
     Trigger { name: SKILL_EVENT, role: Role::SkillCommand },
-    Trigger { name: "Interrupt", role: Role::Interrupt },
 ];
 
 const SKILL_EVENT: &str = "PreSkillShellCommand";
@@ -136,7 +135,6 @@ static VERSIONS: Versions = Versions {
     events: &[
         ([2, 0, 71], &[FAILURE_EVENT, "PermissionRequest", "SubagentStart"]),
         ([2, 1, 118], &["PostToolBatch", "PostCompact", "StopFailure", SKILL_EVENT]),
-        ([2, 1, 358], &["Interrupt"]),
     ],
     without_shell: ([2, 1, 358], &["PreToolUse", FAILURE_EVENT, "PostToolBatch"]),
 };

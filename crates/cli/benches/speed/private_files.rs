@@ -32,3 +32,13 @@ pub fn result() -> Case {
     payload["tool_response"] = json!({ "stdout": stdout, "stderr": "" });
     Case { inputs: vec![payload.to_string()], expected: Some("private-file"), ..case }
 }
+
+/// The event after a program that may have read any file, so that each folder has to be checked for
+/// a new private one.
+pub fn result_of_script() -> Case {
+    let case = search();
+    let mut payload = before(&case.sandbox.project, "make test");
+    payload["hook_event_name"] = "PostToolUse".into();
+    payload["tool_response"] = json!({ "stdout": "All 12 tests passed.\n", "stderr": "" });
+    Case { inputs: vec![payload.to_string()], goal: None, ..case }
+}

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use hookgate::internal::text::inert_lines;
 use hookgate::{Builder, EventKind, Session, Verdict};
 use hookgate_agents::setup::{MANAGED_FLAG, guard};
-use hookgate_agents::{Agent, Environment, Request, Response, Role};
+use hookgate_agents::{Agent, Environment, Request, Response};
 
 /// A longer payload is cut here, and so counts as unreadable.
 const PAYLOAD_LIMIT: u64 = 256 << 20;
@@ -105,9 +105,6 @@ fn answer(args: &Args, payload: &[u8], env: &Environment) -> Result<Response> {
     // With a managed registration and the user's own, the agent sends each event twice.
     if !args.detached && request.is_duplicate(args.managed, env) {
         return Ok(Response::default());
-    }
-    if request.trigger.role == Role::Interrupt {
-        session(&request, env.clone()).context("could not start")?.note_interrupt();
     }
     // An earlier event may have left something that settles this one, such as output to hold back.
     let pending = request.pending(env);

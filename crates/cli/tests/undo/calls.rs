@@ -180,22 +180,3 @@ fn many_calls_at_once_start_one_resident_process_and_lose_nothing() {
     });
     assert!(eventually(|| project.residents().len() == 1));
 }
-
-#[test]
-fn what_the_user_changes_after_refusing_or_interrupting_a_call_is_not_the_call_s() {
-    let project = Project::with("echo 1 | tee mine lost");
-    project.user_hooks(json!({ "Stop": [{ "hooks": [{ "command": "touch ~/stopped" }] }] }));
-    let interrupt =
-        |reason| project.claude("Interrupt", json!({ "reason": reason })).success().stdout.clone();
-    project.begin();
-    assert_eq!(interrupt("permission_denied"), "");
-    project.sh("echo 2 > mine").prompt().begin();
-    project.sh("rm lost");
-    interrupt("stop");
-    project.sh("echo 3 > mine").prompt();
-
-    assert_eq!(project.history(), ["deleted lost"]);
-    project.undo(&[]).success();
-    assert_eq!([project.read("mine"), project.read("lost")], ["3\n", "1\n"]);
-    assert!(!project.exists("~/stopped"));
-}

@@ -37,6 +37,7 @@ impl Class {
             "base64" => &Self::BASE64,
             "escaped" => &const { Self::BASE64.and("%") },
             "sign" => &const { Self([false; 256]).and(" :=\"'") },
+            "space" => &const { Self([false; 256]).and(" \t\r\n") },
             "crypt" => &const { Self::ALNUM.and("./") },
             "login" => &const { Self::ANY.and("!#$%^&*") },
             "arg" => &const { Self::ANY.and(r##"!"#$%&'()*,:;<>?@[\]^{|}"##) },

@@ -8,9 +8,8 @@ use crate::redact::name::Hint;
 use crate::redact::secret::PASSWORD;
 use crate::redact::stand_in::is_stand_in;
 
-/// Three characters of each of those places. In `.pgpass` they are the start of a usual port.
-pub const ANCHORS: [[u8; 3]; 10] =
-    [*b"kie", *b"@tc", *b":*:", *b":54", *b":55", *b":64", *b":65", *b":15", *b":25", *b":26"];
+/// Three characters of each of those places. A line of `.pgpass` is also found by its port.
+pub const ANCHORS: [[u8; 3]; 3] = [*b"kie", *b"@tc", *b":*:"];
 
 /// Finds the credentials whose anchor is at `at`, and returns how far it read.
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {

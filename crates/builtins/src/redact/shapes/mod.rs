@@ -100,6 +100,11 @@ static ANCHORS: Anchors = {
         ASSIGNMENT,
     );
     anchors.add_all(&login::ANCHORS, LOGIN);
+    let mut digit = b'1';
+    while digit <= b'9' {
+        anchors.add_each([b':', digit], &Class::DIGIT, LOGIN);
+        digit += 1;
+    }
     anchors.add_all(&option::ANCHORS, OPTION);
     let mut index = 0;
     while index < assignment::KEYWORDS.len() {

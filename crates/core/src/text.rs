@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fmt::{self, Write};
+use std::fmt;
 
 /// Displays `text` on one line, with control and invisible characters written as escapes.
 pub fn inert(text: &str) -> impl fmt::Display {
@@ -22,17 +22,22 @@ pub fn inert_prose(text: &str) -> impl fmt::Display {
 
 fn escaped(text: &str, kept: &'static [char]) -> impl fmt::Display {
     fmt::from_fn(move |f| {
-        text.chars().try_for_each(|c| match is_hidden(c) && !kept.contains(&c) {
-            true => write!(f, "{}", c.escape_default()),
-            false => f.write_char(c),
-        })
+        let mut done = 0;
+        for (at, hidden) in text.match_indices(|c| is_hidden(c) && !kept.contains(&c)) {
+            write!(f, "{}{}", &text[done..at], hidden.escape_default())?;
+            done = at + hidden.len();
+        }
+        f.write_str(&text[done..])
     })
 }
 
 /// Controls, Unicode's default-ignorable characters (bidi marks among them) and odd spaces.
 fn is_hidden(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_control();
+    }
     c.is_control()
-        || (c.is_whitespace() && c != ' ')
+        || c.is_whitespace()
         || matches!(c,
             '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}'
             | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'

@@ -5,6 +5,7 @@ use std::ops::Range;
 use base64::Engine;
 use base64::alphabet::{STANDARD, URL_SAFE};
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use wide::u8x16;
 
 use super::class::Class;
 use super::random::wordiness;
@@ -65,20 +66,18 @@ fn next_long_run(text: &[u8], mut from: usize) -> Option<usize> {
     Some(from + text[from..].windows(SHORTEST_RUN).position(is_run)?)
 }
 
-/// One bit for each byte of `block`, set if it is [`IN_RUN`]. The compiler turns these comparisons
-/// into vector instructions, which it cannot do with a table.
-#[inline(never)] // Inlined, it is no longer vectorised.
+/// One bit for each byte of `block`, set if it is [`IN_RUN`]. It tests sixteen bytes at a time.
 fn in_run(block: &[u8; 64]) -> u64 {
-    /// Multiplying by this gathers the low bits of eight bytes in the highest byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let mut flags = [0; 64];
-    for (flag, &c) in flags.iter_mut().zip(block) {
-        let is_letter = (c | 0x20).wrapping_sub(b'a') < 26;
-        let is_slash_or_digit = c.wrapping_sub(b'/') <= 10;
-        *flag = u8::from(is_letter | is_slash_or_digit | (c == b'+') | (c == b'-') | (c == b'_'));
-    }
-    let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(GATHER) >> 56;
-    flags.as_chunks().0.iter().rfold(0, |bits, flags| bits << 8 | gather(flags))
+    let bits_of = |bytes: &[u8; 16]| {
+        let bytes = u8x16::from_array(*bytes);
+        let is = |c: u8| bytes.simd_eq(u8x16::splat(c));
+        let is_within =
+            |first: u8, last: u8| (bytes - u8x16::splat(first)).simd_le(u8x16::splat(last - first));
+        let is_letter = is_within(b'a', b'z') | is_within(b'A', b'Z');
+        let is_sign = is(b'+') | is(b'/') | is(b'-') | is(b'_');
+        u64::from((is_letter | is_within(b'0', b'9') | is_sign).to_bitmask())
+    };
+    block.as_chunks().0.iter().rfold(0, |bits, bytes| bits << 16 | bits_of(bytes))
 }
 
 /// The lines of the base64 that starts with the run `first`, each with its padding.

@@ -53,12 +53,6 @@ impl Environment {
         self
     }
 
-    /// This environment inside the git repository at `root`.
-    #[must_use]
-    pub fn with_git_root(self, root: &Path) -> Self {
-        Self { git_root: Some(root.to_owned()), ..self }
-    }
-
     /// This environment for lines in another language.
     #[must_use]
     pub fn with_dialect(self, dialect: Dialect) -> Self {

@@ -11,9 +11,9 @@ use std::path::Path;
 use hookgate_shell::{Analysis, Environment};
 
 fn environment() -> Environment {
-    Environment::new(Path::new("/p"), Path::new("/home/me"))
-        .with_variable("CLAUDE_PROJECT_DIR", "/p")
-        .with_git_root(Path::new("/p"))
+    let mut environment = Environment::new(Path::new("/p"), Path::new("/home/me"));
+    environment.git_root = Some("/p".into());
+    environment.with_variable("CLAUDE_PROJECT_DIR", "/p")
 }
 
 fn analyze(line: &str) -> Analysis {

@@ -37,6 +37,7 @@ pub struct Run {
     /// The agent's requests in its main loop.
     pub requests: Vec<Value>,
     /// When the model got each of those, in seconds.
+    #[allow(dead_code, reason = "only the benchmark reads it")]
     pub request_times: Vec<f64>,
     /// All that the model was sent, as JSON.
     pub sent: String,

@@ -143,17 +143,21 @@ impl Agent {
             extra: payload.0,
             ..usual
         };
+        event.iter_mut().for_each(|event| self.name_mcp_tool(event, &cx, env));
+        Ok(Request { agent: self, trigger, cx, event })
+    }
+
+    /// Gives the call of `event` the name `mcp__server__tool`, if it has this agent's name for an
+    /// MCP tool.
+    pub fn name_mcp_tool(&self, event: &mut Event, cx: &Context, env: &Environment) {
         if let Some(mcp_names) = self.mcp_names
-            && let Some(
-                Event::PreToolUse(call)
-                | Event::PermissionRequest(call)
-                | Event::PostToolUse(call, _),
-            ) = &mut event
+            && let Event::PreToolUse(call)
+            | Event::PermissionRequest(call)
+            | Event::PostToolUse(call, _) = event
             && call.tool().is_none()
         {
-            mcp::rename(call, mcp_names(&call.name, &cx, env));
+            mcp::rename(call, mcp_names(&call.name, cx, env));
         }
-        Ok(Request { agent: self, trigger, cx, event })
     }
 
     pub(crate) fn shows_message(&self, trigger: &Trigger) -> bool {

@@ -85,7 +85,7 @@ impl Sample {
         let agent = self.agent.as_deref().map(agent_named).transpose()?;
         let mut request =
             self.payload.as_ref().map(|it| self.decode(agent, project, it)).transpose()?;
-        let (sent, event) = match &mut request {
+        let (sent, mut event) = match &mut request {
             Some(Request { cx, event, .. }) => {
                 (cx.clone(), event.clone().context("that payload holds no event for hooks")?)
             }
@@ -99,6 +99,7 @@ impl Sample {
             ..sent
         };
         if let Some(agent) = agent.filter(|_| request.is_none()) {
+            agent.name_mcp_tool(&mut event, &cx, &Environment::current()?);
             request = Some(request_of(agent, &cx, &event)?);
         }
         Ok(Trial { cx, event, request })

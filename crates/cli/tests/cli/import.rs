@@ -219,7 +219,18 @@ fn it_warns_of_a_hook_that_would_block_every_call() {
         "$CLAUDE_PLUGIN_ROOT, which will not"
     );
     assert_says!(warnings("echo $TOOL_INPUT"), "$TOOL_INPUT");
+    for later in [
+        "cat | xargs no-such-linter --write",
+        "cd \"$CLAUDE_PROJECT_DIR\" && no-such-linter",
+        "timeout 5 sh -c 'no-such-linter x'",
+    ] {
+        assert_says!(warnings(later), "`no-such-linter` is missing");
+    }
     for harmless in [
+        "command -v no-such-linter && no-such-linter",
+        "cat | no-such-linter || true",
+        "check() { cat; }; check",
+        "bash -c '[[ -f x ]] && cat x'",
         "f=$(cat); echo \"$f $1 $HOME $PATH ${LEVEL:-1}\"",
         "cat | while read -r f; do echo $f; done",
         "for f in a b; do echo $f; done",

@@ -130,6 +130,19 @@ fn the_hooks_know_what_the_agent_cannot_do() {
 }
 
 #[test]
+fn an_mcp_tool_may_have_the_agent_s_name_for_it_or_ours() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.hookgate/hooks.json", r#"{"permissions": {"deny": ["mcp__github__merge"]}}"#);
+    sandbox.write("~/.copilot/mcp-config.json", r#"{"mcpServers": {"github": {}}}"#);
+    let names =
+        ["claude", "codex", "gemini", "copilot", "opencode"].map(|it| (it, "mcp__github__merge"));
+    for (agent, tool) in names.into_iter().chain([("copilot", "github-merge")]) {
+        let report = tried(&sandbox, &["--agent", agent, "--tool", tool]);
+        assert_eq!(report["verdict"], "block", "{agent} {tool}");
+    }
+}
+
+#[test]
 fn an_event_that_makes_no_sense_is_refused() {
     let sandbox = Sandbox::new();
     let cases: [(&[&str], _); 6] = [

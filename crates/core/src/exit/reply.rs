@@ -33,7 +33,9 @@ pub fn find_reply(output: &str, keys: &[&str]) -> Result<Option<Object>, Failure
                     }
                 }
                 Some(Err(error))
-                    if rest.len() == output.len() || error.is_eof() || names_key(rest) =>
+                    if (rest.len() == output.len() && !is_dump(rest, keys))
+                        || error.is_eof()
+                        || names_key(rest) =>
                 {
                     found = Err(broken(&error.to_string(), rest));
                 }
@@ -49,6 +51,15 @@ pub fn find_reply(output: &str, keys: &[&str]) -> Result<Option<Object>, Failure
         rest = &rest[length..];
     }
     found
+}
+
+/// Whether `text` starts like a template, or like an object as Python or Node print one, and has
+/// none of the `keys` of a reply.
+fn is_dump(text: &str, keys: &[&str]) -> bool {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let inside = text[1..].trim_start();
+    (inside.starts_with(['{', '\'']) || inside.trim_start_matches(is_in_word).starts_with(": "))
+        && !text.split(|c| !is_in_word(c)).any(|word| keys.contains(&word))
 }
 
 fn broken(why: &str, reply: &str) -> Failure {

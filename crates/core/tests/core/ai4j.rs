@@ -103,6 +103,14 @@ fn blocks_give_their_reason() {
 }
 
 #[test]
+fn a_printed_object_or_a_template_is_no_broken_reply() {
+    for stdout in ["{'command': 'ls'}", "{\n  command: 'ls'\n}", "{{project}} uses pnpm"] {
+        let (verdict, _) = answered(&Ai4j, &shell("ls"), (0, stdout, ""));
+        assert_eq!(verdict.ruling.reason(), None, "{stdout}");
+    }
+}
+
+#[test]
 fn failures_block_and_name_their_cause() {
     let traceback = "Traceback (most recent call last):\n  File \"g.py\", line 1, in <module>\n    x\nValueError: one\ntwo\n";
     let table = [
@@ -127,6 +135,8 @@ fn failures_block_and_name_their_cause() {
         ((2, "", "/bin/sh: 1: Syntax error: \"(\" unexpected"), "syntax error"),
         ((0, r#"{"decision":"blo"#, ""), "not valid JSON"),
         ((0, "log\n{'decision': 'block'}", ""), "not valid JSON"),
+        ((0, "{ decision: 'block' }", ""), "not valid JSON"),
+        ((0, "{oops}", ""), "not valid JSON"),
         ((0, r#"checking...{"decision":"block"}"#, ""), "line of its own"),
         ((0, r#"{"decision":"modify","arguments":"ls"}"#, ""), "no JSON object"),
     ];

@@ -120,8 +120,13 @@ impl<'a> Finder<'a> {
     /// need not exist.
     pub fn scripts_among_arguments(&mut self, executed: &Executed) -> Vec<PathBuf> {
         let is_run = |path: &Path| executed.files.iter().any(|file| file.path == path);
+        // `python3 -m py_compile app.py` could run a `py_compile.py` of the project, but has none.
+        let mut scripts: Vec<_> = executed.files.iter().collect();
+        scripts.retain(|it| {
+            !it.spelling.is_empty() || !matches!(self.probe.metadata(&it.path), Ok(None))
+        });
         let is_beside_script =
-            |path: &Path| executed.files.iter().any(|file| file.path.parent() == path.parent());
+            |path: &Path| scripts.iter().any(|file| file.path.parent() == path.parent());
         let mut paths: Vec<_> = executed.arguments.iter().map(|it| it.path.clone()).collect();
         paths.retain(|path| {
             let Some(name) = relative(self.root, path).filter(|_| !is_run(path)) else {

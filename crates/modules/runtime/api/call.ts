@@ -5,6 +5,8 @@ import { engine, locals, type Payload } from "./engine.ts";
 import type { Module } from "./module.ts";
 
 const MAX_LOG = 16_384;
+/** A handler that opens more dialogs is asking again until it gets an answer. */
+const MAX_DIALOGS = 1000;
 
 /** What a handler did besides answering. */
 interface Effects {
@@ -24,6 +26,9 @@ export class Call {
   effects?: Effects;
   /** The first dialog that was answered in the user's place, and the effects up to then. */
   #declined?: { text: string; effects: Effects };
+  #dialogs = 0;
+  /** Whether a dialog had no option that says no, so that going on is nobody's choice. */
+  isUnanswered = false;
   #questions: ((answer: unknown) => void)[] | undefined;
 
   constructor(id: number, module: Module, payload: Payload) {
@@ -48,6 +53,8 @@ export class Call {
 
   /** Notes a dialog that is answered with no, and that the agent could put to the user as an ask. */
   decline(text: string): void {
+    if (!this.payload.hasUI && ++this.#dialogs > MAX_DIALOGS)
+      throw new Error(`nobody can answer "${text}" while a hook runs`);
     if (this.payload.canAsk)
       this.#declined ??= { text, effects: JSON.parse(JSON.stringify(this.effects ?? {})) };
   }
@@ -57,7 +64,7 @@ export class Call {
   }
 
   finish(reply: Record<string, unknown> | undefined): void {
-    if (this.#declined && !reply?.error && (reply?.block || this.effects?.abort)) {
+    if (this.#declined && !reply?.error && (reply?.block || this.effects?.abort || this.isUnanswered)) {
       // The user has not refused yet, so neither the block nor what followed the dialog holds.
       reply = { ...reply, block: false, ask: true, reason: this.#declined.text };
       this.effects = this.#declined.effects;

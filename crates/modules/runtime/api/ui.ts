@@ -22,9 +22,11 @@ export function uiOf(call: Call): UI {
       return (await call.ask({ confirm: texts })) === true;
     },
     async select(title, options) {
-      if (!call.payload.canAsk) return call.ask({ select: [String(title), options.map(String)] });
       call.decline(String(title));
-      return options.find((option) => REFUSAL.test(option));
+      if (!call.payload.canAsk) return call.ask({ select: [String(title), options.map(String)] });
+      const refusal = options.find((option) => REFUSAL.test(option));
+      call.isUnanswered ||= refusal === undefined;
+      return refusal;
     },
     input: (title, placeholder) => call.ask({ input: [String(title), String(placeholder ?? "")] }),
     editor: async () => module.inert("ctx.ui.editor"),

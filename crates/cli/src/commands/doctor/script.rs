@@ -1,5 +1,6 @@
 //! Finds what would keep a command hook from starting, without running it.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -11,13 +12,20 @@ use hookgate_agents::Environment;
 use hookgate_agents::setup::Finding;
 use hookgate_platform::fs::has_run_bit;
 use hookgate_platform::process::POSIX_SHELL;
-use hookgate_shell::{Analysis, is_listed, quote};
+use hookgate_shell::{Analysis, Origin, Place, is_listed, quote};
 
 /// Shells that treat a carriage return as part of the line, so CRLF breaks their scripts.
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 
 /// The variables that hookgate sets for a hook, or that its shell does.
 const ALWAYS_SET: &str = "CLAUDE_PROJECT_DIR CLAUDE_ENV_FILE PWD OLDPWD PPID RANDOM SECONDS LINENO OSTYPE HOSTNAME UID IFS";
+
+/// Programs that look for the command which they start on the same `PATH`, unlike `npx` or `uv run`.
+const PLAIN_STARTERS: &str = "sh bash dash zsh env exec find nice nohup time timeout xargs";
+/// Commands that test for a program, ignore a failure, or may add to `PATH`.
+const SIGNS_OF_OPTIONAL: &str = "command hash type which true : . source";
+/// Bash's own commands that `sh` may lack.
+const BASH_BUILTINS: &str = "[[ declare let mapfile popd pushd readarray shopt source";
 
 pub fn check(planned: &Planned, env: &Environment) -> Vec<Finding> {
     let dir = planned.scope.workspace().unwrap_or(&env.cwd);
@@ -44,12 +52,10 @@ fn analyze(entry: &Entry, dir: &Path, env: &Environment) -> Analysis {
 
 /// What keeps `entry` from starting in `dir`.
 pub fn check_entry(entry: &Entry, dir: &Path, env: &Environment) -> Vec<Finding> {
-    let commands = analyze(entry, dir, env).commands;
-    let programs: Vec<_> = commands.iter().filter_map(|it| it.words.first()?.known()).collect();
-
-    // Check only the first program. Later ones may be optional, as in `command -v x && x`.
-    let first = programs.first().filter(|program| !program.contains('/'));
-    let mut findings = Vec::from_iter(first.and_then(|program| missing_program(program)));
+    let analysis = analyze(entry, dir, env);
+    let programs: Vec<_> = analysis.commands.iter().filter_map(program_of).collect();
+    let needed = needed_programs(&analysis).into_iter();
+    let mut findings = Vec::from_iter(needed.filter_map(missing_program));
     let by_shell = programs.first().is_some_and(|program| SHELLS.contains(program));
     for script in entry.scripts(dir, &env.home) {
         let is_it = |program: &&str| {
@@ -58,6 +64,26 @@ pub fn check_entry(entry: &Entry, dir: &Path, env: &Environment) -> Vec<Finding>
         findings.extend(check_file(&script, programs.iter().any(is_it), by_shell));
     }
     findings
+}
+
+/// The programs that the line expects to find on `PATH`. In a line that copes without some, or that
+/// changes where they are looked for, only the first is certain.
+fn needed_programs(analysis: &Analysis) -> BTreeSet<&str> {
+    let commands = &analysis.commands;
+    let is_on_path = |command: &&hookgate_shell::Command| match command.origin {
+        Origin::Line => true,
+        Origin::StartedBy(starter) => is_listed(PLAIN_STARTERS, &commands[starter].program),
+        Origin::OtherNameOf(_) => false,
+    };
+    let is_unsure = analysis.assigned.contains("PATH")
+        || commands.iter().any(|command| is_listed(SIGNS_OF_OPTIONAL, &command.program));
+    let local = commands.iter().filter(|it| it.place == Place::Here).filter(is_on_path);
+    let programs = local.take(if is_unsure { 1 } else { usize::MAX }).filter_map(program_of);
+    programs.filter(|it| !it.contains('/') && !is_listed(BASH_BUILTINS, it)).collect()
+}
+
+fn program_of(command: &hookgate_shell::Command) -> Option<&str> {
+    command.words.first()?.known()
 }
 
 fn check_file(script: &Path, is_program: bool, by_shell: bool) -> Vec<Finding> {

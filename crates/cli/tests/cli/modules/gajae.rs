@@ -80,6 +80,8 @@ fn a_block_after_a_dialog_is_an_ask_with_its_text() {
             confirm: async () => !(await ctx.ui.confirm('Deploy?', 'It is Friday.')),
             select: async () => (await ctx.ui.select('Allow?', ['Yes', 'Always'])) !== 'Yes',
             choice: async () => (await ctx.ui.select('Go on?', ['Yes', 'No, and never ask', 'No'])) === 'No',
+            skip: async () => (await ctx.ui.select('Run?', ['Run it', 'Skip'])) === 'Skip',
+            insist: async () => { while (!(await ctx.ui.select('Which?', ['a', 'b']))); },
             offer: async () => await ctx.ui.confirm('Format first?'),
         };
         if (!(await refused[command]())) return;
@@ -92,6 +94,8 @@ fn a_block_after_a_dialog_is_an_ask_with_its_text() {
         [asked(&sandbox.shell("select")), asked(&sandbox.shell("choice"))],
         ["Allow?", "Go on?"]
     );
+    assert_eq!(asked(&sandbox.shell("skip")), "Run?");
+    assert_says!(sandbox.shell("insist").blocked(), "nobody can answer");
     assert_eq!(sandbox.shell("offer").json(), json!({ "systemMessage": "before" }));
     assert_says!(sandbox.shell("never").blocked(), "a plain block");
 

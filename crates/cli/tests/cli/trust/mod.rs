@@ -146,6 +146,16 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
 }
 
 #[test]
+fn a_file_that_a_python_module_only_checks_is_not_pinned() {
+    let sandbox = running("python3 -m py_compile app.py 2>/dev/null || { echo bad >&2; exit 2; }");
+    sandbox.write("app.py", "pass\n").trust();
+    assert_eq!(sandbox.shell("ls").blocked(), None);
+    sandbox.write("app.py", "def (\n");
+    assert_eq!(sandbox.shell("ls").blocked().as_deref(), Some("bad"));
+    sandbox.run(&["trust", "--check"]).success();
+}
+
+#[test]
 fn sources_beside_a_script_are_pinned_and_its_data_is_not() {
     let sandbox = running("python3 .ai4j/guard.py rules.txt");
     let guard = "import json, sys, lib.words\nopen('.ai4j/calls.log', 'a').write('x')\nprint(lib.words.WORD, open(sys.argv[1]).read(), file=sys.stderr)\nsys.exit(2)\n";

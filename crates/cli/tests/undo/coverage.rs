@@ -122,6 +122,16 @@ fn nested_repositories_and_tracked_files_in_ignored_folders_are_covered() {
 }
 
 #[test]
+fn an_ignored_folder_is_covered_from_the_call_after_it_gains_a_tracked_file() {
+    let project =
+        Project::with("git init -q; echo data/ > .gitignore; mkdir data; echo 1 > data/a");
+    project.script("touch b").script("git add -f data/a").script("echo 2 > data/a");
+    assert_eq!(project.history(), ["changed data/a", "created b"]);
+    project.undo(&[]).success();
+    assert_eq!(project.read("data/a"), "1\n");
+}
+
+#[test]
 fn a_change_of_the_ignore_rules_neither_hides_nor_invents_changes() {
     let project = Project::with(FILES);
     project.assert_undoes(|it| it.script("echo src >> .gitignore; rm src/a"));

@@ -22,12 +22,14 @@ impl Position {
         let Some(head) = line_of(&git.join("HEAD")) else { return Self::default() };
         let branch = head.strip_prefix("ref: ");
         let commit = branch.and_then(|branch| line_of(&common_dir(&git).join(branch)));
-        let index = git.join("index").metadata().ok();
-        Self {
-            head: head + &commit.unwrap_or_default(),
-            index: index.and_then(|it| Some(hookgate_platform::Stamp::of(&it)?.to_array())),
-        }
+        Self { head: head + &commit.unwrap_or_default(), index: index_stamp(root) }
     }
+}
+
+/// The stamp of the repository's index, which changes with what it tracks.
+pub(super) fn index_stamp(root: &Path) -> Option<Stamp> {
+    let index = git_dir(root).join("index").metadata().ok()?;
+    Some(hookgate_platform::Stamp::of(&index)?.to_array())
 }
 
 /// Whether `root` was made by `git worktree add`.

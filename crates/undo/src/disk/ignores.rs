@@ -9,6 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use super::git;
 use super::status::read_file;
+use crate::node::Stamp;
 
 /// The ignore rules of one project.
 #[derive(Debug)]
@@ -17,8 +18,15 @@ pub(crate) struct Ignores {
     rules: HashMap<PathBuf, Rules>,
     /// The folders whose rules have been read since they last may have changed.
     fresh: HashSet<PathBuf>,
-    /// For each repository that git was asked about, its ignored folders that hold tracked files.
-    tracked: HashMap<PathBuf, HashSet<PathBuf>>,
+    /// What git has said of each repository that it was asked about.
+    tracked: HashMap<PathBuf, Tracked>,
+}
+
+/// The ignored folders of a repository that hold tracked files, and its index at the time.
+#[derive(Debug)]
+struct Tracked {
+    folders: HashSet<PathBuf>,
+    index: Option<Stamp>,
 }
 
 /// The rules that one folder adds.
@@ -46,9 +54,22 @@ impl Ignores {
         self.tracked.clear();
     }
 
+    /// Asks git again wherever its index has been written, and tells whether an ignored folder has
+    /// gained its first tracked file.
+    pub fn tracks_new_folder(&mut self) -> bool {
+        let is_stale = |root: &PathBuf, it: &mut Tracked| it.index != git::index_stamp(root);
+        let stale: Vec<_> = self.tracked.extract_if(is_stale).collect();
+        let mut has_new = false;
+        for (root, old) in stale {
+            self.expire_rules();
+            has_new |= !self.tracked_in(&root).is_subset(&old.folders);
+        }
+        has_new
+    }
+
     /// Whether `folder` is ignored and holds no tracked file. Its parent must not be such a folder.
     pub fn leaves_out(&mut self, folder: &Path) -> bool {
-        let in_ignored = |parent| self.tracked.values().any(|folders| folders.contains(parent));
+        let in_ignored = |parent| self.tracked.values().any(|it| it.folders.contains(parent));
         (folder.parent().is_some_and(in_ignored) || self.matches(folder))
             && !self.is_tracked(folder)
     }
@@ -66,18 +87,22 @@ impl Ignores {
 
     fn is_tracked(&mut self, folder: &Path) -> bool {
         let root = self.folders_above(folder).find(|above| self.rules_of(above).is_repository);
-        let Some(root) = root else { return false };
+        root.is_some_and(|root| self.tracked_in(root).contains(folder))
+    }
+
+    /// The ignored folders that hold tracked files, in the repository at `root`.
+    fn tracked_in(&mut self, root: &Path) -> &HashSet<PathBuf> {
         if !self.tracked.contains_key(root) {
-            let mut folders = HashSet::new();
+            let (index, mut folders) = (git::index_stamp(root), HashSet::new());
             for file in git::tracked_though_ignored(root) {
                 let mut above: Vec<_> =
                     file.ancestors().skip(1).take_while(|&it| it != root).collect();
                 while above.pop_if(|it| !folders.contains(*it) && !self.matches(it)).is_some() {}
                 folders.extend(above.into_iter().map(PathBuf::from));
             }
-            self.tracked.insert(root.into(), folders);
+            self.tracked.insert(root.into(), Tracked { folders, index });
         }
-        self.tracked[root].contains(folder)
+        &self.tracked[root].folders
     }
 
     /// The folders of the project that hold `folder`, the nearest first.

@@ -82,6 +82,7 @@ impl Tracker {
         room: u64,
     ) -> io::Result<()> {
         let (started, root) = (Instant::now(), Status::at(&self.root)?.map(|it| it.stamp));
+        self.is_behind |= purpose == Purpose::Save && self.ignores.tracks_new_folder();
         let written = self.take_written(root, purpose);
         let starts = written.map(|written| self.starts(&ledger.state.index, written, named));
         let partial = starts.map(|starts| self.scan(ledger, purpose, starts)).transpose()?;

@@ -37,6 +37,7 @@ impl Shell<'_> {
                 }
             }
             "set" => {
+                self.apply_errexit_options(args)?;
                 let (options, rest) = Options::leading("o=", args);
                 if options.separator.is_some()
                     || rest.first().is_some_and(|w| !w.value.starts_with('+'))
@@ -93,8 +94,7 @@ impl Shell<'_> {
         }
         self.set("OLDPWD", old.as_str())?;
         self.enter(&folder)?;
-        self.check_cd(before);
-        Ok(())
+        self.check_cd(before)
     }
 
     /// Makes `folder` the working folder.

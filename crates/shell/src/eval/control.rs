@@ -26,7 +26,7 @@ impl Shell<'_> {
             Node::List(nodes) => nodes.iter().try_fold(Status::Success, |_, node| self.run(node)),
             Node::Chain(first, others) => self.chain(first, others),
             Node::Pipeline(stages) => self.pipeline(stages),
-            Node::Not(node) => self.nested(|shell| shell.run(node)).map(|_| Status::Either),
+            Node::Not(node) => self.nested(|shell| shell.condition(node)).map(|_| Status::Either),
             Node::Group(node) => self.nested(|shell| shell.run(node)),
             Node::Subshell(node) => self.nested(|shell| shell.subshell(|shell| shell.run(node))),
             Node::Branches(branches) => self.nested(|shell| shell.branches(branches)),
@@ -71,30 +71,39 @@ impl Shell<'_> {
         Ok(status)
     }
 
+    fn condition(&mut self, node: &Node) -> Result<Status> {
+        self.as_condition(|shell| shell.run(node))
+    }
+
     fn chain(&mut self, first: &Node, others: &[(Link, Node)]) -> Result<Status> {
         // A state that is kept has to be copied at its next change, so it is kept only for an `||`.
         let has_or = others.iter().any(|(link, _)| *link == Link::Or);
         let mut before = has_or.then(|| self.state.clone());
-        let mut status = self.run(first)?;
+        let mut status = self.condition(first)?;
         // The states in which a test has failed, which skip ahead to the next `||`.
         let mut failed = Vec::new();
-        for (link, node) in others {
+        for (index, (link, node)) in others.iter().enumerate() {
+            // `set -e` applies only to the last command. Even so, it does not make `make && cd out`
+            // safe: if `make` fails, the shell goes on in the old folder.
+            let may_be_skipped = *link == Link::And && matches!(node, Node::Simple(..));
+            let is_condition = index + 1 < others.len() || may_be_skipped;
+            let run = if is_condition { Self::condition } else { Self::run };
             let after = self.state.clone();
             failed.append(&mut self.failed_cds);
             if *link == Link::And {
                 failed.extend((status == Status::Either).then(|| after.clone()));
                 before = has_or.then_some(after);
-                status = self.run(node)?;
+                status = run(self, node)?;
                 continue;
             }
             let is_expected = status == Status::Either || !failed.is_empty();
             self.state = before.clone().unwrap_or_default();
             failed.drain(..).try_for_each(|state| self.merge(state))?;
             if is_expected {
-                status = self.run(node)?;
+                status = run(self, node)?;
                 self.merge(after)?;
             } else {
-                self.capture(|shell| shell.run(node))?;
+                self.capture(|shell| run(shell, node))?;
                 self.state = after;
                 self.failed_cds.clear();
             }
@@ -120,7 +129,7 @@ impl Shell<'_> {
         let printing = self.choice.is_open.then(|| self.choose(branches.len()));
         for (index, (condition, body)) in branches.iter().enumerate() {
             if let Some(condition) = condition {
-                self.run(condition)?;
+                self.condition(condition)?;
             }
             let untaken = self.failed_cds.drain(..).next().unwrap_or_else(|| self.state.clone());
             match printing.is_none_or(|printing| printing == index) {

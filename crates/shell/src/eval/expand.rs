@@ -181,6 +181,8 @@ impl Shell<'_> {
     }
 
     fn output_of<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<String> {
+        // Bash turns `set -e` off in a substitution.
+        let work = |shell: &mut Self| shell.set_errexit(false).and_then(|()| work(shell));
         let (_, text) = self.nested(|shell| shell.capture(|shell| shell.subshell(work)))?;
         Ok(text.trim_end_matches('\n').to_owned())
     }

@@ -2,7 +2,7 @@
 //!
 //! `cd missing; rm -rf *` empties the folder that the line started in, and `cd missing && rm -rf *`
 //! does nothing. So such a `cd` is followed like any other, and the state from before it is set
-//! aside until it is known what comes next.
+//! aside until it is known what comes next. Under [`set -e`](super::errexit), only the traps do.
 
 use std::mem;
 use std::path::Path;
@@ -17,15 +17,26 @@ const KNOWN_PROGRAMS: &str =
 
 impl Shell<'_> {
     /// Sets `before` aside, if the folder that the shell has just entered is not there.
-    pub(super) fn check_cd(&mut self, before: State) {
+    pub(super) fn check_cd(&mut self, before: State) -> Result {
         self.budget.note(self.analysis.accesses.len() + self.analysis.commands.len());
         let is_here = self.place == Place::Here;
         // The disk says nothing about a line whose own folder is not on it.
-        if self.cwd().exact().is_some_and(|folder| is_here && self.is_missing(folder))
-            && self.environment.cwd.is_dir()
-        {
-            self.failed_cds.push(before);
+        let fails = self.cwd().exact().is_some_and(|folder| is_here && self.is_missing(folder))
+            && self.environment.cwd.is_dir();
+        if fails && self.exits_on_failure() {
+            return self.run_traps_in(before);
         }
+        self.failed_cds.extend(fails.then_some(before));
+        Ok(())
+    }
+
+    /// Follows the traps as if the shell exited in `state`.
+    fn run_traps_in(&mut self, state: State) -> Result {
+        let traps = self.traps.clone();
+        self.subshell(|shell| {
+            (shell.state, shell.traps) = (state, traps);
+            Ok(())
+        })
     }
 
     /// Adds the states that failed `cd`s have left, for a command that runs after a failure too.

@@ -6,6 +6,7 @@
 mod braces;
 mod builtins;
 mod control;
+mod errexit;
 mod expand;
 mod failed_cd;
 mod files;
@@ -51,6 +52,8 @@ pub struct Shell<'e> {
     state: State,
     /// The states that the shell is left in if the `cd` that has just run fails.
     failed_cds: Vec<State>,
+    /// Whether the running command is part of a [condition](Self::as_condition).
+    is_in_condition: bool,
     choice: Choice,
     /// What the line has written to files so far, in pieces, so that appending copies nothing.
     files: BTreeMap<Target, Vec<Text>>,
@@ -98,6 +101,7 @@ impl<'e> Shell<'e> {
             start: Target::of(&environment.cwd),
             state: State::default(),
             failed_cds: Vec::new(),
+            is_in_condition: false,
             choice: Choice::default(),
             files: BTreeMap::new(),
             links: BTreeMap::new(),
@@ -152,13 +156,13 @@ impl<'e> Shell<'e> {
     /// Does `work` in a copy of this shell, whose variables and folder are lost afterwards.
     pub fn subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (state, traps) = (self.state.clone(), mem::take(&mut self.traps));
-        let kept = self.kept_outputs.len();
+        let (kept, is_in_condition) = (self.kept_outputs.len(), self.is_in_condition);
         let result = work(self)?;
         for trap in mem::take(&mut self.traps) {
             self.run_code(&trap)?;
         }
         self.close_kept_streams(kept)?;
-        (self.state, self.traps) = (state, traps);
+        (self.state, self.traps, self.is_in_condition) = (state, traps, is_in_condition);
         self.failed_cds.clear();
         Ok(result)
     }

@@ -45,6 +45,11 @@ impl State {
             && old.slots.iter().any(|(name, slot)| self.slots.get(name) != Some(slot))
     }
 
+    /// Whether `value` is the only one that `name` may have.
+    pub fn is_always(&self, name: &str, value: &str) -> bool {
+        self.slots.get(name).is_some_and(|slot| *slot.values == [value])
+    }
+
     pub fn slot(&self, name: &str) -> Option<Slot> {
         self.slots.get(name).cloned()
     }
@@ -211,6 +216,7 @@ impl Shell<'_> {
     /// Forgets all that a new shell does not inherit.
     pub fn keep_exported(&mut self) -> Result {
         self.slots_mut()?.retain(|name, slot| slot.exported && &**name != "IFS");
+        self.is_in_condition = false;
         Ok(())
     }
 

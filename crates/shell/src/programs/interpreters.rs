@@ -32,7 +32,7 @@ fn plain_arguments(language: Language, call: Call) -> Option<Vec<Word>> {
     let code_at =
         args.iter().position(|arg| matches!(arg.as_str(), "-c" | "-m")).unwrap_or(args.len());
     match language {
-        // `+e` and `+o name` read like their opposites, and none of them matters here.
+        // `+e` and `+o name` read like their opposites, and none of them tells where the code is.
         Sh => {
             for arg in args[..code_at].iter_mut().filter(|arg| arg.as_str().starts_with('+')) {
                 *arg = if arg.as_str().ends_with(['o', 'O']) { "-o" } else { "-e" }.into();
@@ -65,7 +65,7 @@ impl Shell<'_> {
                 return Ok(());
             };
             shell.note_input_files(&program, &options)?;
-            shell.run_program(&program)
+            shell.run_program(&program, call.args)
         })?;
         Ok(true)
     }
@@ -136,9 +136,13 @@ impl Shell<'_> {
         files.try_for_each(|file| self.touch_tree(kind, file, program.by, false))
     }
 
-    fn run_program(&mut self, program: &Program) -> Result {
+    /// Runs `program` in an interpreter that was started with `options`.
+    fn run_program(&mut self, program: &Program, options: &[Word]) -> Result {
         let Program { language, ref code, name, args, by } = *program;
         self.keep_exported()?;
+        if language == Sh {
+            self.apply_errexit_options(options)?;
+        }
         self.set_arguments(args)?;
         if let Some(name) = name {
             self.set("0", name.as_str())?;
@@ -173,7 +177,9 @@ impl Shell<'_> {
         let named =
             shebang.split_whitespace().find_map(|word| interpreter(usual_name(file_name(word))));
         let language = named.map_or(Sh, |(language, _)| language);
+        let options = shebang.split_whitespace().skip_while(|word| !word.starts_with('-'));
+        let options: Vec<_> = options.map(Word::from).collect();
         let program = Program { language, code, name: Some(file), args: call.args, by: call.index };
-        self.subshell(|shell| shell.run_program(&program))
+        self.subshell(|shell| shell.run_program(&program, &options))
     }
 }

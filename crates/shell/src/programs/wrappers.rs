@@ -57,6 +57,7 @@ impl Shell<'_> {
         match (wrapper.form, rest) {
             (Form::Shell | Form::ProgramOrShell, []) if !options.has("code") => {
                 let code = self.take_stdin();
+                self.set_errexit(false)?;
                 self.run_script(&code)
             }
             // No program has such a name, so the writer evidently means a command line.

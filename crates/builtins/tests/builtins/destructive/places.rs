@@ -122,3 +122,45 @@ fn windows_paths_compare_without_case_in_every_spelling() {
         assert!(access.path.may_be(&environment.home), "{line}: {}", access.path);
     }
 }
+
+#[test]
+fn set_e_ends_a_script_at_a_cd_that_fails() {
+    let home = home(&["app/.git/HEAD"]);
+    let cx = context(&home, home.path().join("app"));
+    let stopped = [
+        "set -euo pipefail\n./gen.sh\ncd gen\nrm -rf *",
+        "set -o pipefail -o errexit; cd gen; rm -rf *",
+        "bash --norc -e -c 'cd gen; rm -rf *'",
+        "sh -ec 'cd gen; rm -rf *' && ls",
+        "printf '#!/bin/sh -e\\ncd gen; rm -rf *' > a.sh; ./a.sh",
+        "set -e; (cd gen; rm -rf *)",
+        "set -e; clean() { cd gen; rm -rf *; }; clean",
+        "set -e; if make; then cd gen; rm -rf *; fi",
+        "set -e; make && { cd gen; rm -rf *; }",
+        "set -e; v=$(date); trap 'echo done' EXIT; cd gen; rm -rf *",
+    ];
+    let not_stopped = [
+        "set -e; set +e; cd gen; rm -rf *",
+        "set -e; set +o errexit; cd gen; rm -rf *",
+        "set -- -e; cd gen; rm -rf *",
+        "(set -e); cd gen; rm -rf *",
+        "if test -f a; then set -e; fi; cd gen; rm -rf *",
+        "bash +e -c 'cd gen; rm -rf *' -e",
+        "set -e; cd gen && ls; rm -rf *",
+        "set -e; cd gen || true; rm -rf *",
+        "set -e; ./gen.sh && cd gen; rm -rf *",
+        "set -e; ! cd gen; rm -rf *",
+        "set -e; if cd gen; then ls; fi; rm -rf *",
+        "set -e; (cd gen; rm -rf *) || true",
+        "set -e; clean() { cd gen; rm -rf *; }; if clean; then ls; fi",
+        "set -e; out=$(cd gen; rm -rf *)",
+        "set -e; bash -c 'cd gen; rm -rf *'",
+        "set -e; su -c 'cd gen; rm -rf *'",
+        "set -e; echo 'cd gen; rm -rf *' | sudo -s",
+        "set -e; pwsh -c 'cd gen; Remove-Item -Recurse *'",
+        "set -e; cmd /c 'cd gen & rd /s /q .'",
+        "set -e; trap 'rm -rf *' EXIT; cd gen",
+    ];
+    check(&cx, &stopped.map(|line| (line, "pass")));
+    check(&cx, &not_stopped.map(|line| (line, "delete-project")));
+}

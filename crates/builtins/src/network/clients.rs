@@ -4,6 +4,7 @@ use hookgate_shell::{AccessKind, Analysis, Command, Invocation, Options, Place, 
 
 use super::host::{is_loopback, is_public, is_remote_socket};
 use super::transfer::Transfer;
+use crate::private::Excludes;
 
 /// How a client's operands say where it sends to.
 #[derive(Clone, Copy, PartialEq)]
@@ -158,14 +159,16 @@ fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     let is_forge_post = |it: &&Word| is_public(&format!("github/{}", it.as_str()));
     let mut transfer = Transfer {
         files: files.into_iter().map(|file| command.cwd.join(file)).collect(),
-        excluded: options.values("exclude").map(Word::to_string).collect(),
+        excludes: (kind == Operands::Copy).then(|| match options.has("filtered") {
+            // Such a filter is nearly always the project's `.gitignore`.
+            true => Excludes::everything(),
+            false => Excludes::of(command),
+        }),
         is_public: matches!(kind, Operands::Post | Operands::Upload)
             || addresses.iter().any(|it| is_public(it))
             || (path[1..].starts_with(&["api"]) && operands.iter().any(is_forge_post)),
         ..Transfer::of(command)
     };
-    // Such a filter is nearly always the project's `.gitignore`.
-    transfer.excluded.extend(options.has("filtered").then(|| "*".into()));
     // In `curl "$(grep URL .env | cut -d= -f2)/health"`, the file says where to send to.
     let has_unknown_host = |address: &&&str| {
         let rest = address.split_once("://").map_or(**address, |(_, rest)| rest);

@@ -8,13 +8,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
-use hookgate_shell::{Analysis, Options, Place, Target, is_listed};
+use hookgate_shell::{Analysis, Place, Target, is_listed};
 use ignore::WalkBuilder;
 
 use super::transfer::{Transfer, is_sign_in};
 use crate::disk::{Disk, TOOL_FOLDERS, read_text};
 use crate::flow::{Upstream, prints_environment};
-use crate::private::{PrivateFiles, is_matched};
+use crate::private::{Excludes, PrivateFiles};
 use crate::redact::{Redact, is_credential_file, is_printer};
 
 /// How far a folder that is sent is looked into.
@@ -57,15 +57,9 @@ impl Secrets<'_> {
             return Some("the whole environment".into());
         }
 
-        let mut excluded = transfer.excluded.clone();
-        for command in upstream.commands() {
-            excluded.extend(
-                Options::parse("exclude|x=", command.args())
-                    .values("exclude")
-                    .map(|it| it.to_string()),
-            );
-        }
-        let files: Vec<_> = targets.iter().flat_map(|target| files_of(target, &excluded)).collect();
+        let excludes: Vec<_> =
+            upstream.commands().map(Excludes::of).chain(transfer.excludes.clone()).collect();
+        let files: Vec<_> = targets.iter().flat_map(|target| files_of(target, &excludes)).collect();
         let named =
             |file: &PathBuf| Some(format!("{}, {}", file.display(), self.kind_of(file, &targets)?));
         files.iter().find_map(named).or_else(|| {
@@ -150,19 +144,19 @@ impl Secrets<'_> {
     }
 }
 
-/// The files that `target` stands for, without those in a folder that a glob of `excluded` takes.
-fn files_of(target: &Target, excluded: &[String]) -> Vec<PathBuf> {
+/// The files that `target` stands for, without those in a folder that `excludes` leave out.
+fn files_of(target: &Target, excludes: &[Excludes]) -> Vec<PathBuf> {
     let Some(base) = target.base().filter(|base| base.is_dir() && !target.is_unknown()) else {
         let path = target.exact().map_or_else(|| target.to_string().into(), Path::to_owned);
         return vec![path];
     };
-    let (owned, excluded) = (target.clone(), excluded.to_vec());
+    let (owned, excludes) = (target.clone(), excludes.to_vec());
     let mut walk = WalkBuilder::new(base);
     walk.standard_filters(false).max_depth(Some(MAX_DEPTH)).filter_entry(move |entry| {
         let path = entry.path();
         (owned.may_contain(path) || owned.may_be_within(path))
             && !TOOL_FOLDERS.iter().any(|name| path.ends_with(name))
-            && !excluded.iter().any(|glob| is_matched(glob, path) == Some(true))
+            && !excludes.iter().any(|it| it.leaves_out(path))
     });
     let entries = walk.build().flatten().take(MAX_ENTRIES);
     let files = entries.filter(|entry| !entry.path().is_dir()).map(|entry| entry.into_path());

@@ -2,6 +2,8 @@
 
 use hookgate_shell::{Command, Target};
 
+use crate::private::Excludes;
+
 /// What one command or tool call sends to another host.
 #[derive(Default)]
 pub struct Transfer {
@@ -9,8 +11,8 @@ pub struct Transfer {
     pub sender: String,
     /// The files and folders that are sent as they are.
     pub files: Vec<Target>,
-    /// The globs for what is left out of those folders.
-    pub excluded: Vec<String>,
+    /// What is left out of those folders.
+    pub excludes: Option<Excludes>,
     /// The arguments and input that are sent, as the analysis has them.
     pub texts: Vec<String>,
     /// The variables that those arguments are spelled with.

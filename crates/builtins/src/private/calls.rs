@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use hookgate_core::{Context, Tool};
 use hookgate_shell::{AccessKind, Analysis, Command, is_listed, usual_name};
 
+use super::excludes::Excludes;
 use super::listing::{Found, walk};
 use super::patterns::{Pattern, Patterns};
 use super::search::Search;
@@ -123,14 +124,20 @@ impl Check<'_> {
         };
         let search = self.touch.reader.and_then(Search::of);
         let advice = if search.is_some() { SEARCHED } else { REACHED };
+        let excludes = match self.touch.reader {
+            Some(Reader::Command(command)) if search.is_none() => Some(Excludes::of(command)),
+            _ => None,
+        };
         for root in roots {
             let mut spellings = self.disk.spellings(&root, self.touch.follows);
             let (files, root) = match spellings.pop_if(|_| root.is_dir()) {
                 Some(real) => (self.files_under(&real)?, real),
                 None => (spellings, root),
             };
-            let is_reached =
-                |file: &&PathBuf| search.as_ref().is_none_or(|it| it.reaches(file, &root));
+            let is_reached = |file: &&PathBuf| {
+                search.as_ref().is_none_or(|it| it.reaches(file, &root))
+                    && !excludes.as_ref().is_some_and(|it| it.leaves_out(file))
+            };
             for file in files.iter().filter(is_reached) {
                 if let Some(pattern) = self.patterns.covering(file, false) {
                     return Err(denial(file, pattern, advice));

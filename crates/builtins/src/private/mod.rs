@@ -5,6 +5,7 @@
 //! or a diff will show is never predicted: it runs, and [`output`] takes the file's lines out.
 
 mod calls;
+mod excludes;
 mod faults;
 mod history;
 mod labels;
@@ -25,10 +26,10 @@ use hookgate_rules::Policy;
 
 use crate::disk::Disk;
 pub use calls::check as check_call;
+pub use excludes::Excludes;
 pub use faults::faults;
 pub use output::without_private_lines;
 use patterns::Patterns;
-pub use patterns::is_matched;
 pub use prompts::{Attachments, check_prompt_text};
 
 /// What the settings say about private files.

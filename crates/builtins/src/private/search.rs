@@ -13,6 +13,8 @@ pub struct Search {
     /// Globs for the files that it looks at, if not all, and for those that it does not.
     only: Vec<String>,
     except: Vec<String>,
+    /// Globs for the files of its types, as in `rg -t js`. Empty if it may look at any type.
+    types: Vec<String>,
     skips_hidden: bool,
 }
 
@@ -37,8 +39,10 @@ impl Search {
         };
         let (negated, only): (Vec<_>, _) = globs.into_iter().partition(|it| it.starts_with('!'));
         except.extend(negated.iter().map(|glob| glob[1..].to_owned()));
-        // ripgrep looks into a hidden file that a glob asks for.
-        Some(Self { skips_hidden: skips_hidden && only.is_empty(), only, except })
+        // For ripgrep, a glob overrides the types, and either can ask for a hidden file.
+        let types = type_globs(reader).filter(|_| only.is_empty()).unwrap_or_default();
+        let skips_hidden = skips_hidden && only.is_empty() && types.is_empty();
+        Some(Self { only, except, types, skips_hidden })
     }
 
     /// Whether this search of `root` looks into `file`.
@@ -49,9 +53,56 @@ impl Search {
             let paths = file.ancestors().take(rest.iter().count().max(1));
             paths.map(|path| is_matched(glob, path)).max().flatten()
         };
+        // A file that is given by name is searched whatever its type.
+        let is_other_type = file != root
+            && !self.types.is_empty()
+            && self.types.iter().all(|glob| is_matched(glob, file) == Some(false));
         let is_left_out = (self.skips_hidden && is_hidden)
+            || is_other_type
             || self.except.iter().any(|glob| takes(glob) == Some(true));
         !is_left_out
             && (self.only.is_empty() || self.only.iter().any(|glob| takes(glob) != Some(false)))
     }
+}
+
+/// The globs for the file types that `reader` asks ripgrep for, if all of them are known.
+fn type_globs(reader: Reader) -> Option<Vec<String>> {
+    let glob = |name: &str| type_glob(name).map(String::from);
+    match reader {
+        Reader::Tool(call) => Some(vec![glob(call.input.get("type")?.as_str()?)?]),
+        Reader::Command(command) if command.program == "rg" => {
+            let options = search_options(command).filter(|it| !it.has("type-add"))?;
+            options.values("type").map(|name| glob(name.as_str())).collect()
+        }
+        Reader::Command(_) => None,
+    }
+}
+
+/// A glob that matches at least the files of one of ripgrep's common types. The `ignore` crate has
+/// all of them, but in a table of pointers that would be relocated at every start.
+fn type_glob(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "c" => "*.{[chH],[chH].in,cats}",
+        "cpp" => "*.{[ChH],cc,[ch]pp,[ch]xx,hh,inl,in}",
+        "cs" | "csharp" => "*.cs",
+        "css" => "*.{css,scss}",
+        "go" => "*.go",
+        "html" => "*.{htm,html,ejs}",
+        "java" => "*.{java,jsp,jspx,properties}",
+        "js" => "*.{js,jsx,vue,cjs,mjs}",
+        "json" => "{*.json,*.sarif,composer.lock}",
+        "kotlin" => "*.{kt,kts}",
+        "markdown" | "md" => "*.{markdown,md*,mkd*}",
+        "php" => "*.{php*,pht*}",
+        "py" | "python" => "*.{py,pyi}",
+        "ruby" => "{*.rb*,*.rake,*.gemspec,config.ru,Gemfile,Rakefile,.irbrc}",
+        "rust" => "*.rs",
+        "sql" => "*.{sql,psql}",
+        "swift" => "*.swift",
+        "toml" => "{*.toml,Cargo.lock}",
+        "ts" | "typescript" => "*.{ts,tsx,cts,mts}",
+        "vue" => "*.vue",
+        "yaml" => "*.{yaml,yml}",
+        _ => return None,
+    })
 }

@@ -6,7 +6,7 @@ use hookgate_shell::{Command, Git, Options, Target};
 /// The options of grep, ripgrep and `git grep`.
 const OPTIONS: &str = "regexp|e= [regexp]|file|f= [recursive]|recursive|r|R [only]|include|glob|iglob|g= \
     [except]|exclude|exclude-dir= [hidden]|hidden|u|.|no-index|untracked files \
-    max-count|m= A= B= C= context= type|t= type-not|T= max-depth|d= color?";
+    max-count|m= A= B= C= context= type|t= type-add= type-not|T= max-depth|d= color?";
 
 /// Who reads a file.
 #[derive(Clone, Copy)]

@@ -109,8 +109,8 @@ pub fn usage(program: &str) -> Option<Usage> {
         ),
         "rg" | "ag" | "ack" => (
             AfterScript(Read),
-            "[script]|regexp|e= [script]|files glob|g= iglob= type|t= type-not|T= max-count|m= A= \
-             B= C= context= replace|r= max-depth|d= j= M= sort=",
+            "[script]|regexp|e= [script]|files glob|g= iglob= type|t= type-not|T= type-add= \
+             max-count|m= A= B= C= context= replace|r= max-depth|d= j= M= sort=",
         ),
         "jq" | "yq" => (AfterScript(Read), "[load]|from-file|f= in-place|inplace|i indent= L="),
         "sd" => (AfterScript(Write), ""),

@@ -170,6 +170,17 @@ fn with_plain_options(call: Call) -> Option<Vec<Word>> {
                 }
             }
         }
+        // `-x` and `-i` take all the patterns up to the next option.
+        "zip" => {
+            while let Some(word) = rest.split_off_first() {
+                if matches!(word.as_str(), "-x" | "--exclude" | "-i" | "--include") {
+                    let end = rest.iter().position(|it| it.as_str().starts_with(['-', '@']));
+                    rest = &rest[end.unwrap_or(rest.len())..];
+                } else {
+                    plain.push(word.clone());
+                }
+            }
+        }
         // BSD's `sed -i ''`.
         "sed" => plain.extend(rest.iter().filter(|word| !word.as_str().is_empty()).cloned()),
         _ => return None,

@@ -168,6 +168,70 @@ fn a_search_is_blocked_for_reaching_one_only_where_output_cannot_be_replaced() {
 }
 
 #[test]
+fn a_search_by_file_type_reaches_only_files_of_that_type() {
+    let mut machine = project();
+    machine.cx.cannot_replace_output = true;
+    machine.write("secrets/keys.py", "");
+    for (name, is_blocked) in [("js", false), ("py", true), ("txt", true)] {
+        let call = ToolCall::spelled(&VOCABULARY, "Grep", json!({"pattern": "a", "type": name}));
+        assert_eq!(machine.blocked(&call).is_some(), is_blocked, "{name}");
+    }
+    let blocked = "
+        rg -t js -t py TODO
+        rg -t js -t all TODO
+        rg -t js -g '*.txt' TODO
+        rg -t js --type-add 'js:*.txt' TODO
+        rg -t js TODO deploy/*
+        rg -T js TODO
+    ";
+    machine.assert_lines(PRIVATE, blocked, "rg -t js TODO; rg -trust --type=ts TODO .");
+}
+
+#[test]
+fn a_folder_may_be_copied_or_packed_without_them() {
+    let paths = json!({"protect": {"paths": [".env*", "!.env.example", "secrets/**"]}});
+    let machine = Machine::new(json!({"destructive": false})).with_workspace(paths);
+    machine.write(".env", "").write(".env.example", "").write("secrets/db/a.txt", "");
+    let blocked = r#"
+        rsync -a --exclude .env ./ /tmp/c/
+        rsync -a --exclude .env/ --exclude secrets ./ /tmp/c/
+        rsync -a --exclude ./.env --exclude secrets ./ /tmp/c/
+        rsync -a --exclude '{.env,secrets}' ./ /tmp/c/
+        rsync -a --exclude /.env --exclude /secrets ../project /tmp/c/
+        rsync -a --include .env --exclude .env --exclude secrets ./ /tmp/c/
+        rsync -a --include 'secrets/***' --exclude '*' ./ /tmp/c/
+        rsync -a -f '+ .env' --exclude .env --exclude secrets ./ /tmp/c/
+        tar czf /tmp/a.tgz --exclude=secrets .
+        tar czf /tmp/a.tgz . --exclude=.env --exclude=secrets
+        tar czf /tmp/a.tgz --exclude=.env --exclude=secrets/ .
+        tar czf /tmp/a.tgz --anchored --exclude=.env --exclude=secrets .
+        tar czf /tmp/a.tgz --exclude=home .
+        zip -r /tmp/a.zip . -x .env secrets
+        zip -r /tmp/a.zip ../project -x '.env*' 'secrets/*'
+        zip -r /tmp/a.zip -x a b -q .env
+    "#;
+    let passed = r#"
+        rsync -a --exclude .env --exclude secrets ./ /tmp/c/
+        rsync -a --exclude={/.env,secrets/} . example.com:app
+        rsync -a --include '*/' --include '*.rs' --exclude '*' ./ /tmp/c/
+        tar czf /tmp/a.tgz --exclude='.env*' --exclude=secrets .
+        tar --exclude=./.env --exclude ./secrets -czf /tmp/a.tgz .
+        tar -czf /tmp/a.tgz --exclude=.env* --exclude=project/secrets -C .. project
+        tar cf /tmp/a.tar --exclude=secrets *
+        zip -r /tmp/a.zip . -x ".env*" "secrets/*"
+    "#;
+    machine.assert_lines(PRIVATE, blocked, passed);
+
+    machine.write("web/.env", "");
+    let blocked = "
+        zip -r /tmp/a.zip . -x '.env*' 'secrets/*'
+        tar cf /tmp/a.tar --exclude=./.env --exclude=secrets .
+        rsync -a --exclude /.env --exclude secrets ./ /tmp/c/
+    ";
+    machine.assert_lines(PRIVATE, blocked, "zip -r /tmp/a.zip . -x '*.env' -x 'secrets/*'");
+}
+
+#[test]
 fn a_prompt_a_skill_or_a_task_cannot_attach_one() {
     let mut machine = project();
     let skills = vec![".claude/skills/{}/SKILL.md".into(), "plugins/*/{}.md".into()];

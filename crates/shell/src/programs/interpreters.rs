@@ -1,5 +1,7 @@
 //! Follows shells and interpreters to their code, and runs it as a new process would.
 
+use std::borrow::Cow;
+
 use super::Call;
 use super::interpreter_table::{interpreter, is_script_name};
 use crate::AccessKind::{Execute, Read, Write};
@@ -7,7 +9,11 @@ use crate::eval::{Result, Shell, Text, unknown};
 use crate::invocation::usual_name;
 use crate::scripts::Language::{self, Awk, Perl, Python, Sh};
 use crate::word::{file_name, join};
-use crate::{Options, Word, mark};
+use crate::{Options, Word, is_listed, mark};
+
+/// The names with which code runs a string as code.
+const EVALUATORS: &str = "eval exec execSync system popen Function Script runInContext \
+    runInNewContext runInThisContext instance_eval class_eval loadstring";
 
 /// Code, with what it sees of the command that runs it.
 struct Program<'w> {
@@ -43,6 +49,28 @@ fn plain_arguments(language: Language, call: Call) -> Option<Vec<Word>> {
         _ => {}
     }
     Some(args)
+}
+
+/// `code` with a plain gap for each command's output that is only a string in it, as in
+/// `print('$(curl …)')`. In code that evaluates strings, any of them may be code.
+fn without_quoted_outputs(code: &str) -> Cow<'_, str> {
+    let mut names = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    if mark::is_plain(code) || names.any(|name| is_listed(EVALUATORS, name)) {
+        return code.into();
+    }
+    let (mut quote, mut is_escaped) = (None, false);
+    let chars = code.chars().map(|c| {
+        match c {
+            // An apostrophe in a comment must not make a string of the lines below it.
+            '\n' => quote = None,
+            '"' | '\'' | '`' if quote.is_none() => quote = Some(c),
+            _ if quote == Some(c) && !is_escaped => quote = None,
+            _ => {}
+        }
+        is_escaped = c == '\\' && !is_escaped;
+        if quote.is_some() && mark::output_of(c).is_some() { mark::UNKNOWN } else { c }
+    });
+    chars.collect()
 }
 
 impl Shell<'_> {
@@ -159,7 +187,7 @@ impl Shell<'_> {
         if language == Sh || (is_command && !code.contains(['(', '\n'])) {
             return self.run_script(code);
         }
-        self.note_run_contents(code);
+        self.note_run_contents(&without_quoted_outputs(code));
         let input = if args.is_empty() { self.stdin.clone() } else { unknown() };
         self.fed(input, |shell| shell.run_foreign(language, code, by))?;
         self.print(unknown());

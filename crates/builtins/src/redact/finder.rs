@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::known::Known;
+use super::lookalike::is_lookalike;
 use super::random::is_mixed_case;
 use super::secret::{self, OTHER, Secret};
 use super::view::{BACKSLASH, ENTITIES, Escapes, INVISIBLE, PERCENT};
@@ -17,6 +18,8 @@ const DEPTH: usize = 3;
 #[derive(Debug, Default)]
 pub struct Redactor {
     pub(super) known: Known,
+    /// Whether fixtures and the like are replaced too. In the log, a false alarm costs nothing.
+    pub(super) is_strict: bool,
 }
 
 impl Redactor {
@@ -50,10 +53,17 @@ impl Redactor {
     /// The secrets in `text`, which a structure holds under `key`. They may overlap.
     pub(super) fn find(&self, key: Option<&str>, text: &str) -> Vec<Secret> {
         let mut secrets = self.search(text, DEPTH);
-        if let Some(kind) = key.and_then(|key| shapes::judge_field(key, text)) {
+        let Some(key) = key else { return secrets };
+        if let Some(kind) = shapes::judge_field(key, text).filter(|_| !self.is_harmless(text)) {
             secrets.push(Secret { range: 0..text.len(), kind });
         }
+        secrets.extend(shapes::sessions_in_field(key, text));
         secrets
+    }
+
+    /// Whether `value`, which has a secret's shape, only looks like one.
+    fn is_harmless(&self, value: &str) -> bool {
+        !self.is_strict && is_lookalike(value) && !self.known.has(value)
     }
 
     fn search(&self, text: &str, depth: usize) -> Vec<Secret> {
@@ -66,6 +76,7 @@ impl Redactor {
     fn search_visible(&self, text: &str, depth: usize) -> Vec<Secret> {
         let runs = encoded::long_runs(text);
         let mut secrets = shapes::secrets(text, &runs);
+        secrets.retain(|secret| !self.is_harmless(&text[secret.range.clone()]));
         let known = self.find_known(text, depth).into_iter();
         secrets.extend(known.map(|range| Secret { range, kind: OTHER }));
         let mut read_to = 0;

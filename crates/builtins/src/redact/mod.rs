@@ -10,6 +10,7 @@ mod field;
 mod finder;
 mod judge;
 mod known;
+mod lookalike;
 mod name;
 mod printed;
 mod random;
@@ -138,6 +139,7 @@ impl Redactor {
             _ => None,
         };
         let mut redactor = learnt.unwrap_or_else(|| Self::new(hooks, cx, call));
+        redactor.is_strict = true;
         if let Some(call) = call
             && let Ok(analysis) = cx.analysis(call)
         {
@@ -152,7 +154,7 @@ impl Redactor {
 
     fn learn(cx: &Context, call: Option<&ToolCall>, private: Vec<PathBuf>) -> Self {
         let analysis = call.and_then(|call| cx.analysis(call).ok());
-        Self { known: Known::learn(cx, analysis.as_deref(), private) }
+        Self { known: Known::learn(cx, analysis.as_deref(), private), is_strict: false }
     }
 }
 

@@ -137,6 +137,12 @@ pub fn ends_in_secret(name: &str) -> bool {
     last.is_some_and(|word| matches!(word, "pw" | "pat" | "salt") || Hint::of(word).is_some())
 }
 
+/// Whether a variable or a setting called `name` holds a secret, whatever its value looks like.
+pub fn names_secret(name: &str) -> bool {
+    let holds_path = matches!(name, "PWD" | "OLDPWD" | "GOOGLE_APPLICATION_CREDENTIALS");
+    Hint::of(name) >= Some(Hint::Token) && ends_in_secret(name) && !holds_path
+}
+
 /// Whether `word` says of a `key` or `token` after it that it is a credential, as `API` does.
 pub fn is_qualifier(word: &str) -> bool {
     meaning(word.to_ascii_lowercase().as_bytes()) == Word::Credential

@@ -2,49 +2,69 @@
 
 use std::collections::BTreeSet;
 
-use hookgate_shell::{Analysis, Command, Source, is_listed};
+use hookgate_shell::{Analysis, Command, Place, Source, is_listed};
 
+use super::name::names_secret;
 use super::secret::{OTHER, Secret};
 
 /// A program, and the words that make it print a secret. Each has to be among its arguments, in
-/// one of the spellings between bars.
-const PRINTERS: [(&str, &str); 36] = [
+/// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
+const PRINTERS: &[(&str, &str)] = &[
     ("aws", "get-login-password|get-secret-value|get-authorization-token|generate-db-auth-token"),
     ("aws", "get-parameter|get-parameters|get-parameters-by-path --with-decryption"),
     ("aws", "configure get aws_secret_access_key|aws_session_token"),
     ("az", "get-access-token --query"),
     ("az", "keyvault secret show"),
+    ("azd", "env get-value NAME"),
     ("bw", "get password|totp|notes"),
     ("bw", "unlock --raw"),
+    ("dokku", "config:get NAME"),
     ("doppler", "secrets get"),
+    ("dotenvx", "get NAME"),
     ("fly", "auth|tokens token|create"),
     ("gcloud", "print-access-token|print-identity-token|print-refresh-token"),
     ("gcloud", "secrets versions access"),
     ("gh", "auth token"),
+    ("git", "config get|--get NAME"),
     ("git", "credential|credential-store|credential-osxkeychain fill|get"),
     ("glab", "config get token"),
     ("gopass", "show|cat"),
     ("heroku", "auth:token"),
+    ("heroku", "config:get NAME"),
     ("infisical", "secrets get"),
     ("keepassxc-cli", "show --show-protected|-s|--attributes|-a"),
     ("keyring", "get"),
     ("kubectl", "create token"),
-    ("kubectl", "get secret|secrets|secret/* jsonpath*|-ojsonpath*|go-template*|--template"),
+    (
+        "kubectl",
+        "get secret|secrets|secret/*|secrets/* *jsonpath*|*template*|*custom-columns* \
+         *.data*|*'data'*|*\"data\"*|*..*|*last-applied*|*-file*",
+    ),
     ("kwallet-query", "--read-password|-r"),
+    ("launchctl", "getenv NAME"),
     ("lpass", "show"),
+    ("netlify", "env:get NAME"),
+    ("npm", "get NAME"),
     ("oc", "whoami --show-token|-t"),
     ("op", "read"),
     ("op", "item get --reveal|--fields|--field|--otp"),
     ("op", "signin --raw"),
     ("pass", "show|otp"),
     ("pass", "*/*"),
+    ("pnpm", "get NAME"),
+    ("printenv", "NAME"),
+    ("pulumi", "config|stack get|output NAME"),
     ("rbw", "get"),
     ("secret-tool", "lookup"),
     ("security", "find-generic-password|find-internet-password -w|-g"),
     ("sops", "--decrypt|-d|decrypt --extract"),
     ("systemd-creds", "decrypt|cat"),
+    ("terraform", "output NAME"),
+    ("terragrunt", "output NAME"),
+    ("tofu", "output NAME"),
     ("vault", "get|read|login|create -field"),
     ("vault", "print token"),
+    ("yarn", "config get NAME"),
 ];
 
 /// Programs that pass on what they are fed, or a part or an encoding of it.
@@ -52,23 +72,54 @@ const FILTERS: &str = "awk base64 cat cut fold grep head jq od rev rg sed sort t
 
 /// Whether a secret that one of the line's commands prints reaches the line's own output.
 pub fn prints_secret(analysis: &Analysis) -> bool {
-    let mut pending: Vec<_> =
-        analysis.printed.iter().filter_map(|&it| analysis.commands.get(it)).collect();
+    // The analysis does not trace a variable's value to the output, so go by the last command.
+    if let Some(last) = analysis.commands.iter().rfind(|it| !is_filter(it))
+        && prints_secret_variable(last)
+    {
+        return true;
+    }
+    let mut pending: Vec<_> = analysis.printed_sources().collect();
     let mut seen = BTreeSet::new();
-    while let Some(command) = pending.pop() {
-        if is_printer(command) {
-            return true;
-        }
-        let is_filter = is_listed(FILTERS, hookgate_shell::usual_name(&command.program));
-        let input =
-            command.stdin.as_ref().filter(|_| is_filter && seen.insert(&raw const *command));
-        for source in analysis.sources(input.map_or("", |input| input.as_str())) {
-            if let Source::Output(earlier) = source {
-                pending.push(earlier);
+    while let Some(source) = pending.pop() {
+        match source {
+            Source::File(read) if is_secret_file(&read.spelling) => return true,
+            Source::Output(command) if is_printer(command) => return true,
+            Source::Output(command) if is_filter(command) && seen.insert(&raw const *command) => {
+                if command.args().iter().any(|word| is_secret_file(word.as_str())) {
+                    return true;
+                }
+                pending.extend(command.stdin.iter().flat_map(|it| analysis.sources(it.as_str())));
             }
+            _ => {}
         }
     }
     false
+}
+
+fn is_filter(command: &Command) -> bool {
+    is_listed(FILTERS, hookgate_shell::usual_name(&command.program))
+}
+
+/// Whether `command` prints a variable with a secret's name. The variables of this machine are
+/// known values, so `echo` counts only on another.
+fn prints_secret_variable(command: &Command) -> bool {
+    match (&*command.program, command.args()) {
+        ("printenv", _) => is_printer(command),
+        ("echo", [word]) if command.place != Place::Here => {
+            let variable = word.spelling().trim_matches('"').strip_prefix('$');
+            variable.is_some_and(|it| !it.contains([':', '#']) && names_secret(it))
+        }
+        _ => false,
+    }
+}
+
+/// Whether `path` is a file that holds one secret and is named after it: `/run/secrets/db_password`.
+fn is_secret_file(path: &str) -> bool {
+    let Some((folders, file)) = path.rsplit_once('/') else { return false };
+    let name = file.trim_end_matches(".txt");
+    folders.split('/').any(|folder| matches!(folder, "secrets" | ".secrets"))
+        && !name.contains('.')
+        && (names_secret(name) || folders.ends_with("/run/secrets"))
 }
 
 /// Whether the job of `command` is to print a secret.
@@ -77,7 +128,9 @@ pub fn is_printer(command: &Command) -> bool {
         command.args().iter().flat_map(|word| word.as_str().splitn(2, '=')).any(|word| {
             match spelling.strip_suffix('*') {
                 Some("*/") => word.contains('/') && command.args().len() == 1,
+                Some(part) if part.starts_with('*') => word.contains(&part[1..]),
                 Some(start) => word.starts_with(start),
+                None if spelling == "NAME" => !word.starts_with('-') && names_secret(word),
                 None => word == spelling,
             }
         })

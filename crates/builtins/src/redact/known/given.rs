@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::pairs::pair;
 use crate::redact::judge::is_keyword;
-use crate::redact::name::{Hint, ends_in_secret};
+use crate::redact::name::{Hint, ends_in_secret, names_secret};
+use crate::redact::random::has_digit;
 use crate::redact::shapes::password_options;
 use crate::redact::stand_in::{is_something_else, is_template};
 
@@ -24,6 +25,8 @@ const STORES: &str = "secret secrets user-secrets secretsmanager ssm kv env conf
 const VERBS: &str = "set put add create put-parameter create-secret put-secret-value config:set";
 /// The options by which such a command takes the secret.
 const VALUE_OPTIONS: &str = "--body -b --value --secret-string";
+/// After one of these words, a setting's name is followed by its value: `npm config set NAME VALUE`.
+const SETTERS: &str = "set config setenv setx mysqladmin mariadb-admin";
 /// Programs whose script may hold a file's old and new values.
 const EDITORS: &str = "sed perl awk yq sd";
 /// A call with more values than this has them in bulk, beyond what the log keeps of it.
@@ -101,6 +104,7 @@ impl Given {
                 self.add_named(name, attached.unwrap_or(next));
             }
         }
+        self.add_settings(&command.program, &words);
         for (name, value) in command.env.iter() {
             self.add_named(name, &value.to_string());
         }
@@ -119,10 +123,32 @@ impl Given {
         }
     }
 
+    /// Adds the values that the `words` of a command give to settings with a secret's name.
+    fn add_settings(&mut self, program: &str, words: &[String]) {
+        let is_setter = |word: &str| is_listed(SETTERS, word);
+        let start = words.iter().position(|word| is_setter(program) || is_setter(word));
+        let settings = start.map_or(&[][..], |start| &words[start + 1..]);
+        for (index, word) in settings.iter().enumerate().filter(|it| !it.1.starts_with('-')) {
+            let next = settings.get(index + 1).filter(|next| !next.starts_with('-'));
+            let setting = word.split_once('=').or(next.map(|next| (&**word, &**next)));
+            if let Some((_, value)) = setting.filter(|(name, _)| names_secret(name)) {
+                self.add_credential(value);
+            }
+        }
+    }
+
     /// Adds `value` if `name` plainly says that it is a secret.
     fn add_named(&mut self, name: &str, value: &str) {
-        let is_password = Hint::of(name) >= Some(Hint::Secret) || name == "SSHPASS";
-        if is_password && ends_in_secret(name) && !is_keyword(value) && !is_something_else(value) {
+        // A `--key` or a `--token` may be a field's name too, but hardly with a digit in it.
+        let least = if value.len() >= 8 && has_digit(value) { Hint::Token } else { Hint::Secret };
+        if (Hint::of(name) >= Some(least) || name == "SSHPASS") && ends_in_secret(name) {
+            self.add_credential(value);
+        }
+    }
+
+    /// Adds `value`, unless it is a switch or says where the credential is.
+    fn add_credential(&mut self, value: &str) {
+        if !is_keyword(value) && !is_something_else(value) {
             self.add(value);
         }
     }

@@ -17,6 +17,7 @@ use hookgate_shell::Analysis;
 
 use super::class::Class;
 use super::judge::{is_keyword, judge};
+use super::lookalike::is_lookalike;
 use super::name::{Hint, ends_in_secret};
 use super::random::{has_digit, is_random};
 use super::stand_in::{is_something_else, is_stand_in};
@@ -33,6 +34,9 @@ pub struct Known {
     /// Those that are short or everyday words, each after the name that it has to follow. One with
     /// an empty name is replaced wherever it is a whole word.
     plain: Vec<(String, String)>,
+    /// Those without a name that would pass for a fixture or for code, and are not distinctive.
+    /// They are replaced where they have a secret's shape.
+    lookalikes: Vec<String>,
     has_punctuation: bool,
 }
 
@@ -104,6 +108,8 @@ impl Known {
             let value = &text[secret.range];
             if is_distinctive(value) && !public.contains(value) {
                 self.add("", value);
+            } else if is_lookalike(value) {
+                self.lookalikes.push(value.into());
             }
         }
     }
@@ -138,6 +144,13 @@ impl Known {
     /// Adds the values that [`given_values`] has found.
     pub fn add_given(&mut self, given: &[(String, String)]) {
         given.iter().for_each(|(name, value)| self.add(name, value));
+    }
+
+    /// Whether `value` is one of the values.
+    pub fn has(&self, value: &str) -> bool {
+        self.is_in(value.as_bytes())
+            || self.plain.iter().any(|(_, it)| it == value)
+            || self.lookalikes.iter().any(|it| it == value)
     }
 
     /// Whether an escaped value could look different from the value.

@@ -1,22 +1,17 @@
-//! Credentials that only their place gives away: `Cookie: session=…`, Go's `me:…@tcp(host)`, and
-//! the last field of a line of `.pgpass`.
+//! Credentials that only their place gives away: Go's `me:…@tcp(host)`, and the last field of a
+//! line of `.pgpass`.
 
 use super::scan::{Scan, head, last_word, line_so_far, rest_of_line, unnumbered};
 use crate::redact::class::Class;
-use crate::redact::judge::judge;
-use crate::redact::name::Hint;
 use crate::redact::secret::PASSWORD;
 use crate::redact::stand_in::is_stand_in;
 
 /// Three characters of each of those places. A line of `.pgpass` is also found by its port.
-pub const ANCHORS: [[u8; 3]; 3] = [*b"kie", *b"@tc", *b":*:"];
+pub const ANCHORS: [[u8; 3]; 2] = [*b"@tc", *b":*:"];
 
 /// Finds the credentials whose anchor is at `at`, and returns how far it read.
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     let (before, rest) = scan.text.split_at(at);
-    if rest.starts_with("kie: ") {
-        return cookies(scan, at + "kie: ".len());
-    }
     let password = match rest.strip_prefix(':') {
         Some(fields) => pgpass_password(before, fields),
         None if rest.starts_with("@tcp(") => last_word(before).split_once(':').map(|it| it.1),
@@ -26,26 +21,6 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         scan.found(scan.range_of(password), PASSWORD);
     }
     at
-}
-
-/// The cookies that hold a session. Those with names such as `token` are found as assignments.
-fn cookies(scan: &mut Scan<'_>, mut at: usize) -> usize {
-    loop {
-        let cookie = const { Class::ANY.and("%:|") }.prefix(&scan.text[at..]);
-        let Some((name, value)) = cookie.split_once('=') else { return at + cookie.len() };
-        let name = name.to_ascii_lowercase();
-        at += cookie.len();
-        let start = Class::ANY.prefix(value.rsplit("%3A").next().unwrap_or_default());
-        if (name.contains("sess") || name.ends_with("sid"))
-            && let Some(kind) = judge(Hint::Token, start)
-        {
-            scan.found(scan.range_of(value), kind);
-        }
-        if !scan.text[at..].starts_with("; ") {
-            return at;
-        }
-        at += "; ".len();
-    }
 }
 
 /// The password in `host:port:database:user:password`. `before` ends in the host.

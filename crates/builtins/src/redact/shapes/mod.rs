@@ -7,6 +7,7 @@
 
 mod assignment;
 mod code;
+mod cookie;
 mod cue;
 mod formats;
 mod kubernetes;
@@ -29,6 +30,7 @@ use std::ops::Range;
 use super::class::Class;
 use super::secret::Secret;
 pub use assignment::judge_field;
+pub use cookie::sessions_in_field;
 use formats::FORMATS;
 pub use option::password_options;
 use scan::Scan;
@@ -46,7 +48,8 @@ const PHRASE: Finder = 7;
 const KUBERNETES: Finder = 8;
 const SQL: Finder = 9;
 const SECURE_STRING: Finder = 10;
-const FORMAT: Finder = 11;
+const COOKIE: Finder = 11;
+const FORMAT: Finder = 12;
 
 const SLOT_BITS: u32 = 15;
 const SLOTS: usize = 1 << SLOT_BITS;
@@ -99,6 +102,7 @@ static ANCHORS: Anchors = {
         &[*b"PAT", *b"pat", *b"_PW", *b"_pw", *b"-pw", *b"psw", *b"psk", *b"SAL"],
         ASSIGNMENT,
     );
+    anchors.add_all(&cookie::ANCHORS, COOKIE);
     anchors.add_all(&login::ANCHORS, LOGIN);
     let mut digit = b'1';
     while digit <= b'9' {
@@ -183,6 +187,7 @@ fn find(finder: Finder, scan: &mut Scan<'_>, at: usize) -> usize {
         URL => url::find(scan, at),
         PRIVATE_KEY => private_key::find(scan, at),
         LOGIN => login::find(scan, at),
+        COOKIE => cookie::find(scan, at),
         OPTION => option::find(scan, at),
         PHRASE => phrase::find(scan, at),
         KUBERNETES => kubernetes::find(scan, at),

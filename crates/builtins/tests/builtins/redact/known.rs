@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use fastrand::Rng;
-use hookgate_builtins::Redact;
+use hookgate_builtins::{Redact, Redactor};
 use hookgate_core::{Run, ToolCall, ToolInterceptor, ToolResult};
 use serde_json::json;
 
@@ -117,6 +117,46 @@ fn words_defaults_and_settings_stay() {
 }
 
 #[test]
+fn a_value_that_looks_like_a_fixture_is_replaced_once_it_is_known() {
+    let machine = Machine::new(json!({}));
+    let output = "password='Test1234!' password='weakpass' postgres://app:devpass@db/shop";
+    assert_eq!(shown(&machine, "./run", output), output);
+    machine.write(".env", "A_PASS=Test1234!\nB_PASS=weakpass\nURL=postgres://app:devpass@db/shop");
+    assert_eq!(
+        shown(&machine, "./run", output),
+        "password='█' password='█' postgres://app:█@db/shop"
+    );
+}
+
+#[test]
+fn the_log_keeps_no_credential_that_a_command_gives_to_a_setting() {
+    let machine = Machine::new(json!({}));
+    for expected in [
+        "npm config set //registry.npmjs.org/:_authToken █",
+        "npm config set //registry.npmjs.org/:_authToken=█",
+        "mysqladmin -u root password █",
+        "aws configure set aws_secret_access_key █ --profile ci",
+        "git config --global github.token █",
+        "redis-cli config set requirepass █",
+        "NPM_TOKEN=█ npm publish",
+        "deploy --token █",
+        "npm config set fund false",
+        "aws configure set region eu-west-1",
+        "grep -rn password src",
+    ] {
+        let line = expected.replace('█', "Maple77River9x");
+        let redactor = Redactor::for_log(&[], &machine.cx, Some(&ToolCall::shell(&line)));
+        assert_eq!(without_markers(&redactor.text(&line)), expected);
+    }
+}
+
+#[test]
+fn the_log_keeps_no_password_that_looks_like_a_fixture() {
+    let redactor = Redactor::for_log(&[], &Machine::new(json!({})).cx, None);
+    assert_eq!(without_markers(&redactor.text("mysql://app:secret123@db")), "mysql://app:█@db");
+}
+
+#[test]
 fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
     let machine = Machine::new(json!({}));
     for line in [
@@ -130,6 +170,18 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "vault kv get -field=password secret/db",
         "kubectl get secret db -o jsonpath='{.data.pw}' | base64 -d",
         "aws --profile ci ecr get-login-password",
+        "kubectl get secret db -o go-template='{{index .data \"pw\"}}'",
+        "docker exec db printenv POSTGRES_PASSWORD",
+        "docker compose exec db sh -c 'echo \"$POSTGRES_PASSWORD\"'",
+        "kubectl exec a -- printenv DB_PASSWORD | tr -d x",
+        "ssh host printenv API_TOKEN",
+        "heroku config:get SECRET_KEY -a shop",
+        "terraform output -raw db_password",
+        "pulumi config get dbPassword",
+        "cat /run/secrets/db_password",
+        "docker exec db cat /run/secrets/db",
+        "head -1 secrets/api_key.txt",
+        "base64 < /run/secrets/db_password",
     ] {
         assert_eq!(shown(&machine, line, "open sesame\n"), "█\n", "{line}");
     }
@@ -143,6 +195,17 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "gh auth token | wc -c",
         "echo gh auth token",
         "pass ls",
+        r#"kubectl get secrets -o jsonpath="{.items[*].metadata.name}""#,
+        r#"kubectl get secret app-data -o jsonpath="{.type}""#,
+        "docker exec db printenv POSTGRES_USER PWD PASSWORD_FILE",
+        "docker exec db printenv DB_PASSWORD | wc -c",
+        "docker exec db sh -c 'echo ${DB_PASSWORD:+has_password}'",
+        "printenv DB_PASSWORD > /dev/null && make",
+        "heroku config:get TOKEN_ISSUER",
+        "terraform output -raw public_key",
+        "cat /etc/passwd src/secrets/token.rs",
+        "cat /var/run/secrets/kubernetes.io/serviceaccount/namespace",
+        "ls /run/secrets/db_password",
     ] {
         assert_eq!(shown(&machine, line, "all done\n"), "all done\n", "{line}");
     }

@@ -153,6 +153,15 @@ fn a_result_keeps_its_shape_and_its_images() {
 }
 
 #[test]
+fn a_field_is_judged_by_its_key() {
+    let cookie = fill("sessionid=7<a27>; Path=/", &mut Rng::with_seed(0));
+    let output = json!({"password": "wrongpassword", "set-cookie": [cookie]});
+    let shown = Machine::new(json!({})).shown(output);
+    assert_eq!(shown["password"], "wrongpassword");
+    assert_eq!(without_markers(shown["set-cookie"][0].as_str().unwrap()), "sessionid=█; Path=/");
+}
+
+#[test]
 fn the_user_can_allow_some_secrets_or_all() {
     let text = fill("STRIPE_KEY=sk_test_<a24>\nsk_live_<a24>", &mut Rng::with_seed(0));
     let machine = Machine::new(json!({"redact": {"allow": ["(", "^sk_test_"]}}));
@@ -169,7 +178,7 @@ fn the_user_can_allow_some_secrets_or_all() {
 fn text_made_of_near_misses_neither_hangs_nor_hides_a_secret() {
     let pieces = "key token= token=\" sk- eyJ- a://b: -us1 :AA xoxb- password:\t é KEY=/ \\ \
         -----BEGIN·PRIVATE·KEY----- -----END·PRIVATE·KEY----- Private-Lines:· ghp_ <secret> \
-        kie:· sid=a;· -u· ysql· ·-p @tcp( ?password= \x1b[0m \0a kind:·Secret\n \
+        kie:· kie:[ sid=a;· -u· ysql· ·-p @tcp( ?password= \x1b[0m \0a kind:·Secret\n \
         kind\":\"Secret a,password\n a|b\n password=( password·' :5432:a:b: cGFzc3dvcmQ9 MIIEvQIBADANBgkqhkiG9w0B \
         (password)·VALUES·( ('a', name=\"password\"· <password·a password:\n·· \"d\":\"Kq7vR2mX9pLw4Zt8BnKq7vR2mX9pLw4Zt8Bn \
         key=Kq7vR2mX9pLw4Zt8BnKq, net·user· $6$ Auth(\" \"SecureString\" IDENTIFIED· token\"{ %41 &amp;";

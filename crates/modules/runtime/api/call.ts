@@ -27,8 +27,6 @@ export class Call {
   /** The first dialog that was answered in the user's place, and the effects up to then. */
   #declined?: { text: string; effects: Effects };
   #dialogs = 0;
-  /** Whether a dialog had no option that says no, so that going on is nobody's choice. */
-  isUnanswered = false;
   #questions: ((answer: unknown) => void)[] | undefined;
 
   constructor(id: number, module: Module, payload: Payload) {
@@ -64,7 +62,7 @@ export class Call {
   }
 
   finish(reply: Record<string, unknown> | undefined): void {
-    if (this.#declined && !reply?.error && (reply?.block || this.effects?.abort || this.isUnanswered)) {
+    if (this.#declined && !reply?.error && (reply?.block || this.effects?.abort)) {
       // The user has not refused yet, so neither the block nor what followed the dialog holds.
       reply = { ...reply, block: false, ask: true, reason: this.#declined.text };
       this.effects = this.#declined.effects;

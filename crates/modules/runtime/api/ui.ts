@@ -6,7 +6,7 @@ import { pi, withFallback } from "./module.ts";
 
 /** An option that refuses this once. One such as "No, and never ask again" is the user's to choose. */
 const REFUSAL =
-  /^\W*(no|cancel|deny|block|abort|reject)\b(?!.*\b(always|never|again|session|remember|all)\b)/i;
+  /^\W*(no|not now|don.t|do not|cancel|deny|block|abort|reject|decline|refuse|skip|stop|keep)\b(?!.*\b(always|never|again|session|remember|all|going|ask)\b)/i;
 
 export function uiOf(call: Call): UI {
   const { module } = call;
@@ -24,9 +24,7 @@ export function uiOf(call: Call): UI {
     async select(title, options) {
       call.decline(String(title));
       if (!call.payload.canAsk) return call.ask({ select: [String(title), options.map(String)] });
-      const refusal = options.find((option) => REFUSAL.test(option));
-      call.isUnanswered ||= refusal === undefined;
-      return refusal;
+      return options.find((option) => REFUSAL.test(option));
     },
     input: (title, placeholder) => call.ask({ input: [String(title), String(placeholder ?? "")] }),
     editor: async () => module.inert("ctx.ui.editor"),

@@ -11,6 +11,8 @@ use std::time::{Duration, SystemTime};
 
 use hookgate_core::digest;
 use hookgate_platform::fs::{remove_older_than, write_cache};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::patterns::Patterns;
 use crate::disk::{MAX_FILES, TOOL_FOLDERS};
@@ -37,14 +39,11 @@ pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
     let Found { mut files, is_complete, .. } = walk(patterns, patterns.starts(), TOP_ENTRIES);
     if !is_complete {
         let file = cache.join(digest::key(patterns.identity()));
-        let all = remembered(&file).and_then(|json| serde_json::from_slice(&json).ok());
-        let mut all = all.unwrap_or_else(|| {
+        let mut all = remembered(&file).unwrap_or_else(|| {
             let began = SystemTime::now();
             let Found { files, folders, .. } = walk(patterns, patterns.starts(), MAX_FILES);
             remove_older_than(cache, LIFETIME);
-            _ = serde_json::to_vec(&files).map(|json| write_cache(&file, &json));
-            _ = serde_json::to_vec(&(began, folders))
-                .map(|json| write_cache(&file.with_extension("folders"), &json));
+            remember(&file, &files, began, folders);
             files
         });
         all.retain(|file| !files.contains(file));
@@ -54,24 +53,37 @@ pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
 }
 
 /// The private files in the folders that have changed since the walk that [`existing`] remembers.
-/// This takes one `stat` for each folder of the project.
+/// This takes one `stat` for each folder of the project, and brings the listing up to date.
 pub fn recent(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
-    let file = cache.join(digest::key(patterns.identity())).with_extension("folders");
-    let walked = remembered(&file).and_then(|json| serde_json::from_slice(&json).ok());
-    let Some((began, known)): Option<(SystemTime, HashSet<PathBuf>)> = walked else {
-        return Vec::new();
-    };
+    let (file, now) = (cache.join(digest::key(patterns.identity())), SystemTime::now());
+    let walked = remembered::<(SystemTime, HashSet<PathBuf>)>(&file.with_extension("folders"));
+    let Some((began, mut known)) = walked else { return Vec::new() };
     let has_changed = |folder: &&PathBuf| {
         folder.metadata().and_then(|it| it.modified()).is_ok_and(|time| time + CLOCK_LAG >= began)
     };
     let changed = known.iter().filter(has_changed).cloned().collect();
-    walk_except(patterns, changed, MAX_FILES, &known).files
+    let Found { files, folders, .. } = walk_except(patterns, changed, MAX_FILES, &known);
+    if !folders.is_empty()
+        && let Some(mut all) = remembered::<Vec<PathBuf>>(&file)
+    {
+        all.retain(|it| !files.contains(it));
+        known.extend(folders);
+        remember(&file, &[&files[..], &all].concat(), now, known);
+    }
+    files
+}
+
+/// Caches what a walk found that `began` then: the `files` in `file`, and its `folders` beside that.
+fn remember(file: &Path, files: &[PathBuf], began: SystemTime, folders: impl Serialize) {
+    _ = serde_json::to_vec(files).map(|json| write_cache(file, &json));
+    _ = serde_json::to_vec(&(began, folders))
+        .map(|json| write_cache(&file.with_extension("folders"), &json));
 }
 
 /// The content of a cache `file`, unless it is too old.
-fn remembered(file: &Path) -> Option<Vec<u8>> {
+fn remembered<T: DeserializeOwned>(file: &Path) -> Option<T> {
     file.metadata().ok()?.modified().ok()?.elapsed().ok().filter(|&age| age < LIFETIME)?;
-    fs::read(file).ok()
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
 
 /// The private files at or under `starts`, among the first `limit` entries.

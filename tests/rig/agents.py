@@ -172,6 +172,8 @@ class Gemini(Agent):
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
+            # After 30 calls it would ask the model whether it is stuck, and wait for JSON.
+            "model": {"disableLoopDetection": True},
         }
         merge_json(setup.home / ".gemini/settings.json", settings)
         args = ["-p", setup.prompt, "-m", setup.model]

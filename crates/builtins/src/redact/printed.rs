@@ -72,10 +72,12 @@ const FILTERS: &str = "awk base64 cat cut fold grep head jq od rev rg sed sort t
 
 /// Whether a secret that one of the line's commands prints reaches the line's own output.
 pub fn prints_secret(analysis: &Analysis) -> bool {
-    // The analysis does not trace a variable's value to the output, so go by the last command.
-    if let Some(last) = analysis.commands.iter().rfind(|it| !is_filter(it))
-        && prints_secret_variable(last)
-    {
+    // The analysis does not trace a variable's value to the output, so go by the last command. On
+    // this machine, a remark after it is usually the answer to "is it set?", and has to stay.
+    let mut shown = analysis.commands.iter().filter(|it| !is_filter(it));
+    let before_remarks = shown.clone().rfind(|it| !is_remark(it));
+    let elsewhere = before_remarks.filter(|it| it.place != Place::Here);
+    if elsewhere.or(shown.next_back()).is_some_and(prints_secret_variable) {
         return true;
     }
     let mut pending: Vec<_> = analysis.printed_sources().collect();
@@ -98,6 +100,12 @@ pub fn prints_secret(analysis: &Analysis) -> bool {
 
 fn is_filter(command: &Command) -> bool {
     is_listed(FILTERS, hookgate_shell::usual_name(&command.program))
+}
+
+/// Whether `command` prints nothing but what the line spells out, as `echo done` does.
+fn is_remark(command: &Command) -> bool {
+    is_listed("echo true", &command.program)
+        && command.args().iter().all(|word| !word.spelling().contains(['$', '`']))
 }
 
 /// Whether `command` prints a variable with a secret's name. The variables of this machine are

@@ -46,7 +46,8 @@ impl RedactBefore {
     /// The first secret that `call` shows, in words for a message.
     fn first_shown(&self, call: &ToolCall, cx: &Context) -> Option<String> {
         let analysis = cx.analysis(call).ok()?;
-        let has_secret = |text: &str| self.redact.find(cx, text).is_some();
+        let kind_in = self.redact.finder(cx);
+        let has_secret = |text: &str| kind_in(text).is_some();
         let holds_secret = |file: &&Path| {
             is_credential_file(file, &cx.home) && read_text(file).is_some_and(|it| has_secret(&it))
         };

@@ -49,8 +49,9 @@ impl Secrets<'_> {
         let mut files = unpushed(root, &tips);
         files.extend(commits.then(|| about_to_be_committed(root, earlier)).into_iter().flatten());
 
+        let kind_in = self.redact.finder(self.cx);
         let (file, _) = files.into_iter().find(|(file, text)| {
-            is_credential_file(file, &self.cx.home) && self.redact.find(self.cx, text).is_some()
+            is_credential_file(file, &self.cx.home) && kind_in(text).is_some()
         })?;
         let address = ask(root, &[&["ls-remote", "--get-url", "--"], remote].concat())?;
         (address.contains(':') && !is_loopback(address.trim())).then_some(file)

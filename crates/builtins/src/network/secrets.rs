@@ -125,7 +125,7 @@ impl Secrets<'_> {
         texts: &[&str],
         files: &[PathBuf],
     ) -> Option<String> {
-        let kind_in = |text: &str| self.redact.find(self.cx, text);
+        let kind_in = self.redact.finder(self.cx);
         let in_variable = |name: &String| {
             let is_secret = match env::var(name) {
                 Ok(value) => kind_in(&value).is_some(),

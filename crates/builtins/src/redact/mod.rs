@@ -96,10 +96,11 @@ impl Redact {
         Redactor::learn(cx, call, self.private_files(cx))
     }
 
-    /// The kind of the first secret in `text`, if it has one that the settings do not allow.
-    pub fn find(&self, cx: &Context, text: &str) -> Option<&'static str> {
-        let secrets = self.redactor(cx, None).find(None, text);
-        self.to_replace(text, secrets).first().map(|secret| secret.kind)
+    /// A function that gives the kind of the first secret in a text, if it has one that the
+    /// settings do not allow. It reads the known values once, for the first text that it is given.
+    pub fn finder(&self, cx: &Context) -> impl Fn(&str) -> Option<&'static str> {
+        let redactor = LazyCell::new(move || self.redactor(cx, None));
+        move |text| self.to_replace(text, redactor.find(None, text)).first().map(|it| it.kind)
     }
 
     /// `text`, which `call` has printed, with a marker in the place of each secret.

@@ -8,7 +8,16 @@ mod parallel;
 mod scan;
 mod status;
 
+use std::path::{Path, PathBuf};
+
+use hookgate_platform::fs::resolve;
+
 pub(crate) use ignores::Ignores;
 pub(crate) use index::{Index, Update};
 pub(crate) use scan::{Depth, Scan, Start};
 pub(crate) use status::{Keep, Status};
+
+/// `path` with the links in its folder resolved. Its last part stays, even if that is a link.
+pub(crate) fn in_real_folder(path: &Path) -> Option<PathBuf> {
+    Some(resolve(path.parent()?).join(path.file_name()?))
+}

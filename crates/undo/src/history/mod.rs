@@ -23,6 +23,7 @@ pub use revert::Revert;
 pub use rollback::Rollback;
 
 use crate::any_path::AnyPath;
+use crate::disk::in_real_folder;
 use crate::entry::Change;
 use crate::limits::Limits;
 use crate::node::Node;
@@ -130,11 +131,8 @@ impl History {
 
     /// Works out what undoing would change, at or under `paths` if there are any. Changes nothing.
     pub fn plan(&self, selection: &Selection, paths: &[PathBuf]) -> Result<Rollback, Error> {
-        let in_real_folder = |path: &PathBuf| match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) => AnyPath(resolve(folder).join(name)),
-            _ => AnyPath(resolve(path)),
-        };
-        let (listing, only) = (self.listing()?, Vec::from_iter(paths.iter().map(in_real_folder)));
+        let real = |path: &PathBuf| AnyPath(in_real_folder(path).unwrap_or_else(|| resolve(path)));
+        let (listing, only) = (self.listing()?, Vec::from_iter(paths.iter().map(real)));
         let entries = match selection {
             Selection::Newest => listing.calls_to_undo(&only).take(1).collect(),
             Selection::Id(id) => Vec::from_iter(listing.with_id(id, &only)?),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::beside;
 use super::named::{NamedPaths, is_rebuildable};
 use crate::any_path::AnyPath;
-use crate::disk::case;
+use crate::disk::{case, in_real_folder};
 use crate::entry::Label;
 use crate::limits::MAX_NAMED_PATHS;
 
@@ -137,8 +137,4 @@ fn reached(path: &Path, access: &Access) -> impl Iterator<Item = PathBuf> {
     std::iter::successors(in_real_folder(path), target_of)
         .take(if follows { MAX_LINKS } else { 1 })
         .filter(move |path| path.starts_with("/dev/shm") || !is_kernel_file(path))
-}
-
-fn in_real_folder(path: &Path) -> Option<PathBuf> {
-    Some(resolve(path.parent()?).join(path.file_name()?))
 }

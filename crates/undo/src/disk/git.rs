@@ -22,13 +22,17 @@ impl Position {
         let Some(head) = line_of(&git.join("HEAD")) else { return Self::default() };
         let branch = head.strip_prefix("ref: ");
         let commit = branch.and_then(|branch| line_of(&common_dir(&git).join(branch)));
-        Self { head: head + &commit.unwrap_or_default(), index: index_stamp(root) }
+        Self { head: head + &commit.unwrap_or_default(), index: index_stamp_in(&git) }
     }
 }
 
 /// The stamp of the repository's index, which changes with what it tracks.
 pub(super) fn index_stamp(root: &Path) -> Option<Stamp> {
-    let index = git_dir(root).join("index").metadata().ok()?;
+    index_stamp_in(&git_dir(root))
+}
+
+fn index_stamp_in(git: &Path) -> Option<Stamp> {
+    let index = git.join("index").metadata().ok()?;
     Some(hookgate_platform::Stamp::of(&index)?.to_array())
 }
 

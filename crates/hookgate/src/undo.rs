@@ -59,8 +59,10 @@ impl Recording {
     ) -> Option<Sent<'_>> {
         let EventRef::PostToolUse(call, _) = event else { return None };
         let mut hooks = plan.running().filter(|it| it.hook.event() == EventKind::PostToolUse);
-        let has_only_builtins = hooks.all(|it| it.hook.source == Source::Builtin);
-        self.send_step(setup, plan, || after(call, id).filter(|_| has_only_builtins))
+        if hooks.any(|it| it.hook.source != Source::Builtin) {
+            return None;
+        }
+        self.send_step(setup, plan, || after(call, id))
     }
 
     /// Starts recording an event whose verdict is final. `record` is what the audit log will hold

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hookgate_shell::{Analysis, Command, Place, Source, is_listed};
+use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
@@ -72,20 +72,14 @@ const FILTERS: &str = "awk base64 cat cut fold grep head jq od rev rg sed sort t
 
 /// Whether a secret that one of the line's commands prints reaches the line's own output.
 pub fn prints_secret(analysis: &Analysis) -> bool {
-    // The analysis does not trace a variable's value to the output, so go by the last command. On
-    // this machine, a remark after it is usually the answer to "is it set?", and has to stay.
-    let mut shown = analysis.commands.iter().filter(|it| !is_filter(it));
-    let before_remarks = shown.clone().rfind(|it| !is_remark(it));
-    let elsewhere = before_remarks.filter(|it| it.place != Place::Here);
-    if elsewhere.or(shown.next_back()).is_some_and(prints_secret_variable) {
-        return true;
-    }
     let mut pending: Vec<_> = analysis.printed_sources().collect();
     let mut seen = BTreeSet::new();
     while let Some(source) = pending.pop() {
         match source {
             Source::File(read) if is_secret_file(&read.spelling) => return true,
-            Source::Output(command) if is_printer(command) => return true,
+            Source::Output(command) if is_printer(command) || echoes_secret(command) => {
+                return true;
+            }
             Source::Output(command) if is_filter(command) && seen.insert(&raw const *command) => {
                 if command.args().iter().any(|word| is_secret_file(word.as_str())) {
                     return true;
@@ -102,23 +96,16 @@ fn is_filter(command: &Command) -> bool {
     is_listed(FILTERS, hookgate_shell::usual_name(&command.program))
 }
 
-/// Whether `command` prints nothing but what the line spells out, as `echo done` does.
-fn is_remark(command: &Command) -> bool {
-    is_listed("echo true", &command.program)
-        && command.args().iter().all(|word| !word.spelling().contains(['$', '`']))
-}
-
-/// Whether `command` prints a variable with a secret's name. The variables of this machine are
-/// known values, so `echo` counts only on another.
-fn prints_secret_variable(command: &Command) -> bool {
-    match (&*command.program, command.args()) {
-        ("printenv", _) => is_printer(command),
-        ("echo", [word]) if command.place != Place::Here => {
-            let variable = word.spelling().trim_matches('"').strip_prefix('$');
-            variable.is_some_and(|it| !it.contains([':', '#']) && names_secret(it))
-        }
-        _ => false,
-    }
+/// Whether `command` prints a variable with a secret's name on another machine, as in
+/// `ssh host 'echo $API_TOKEN'`. The variables of this machine are known values.
+fn echoes_secret(command: &Command) -> bool {
+    let is_secret = |word: &Word| {
+        let variable = word.spelling().trim_matches('"').strip_prefix('$');
+        variable.is_some_and(|it| !it.contains([':', '#']) && names_secret(it))
+    };
+    command.place != Place::Here
+        && is_listed("echo printf", &command.program)
+        && command.args().iter().any(is_secret)
 }
 
 /// Whether `path` is a file that holds one secret and is named after it: `/run/secrets/db_password`.

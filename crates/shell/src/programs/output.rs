@@ -12,8 +12,8 @@ impl Shell<'_> {
     pub(super) fn print_output(&mut self, call: Call) -> Result<bool> {
         let operands = || Options::parse("", call.args).operands;
         match call.program {
-            "echo" | "print" => self.echo(call.args),
-            "printf" => self.printf(call.args)?,
+            "echo" | "print" => self.echo(call),
+            "printf" => self.printf(call)?,
             "yes" => self.print_line(join(call.args, ' ')),
             "cat" | "tac" => {
                 let (files, stdin) = (operands(), Word::from("-"));
@@ -38,10 +38,8 @@ impl Shell<'_> {
             "mktemp" => self.mktemp(call.args),
             "which" | "whereis" => self.print_locations(call.args)?,
             "printenv" if operands().is_empty() => self.print(unknown()),
-            "whoami" | "printenv" => {
-                let value = self.variable(call.args.first().map_or("USER", Word::as_str));
-                self.print_line(value);
-            }
+            "printenv" => operands().iter().for_each(|name| self.print_variable(name.as_str())),
+            "whoami" => self.print_variable("USER"),
             "date" | "seq" | "uuidgen" | "id" | "nproc" | "hostname" | "uname" | "expr" => {
                 self.print_line(GENERATED)
             }
@@ -51,7 +49,20 @@ impl Shell<'_> {
         Ok(true)
     }
 
-    fn echo(&mut self, args: &[Word]) {
+    fn print_variable(&mut self, name: &str) {
+        let value = self.variable(name);
+        self.print_line(value);
+    }
+
+    /// Prints the `text` that `call` has made of its arguments. [`Shell::as_command`] traces an
+    /// unknown line to its command, and this does the same for one that has no line break.
+    fn print_arguments(&mut self, call: Call, text: String) {
+        let is_unknown = text.chars().eq([mark::UNKNOWN]);
+        self.print(if is_unknown { mark::output(call.index).into() } else { text });
+    }
+
+    fn echo(&mut self, call: Call) {
+        let args = call.args;
         let is_flags = |word: &&Word| {
             word.as_str().strip_prefix('-').is_some_and(|flags| {
                 !flags.is_empty() && flags.trim_matches(['n', 'e', 'E']).is_empty()
@@ -60,10 +71,12 @@ impl Shell<'_> {
         let (flags, words) = args.split_at(args.iter().take_while(is_flags).count());
         let has = |flag| flags.iter().any(|word| word.as_str().contains(flag));
         let text = join(words, ' ') + if has('n') { "" } else { "\n" };
-        self.print(if has('e') { escape::decode(&text).into_owned() } else { text });
+        let text = if has('e') { escape::decode(&text).into_owned() } else { text };
+        self.print_arguments(call, text);
     }
 
-    fn printf(&mut self, args: &[Word]) -> Result {
+    fn printf(&mut self, call: Call) -> Result {
+        let args = call.args;
         let (options, rest) = match args.first().map(Word::as_str) {
             Some("-v" | "--") => Options::leading("v=", args),
             _ => (Options::default(), args),
@@ -94,7 +107,7 @@ impl Shell<'_> {
         }
         match options.value("v") {
             Some(name) => self.assign_value(name.as_str(), text)?,
-            None => self.print(text),
+            None => self.print_arguments(call, text),
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::stand_in::{is_hash, is_one_of, is_something_else, is_stand_in};
 
 /// Words that follow a password's name in schemas, forms, settings and code.
 const NOT_PASSWORDS: &str = "true false null none nil undefined yes no on off empty blank unset \
-    string str text bytes bool boolean int number object any array varchar char void unknown \
+    string str text bytes bool boolean int number object any array varchar varchar2 char void unknown \
     optional required nullable hidden masked filtered sensitive encrypted hashed hash plain \
     sha256 sha512 bcrypt argon2 argon2id base64 scram-sha-256 value val data input field form self \
     this args options config env prompt stdin file auto random generated enabled disabled invalid \
@@ -25,7 +25,11 @@ const SENTENCE_WORDS: &str = "the a an is are to of for in be must your not or a
 pub fn judge(hint: Hint, value: &str) -> Option<&'static str> {
     let may_be_chosen = match hint {
         Hint::Password => true,
-        Hint::Secret => has_digit(value) && value.contains(['!', '@', '#', '$', '%', '^', '*']),
+        Hint::Secret => {
+            value.len() >= 6
+                && has_digit(value)
+                && value.contains(['!', '@', '#', '$', '%', '^', '*'])
+        }
         Hint::Token => {
             let is_plain = const { Class::WORD.and("!@") }.covers(value);
             is_plain && has_digit(value) && is_mixed_case(value) && value.contains(['!', '@'])
@@ -48,7 +52,7 @@ fn is_generated(hint: Hint, value: &str) -> bool {
     let is_hex_groups = const { Class::HEX.and("-_.:") }.covers(value);
     let fits = match hint {
         _ if !value.bytes().all(|c| c.is_ascii_graphic()) || is_number(value) => false,
-        _ if !digits && !mixed => longest >= 24,
+        _ if !digits && !mixed => longest >= 24 || (longest >= 16 && wordiness(value) < 50),
         Hint::Maybe if mixed => is_token && longest >= 16 && length >= 20,
         Hint::Maybe => {
             Class::ALNUM.covers(value) && length >= 32 && !Class::HEX.covers(value) && digits

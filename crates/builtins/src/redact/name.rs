@@ -22,6 +22,8 @@ enum Word {
     Credential,
     /// Before `key` or `token`, it makes that a way to look something up: `page_token`.
     Lookup,
+    /// It has keys to look things up by, but its token is a credential: `registry_token`.
+    Store,
     /// After the word that says "secret", the value only describes one: `token_id`.
     Description,
     /// After that word, the value is still the secret: `token_value`, `TOKEN_PROD`.
@@ -41,15 +43,16 @@ fn meaning(word: &[u8]) -> Word {
         | b"client" | b"consumer" | b"admin" | b"service" | b"shared" | b"preshared" | b"session"
         | b"hmac" | b"deploy" | b"write" | b"jwt" | b"aes" | b"role" | b"db" | b"smtp" | b"ssh"
         | b"mail" | b"ftp" | b"root" | b"user" | b"store" | b"unseal" | b"refresh" | b"bot"
-        => Word::Credential,
+        | b"become" | b"sudo" | b"wifi" => Word::Credential,
         b"page" | b"next" | b"continuation" | b"pagination" | b"sync" | b"resume" | b"cache"
         | b"foreign" | b"sort" | b"partition" | b"row" | b"object" | b"idempotency" | b"dedup"
-        | b"routing" | b"lookup" | b"s3" | b"gpg" | b"host" | b"site" | b"socket" | b"unique"
-        | b"group" | b"issue" | b"item" | b"node" | b"blob" | b"entity" | b"entry"
-        | b"parent" | b"query" | b"index" | b"storage" | b"lock" | b"task" | b"job"
-        | b"message" | b"request" | b"trace" | b"cursor" | b"map" | b"content" | b"asset"
-        | b"image" | b"build" | b"source" | b"target" | b"range" | b"start" | b"end" | b"last"
-        | b"registry" | b"config" | b"translation" | b"correlation" | b"thread" => Word::Lookup,
+        | b"lookup" | b"s3" | b"gpg" | b"unique" | b"issue" | b"item" | b"blob" | b"entity"
+        | b"entry" | b"parent" | b"query" | b"lock" | b"task" | b"message" | b"request" | b"trace"
+        | b"cursor" | b"target" | b"range" | b"start" | b"end" | b"last" | b"site" | b"correlation"
+        | b"thread" => Word::Lookup,
+        b"registry" | b"storage" | b"config" | b"source" | b"build" | b"job" | b"node" | b"host"
+        | b"group" | b"socket" | b"routing" | b"index" | b"map" | b"content" | b"asset" | b"image"
+        | b"translation" => Word::Store,
         b"id" | b"ids" | b"sid" | b"name" | b"names" | b"file" | b"path" | b"dir" | b"url" | b"uri"
         | b"endpoint" | b"type" | b"kind" | b"hash" | b"sha"  | b"md5"
         | b"digest" | b"checksum" | b"fingerprint" | b"thumbprint" | b"arn" | b"ref" | b"address"
@@ -96,9 +99,12 @@ impl Hint {
                     Some(Self::Password)
                 }
                 _ if is_setting && word == b"salt" => Some(Self::Secret),
-                _ if word == b"psk" || (word == b"pw" && previous.is_some()) => Some(Self::Secret),
-                _ if word == b"pass" || ends(&[b"secret", b"secrets"]) => Some(Self::Secret),
+                _ if matches!(word, b"pass" | b"pw" | b"psk" | b"passcode" | b"passwort") => {
+                    Some(Self::Secret)
+                }
+                _ if ends(&[b"secret", b"secrets"]) => Some(Self::Secret),
                 _ if key.or_else(|| before(b"token")) == Some(Some(Word::Lookup)) => None,
+                (_, Some(Some(Word::Store))) => None,
                 _ if ends(&[b"apikey"]) => at_least(Self::Token),
                 (_, Some(Some(Word::Credential))) => at_least(Self::Token),
                 (_, Some(Some(Word::Other))) if word == b"key" => at_least(Self::Token),
@@ -110,8 +116,10 @@ impl Hint {
                 }
                 _ if matches!(word, b"authorization" | b"bearer") => Some(Self::Token),
                 _ if word == b"pat" && previous.is_some() => Some(Self::Token),
-                // Vault calls the password of a role its `secret_id`.
-                _ if word == b"id" && lowered.ends_with(b"secret_id") => Some(Self::Token),
+                // Vault and Consul call a credential its `secret_id`.
+                _ if word == b"id" && (lowered.ends_with(b"secret_id") || name == "SecretID") => {
+                    Some(Self::Token)
+                }
                 (Word::Description, _) => None,
                 (Word::Neutral, _) => hint,
                 _ => hint.min(Some(if is_setting { Self::Secret } else { Self::Maybe })),
@@ -152,6 +160,11 @@ pub fn is_qualifier(word: &str) -> bool {
 pub fn rules_out_secret(word: &str) -> bool {
     let meaning = meaning(word.to_ascii_lowercase().as_bytes());
     matches!(meaning, Word::Description | Word::Lookup | Word::Public)
+}
+
+/// Whether `word` names something whose keys are seldom secrets, as `registry` does.
+pub fn is_store(word: &str) -> bool {
+    meaning(word.to_ascii_lowercase().as_bytes()) == Word::Store
 }
 
 /// Where the words of `snake_case`, `kebab-case` or `camelCase` are, without the 2 of `token2`.

@@ -6,16 +6,22 @@ use hookgate_core::text::tail;
 use super::link::{Link, link, opening};
 use super::scan::{REACH, Scan, head, last_word};
 use super::value::{Named, Value, after_scheme};
-use super::{phrase, record, url};
+use super::{login, phrase, record, url};
 use crate::redact::class::Class;
 use crate::redact::judge::judge;
 use crate::redact::name::{Hint, ends_in_secret, is_qualifier, is_variable};
-use crate::redact::random::{has_digit, is_random};
+use crate::redact::random::{has_digit, is_mixed_case, is_random, wordiness};
 use crate::redact::stand_in::is_one_of;
 
 /// How the words that [`Hint::of`] knows begin, padded with spaces.
 pub const KEYWORDS: [[u8; 4]; 8] =
     [*b"key ", *b"toke", *b"secr", *b"pass", *b"pwd ", *b"cred", *b"auth", *b"bear"];
+
+/// The anchors of the other words that [`Hint::of`] knows. `pw` needs a neighbour to make three.
+pub const SHORT_WORDS: [[u8; 3]; 12] = [
+    *b"PAT", *b"pat", *b"psw", *b"psk", *b"SAL", *b"_PW", *b"_pw", *b"-pw", *b"pw ", *b"pw=",
+    *b"pw:", *b"pw\"",
+];
 
 /// No shorter value can be told from a word by its looks.
 const SHORTEST_TOKEN: usize = 8;
@@ -36,6 +42,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     }
     let linked = record::value(text, start..end).or_else(|| link(&text[end..]));
     let Some((link, rest)) = linked else { return at };
+    let rest = after_any_scheme(name, rest);
     let has_room = || {
         let start = after_scheme(opening(rest).1).as_bytes().first_chunk::<SHORTEST_TOKEN>();
         start.is_some_and(|start| start.iter().all(u8::is_ascii_graphic))
@@ -52,6 +59,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         Ok(value) => value,
         Err(read) => return scan.range_of(read).end,
     };
+    login::find_pair(scan, name, value.text);
     // Most values are words of code, which is quicker to see than what the name means.
     if (is_for_password || is_random(value.text))
         && let Some(hint) = weigh(&named, &text[..end], &value, opening(rest).0.is_some())
@@ -67,11 +75,23 @@ fn keyword(text: &[u8]) -> Option<bool> {
     match text.first_chunk::<4>()?.map(|c| c.to_ascii_lowercase()) {
         [b'p', b'a', b's', b's'] | [b'p', b'w', b'd', _] | [b's', b'e', b'c', b'r'] => Some(true),
         [b'_' | b'-', b'p', b'w', _] | [b'p', b's', b'w', _] => is_whole(3).then_some(true),
+        [b'p', b'w', b' ' | b'=' | b':' | b'"', _] => Some(true),
         [b'p', b's', b'k', b'='] | [b's', b'a', b'l', b't'] => Some(true),
         [b'p', b'a', b't', _] => is_whole(3).then_some(false),
         [b'k', b'e', b'y', _] => Some(false),
         start => KEYWORDS.contains(&start).then_some(false),
     }
+}
+
+/// `value` without its first word, if it is that of an `Authorization` header. Each provider may
+/// make up a scheme of its own.
+fn after_any_scheme<'t>(name: &str, value: &'t str) -> &'t str {
+    if !name.eq_ignore_ascii_case("authorization") {
+        return value;
+    }
+    let text = opening(value).1;
+    let scheme = Class::NAME.prefix(head(text, 2 * SHORTEST_TOKEN));
+    text[scheme.len()..].strip_prefix(' ').filter(|_| !has_digit(scheme)).unwrap_or(value)
 }
 
 /// What the name says of `value`, given how the two are linked. `text` ends in the name.
@@ -92,12 +112,18 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
     let is_option = named.name.starts_with('-');
     let hint = match named.link {
         Link::Space if is_netrc_password(named) => return Some(Hint::Password),
-        Link::Space if named.before.ends_with("ENV ") => hint,
+        Link::Space if named.before.ends_with("ENV ") || named.before.ends_with("setenv ") => hint,
         // These names have other meanings too, but hardly with such a value.
         Link::Colon | Link::Tight | Link::Element
             if is_one_of("pass psk", named.name)
                 && (is_string || named.link == Link::Element)
                 && has_digit(value.text) =>
+        {
+            Hint::Password
+        }
+        Link::Colon | Link::Tight | Link::Sign
+            if is_one_of("pass pw passcode passwort", named.name)
+                && is_word_and_digits(value.text) =>
         {
             Hint::Password
         }
@@ -115,12 +141,43 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
         }
         // The next item may be another name, as in `["user", "password", "email"]`.
         Link::Item if !ends_in_secret(named.name) || has_digit(named.name) => return None,
+        Link::Item if is_argument(named) && is_word_and_digits(value.text) => hint,
         Link::Item if !is_option && !is_variable(named.name) && !named.name.starts_with("set") => {
             hint.min(Hint::Secret)
+        }
+        Link::Tight | Link::Sign | Link::Colon
+            if hint == Hint::Token
+                && is_short_token(value.text)
+                && ends_in_secret(named.name)
+                && value.is_data =>
+        {
+            Hint::Secret
         }
         _ => hint,
     };
     Some(if value.is_data { hint } else { hint.min(Hint::Secret) })
+}
+
+/// Whether the name is a method or a call's first argument, and so no item of a list of names.
+fn is_argument(named: &Named<'_>) -> bool {
+    match named.is_quoted {
+        true => named.before.trim_end_matches(['"', '\'']).ends_with('('),
+        false => named.before.ends_with('.'),
+    }
+}
+
+/// Whether `value` is like `sunshine9`, the most usual form of a password that a person chose.
+fn is_word_and_digits(value: &str) -> bool {
+    value.len() >= 8 && Class::ALNUM.covers(value) && has_digit(value)
+}
+
+/// Whether `value` is too short for a token by its name alone, but plainly random.
+fn is_short_token(value: &str) -> bool {
+    (10..12).contains(&value.len())
+        && Class::ALNUM.covers(value)
+        && has_digit(value)
+        && is_mixed_case(value)
+        && wordiness(value) < 50
 }
 
 /// In prose anything may follow "token" or "key", such as a commit's hash.

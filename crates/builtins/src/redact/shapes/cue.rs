@@ -1,13 +1,18 @@
 //! The last word of a label, a call or a sentence that says "a secret follows".
 
-use crate::redact::name::{Hint, is_qualifier, rules_out_secret, words};
+use crate::redact::name::{Hint, is_qualifier, is_store, rules_out_secret, words};
 use crate::redact::stand_in::is_one_of;
 
 /// Providers whose tokens have no prefix, so that people store them under the provider's name.
 const PROVIDERS: &str = include_str!("providers.txt");
 
-/// What a word says about the value after it.
-#[derive(Clone, Copy, PartialEq)]
+/// Words for things that have a random id, which a setting may hold without saying `id`.
+const HAVE_IDS: &str = "user username account org project folder document doc sheet spreadsheet \
+    channel playlist video room space workspace bucket model voice price plan product customer \
+    client app wallet program verification analytics tag peer recipient";
+
+/// What a word says about the value after it, from the least to the most.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Cue {
     /// It is `client`, whose constructor may take a secret.
     Client,
@@ -40,13 +45,15 @@ fn meaning(word: &[u8]) -> Word {
         b"jwt" | b"unseal" | b"psk" | b"totp" | b"fernet" | b"crumb" => Word::Cue(Cue::Secret),
         b"api" | b"access" | b"oauth" | b"hmac" | b"login" | b"license"
         | b"authenticate" | b"authorize" | b"wallet" | b"private" | b"appid" | b"hec"
-        | b"key" | b"auth" | b"pat" => Word::Cue(Cue::Weak),
+        | b"key" | b"auth" | b"pat" | b"sk" | b"pw" => Word::Cue(Cue::Weak),
         b"client" => Word::Cue(Cue::Client),
         b"is" | b"for" | b"the" | b"my" | b"to" | b"with" | b"new" | b"init" | b"set" | b"from"
         | b"some" | b"string" | b"str" | b"bytes" | b"byte" | b"handler" | b"encoding" | b"utf"
         | b"value" | b"v1" | b"v2" | b"v3" | b"prod" | b"production" | b"staging" | b"dev"
         | b"live" | b"sandbox" | b"app" | b"team" | b"personal" | b"admin" | b"server" | b"sdk"
         | b"configure" | b"io" | b"ai" | b"com" | b"params" | b"default" => Word::Filler,
+        // The tags of a web page, and the start of a here-document.
+        b"td" | b"th" | b"dd" | b"dt" | b"b" | b"strong" | b"span" | b"pre" | b"eof" => Word::Filler,
         b"uuid" | b"guid" | b"uid" | b"nonce" | b"revision" | b"rev" | b"integrity" | b"cid"
         | b"kid" | b"jti" | b"accessor" | b"owner" | b"tenant" | b"tx" | b"txn" | b"transaction"
         | b"pod" | b"container" | b"mint" | b"contract" | b"serial" | b"h1" | b"cert"
@@ -60,30 +67,38 @@ fn meaning(word: &[u8]) -> Word {
 pub fn last(label: &str) -> Option<(Cue, usize)> {
     let lowered = label.to_ascii_lowercase();
     let words: Vec<_> = words(label.as_bytes()).map(|word| &lowered[word]).collect();
+    // Whoever has a signed URL has what it points to.
+    if lowered.ends_with("&signature") {
+        return Some((Cue::Secret, 0));
+    }
     let mut between = 0;
     for (at, &word) in words.iter().enumerate().rev() {
         let (earlier, previous) = (&words[..at], words[..at].last().copied().unwrap_or_default());
-        let cue = match (meaning(word.as_bytes()), Hint::of(word)) {
+        let cue = match meaning(word.as_bytes()) {
             // Agora calls its secret that.
             _ if (previous, word) == ("app", "certificate") => Cue::Weak,
             // `GetBytes` only converts the value.
             _ if word == "get" && words.get(at + 1) == Some(&"bytes") => continue,
-            (Word::Id, _) => return None,
-            _ if rules_out_secret(word) => return None,
-            (Word::Filler, _) => continue,
-            (Word::Cue(cue), _) => cue,
-            (_, Some(Hint::Password)) => Cue::Password,
-            // A test that passes, or a compiler's pass.
-            (_, Some(_)) if word == "pass" => Cue::Weak,
-            (_, Some(Hint::Token | Hint::Secret)) => Cue::Secret,
-            (_, Some(Hint::Maybe)) if is_qualifier(previous) => Cue::Secret,
-            _ if between == 0 && is_provider(previous, word) => return Some((Cue::Provider, 0)),
-            _ => {
-                between += 1;
-                continue;
-            }
+            Word::Id => return None,
+            _ if rules_out_secret(word) || is_store(word) => return None,
+            Word::Filler => continue,
+            Word::Cue(cue) => cue,
+            Word::Other => match Hint::of(word) {
+                Some(Hint::Password) => Cue::Password,
+                // A test that passes, or a compiler's pass.
+                Some(_) if word == "pass" => Cue::Weak,
+                Some(Hint::Token | Hint::Secret) => Cue::Secret,
+                Some(Hint::Maybe) if is_qualifier(previous) => Cue::Secret,
+                _ if between == 0 && is_provider(previous, word) => {
+                    return Some((Cue::Provider, 0));
+                }
+                _ => {
+                    between += 1;
+                    continue;
+                }
+            },
         };
-        if rules_out_secret(previous) {
+        if rules_out_secret(previous) || (is_store(previous) && cue < Cue::Service) {
             return None;
         }
         let cue = match cue {
@@ -101,6 +116,14 @@ pub fn last(label: &str) -> Option<(Cue, usize)> {
         return Some((cue, between));
     }
     None
+}
+
+/// Whether the setting called `name` says that it holds an id, a hash or something public.
+pub fn names_no_secret(name: &str) -> bool {
+    let lowered = name.to_ascii_lowercase();
+    let words = || words(name.as_bytes()).map(|word| &lowered[word]);
+    words().any(|word| rules_out_secret(word) || meaning(word.as_bytes()) == Word::Id)
+        || words().last().is_none_or(|word| is_one_of(HAVE_IDS, word))
 }
 
 /// Whether `label` is a parameter of a URL or a custom HTTP header.

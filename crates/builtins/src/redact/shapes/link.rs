@@ -63,6 +63,7 @@ pub fn link(after_name: &str) -> Option<(Link, &str)> {
         [b'>' | b'<', ..] if !is_spaced => return element(rest),
         [b',', ..] if is_quoted => return item(&rest[1..]),
         [b'(', b'"' | b'\'', ..] => return item(&rest[1..]),
+        [b')', ..] if is_quoted => return after_look_up(&rest[1..]),
         [b'\r' | b'\n', ..] => {
             return skip(rest, b" \r\n").strip_prefix("- ").map(|value| (Link::Item, value));
         }
@@ -112,6 +113,17 @@ fn value_field(after_name: &str) -> Option<&str> {
     let field = skip(after_name, b" \t\r\n,\\\"");
     let rest = field.strip_prefix("value").or_else(|| field.strip_prefix("Value"))?;
     skip(rest, b" \\\"").strip_prefix([':', '=']).map(|value| skip(value, b" "))
+}
+
+/// The string that follows a call that looks the name up: a default, as in `getenv("TOKEN") or "…"`,
+/// or what a browser's driver types into the field.
+fn after_look_up(text: &str) -> Option<(Link, &str)> {
+    let links: &[&str] = match text.as_bytes() {
+        [b' ', ..] => &[" or ", " || ", " ?? ", " ?: ", " { "],
+        [b'.', ..] => &[".unwrap_or(", ".orElse(", ".fill(", ".type(", ".send_keys(", ".sendKeys("],
+        _ => return None,
+    };
+    item(links.iter().find_map(|link| text.strip_prefix(link))?)
 }
 
 fn item(text: &str) -> Option<(Link, &str)> {
@@ -167,7 +179,7 @@ fn unwrapped(text: &str) -> &str {
 
 /// The length of a type and the `=` after it, if a string follows: `: &str =`, `string =`, `[] =`.
 fn after_type(text: &str) -> Option<usize> {
-    let is_type = |c: &u8| const { Class::ALNUM.and(" &'[]<>|?.") }.has(*c);
+    let is_type = |c: &u8| const { Class::ALNUM.and(" &'[]<>|?.()") }.has(*c);
     let length = 1 + text.bytes().skip(1).take(32).take_while(is_type).count();
     let value = text.get(length..)?.strip_prefix('=').filter(|_| text[..length].ends_with(' '))?;
     opening(skip(value, b" \t\r\n")).0.map(|_| length + 1)

@@ -1,8 +1,12 @@
-//! Credentials that only their place gives away: Go's `me:…@tcp(host)`, and the last field of a
-//! line of `.pgpass`.
+//! Credentials that only their place gives away: `me:…@host:80` with no scheme, Go's `me:…@tcp(host)`,
+//! the pair in `BASIC_AUTH=me:…`, and the last field of a line of `.pgpass`.
 
-use super::scan::{Scan, head, last_word, line_so_far, rest_of_line, unnumbered};
+use std::ops::Range;
+
+use super::scan::{REACH, Scan, head, last_word, line_so_far, rest_of_line, unnumbered};
 use crate::redact::class::Class;
+use crate::redact::name::Hint;
+use crate::redact::random::{has_digit, is_mixed_case};
 use crate::redact::secret::PASSWORD;
 use crate::redact::stand_in::is_stand_in;
 
@@ -21,6 +25,34 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         scan.found(scan.range_of(password), PASSWORD);
     }
     at
+}
+
+/// Finds out whether the long run of letters and digits at `run` is between `user:` and `@host:port`.
+pub fn find_before_host(scan: &mut Scan<'_>, run: Range<usize>) {
+    let text = scan.text;
+    let Some(host) = text[run.end..].strip_prefix('@') else { return };
+    let Some(before) = text[..run.start].strip_suffix(':') else { return };
+    // Without a port, it is as likely an address: `mailto:…@example.com`.
+    let port =
+        host[const { Class::LOWER.and("-.") }.prefix(head(host, REACH)).len()..].strip_prefix(':');
+    let has_port = port.is_some_and(|port| port.starts_with(|c: char| c.is_ascii_digit()));
+    if has_port && before.ends_with(char::is_alphanumeric) && is_mixed_case(&text[run.clone()]) {
+        scan.judge(Hint::Secret, &text[run]);
+    }
+}
+
+/// Finds the password in `value`, if `name` is a variable for a login and that is `user:…` or
+/// `user/…`.
+pub fn find_pair(scan: &mut Scan<'_>, name: &str, value: &str) {
+    if !["_AUTH", "_CREDENTIALS", "_CREDS"].iter().any(|ending| name.ends_with(ending)) {
+        return;
+    }
+    let user = Class::WORD.prefix(value);
+    let Some(password) = value[user.len()..].strip_prefix([':', '/']) else { return };
+    // A path has a further slash or a dot, and a port is shorter.
+    if password.len() >= 8 && has_digit(password) && !password.contains(['/', '.']) {
+        scan.judge(Hint::Password, password);
+    }
 }
 
 /// The password in `host:port:database:user:password`. `before` ends in the host.

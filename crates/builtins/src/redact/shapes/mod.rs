@@ -11,6 +11,7 @@ mod cookie;
 mod cue;
 mod formats;
 mod kubernetes;
+mod label;
 mod link;
 mod login;
 mod nearby;
@@ -21,6 +22,7 @@ mod record;
 mod scan;
 mod sql;
 mod table;
+mod translated;
 mod unnamed;
 mod url;
 mod value;
@@ -49,7 +51,8 @@ const KUBERNETES: Finder = 8;
 const SQL: Finder = 9;
 const SECURE_STRING: Finder = 10;
 const COOKIE: Finder = 11;
-const FORMAT: Finder = 12;
+const TRANSLATED: Finder = 12;
+const FORMAT: Finder = 13;
 
 const SLOT_BITS: u32 = 15;
 const SLOTS: usize = 1 << SLOT_BITS;
@@ -98,10 +101,8 @@ static ANCHORS: Anchors = {
     anchors.add(*b"Sec", KUBERNETES);
     anchors.add(*b"\"Se", SECURE_STRING);
     anchors.add_all(&[*b"IVA", *b"e-L", *b"N S"], PRIVATE_KEY);
-    anchors.add_all(
-        &[*b"PAT", *b"pat", *b"_PW", *b"_pw", *b"-pw", *b"psw", *b"psk", *b"SAL"],
-        ASSIGNMENT,
-    );
+    anchors.add_all(&assignment::SHORT_WORDS, ASSIGNMENT);
+    anchors.add_all(&translated::ANCHORS, TRANSLATED);
     anchors.add_all(&cookie::ANCHORS, COOKIE);
     anchors.add_all(&login::ANCHORS, LOGIN);
     let mut digit = b'1';
@@ -131,9 +132,10 @@ static ANCHORS: Anchors = {
     anchors
 };
 
-/// Hashes the first three of four bytes: the factor's low byte is zero, so the fourth drops out.
+/// Hashes the first three of four bytes: the factor's low byte is zero, so the fourth drops out. Of
+/// many random factors, this one made the least source code collide with an anchor.
 const fn slot(bytes: [u8; 4]) -> usize {
-    (u32::from_le_bytes(bytes).wrapping_mul(0x51ec_f300) >> (32 - SLOT_BITS)) as usize
+    (u32::from_le_bytes(bytes).wrapping_mul(0x3efa_0900) >> (32 - SLOT_BITS)) as usize
 }
 
 /// A finder that has read this far ahead does not start again within what it read, so that no text
@@ -151,6 +153,7 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
         for &finder in ANCHORS.finders[slot..].iter().take_while(|&&finder| finder != NONE) {
             let may_start = match finder.checked_sub(FORMAT) {
                 Some(format) => FORMATS[usize::from(format)].may_start(rest),
+                None if finder == TRANSLATED => text.is_char_boundary(at),
                 None => rest[0].is_ascii(),
             };
             if !may_start {
@@ -172,6 +175,7 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
             read_to = private_key::find_body(&mut scan, run.clone());
             private_key::find_number(&mut scan, run.clone());
             unnamed::find(&mut scan, run.clone());
+            login::find_before_host(&mut scan, run.clone());
             nearby::find(&mut scan, run.clone());
         }
     }
@@ -187,6 +191,7 @@ fn find(finder: Finder, scan: &mut Scan<'_>, at: usize) -> usize {
         URL => url::find(scan, at),
         PRIVATE_KEY => private_key::find(scan, at),
         LOGIN => login::find(scan, at),
+        TRANSLATED => translated::find(scan, at),
         COOKIE => cookie::find(scan, at),
         OPTION => option::find(scan, at),
         PHRASE => phrase::find(scan, at),

@@ -6,10 +6,9 @@
 
 use std::ops::Range;
 
-use hookgate_core::text::tail;
-
 use super::cue::{self, Cue};
-use super::scan::{REACH, Scan, head, line_so_far, rest_of_line, unnumbered};
+use super::label::{self, Place};
+use super::scan::{REACH, Scan, head, rest_of_line, skip};
 use super::unnamed::has_id_prefix;
 use crate::redact::class::Class;
 use crate::redact::name::Hint;
@@ -29,23 +28,6 @@ enum Look {
     Drawn,
     /// Plainly random, and longer than those.
     Long,
-}
-
-/// Where a value stands.
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    /// After a name of its own and `=`, or in an XML element.
-    Assigned,
-    /// After a label and `:`.
-    Labelled,
-    /// In quotes, as an argument of a call.
-    Argument,
-    /// After other words on its line.
-    Prose,
-    /// Alone on its line, below one that ends in a colon or opens a list.
-    Announced,
-    /// Alone on its line, below one that ends in a word. A web page, copied as text, looks like that.
-    Below,
 }
 
 /// How many other words may stand between a cue and a value. `None` if the cue says too little.
@@ -69,7 +51,7 @@ fn reach(look: Look, place: Place, cue: Cue) -> Option<usize> {
         (Drawn | Long | Hex, Argument, Client) => 0,
         (Hex, Announced, Password) => 4,
         (Hex, Assigned | Labelled | Argument, Secret | Password) => 1,
-        (Hex, Announced | Below, Secret | Password) => 0,
+        (Hex, Announced | Below | Prose, Secret | Password) => 0,
         (Hex, Assigned | Argument, Weak) => 0,
         (Hash, Argument, Secret | Password) => 1,
         (Hash | Uuid, Assigned | Labelled, Secret | Password) => 0,
@@ -88,12 +70,15 @@ pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
     let is_near = |(place, label): (Place, &str)| {
         cue::last(label).is_some_and(|(cue, between)| Some(between) <= reach(look, place, cue))
     };
+    // Some tokens have further parts after a colon or a dot.
+    let length = run.len() + const { Class::ANY.and(":") }.prefix(head(after, 256)).len();
+    let (whole, after_whole) = text[run.start..].split_at(length);
     let is_secret = continues_list(scan, &run)
-        || labels(before, after).into_iter().flatten().any(is_near)
-        || (look != Look::Hash && is_piped_to_login(after));
+        || label::all(before, after).into_iter().flatten().any(is_near)
+        || (matches!(look, Look::Drawn | Look::Long)
+            && is_bare_setting(before, whole, after_whole))
+        || (look != Look::Hash && is_handed_over(after));
     if is_secret && !has_id_prefix(token) {
-        // Some tokens have further parts after a colon or a dot.
-        let whole = const { Class::ANY.and(":") }.prefix(head(&text[run.start..], run.len() + 256));
         let hint = if look == Look::Short { Hint::Secret } else { Hint::Token };
         scan.judge(hint, whole.trim_end_matches(['.', ':']));
     }
@@ -118,6 +103,8 @@ impl Look {
         let (look, most_wordy) = match (token.len(), is_mixed_case(token), has_digit(token)) {
             (32.., true, true) if longest >= 12 => (Self::Long, 55),
             (20.., true, _) if longest >= 16 => (Self::Drawn, 42),
+            // Web-safe base64 has dashes and underscores, as names do, so it has to be less wordy.
+            (20.., true, true) if longest >= 8 => (Self::Drawn, 33),
             (20.., false, true) if longest >= 20 => (Self::Drawn, 55),
             (length, true, true) if longest == length => (Self::Short, 50),
             (length, true, false) if longest == length => (Self::Short, 35),
@@ -127,54 +114,18 @@ impl Look {
     }
 }
 
-/// The texts that may say what the value between `before` and `after` is, and how each is tied to it.
-fn labels<'t>(before: &'t str, after: &str) -> [Option<(Place, &'t str)>; 2] {
-    const IN_NAME: Class = Class::NAME.and(".?&");
-    let line = line_so_far(before, 2 * REACH);
-    if unnumbered(line).trim_start_matches([' ', '\t', '-', '"', '\'']).is_empty() {
-        let rest = rest_of_line(after, REACH);
-        let is_alone = rest.trim_start_matches(['=', '"', '\'', ',', ' ']).is_empty();
-        return [label_above(&before[..before.len() - line.len()]).filter(|_| is_alone), None];
-    }
-    let lead = unpadded(line);
-    let is_quoted = line.ends_with(['"', '\'', '`']);
-    let own = match lead.as_bytes() {
-        [.., b'=' | b'>'] | [.., b'%', b'3', b'D'] => {
-            let name =
-                lead.trim_end_matches("%3D").trim_end_matches(['=', '>', '-', ':', '.', '?']);
-            Some((Place::Assigned, IN_NAME.suffix(unpadded(name), REACH)))
-        }
-        [.., b':'] | [.., b'%', b'3', b'A'] => {
-            let label = unpadded(lead.trim_end_matches("%3A").trim_end_matches([':', '.']));
-            Some((Place::Labelled, const { IN_NAME.and(" :()") }.suffix(label, REACH)))
-        }
-        [.., b'(' | b','] | [.., b'(', b'b'] if is_quoted => {
-            lead.rsplit_once('(').map(|(callee, _)| (Place::Argument, callee))
-        }
-        _ => None,
-    };
-    [own, Some((Place::Prose, tail(lead, REACH)))]
-}
-
-/// The last line of `before` that is not blank, if it may be a label.
-fn label_above(before: &str) -> Option<(Place, &str)> {
-    let label = line_so_far(tail(before, 4 * REACH).trim_end(), 3 * REACH);
-    match label.chars().next_back()? {
-        ':' if !label.trim_start().contains(' ') => Some((Place::Labelled, label)),
-        ':' | '[' => Some((Place::Announced, label)),
-        last => last.is_alphabetic().then_some((Place::Below, label)),
-    }
-}
-
-/// `text` without the spaces, brackets and quotes at its end, however they are escaped.
-fn unpadded(mut text: &str) -> &str {
-    loop {
-        text = text.trim_end_matches([' ', '\t', '"', '\'', '`', '\\', '*', '[', ']']);
-        match ["&quot;", "%22", "u0022"].iter().find_map(|quote| text.strip_suffix(quote)) {
-            Some(rest) => text = rest,
-            None => return text,
-        }
-    }
+/// Whether `token` is all that a setting holds, as in `PEPPER=…`. People name a secret after its use
+/// as often as not, so here the name has to say that the value is none.
+fn is_bare_setting(before: &str, token: &str, after: &str) -> bool {
+    const LONGEST_KEY: usize = 128;
+    let Some(name) = label::setting(before, after) else { return false };
+    // A path and most kinds of id start with a word: `dist/…`, `price_…`.
+    let word = Class::LOWER.prefix(token);
+    let has_prefix = word.len() >= 3 && token[word.len()..].starts_with(['_', '/']);
+    let is_alphabet = token.contains("abcdefgh");
+    token.len() <= LONGEST_KEY
+        && is_mixed_case(token)
+        && !(has_prefix || token.starts_with('_') || is_alphabet || cue::names_no_secret(name))
 }
 
 /// Whether the value at `run` is the item after a secret of the same length.
@@ -184,14 +135,21 @@ fn continues_list(scan: &Scan<'_>, run: &Range<usize>) -> bool {
     };
     let gap = scan.text.get(last.range.end..run.start).filter(|gap| gap.len() < REACH);
     gap.is_some_and(|gap| {
-        gap.contains([',', '-']) && gap.bytes().all(|c| b" \t\r\n\"',->".contains(&c))
+        gap.contains([',', '-', '+']) && gap.bytes().all(|c| b" \t\r\n\"',->+".contains(&c))
     })
 }
 
-/// Whether `after` pipes the value into a program that reads a secret: `… | docker login`.
-fn is_piped_to_login(after: &str) -> bool {
-    let command = head(after, 2 * REACH).trim_start_matches(['"', '\'', '=']).strip_prefix(" | ");
-    command.map(|it| rest_of_line(it, 2 * REACH)).is_some_and(|command| {
-        command.contains(" login") || command.contains("passwd") || command.contains(" secret ")
+/// Whether `after` hands the value to a program that reads a secret, as in `… | docker login`, or
+/// writes it to a file that is named after one, as in `… > ~/.vault-token`.
+fn is_handed_over(after: &str) -> bool {
+    const READERS: [&str; 4] = [" login", "passwd", " secret ", "sudo -S"];
+    let rest = skip(after, b"\"'=");
+    if let Some(command) = rest.strip_prefix(" | ") {
+        let command = rest_of_line(command, 2 * REACH);
+        return READERS.iter().any(|reader| command.contains(reader));
+    }
+    rest.strip_prefix(" > ").is_some_and(|path| {
+        let name = label::file_name(const { Class::NAME.and("./~") }.prefix(head(path, 2 * REACH)));
+        matches!(cue::last(name), Some((cue, 0)) if cue >= Cue::Service)
     })
 }

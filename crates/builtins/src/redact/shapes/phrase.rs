@@ -6,8 +6,9 @@ use crate::redact::name::Hint;
 use crate::redact::random::{is_mixed_case, is_unlike_word};
 use crate::redact::secret::PASSWORD;
 
-/// What comes before such a password, and which of the strings after it that is.
-const PHRASES: [(&str, usize); 16] = [
+/// What comes before such a password, and which of the strings after it that is. Each starts at
+/// three characters that are rare in code, even if that is in the middle of a word.
+const PHRASES: [(&str, usize); 18] = [
     ("To-SecureString ", 0),
     ("kCredential(", 1),
     ("kCredential]::new(", 1),
@@ -15,6 +16,8 @@ const PHRASES: [(&str, usize); 16] = [
     ("auth=(", 1),
     ("auth = (", 1),
     (".login(", 1),
+    ("WiFi.begin(", 1),
+    ("uelize(", 2),
     (".log_in(", 1),
     ("s.basic(", 1),
     ("r.getConnection(", 2),
@@ -27,9 +30,10 @@ const PHRASES: [(&str, usize); 16] = [
 ];
 
 /// The first three characters of each phrase, and of `mnemonic` and `phrase`.
-pub const ANCHORS: [[u8; 3]; 19] = [
+pub const ANCHORS: [[u8; 3]; 21] = [
     *b"To-", *b"kCr", *b"icA", *b"aut", *b".lo", *b"s.b", *b"r.g", *b"ql_", *b"qli", *b"->c",
-    *b"DBI", *b"w m", *b"PDO", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
+    *b"DBI", *b"w m", *b"PDO", *b"WiF", *b"uel", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr",
+    *b"PHR",
 ];
 
 /// The fewest words of a recovery phrase.
@@ -59,7 +63,7 @@ pub fn find_in_call(scan: &mut Scan<'_>, name: &str, arguments: &str) {
             .checked_sub(ending.len())
             .is_some_and(|at| name[at..].eq_ignore_ascii_case(ending))
     };
-    if ["auth", "authenticate", "authentication", "credential"].iter().any(logs_in) {
+    if ["auth", "authenticate", "authentication", "credential", "andpassword"].iter().any(logs_in) {
         let arguments = rest_of_line(arguments, 256).split(')').next().unwrap_or_default();
         // Such a call may also take a role or a scheme, which is a plainer word.
         let is_password = |it: &&str| it.len() >= 8 && is_unlike_word(it) && is_mixed_case(it);

@@ -1,13 +1,17 @@
-//! Passwords in URLs: `scheme://user:password@host`, and `scheme://host?password=…`.
+//! Secrets in URLs: `scheme://user:password@host`, `scheme://host?password=…`, and the end of a
+//! webhook's address.
 
-use super::scan::{Scan, last_word, skip};
+use super::scan::{REACH, Scan, head, last_word, skip};
 use crate::redact::class::Class;
+use crate::redact::name::{Hint, words};
 use crate::redact::random::{has_digit, is_random};
 use crate::redact::secret::{OTHER, PASSWORD};
 use crate::redact::stand_in::{is_placeholder, is_stand_in};
 
 /// The longest password. Some clouds put a whole signed token there.
 const MAX_BYTES: usize = 4096;
+/// The most that is read of a webhook's address.
+const LONGEST_ADDRESS: usize = 256;
 
 /// Finds the credentials after the `://` at `at`, and returns how far it read.
 pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
@@ -30,7 +34,28 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
     {
         scan.found(scan.range_of(password), PASSWORD);
     }
+    if is_webhook(&scan.text[..at], user) {
+        let address = const { Class::NAME.and("./:") }.prefix(head(rest, LONGEST_ADDRESS));
+        let last = address.trim_end_matches(['/', '.']).rsplit_once('/').map(|it| it.1);
+        // A package with `hook` in its name may come from a commit.
+        let is_commit = |part: &str| part.len() == 40 && Class::HEX.covers(part);
+        if let Some(token) = last.filter(|it| it.len() >= 20 && !is_commit(it)) {
+            scan.judge(Hint::Token, token);
+        }
+    }
     start
+}
+
+/// Whether a URL's `host`, or the name that it is given to, says that its path is all that a caller
+/// needs. That is so for webhooks, and for the RPC nodes of blockchains. `before` ends in the scheme.
+fn is_webhook(before: &str, host: &str) -> bool {
+    let is_hook = |word: &str| {
+        ["hook", "hooks", "webhook", "rpc"].iter().any(|it| it.eq_ignore_ascii_case(word))
+    };
+    let Some(lead) = before.strip_suffix("https") else { return false };
+    let sign = lead.trim_end_matches([' ', '"', '\'']).strip_suffix(['=', ':']).unwrap_or_default();
+    let name = Class::NAME.suffix(sign.trim_end_matches([' ', '"', '\'']), REACH);
+    is_hook(Class::ALNUM.prefix(host)) || words(name.as_bytes()).any(|word| is_hook(&name[word]))
 }
 
 /// Finds the password of a URL that has the parameter for one at `at`, as JDBC's do.

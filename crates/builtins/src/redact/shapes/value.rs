@@ -4,7 +4,7 @@ use super::code::is_expression;
 use super::link::{Link, opening};
 use super::scan::{REACH, head, line_so_far, rest_of_line, skip, unnumbered};
 use crate::redact::class::Class;
-use crate::redact::random::has_digit;
+use crate::redact::random::{has_digit, is_random};
 
 /// What a token with no quotes may be made of.
 const IN_TOKEN: Class = Class::ANY.and("%");
@@ -123,6 +123,9 @@ impl<'t> Named<'t> {
         if length == LONGEST_PASSWORD || matches!(setting, Setting::Url | Setting::Code) {
             return None;
         }
+        if let Some(text) = app_password(text) {
+            return Some(Value { text, is_data: true });
+        }
         let mut word = before_next_field(first_line(&text[..length]));
         let after = skip(&text[word.len()..], b" \t");
         let ends_line =
@@ -167,13 +170,15 @@ impl<'t> Named<'t> {
     fn token(&self, text: &'t str) -> Result<Value<'t>, &'t str> {
         let is_in_url = matches!(self.before.as_bytes(), [.., b'?' | b'&' | b';' | b'/']);
         let class = if is_in_url || self.link == Link::Space { &IN_TOKEN } else { &IN_WORD };
-        let word = class.prefix(text);
+        let token = IN_TOKEN.prefix(text);
+        // The value may turn out to be only `token`, so reading on without a limit is quadratic.
+        let punctuated = class.prefix(head(&text[token.len()..], LONGEST_PASSWORD));
+        let word = &text[..token.len() + punctuated.len()];
         let is_whole = matches!(text.as_bytes().get(word.len()), None | Some(..=b' ' | b'\\'));
         let maybe_code = |text| Ok(Value { text, is_data: false });
         if is_whole && !word.contains("::") {
             return maybe_code(before_next_field(word).trim_end_matches(['.', ':']));
         }
-        let token = IN_TOKEN.prefix(text);
         let is_name = token.len() < 20 || token.contains('.');
         match text.as_bytes()[token.len()..] {
             [b'<', b'\'' | b'A'..=b'Z', ..] => Err(word),
@@ -194,6 +199,15 @@ pub fn after_scheme(value: &str) -> &str {
     ) || scheme.ends_with("Token")
         || scheme.ends_with("Key");
     if is_scheme { rest } else { value }
+}
+
+/// The rest of the line, if it is four groups of four small letters. Google shows the passwords for
+/// apps like that, and people keep the spaces.
+fn app_password(text: &str) -> Option<&str> {
+    let line = text.get(4..5).filter(|&it| it == " ").map(|_| rest_of_line(text, REACH))?;
+    let is_group = |group: &str| group.len() == 4 && group.bytes().all(|c| c.is_ascii_lowercase());
+    (line.split(' ').all(is_group) && line.split(' ').count() == 4 && is_random(line))
+        .then_some(line)
 }
 
 /// The text of an XML element, if it is one word.
@@ -219,7 +233,7 @@ fn before_next_field(word: &str) -> &str {
         name.len() > 2
             && rest[name.len()..].starts_with('=')
             && !has_digit(name)
-            && !crate::redact::random::is_random(name)
+            && !is_random(name)
     };
     word.match_indices(['&', ';', ',']).find(starts_field).map_or(word, |(at, _)| &word[..at])
 }

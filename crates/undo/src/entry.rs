@@ -1,14 +1,17 @@
 //! What one call did to files. The store keeps each entry as JSON, in the shape of these types.
 
 use std::fmt;
-use std::ops::Not;
+use std::ops::{Not, Range};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use crate::any_path::AnyPath;
 use crate::node::{Node, Unsaved};
+
+/// How far the clock that stamps files may lag behind the system's.
+const FILE_CLOCK_LAG: Duration = Duration::from_millis(10);
 
 /// What tells the user which call an entry is of.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +92,11 @@ impl Entry {
         without_implied_folders(&self.changes, |change| change)
     }
 
+    /// The times that a file can have which was written during it.
+    pub(crate) fn span(&self) -> Range<SystemTime> {
+        self.began - FILE_CLOCK_LAG..self.ended
+    }
+
     /// For an undo, whether it was meant to take back what happened at `path`.
     pub(crate) fn covers(&self, path: &Path) -> bool {
         is_within(path, &self.only)
@@ -152,7 +160,12 @@ impl Change {
 
     /// Why the version before it was not saved, or for a new file its only version.
     pub fn unsaved(&self) -> Option<Unsaved> {
-        self.before.as_ref().or(self.after.as_ref())?.unsaved()
+        self.before.as_ref().or(self.after.as_ref().filter(|it| !it.is_left_out()))?.unsaved()
+    }
+
+    /// Whether it makes a folder that undo did not look into, such as an ignored one.
+    pub(crate) fn makes_left_out_folder(&self) -> bool {
+        self.before.is_none() && self.after.as_ref().is_some_and(Node::is_left_out)
     }
 
     /// Whether it belongs in an entry. A build that makes or remakes an ignored folder does not,

@@ -165,7 +165,43 @@ fn an_ignored_folder_is_left_out_unless_the_call_names_it() {
         project.history()[..2],
         ["deleted build (not saved)", "deleted node_modules (not saved)"]
     );
-    crate::assert_says!(project.undo(&[]).success().stdout.clone(), "build/", "not saved");
+    let ran = project.undo(&[]);
+    assert_eq!(ran.code, Some(1));
+    crate::assert_says!(ran.stdout, "build/", "not saved", "Nothing could be undone");
+}
+
+#[test]
+fn an_ignored_folder_goes_if_the_call_made_it_with_its_rule_or_its_parent() {
+    for line in [
+        "mkdir -p out/deep; echo 1 > out/deep/a; ln -s deep out/link; echo out/ >> .gitignore",
+        "echo out >> .gitignore; mkdir out; echo 1 > out/named; sh -c 'eval touch out/$$'",
+        "mkdir -p env/lib; echo '*' > env/.gitignore; echo 1 > env/lib/a",
+        "mkdir -p app/node_modules/m; echo 1 > app/node_modules/m/index.js",
+        "git init -q lib; cd lib; touch a; git add a; git commit -qm first",
+    ] {
+        println!("{line}");
+        Project::with(FILES).assert_undoes(|it| it.script(line));
+        Project::with(FILES).assert_undoes(|it| it.call(line));
+    }
+    let make = "mkdir out; echo 1 | tee out/a out/b; echo out >> .gitignore";
+    Project::with(FILES).assert_undoes(|it| it.script(make).call("echo 2 > out/a; rm out/b"));
+
+    let project = Project::with(FILES);
+    assert_eq!(project.script(make).history(), ["changed .gitignore, created out"]);
+    let stopped = project.sh("sleep 0.05; echo mine > out/b").undo(&[]);
+    crate::assert_says!(stopped.stderr, "changed since: out/b\n");
+    assert_eq!(project.read("out/b"), "mine\n");
+}
+
+#[test]
+fn what_has_no_copy_is_moved_back_with_its_folder() {
+    for line in ["mv web site", "mv web/node_modules src/", "mkdir apps; mv web apps/; touch x"] {
+        println!("{line}");
+        let web = "git init -q web; mkdir web/node_modules web/data; echo 1 > web/node_modules/m
+            echo 1 > web/data/d; echo 1 > web/a; echo node_modules > web/.gitignore; echo data >> web/.gitignore";
+        Project::with(&format!("{FILES}\n{web}")).assert_undoes(|it| it.script(line));
+        Project::with(&format!("{FILES}\n{web}")).assert_undoes(|it| it.call(line));
+    }
 }
 
 #[test]

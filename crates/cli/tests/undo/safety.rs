@@ -99,7 +99,7 @@ fn what_is_too_large_to_save_is_listed_so_and_never_removed() {
     let ran = project.undo(&["--force"]);
     assert_eq!(ran.code, Some(1));
     assert_says!(ran.stdout, "larger than 50 MB");
-    assert!(project.exists("here") && project.exists("small"));
+    assert!(project.exists("moved") && project.exists("small") && !project.exists("here"));
 }
 
 #[test]

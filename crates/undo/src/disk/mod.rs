@@ -15,7 +15,7 @@ use hookgate_platform::fs::resolve;
 pub(crate) use ignores::Ignores;
 pub(crate) use index::{Index, Update};
 pub(crate) use scan::{Depth, Scan, Start};
-pub(crate) use status::{Keep, Status};
+pub(crate) use status::{Keep, Status, changed_at};
 
 /// `path` with the links in its folder resolved. Its last part stays, even if that is a link.
 pub(crate) fn in_real_folder(path: &Path) -> Option<PathBuf> {

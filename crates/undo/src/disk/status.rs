@@ -111,6 +111,13 @@ impl Status {
     }
 }
 
+/// When the file or link at `path` was last written, renamed or given another mode.
+pub(crate) fn changed_at(path: &Path) -> Option<SystemTime> {
+    let status = Status::new(&path.symlink_metadata().ok()?, SystemTime::now());
+    let [_, _, nanos] = status.stamp;
+    (!status.is_folder()).then(|| SystemTime::UNIX_EPOCH + Duration::from_nanos(nanos))
+}
+
 /// The content of a file that is thought to have `size` bytes, cut just past the limit.
 pub(super) fn read_file(path: &Path, size: u64) -> io::Result<Vec<u8>> {
     let mut content = Vec::with_capacity(size as usize + 1);

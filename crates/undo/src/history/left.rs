@@ -38,7 +38,7 @@ impl Left {
 
     /// Whether it is as it should be, rather than something that the user may miss.
     pub fn is_expected(&self) -> bool {
-        matches!(self, Self::NotEmpty | Self::NotSaved(Unsaved::LeftOut | Unsaved::Special))
+        matches!(self, Self::NotEmpty | Self::NotSaved(Unsaved::Special))
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -82,6 +83,11 @@ impl Listing {
         let is_same = |undo: &&Entry| undo.undoes.iter().eq(ids()) && undo.only == only;
         let is_pending = |undo: &&Entry| !undo.finished && !self.undos.contains_key(&undo.label.id);
         self.entries.iter().find(is_same).filter(is_pending).cloned()
+    }
+
+    /// The times at which undos wrote files.
+    pub fn spans_of_undos(&self) -> Vec<Range<SystemTime>> {
+        self.entries.iter().filter(|entry| !entry.undoes.is_empty()).map(Entry::span).collect()
     }
 
     fn is_undone(&self, entry: &Entry, path: &Path) -> bool {

@@ -3,9 +3,11 @@
 mod error;
 mod left;
 mod listing;
+mod moves;
 mod restore;
 mod revert;
 mod rollback;
+mod unlisted;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -140,7 +142,8 @@ impl History {
             Selection::Since(time) => listing.since(*time, &only),
         };
         let interrupted = listing.interrupted_undo(&entries, &only);
-        Rollback::new(entries, only, interrupted, &self.store.objects()).ok_or(Error::Nothing)
+        let (undos, objects) = (listing.spans_of_undos(), self.store.objects());
+        Rollback::new(entries, only, interrupted, &undos, &objects).ok_or(Error::Nothing)
     }
 
     /// Carries out `rollback`. Unless it is to `force`, a path that has changed since stops it all.

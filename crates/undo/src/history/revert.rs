@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::left::Left;
+use super::moves::Move;
 use crate::disk::{Keep, Status, case};
 use crate::entry::{Change, Entry};
 use crate::node::{Node, Unsaved};
@@ -17,6 +18,8 @@ pub struct Revert {
     pub has_changed_since: bool,
     /// Why the path will stay as it is, if that is known beforehand.
     pub left: Option<Left>,
+    /// If it is one end of a move that is taken back by renaming, the other end.
+    pub moved: Option<PathBuf>,
     pub(super) status: Option<Status>,
     /// The project, if the undo also has this path in another letter case. Where the disk ignores
     /// case, the file then counts only under the name that its folder lists.
@@ -35,7 +38,19 @@ impl Revert {
     }
 
     pub(super) fn wanting(change: Change) -> Self {
-        Self { change, has_changed_since: false, left: None, status: None, twin_in: None }
+        let (left, moved, status, twin_in) = Default::default();
+        Self { change, has_changed_since: false, left, moved, status, twin_in }
+    }
+
+    /// Both ends of a move.
+    pub(super) fn moving(Move { from, to, node }: &Move) -> [Self; 2] {
+        let node = Some(node.clone());
+        let source = Change { path: from.clone(), before: node.clone(), after: None };
+        let target = Change { path: to.clone(), before: None, after: node };
+        [(source, to), (target, from)].map(|(change, other)| Self {
+            moved: Some(other.to_path_buf()),
+            ..Self::wanting(change)
+        })
     }
 
     /// Whether the file that is there now could not be read.
@@ -60,6 +75,9 @@ impl Revert {
 
     /// Reads what is at the path now, and whether that can be replaced.
     pub(super) fn look(&mut self, keep: Keep<'_>) {
+        if self.moved.is_some() {
+            return;
+        }
         let Change { path, before: now, after: wanted } = &mut self.change;
         let status = Status::at(path);
         let is_listed = self.twin_in.as_ref().is_none_or(|it| case::as_listed(path, it) == **path);

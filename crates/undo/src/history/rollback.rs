@@ -1,10 +1,14 @@
 //! Working out what an undo would do to each path, and what stands in its way.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
+use std::time::SystemTime;
 
 use super::left::Left;
+use super::moves::{self, leave_only_copies};
 use super::revert::{Revert, is_in_the_way};
+use super::unlisted;
 use crate::any_path::AnyPath;
 use crate::disk::case;
 use crate::entry::{Change, Entry, without_implied_folders};
@@ -24,13 +28,18 @@ pub struct Rollback {
 }
 
 impl Rollback {
-    /// `None` if there are no entries.
+    /// `None` if there are no entries. `undos` are the times at which earlier undos wrote files.
     pub(super) fn new(
-        entries: Vec<Entry>,
+        mut entries: Vec<Entry>,
         only: Vec<AnyPath>,
         interrupted: Option<Entry>,
+        undos: &[Range<SystemTime>],
         objects: &Objects,
     ) -> Option<Self> {
+        let moves = moves::find(&entries);
+        let mut moved: HashMap<_, _> =
+            moves.iter().flat_map(Revert::moving).map(|it| (it.change.path.clone(), it)).collect();
+        let foreign = unlisted::add_content(&mut entries, undos, |it| !moved.contains_key(it));
         let mut by_path = BTreeMap::<&Path, Vec<_>>::new();
         for entry in &entries {
             entry
@@ -45,8 +54,12 @@ impl Rollback {
             .keys()
             .for_each(|it| *spellings.entry(case::folded(it.as_os_str())).or_default() += 1);
         let revert = |(&path, changes): (&&Path, &Vec<(&Entry, _)>)| {
+            if let Some(revert) = moved.remove(path) {
+                return revert;
+            }
             let has_twin = spellings[&case::folded(path.as_os_str())] > 1;
             let mut revert = Revert::new(path, changes, has_twin.then(|| &*changes[0].0.project));
+            revert.has_changed_since |= foreign.contains(&revert.change.path);
             if revert.is_halfway() && begun.contains(path) {
                 revert.has_changed_since = false;
             }
@@ -70,28 +83,6 @@ impl Rollback {
             without_implied_folders(&reverts, |it| &it.change).map(|it| it.change.path()).collect();
         let is_shown = |it: &&Revert| it.is_in_conflict() || shown.contains(it.change.path());
         reverts.iter().copied().filter(is_shown).collect()
-    }
-}
-
-/// Leaves what a call has moved, if it cannot be restored where it came from. It is known by its
-/// inode, and by its size or its time of birth.
-fn leave_only_copies(reverts: &mut [Revert]) {
-    let identity = |revert: &Revert| match revert.change.after {
-        Some(Node::Unsaved { stamp: [inode, second, _], .. }) if inode != 0 => {
-            Some([inode, second])
-        }
-        _ => None,
-    };
-    let moved: HashSet<_> = reverts.iter().filter_map(identity).collect();
-    let mut kept: Option<AnyPath> = None;
-    for revert in reverts.iter_mut().filter(|revert| revert.left.is_none()) {
-        let is_inside = kept.as_deref().is_some_and(|kept| revert.change.path.starts_with(kept));
-        if !is_inside && revert.status.is_some_and(|it| moved.contains(&it.stamp[..2])) {
-            kept = Some(revert.change.path.clone());
-        } else if !is_inside {
-            continue;
-        }
-        revert.left = Some(Left::OnlyCopy);
     }
 }
 

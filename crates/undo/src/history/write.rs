@@ -28,15 +28,32 @@ pub(super) fn all(reverts: &mut [Revert], objects: &Objects) {
     each(parents.iter_mut().chain(&mut *reverts), open_folder);
     each(reverts.iter_mut().rev(), remove);
     each(reverts.iter_mut(), |revert| make(revert, objects));
+    if reverts.iter().any(|revert| revert.moved.is_some()) {
+        move_back(reverts);
+    }
     parents.iter_mut().chain(reverts).rev().for_each(close_folder);
 }
 
-/// Does `step` for each path that is not left, and leaves those for which it fails.
+/// Renames what was moved, now that its old folder is there, and removes the folders that held it.
+fn move_back(reverts: &mut [Revert]) {
+    for revert in reverts.iter_mut().filter(|revert| revert.change.before.is_none()) {
+        let (Some(from), to) = (&revert.moved, &*revert.change.path) else { continue };
+        let is_free = to.symlink_metadata().is_err() && !to.ancestors().any(is_in_the_way);
+        let moved =
+            if is_free { fs::rename(from, to) } else { Err(ErrorKind::AlreadyExists.into()) };
+        revert.left = moved.err().map(Left::from);
+    }
+    for revert in reverts.iter_mut().rev().filter(|revert| revert.left == Some(Left::NotEmpty)) {
+        revert.left = remove(revert).err();
+    }
+}
+
+/// Does `step` for each path that is not left or moved, and leaves those for which it fails.
 fn each<'a>(
     reverts: impl Iterator<Item = &'a mut Revert>,
     step: impl Fn(&mut Revert) -> Result<(), Left>,
 ) {
-    for revert in reverts.filter(|revert| revert.left.is_none()) {
+    for revert in reverts.filter(|revert| revert.left.is_none() && revert.moved.is_none()) {
         revert.left = step(revert).err();
     }
 }

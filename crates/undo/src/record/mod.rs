@@ -13,6 +13,7 @@ mod tracker;
 mod work;
 
 pub use call::{Call, CallKey};
+pub(crate) use named::is_rebuildable;
 pub(crate) use recorder::Recorder;
 pub use shortfall::Shortfall;
 pub use step::Step;

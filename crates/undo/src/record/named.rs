@@ -20,7 +20,7 @@ const REBUILDABLE: &str = "node_modules target .venv venv __pycache__ .tox .mypy
 /// Paths, each with whether all that is under it is meant too.
 pub(super) type NamedPaths = BTreeMap<AnyPath, bool>;
 
-pub(super) fn is_rebuildable(name: &OsStr) -> bool {
+pub(crate) fn is_rebuildable(name: &OsStr) -> bool {
     REBUILDABLE.split(' ').any(|known| name == known)
 }
 

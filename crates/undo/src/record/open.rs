@@ -5,7 +5,7 @@
 //! is a file tool or an undo, whose paths are certain. It also takes them from a call that never
 //! ends, which most likely was refused and never ran.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 use std::time::SystemTime;
@@ -74,8 +74,11 @@ impl OpenCall {
     /// Its entry as of now, if it has changed anything. The project's index must be up to date.
     /// `result_id` is that of the event after the call, if there has been one.
     pub fn entry(&self, root: &Path, result_id: Option<&str>) -> io::Result<Option<Entry>> {
-        let mut versions = self.changes.clone();
+        let (mut versions, new_folders) = (self.changes.clone(), self.new_ignored_folders());
         for Change { path, before, after } in self.named.changes()? {
+            if new_folders.contains(&*path) {
+                continue;
+            }
             let is_unsaved = |node: &Option<Node>| node.as_ref().and_then(Node::unsaved).is_some();
             let (known_before, known_after) =
                 versions.entry(path).or_insert_with(|| (before.clone(), after.clone()));
@@ -92,8 +95,10 @@ impl OpenCall {
             let claim = claim.filter(|it| !finished || (it.is_certain && !self.is_file_tool));
             Change { before, after: claim.map_or(after, |claim| claim.versions.0.clone()), path }
         };
-        let changes: Vec<_> =
-            versions.into_iter().map(own_change).filter(Change::is_worth_listing).collect();
+        let is_listed = |it: &Change| {
+            it.is_worth_listing() || (it.makes_left_out_folder() && new_folders.contains(it.path()))
+        };
+        let changes: Vec<_> = versions.into_iter().map(own_change).filter(is_listed).collect();
         Ok((!changes.is_empty()).then(|| {
             let git = if self.is_file_tool { self.git.clone() } else { Position::of(root) };
             Entry {
@@ -104,5 +109,25 @@ impl OpenCall {
                 ..Entry::new(self.label.clone(), root, self.began, changes)
             }
         }))
+    }
+
+    /// The ignored folders that it made and that an undo has to remove. A build's output in a place
+    /// that was ignored all along is not among them.
+    fn new_ignored_folders(&self) -> BTreeSet<&Path> {
+        let of = |path: &Path| self.changes.get(path).filter(|(old, new)| old != new);
+        let is_new = |folder: &Path| of(folder).is_some_and(|(before, _)| before.is_none());
+        let has_new_rules = |folder: &Path| of(&folder.join(".gitignore")).is_some();
+        let old_nodes = || self.changes.values().filter_map(|(before, _)| before.as_ref());
+        let is_wanted = |path: &Path, node: &Node| {
+            path.parent().is_some_and(is_new)
+                || (!path.ends_with(".git") && path.ancestors().any(has_new_rules))
+                // It was renamed.
+                || old_nodes().any(|old| old == node)
+        };
+        let made = self.changes.iter().filter_map(|(path, versions)| match versions {
+            (None, Some(node)) if node.is_left_out() => Some((&**path, node)),
+            _ => None,
+        });
+        made.filter(|(path, node)| is_wanted(path, node)).map(|(path, _)| path).collect()
     }
 }

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use hookgate::internal::text::inert_lines;
 use hookgate::text::inert;
-use hookgate::undo::{History, Revert, Rollback, Version};
+use hookgate::undo::{ChangeKind, History, Revert, Rollback, Version};
 use hookgate_platform::fs::decode_lossy;
 use similar::{ChangeTag, TextDiff};
 
@@ -36,6 +36,11 @@ fn show(out: &mut impl Write, history: &History, revert: &Revert) -> io::Result<
             "\n{BOLD}{name}{BOLD:#} {WARN}is left: {}{WARN:#}",
             inert(&why.to_string())
         );
+    }
+    if let Some(other) = &revert.moved {
+        let way = if revert.change.kind() == ChangeKind::Created { "from" } else { "to" };
+        let other = output::short_path(other);
+        return writeln!(out, "\n{BOLD}{name}{BOLD:#} is moved back {way} {}", inert(&other));
     }
     let [now, then] = history.versions(revert);
     writeln!(out, "\n{BOLD}--- {name}{BOLD:#}\t{DIM}now: {}{DIM:#}", describe(&now))?;

@@ -109,12 +109,14 @@ fn preview(reverts: &[&Revert]) -> Table {
     for revert in reverts {
         let (style, action) = match (&revert.left, revert.change.kind()) {
             (Some(_), _) => (WARN, "leave"),
+            (None, ChangeKind::Deleted) if revert.moved.is_some() => continue,
             (None, ChangeKind::Created) => (GOOD, "restore"),
             (None, ChangeKind::Changed) => (BOLD, "revert"),
             (None, ChangeKind::Deleted) => (BAD, "remove"),
         };
         let conflict = revert.is_in_conflict().then(|| "it has changed since".into());
-        let remark = revert.left.as_ref().map(Left::to_string).or(conflict);
+        let moved = revert.moved.as_ref().map(|from| format!("from {}", short_path(from)));
+        let remark = revert.left.as_ref().map(Left::to_string).or(conflict).or(moved);
         plain += usize::from(remark.is_none());
         if remark.is_some() || plain <= SCREENFUL {
             let name = list::name_of(&revert.change);
@@ -141,6 +143,7 @@ fn report(Outcome { entry, left, .. }: &Outcome, foreseen: &[PathBuf]) -> ExitCo
             println!("{BAD}Not finished.{BAD:#} Cure the above, and run the same command again.")
         }
         (_, 0) if entry.files().next().is_none() => println!("No file had to be changed."),
+        _ if entry.files().next().is_none() => println!("{BAD}Nothing could be undone.{BAD:#}"),
         (_, 0) => println!("{GOOD}Undone:{GOOD:#} {done}. `hookgate undo {id}` takes this back."),
         _ => println!(
             "{WARN}Undone in part:{WARN:#} {done}, and {missed} left. `hookgate undo {id}` takes this back."

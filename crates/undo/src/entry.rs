@@ -43,6 +43,12 @@ pub struct Entry {
     pub ended: SystemTime,
     /// Whether it was seen to end. If not, its changes may include what the user did meanwhile.
     pub finished: bool,
+    /// Whether files changed while it may still have been waiting for the user's permission.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub waited: bool,
+    /// The sorted paths that changed when it was probably not running. An undo leaves them alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unsure: Vec<AnyPath>,
     /// Whether git's `HEAD` moved during the call.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub moved_head: bool,
@@ -74,6 +80,8 @@ impl Entry {
             began,
             ended: SystemTime::now(),
             finished: false,
+            waited: false,
+            unsure: Vec::new(),
             moved_head: false,
             wrote_index: false,
             undoes: Vec::new(),
@@ -90,6 +98,21 @@ impl Entry {
     /// Its changes, by path. A folder is among them only if nothing in it is.
     pub fn files(&self) -> impl Iterator<Item = &Change> {
         without_implied_folders(&self.changes, |change| change)
+    }
+
+    /// Whether the change at `path` may be the user's own, so that only `--force` takes it back.
+    pub fn is_unsure(&self, path: &Path) -> bool {
+        self.unsure.binary_search_by(|it| (**it).cmp(path)).is_ok()
+    }
+
+    /// The paths for which [`is_unsure`](Self::is_unsure) holds.
+    pub fn unsure_paths(&self) -> impl Iterator<Item = &Path> {
+        self.unsure.iter().map(|path| &**path)
+    }
+
+    /// Its change at `path`.
+    pub(crate) fn change_at(&self, path: &Path) -> Option<&Change> {
+        self.changes.get(self.changes.binary_search_by(|it| it.path().cmp(path)).ok()?)
     }
 
     /// The times that a file can have which was written during it.

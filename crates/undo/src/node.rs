@@ -10,7 +10,7 @@ use crate::any_path::AnyPath;
 use crate::limits::{MAX_FILE_BYTES, MAX_NAMED_BYTES};
 
 /// One version of a path. Where there is nothing, there is no node.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Node {
     File {
@@ -59,7 +59,7 @@ impl Node {
 pub(crate) type Stamp = [u64; 3];
 
 /// Why a version was not saved.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Unsaved {

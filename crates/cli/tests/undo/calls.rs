@@ -49,6 +49,21 @@ fn a_short_call_within_a_long_one_is_undone_with_it() {
 }
 
 #[test]
+fn overlapping_calls_are_undone_one_by_one_without_force() {
+    for (first_to_end, steps) in [(0, &["1\n", "0\n"][..]), (1, &["0\n"])] {
+        let project = Project::with("echo 0 > a");
+        let calls = [project.begin(), project.sh("echo 1 > a").begin()];
+        project.sh("echo 2 > a").end(calls[first_to_end].clone());
+        project.sh("echo 3 > a").end(calls[1 - first_to_end].clone());
+        for &text in steps {
+            project.undo(&[]).success();
+            assert_eq!(project.read("a"), text);
+        }
+        assert_says!(project.undo(&[]).stderr, "nothing to undo");
+    }
+}
+
+#[test]
 fn a_file_tool_has_its_own_file_and_no_other() {
     let project = Project::with("");
     let long = project.begin();

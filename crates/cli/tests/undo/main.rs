@@ -9,6 +9,7 @@ mod tree;
 mod calls;
 mod command;
 mod coverage;
+mod edits;
 mod kills;
 mod random;
 mod safety;

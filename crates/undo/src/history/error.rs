@@ -10,6 +10,12 @@ pub enum Error {
     /// No selected call has changes that are not undone.
     #[error("there is nothing to undo; `hookgate undo --list` shows the history")]
     Nothing,
+    /// All that is left may be the user's own edits, from the time of the call with this id.
+    #[error(
+        "there is nothing to undo. Files changed around the call {0}, but it was probably not \
+         running then. `hookgate undo --diff {0}` shows them, and `--force` takes them back."
+    )]
+    Unsure(String),
     /// No entry has the id.
     #[error("no call that changed files has the id `{0}`; see `hookgate undo --list`")]
     UnknownId(String),

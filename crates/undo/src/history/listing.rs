@@ -29,6 +29,8 @@ pub(super) struct Listing {
     entries: Vec<Entry>,
     /// For each id, the positions of the finished undos of that entry.
     undos: HashMap<String, Vec<usize>>,
+    /// For each id, the positions of the calls that enclose that call in time and have an undo.
+    enclosing: HashMap<String, Vec<usize>>,
     pub last_prompt: Option<SystemTime>,
 }
 
@@ -40,7 +42,16 @@ impl Listing {
         for (at, undo) in entries.iter().enumerate().filter(|(_, entry)| entry.finished) {
             undo.undoes.iter().for_each(|id| undos.entry(id.clone()).or_default().push(at));
         }
-        Self { entries, undos, last_prompt }
+        let mut enclosing = HashMap::<_, Vec<_>>::new();
+        for (at, outer) in
+            entries.iter().enumerate().filter(|(_, it)| undos.contains_key(&it.label.id))
+        {
+            let meanwhile = entries[..at].iter().rev().take_while(|it| it.began < outer.ended);
+            for inner in meanwhile.filter(|it| it.undoes.is_empty() && encloses(outer, it)) {
+                enclosing.entry(inner.label.id.clone()).or_default().push(at);
+            }
+        }
+        Self { entries, undos, enclosing, last_prompt }
     }
 
     pub fn into_listed(self) -> Vec<Listed> {
@@ -56,21 +67,56 @@ impl Listing {
             .collect()
     }
 
-    /// The calls, newest first, each with only those changes within `only` that are not undone.
+    /// The calls, newest first, each with only those changes within `only` that are due.
     pub fn calls_to_undo(&self, only: &[AnyPath]) -> impl Iterator<Item = Entry> {
         let calls = self.entries.iter().filter(|entry| entry.undoes.is_empty());
-        calls.filter_map(move |call| narrowed(call, only, |path| !self.is_undone(call, path)))
+        calls.filter_map(move |call| narrowed(call, only, |path| self.is_due(call, path)))
+    }
+
+    /// The newest call to undo. If it overlaps with one that went on to change the same file, that
+    /// one has to be taken back first.
+    pub fn newest(&self, only: &[AnyPath]) -> Option<Entry> {
+        let mut newest = self.calls_to_undo(only).next()?;
+        for other in self.entries.iter().filter(|it| it.finished && it.undoes.is_empty()) {
+            let goes_on_with = |own: &Change| {
+                let last = other.change_at(&own.path).filter(|_| self.is_due(other, &own.path));
+                last.is_some_and(|last| last.after != own.after && last.after != own.before)
+            };
+            if encloses(other, &newest) && newest.changes.iter().any(goes_on_with) {
+                newest = narrowed(other, only, |path| self.is_due(other, path))?;
+            }
+        }
+        Some(newest)
+    }
+
+    /// The calls since `time` whose changes within `only` may all be the user's own.
+    pub fn passed_over(&self, time: SystemTime, only: &[AnyPath]) -> Vec<Entry> {
+        let calls = self.entries.iter().take_while(|call| call.began >= time);
+        let calls = calls.filter(|call| !call.unsure.is_empty());
+        let open = calls.filter_map(|it| narrowed(it, only, |path| !self.is_undone(it, path)));
+        open.filter(|call| call.changes.iter().all(|it| call.is_unsure(&it.path))).collect()
+    }
+
+    /// The changes of the calls that began while one of `entries` ran, and have been undone. Each
+    /// of those undos has left a file as it was in the middle of that entry.
+    pub fn undone_meanwhile(&self, entries: &[Entry]) -> Vec<&Change> {
+        let began_during =
+            |call: &&Entry| entries.iter().any(|it| it.began < call.began && call.began < it.ended);
+        let calls = self.entries.iter().filter(|call| call.undoes.is_empty()).filter(began_during);
+        let undone =
+            calls.flat_map(|call| call.changes.iter().filter(|it| self.is_undone(call, &it.path)));
+        undone.collect()
     }
 
     pub fn since(&self, time: SystemTime, only: &[AnyPath]) -> Vec<Entry> {
         self.calls_to_undo(only).take_while(|call| call.began >= time).collect()
     }
 
-    /// One entry, narrowed likewise. If it is all undone, it is given whole, to be tried again.
+    /// One entry, narrowed likewise. If nothing of it is due, it is given whole, to be tried again.
     pub fn with_id(&self, id: &str, only: &[AnyPath]) -> Result<Option<Entry>, Error> {
         let found: Vec<_> = self.entries.iter().filter(|entry| entry.has_id(id)).collect();
         match found[..] {
-            [entry] => Ok(narrowed(entry, only, |path| !self.is_undone(entry, path))
+            [entry] => Ok(narrowed(entry, only, |path| self.is_due(entry, path))
                 .or_else(|| narrowed(entry, only, |_| true))),
             [] => Err(Error::UnknownId(id.into())),
             _ => Err(Error::AmbiguousId(id.into())),
@@ -90,10 +136,28 @@ impl Listing {
         self.entries.iter().filter(|entry| !entry.undoes.is_empty()).map(Entry::span).collect()
     }
 
-    fn is_undone(&self, entry: &Entry, path: &Path) -> bool {
-        let undos = self.undos.get(&entry.label.id).into_iter().flatten();
-        undos.map(|&at| &self.entries[at]).any(|it| it.covers(path) && !self.is_undone(it, path))
+    /// Whether an undo of `entry` should take back its change at `path`.
+    fn is_due(&self, entry: &Entry, path: &Path) -> bool {
+        !entry.is_unsure(path) && !self.is_undone(entry, path)
     }
+
+    /// A change also goes with the undo of a longer call that had the same file.
+    fn is_undone(&self, entry: &Entry, path: &Path) -> bool {
+        let longer = self.enclosing.get(&entry.label.id).into_iter().flatten();
+        let mut longer = longer.map(|&at| &self.entries[at]);
+        let had_it = |it: &Entry| it.change_at(path).is_some() && !it.is_unsure(path);
+        self.has_undo(entry, path) || longer.any(|it| had_it(it) && self.has_undo(it, path))
+    }
+
+    fn has_undo(&self, entry: &Entry, path: &Path) -> bool {
+        let undos = self.undos.get(&entry.label.id).into_iter().flatten();
+        undos.map(|&at| &self.entries[at]).any(|it| it.covers(path) && !self.has_undo(it, path))
+    }
+}
+
+/// Whether `inner` began after `outer` did, and ended before it.
+fn encloses(outer: &Entry, inner: &Entry) -> bool {
+    outer.began < inner.began && inner.ended < outer.ended
 }
 
 /// `entry` with only its changes within `only` that `is_due` takes, if there are any. A folder that

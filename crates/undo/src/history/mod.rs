@@ -11,7 +11,7 @@ mod unlisted;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use hookgate_platform::fs::resolve;
@@ -136,14 +136,23 @@ impl History {
         let real = |path: &PathBuf| AnyPath(in_real_folder(path).unwrap_or_else(|| resolve(path)));
         let (listing, only) = (self.listing()?, Vec::from_iter(paths.iter().map(real)));
         let entries = match selection {
-            Selection::Newest => listing.calls_to_undo(&only).take(1).collect(),
+            Selection::Newest => Vec::from_iter(listing.newest(&only)),
             Selection::Id(id) => Vec::from_iter(listing.with_id(id, &only)?),
             Selection::Turn => listing.since(listing.last_prompt.ok_or(Error::NoTurn)?, &only),
             Selection::Since(time) => listing.since(*time, &only),
         };
-        let interrupted = listing.interrupted_undo(&entries, &only);
-        let (undos, objects) = (listing.spans_of_undos(), self.store.objects());
-        Rollback::new(entries, only, interrupted, &undos, &objects).ok_or(Error::Nothing)
+        let since = match selection {
+            Selection::Newest => Some(entries.first().map_or(UNIX_EPOCH, |call| call.began)),
+            Selection::Id(_) => None,
+            Selection::Turn => listing.last_prompt,
+            Selection::Since(time) => Some(*time),
+        };
+        let passed_over = since.map(|time| listing.passed_over(time, &only)).unwrap_or_default();
+        match (&entries[..], &passed_over[..]) {
+            ([], []) => Err(Error::Nothing),
+            ([], [call, ..]) => Err(Error::Unsure(call.label.id.clone())),
+            _ => Ok(Rollback::new(entries, passed_over, only, &listing, &self.store.objects())),
+        }
     }
 
     /// Carries out `rollback`. Unless it is to `force`, a path that has changed since stops it all.

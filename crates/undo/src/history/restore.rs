@@ -112,7 +112,7 @@ fn look_despite_mode(revert: &mut Revert, keep: Keep<'_>) -> io::Result<()> {
 
 /// The undo's entry. If it has been begun before, what it replaced then is still part of it.
 fn entry_of(rollback: &Rollback, agent: &str, root: &Path) -> Entry {
-    let Rollback { entries, reverts, only, interrupted } = rollback;
+    let Rollback { entries, reverts, only, interrupted, .. } = rollback;
     let begun = interrupted.iter().flat_map(|entry| &entry.changes);
     let begun: BTreeMap<_, _> = begun.map(|change| (change.path(), change)).collect();
     let change_of = |revert: &Revert| {

@@ -1,11 +1,10 @@
 //! Working out what an undo would do to each path, and what stands in its way.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::Range;
 use std::path::Path;
-use std::time::SystemTime;
 
 use super::left::Left;
+use super::listing::Listing;
 use super::moves::{self, leave_only_copies};
 use super::revert::{Revert, is_in_the_way};
 use super::unlisted;
@@ -20,6 +19,8 @@ use crate::store::Objects;
 pub struct Rollback {
     /// The entries that it takes back, newest first.
     pub entries: Vec<Entry>,
+    /// The calls that it leaves alone, because all their changes may be the user's own.
+    pub passed_over: Vec<Entry>,
     /// Sorted by path. It includes the paths that already are as they should be.
     pub(super) reverts: Vec<Revert>,
     pub(super) only: Vec<AnyPath>,
@@ -28,18 +29,21 @@ pub struct Rollback {
 }
 
 impl Rollback {
-    /// `None` if there are no entries. `undos` are the times at which earlier undos wrote files.
     pub(super) fn new(
         mut entries: Vec<Entry>,
+        passed_over: Vec<Entry>,
         only: Vec<AnyPath>,
-        interrupted: Option<Entry>,
-        undos: &[Range<SystemTime>],
+        listing: &Listing,
         objects: &Objects,
-    ) -> Option<Self> {
+    ) -> Self {
+        let (interrupted, undos) =
+            (listing.interrupted_undo(&entries, &only), listing.spans_of_undos());
+        let midway = listing.undone_meanwhile(&entries).into_iter();
+        let midway: HashSet<_> = midway.map(|change| (change.path(), &change.before)).collect();
         let moves = moves::find(&entries);
         let mut moved: HashMap<_, _> =
             moves.iter().flat_map(Revert::moving).map(|it| (it.change.path.clone(), it)).collect();
-        let foreign = unlisted::add_content(&mut entries, undos, |it| !moved.contains_key(it));
+        let foreign = unlisted::add_content(&mut entries, &undos, |it| !moved.contains_key(it));
         let mut by_path = BTreeMap::<&Path, Vec<_>>::new();
         for entry in &entries {
             entry
@@ -59,7 +63,14 @@ impl Rollback {
             }
             let has_twin = spellings[&case::folded(path.as_os_str())] > 1;
             let mut revert = Revert::new(path, changes, has_twin.then(|| &*changes[0].0.project));
-            revert.has_changed_since |= foreign.contains(&revert.change.path);
+            if let [_] = changes[..]
+                && midway.contains(&(path, &revert.change.before))
+            {
+                revert.has_changed_since = false;
+            }
+            let may_be_users =
+                foreign.contains(path) || changes.iter().any(|(it, _)| it.is_unsure(path));
+            revert.has_changed_since |= may_be_users && !revert.is_done();
             if revert.is_halfway() && begun.contains(path) {
                 revert.has_changed_since = false;
             }
@@ -73,7 +84,7 @@ impl Rollback {
         let mut reverts: Vec<_> = by_path.iter().map(revert).collect();
         leave_only_copies(&mut reverts);
         mark_swept(&mut reverts, objects);
-        (!entries.is_empty()).then_some(Self { entries, reverts, only, interrupted })
+        Self { entries, passed_over, reverts, only, interrupted }
     }
 
     /// What it does, by path. A folder is among them only if nothing in it is.

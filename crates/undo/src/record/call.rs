@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookgate_core::{Context, Tool, ToolCall, digest};
+use hookgate_core::{Context, Tool, ToolCall, digest, json};
 use hookgate_platform::fs::resolve;
 use hookgate_shell::{Access, AccessKind, Command, Place, Target};
 use serde::{Deserialize, Serialize};
 
 use super::beside;
 use super::named::{NamedPaths, is_rebuildable};
+use super::transcript::Transcript;
 use crate::any_path::AnyPath;
 use crate::disk::{case, in_real_folder};
 use crate::entry::Label;
@@ -55,6 +56,9 @@ pub struct Call {
     /// Whether it is a file tool, which changes only what it names. Whatever else changes while it
     /// runs or waits for the user's permission is somebody else's doing.
     pub(super) is_file_tool: bool,
+    pub(super) transcript: Option<Transcript>,
+    /// Whether it is already known that the user will be asked.
+    pub is_asked: bool,
 }
 
 impl Call {
@@ -88,7 +92,11 @@ impl Call {
         cleaned.filter_map(|git| git.cwd.exact()).for_each(|folder| add(resolve(folder), true));
 
         let is_file_tool = matches!(call.tool(), Some(Tool::Write | Tool::Edit | Tool::Patch));
-        Some(Self { label: label(), key, is_file_tool: is_file_tool && !named.is_empty(), named })
+        let is_file_tool = is_file_tool && !named.is_empty();
+        let transcript = json::text(&cx.extra, "transcript_path").filter(|_| !call.id.is_empty());
+        let transcript = transcript
+            .map(|file| Transcript { file: Path::new(file).into(), call_id: call.id.clone() });
+        Some(Self { label: label(), key, named, is_file_tool, transcript, is_asked: false })
     }
 }
 

@@ -5,8 +5,10 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::formatted::LastCall;
 use super::open::OpenCall;
 use super::shortfall::Shortfall;
+use super::waiting::Look;
 use crate::disk::{Index, Update};
 use crate::entry::Change;
 use crate::node::Hash;
@@ -20,6 +22,15 @@ const SLACK: usize = 500;
 pub(super) enum Record {
     Seen(Update),
     Opened(Box<OpenCall>),
+    /// The running calls of a session wait for the user.
+    Asked {
+        session: String,
+    },
+    Looked {
+        id: String,
+        look: Look,
+    },
+    Ended(Option<LastCall>),
     GivenUp {
         id: String,
     },
@@ -43,6 +54,7 @@ pub(crate) struct State {
     pub(super) index: Index,
     /// Oldest first.
     pub(super) calls: Vec<OpenCall>,
+    pub(super) last_call: Option<LastCall>,
     pub last_prompt: Option<SystemTime>,
     pub shortfall: Option<Shortfall>,
     /// How many paths and other records it took to get here.
@@ -92,7 +104,18 @@ impl State {
             Record::Opened(call) => {
                 self.records += call.named.len();
                 self.calls.push(*call);
+                self.last_call = None;
             }
+            Record::Asked { session } => {
+                let running = self.calls.iter_mut().filter(|call| !call.is_given_up);
+                running.for_each(|call| call.is_asked |= call.session == session);
+            }
+            Record::Looked { id, look } => {
+                if let Some(call) = self.calls.iter_mut().find(|call| call.label.id == id) {
+                    call.looks.push(look);
+                }
+            }
+            Record::Ended(call) => self.last_call = call,
             Record::GivenUp { id } => {
                 self.calls.iter_mut().for_each(|call| call.is_given_up |= call.label.id == id);
             }
@@ -118,9 +141,10 @@ impl State {
     /// The fewest records that lead to this state.
     fn to_records(&self) -> impl Iterator<Item = Record> {
         let calls = self.calls.iter().map(|call| Record::Opened(call.clone().into()));
+        let last_call = Record::Ended(self.last_call.clone());
         let facts = self.last_prompt.map(Record::Prompted).into_iter();
         let facts = facts.chain([Record::FallsShort(self.shortfall)]);
-        facts.chain(self.index.to_updates().map(Record::Seen)).chain(calls)
+        facts.chain(self.index.to_updates().map(Record::Seen)).chain(calls).chain([last_call])
     }
 
     fn needed_records(&self) -> usize {

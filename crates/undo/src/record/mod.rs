@@ -2,6 +2,7 @@
 
 mod beside;
 mod call;
+mod formatted;
 mod ledger;
 mod named;
 mod open;
@@ -10,6 +11,8 @@ mod shortfall;
 mod step;
 mod sweep;
 mod tracker;
+mod transcript;
+mod waiting;
 mod work;
 
 pub use call::{Call, CallKey};

@@ -79,11 +79,11 @@ impl Snapshot {
         self.seen.iter().filter_map(|update| update.seen.as_ref()?.node.hash())
     }
 
-    /// How the paths differ now. Their new content is only hashed: an undo saves what it replaces.
-    pub fn changes(&self) -> io::Result<Vec<Change>> {
+    /// How the paths differ now. `keep` is given their new content.
+    pub fn changes(&self, keep: Keep<'_>) -> io::Result<Vec<Change>> {
         let mut index = Index::default();
         self.seen.iter().for_each(|update| _ = index.set(&update.path, update.seen.clone()));
-        let updates = self.scan(&index, MAX_NAMED_BYTES, &|_, _| true)?;
+        let updates = self.scan(&index, MAX_NAMED_BYTES, keep)?;
         let change = |Update { path, seen, .. }| Change {
             before: index.node(&path).cloned(),
             after: seen.map(|seen| seen.node),

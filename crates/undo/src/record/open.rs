@@ -8,16 +8,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use super::call::CallKey;
 use super::named::Snapshot;
+use super::transcript::{Times, Transcript};
+use super::waiting::{Look, last_before};
 use crate::any_path::AnyPath;
 use crate::disk::git::Position;
+use crate::disk::{Keep, changed_at};
 use crate::entry::{Change, Entry, Label};
 use crate::node::{Hash, Node};
+
+/// How long an interrupted command may go on writing, and how long a file tool may take.
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct OpenCall {
@@ -33,10 +39,22 @@ pub(super) struct OpenCall {
     /// Whether its turn or its agent ended first. Its entry is written, and stays as it is unless
     /// the call reports back after all.
     pub is_given_up: bool,
+    /// Whether the user was asked for permission while it was open.
+    pub is_asked: bool,
+    /// What had changed at times since that question, oldest first.
+    pub looks: Vec<Look>,
+    pub transcript: Option<Transcript>,
     pub git: Position,
     pub named: Snapshot,
     pub changes: BTreeMap<AnyPath, Versions>,
     pub claims: BTreeMap<AnyPath, Claim>,
+}
+
+/// What the event after a call says.
+#[derive(Clone, Copy)]
+pub(super) struct End<'a> {
+    pub result_id: &'a str,
+    pub started: Option<SystemTime>,
 }
 
 /// A path before and after.
@@ -68,14 +86,83 @@ impl OpenCall {
     /// The contents that its entry may need.
     pub fn hashes(&self) -> impl Iterator<Item = Hash> {
         let changed = self.changes.values().filter_map(|(before, _)| before.as_ref()?.hash());
-        changed.chain(self.named.hashes())
+        let looks = self.looks.iter().flat_map(|look| &look.changes);
+        changed.chain(self.named.hashes()).chain(looks.filter_map(|it| it.after.as_ref()?.hash()))
+    }
+
+    /// What has changed since it was announced, if that differs from the last look. The project's
+    /// index must be up to date.
+    pub fn look(&self, keep: Keep<'_>) -> io::Result<Option<Look>> {
+        let versions = self.versions(keep, &BTreeSet::new())?.into_iter();
+        let changes: Vec<_> =
+            versions.map(|(path, (before, after))| Change { path, before, after }).collect();
+        let is_new = changes != self.looks.last().map_or(&[][..], |look| &look.changes);
+        Ok(is_new.then(|| Look { time: SystemTime::now(), changes }))
     }
 
     /// Its entry as of now, if it has changed anything. The project's index must be up to date.
-    /// `result_id` is that of the event after the call, if there has been one.
-    pub fn entry(&self, root: &Path, result_id: Option<&str>) -> io::Result<Option<Entry>> {
-        let (mut versions, new_folders) = (self.changes.clone(), self.new_ignored_folders());
-        for Change { path, before, after } in self.named.changes()? {
+    /// `end` is what the event after the call said, if there has been one.
+    pub fn entry(&self, root: &Path, end: Option<End<'_>>) -> io::Result<Option<Entry>> {
+        let times = match (end, &self.transcript) {
+            (None, Some(transcript)) => transcript.times(),
+            _ => Times { started: end.and_then(|end| end.started), ..Times::default() },
+        };
+        let at_start = times.started.and_then(|started| last_before(&self.looks, started));
+        let began = at_start.map_or(self.began, |look| look.time);
+        let changes = self.own_changes(at_start, end.is_some())?;
+        Ok((!changes.is_empty()).then(|| {
+            let git = if self.is_file_tool { self.git.clone() } else { Position::of(root) };
+            let unsure = changes.iter().filter(|it| end.is_none() && !self.ran_during(it, &times));
+            Entry {
+                result_id: end.map(|end| end.result_id.into()),
+                finished: end.is_some(),
+                waited: times.started.is_none() && !self.looks.is_empty(),
+                unsure: unsure.map(|change| change.path.clone()).collect(),
+                moved_head: git.head != self.git.head,
+                wrote_index: git.index != self.git.index,
+                ..Entry::new(self.label.clone(), root, began, changes)
+            }
+        }))
+    }
+
+    /// The changes since it was announced, without those of other calls and those that the look
+    /// `at_start` had seen already.
+    fn own_changes(&self, at_start: Option<&Look>, finished: bool) -> io::Result<Vec<Change>> {
+        let new_folders = self.new_ignored_folders();
+        // New content is only hashed, since an undo saves what it replaces.
+        let mut versions = self.versions(&|_, _| true, &new_folders)?;
+        let claim_on = |path: &AnyPath, after: &Option<Node>| {
+            let claim = self.claims.get(path).filter(|it| it.versions.1 == *after);
+            claim.filter(|it| !finished || (it.is_certain && !self.is_file_tool))
+        };
+        for (path, (_, after)) in &mut versions {
+            if let Some(claim) = claim_on(path, after) {
+                *after = claim.versions.0.clone();
+            }
+        }
+        for early in at_start.iter().flat_map(|look| &look.changes) {
+            let unchanged = || (None, early.before.clone());
+            let (before, after) = versions.entry(early.path.clone()).or_insert_with(unchanged);
+            let is_claimed = self.claims.get(&early.path).is_some_and(|it| it.versions.0 == *after);
+            *before = if is_claimed { after.clone() } else { early.after.clone() };
+        }
+        let is_listed = |it: &Change| {
+            it.is_worth_listing() || (it.makes_left_out_folder() && new_folders.contains(it.path()))
+        };
+        let changes =
+            versions.into_iter().map(|(path, (before, after))| Change { path, before, after });
+        Ok(changes.filter(is_listed).collect())
+    }
+
+    /// Each path that has changed since it was announced, in the index or among those that it
+    /// names. `new_folders` stay as the index has them, so that an undo looks into them.
+    fn versions(
+        &self,
+        keep: Keep<'_>,
+        new_folders: &BTreeSet<&Path>,
+    ) -> io::Result<BTreeMap<AnyPath, Versions>> {
+        let mut versions = self.changes.clone();
+        for Change { path, before, after } in self.named.changes(keep)? {
             if new_folders.contains(&*path) {
                 continue;
             }
@@ -89,26 +176,18 @@ impl OpenCall {
                 }
             }
         }
-        let finished = result_id.is_some();
-        let own_change = |(path, (before, after)): (AnyPath, Versions)| {
-            let claim = self.claims.get(&path).filter(|it| it.versions.1 == after);
-            let claim = claim.filter(|it| !finished || (it.is_certain && !self.is_file_tool));
-            Change { before, after: claim.map_or(after, |claim| claim.versions.0.clone()), path }
+        Ok(versions)
+    }
+
+    /// For a call that has not reported back, whether it was running when `change` was made, for
+    /// all that is known. One that was put to the user and not seen to start was likely refused.
+    fn ran_during(&self, change: &Change, times: &Times) -> bool {
+        let Some(started) = times.started.or((!self.is_asked).then_some(self.began)) else {
+            return false;
         };
-        let is_listed = |it: &Change| {
-            it.is_worth_listing() || (it.makes_left_out_folder() && new_folders.contains(it.path()))
-        };
-        let changes: Vec<_> = versions.into_iter().map(own_change).filter(is_listed).collect();
-        Ok((!changes.is_empty()).then(|| {
-            let git = if self.is_file_tool { self.git.clone() } else { Position::of(root) };
-            Entry {
-                result_id: result_id.map(String::from),
-                finished,
-                moved_head: git.head != self.git.head,
-                wrote_index: git.index != self.git.index,
-                ..Entry::new(self.label.clone(), root, self.began, changes)
-            }
-        }))
+        let ended = times.ended.or(self.is_file_tool.then_some(started));
+        // The disk does not tell when a file was deleted, and to restore one loses nothing.
+        ended.zip(changed_at(&change.path)).is_none_or(|(ended, time)| time <= ended + TIME_TO_STOP)
     }
 
     /// The ignored folders that it made and that an undo has to remove. A build's output in a place

@@ -1,13 +1,15 @@
 //! One project's recorder: taking the locks, and keeping the store within its limits.
 
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use super::call::Call;
 use super::ledger::{Ledger, Record, State};
 use super::shortfall::Shortfall;
 use super::step::Step;
 use super::sweep::sweep;
 use super::tracker::Tracker;
+use super::waiting::Pace;
 use super::work::{Sender, Work};
 use crate::limits::Limits;
 use crate::store::{Place, Project, Saver, Store};
@@ -25,6 +27,8 @@ pub(crate) struct Recorder {
     project: Project,
     ledger: Ledger,
     tracker: Tracker,
+    /// Of the looks since the user was last asked for permission.
+    pace: Pace,
     pub limits: Limits,
 }
 
@@ -35,6 +39,7 @@ impl Recorder {
         Self {
             ledger: Ledger { state: State::default(), journal: project.journal() },
             tracker: Tracker::new(&place.root, &store.hookgate, lasts),
+            pace: Pace::new(),
             store: store.clone(),
             place: place.clone(),
             project,
@@ -54,6 +59,9 @@ impl Recorder {
     /// Records a step, and gives what the user should be told.
     pub fn take(&mut self, step: &Step, sender: &Sender) -> io::Result<Option<String>> {
         self.or_fall_back(|work| work.take(step, sender))?;
+        if matches!(step, Step::Asked | Step::Before(Call { is_asked: true, .. })) {
+            self.pace = Pace::new();
+        }
         if step.starts_pause() {
             // No watcher sees a mount, or a write through a hard link from outside the project.
             self.tracker.distrust();
@@ -64,6 +72,17 @@ impl Recorder {
     /// Saves the project now, so that the next call need not wait for that.
     pub fn save_ahead(&mut self) -> io::Result<()> {
         self.or_fall_back(|work| work.save_project(None).map(drop))
+    }
+
+    /// Looks at the files, if a call may be waiting for the user and a look is due.
+    pub fn look_while_waiting(&mut self) -> io::Result<()> {
+        if self.ledger.state.running().any(|call| call.is_asked) && self.pace.is_due() {
+            let began = Instant::now();
+            let stored = self.work(|work| work.look_at_waiting().map(|()| work.saver.added()));
+            self.pace.note(began, *stored.as_ref().unwrap_or(&0));
+            stored?;
+        }
+        Ok(())
     }
 
     /// Sweeps the store if that is due.
@@ -82,7 +101,7 @@ impl Recorder {
     ) -> Result<T, E> {
         let locks = (self.project.lock()?, self.store.lock_for_adding()?);
         self.catch_up()?;
-        let Self { store, place, project, ledger, tracker, limits } = self;
+        let Self { store, place, project, ledger, tracker, limits, .. } = self;
         let (saver, room) = (Saver::new(store.objects()), limits.max_bytes);
         let mut work = Work { store, place, project, ledger, tracker, saver, room };
         let outcome = job(&mut work);

@@ -1,5 +1,7 @@
 //! What a recorder is told.
 
+use std::time::SystemTime;
+
 use serde::{Deserialize, Serialize};
 
 use super::call::{Call, CallKey};
@@ -13,12 +15,16 @@ pub enum Step {
     Prompted,
     /// A call is about to run, or to be put to the user.
     Before(Call),
+    /// The agent is asking the user whether a call may run.
+    Asked,
     /// A call has run.
     After {
         /// Which call.
         key: CallKey,
         /// The id of this event in the audit log.
         result_id: String,
+        /// When it began to run, if the agent tells.
+        started: Option<SystemTime>,
     },
     /// The agent's loop has ended.
     TurnEnded,

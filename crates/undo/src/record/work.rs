@@ -6,14 +6,15 @@ use std::time::SystemTime;
 use hookgate_platform::daemon::Process;
 
 use super::call::{Call, CallKey};
+use super::formatted::LastCall;
 use super::ledger::{Ledger, Record};
 use super::named::Snapshot;
-use super::open::OpenCall;
+use super::open::{End, OpenCall};
 use super::step::Step;
 use super::tracker::{Purpose, Tracker};
 use crate::disk::Index;
 use crate::disk::git::Position;
-use crate::entry::Change;
+use crate::entry::{Change, Entry};
 use crate::store::{Place, Project, Saver, Store};
 
 /// Past this many running calls, the oldest is given up.
@@ -43,6 +44,12 @@ pub(crate) struct Work<'a> {
 impl Work<'_> {
     pub(super) fn take(&mut self, step: &Step, sender: &Sender) -> io::Result<()> {
         let is_senders = |call: &OpenCall| call.session == sender.session;
+        if let Some(last) = &self.ledger.state.last_call {
+            let has_just_moved_on =
+                matches!(step, Step::Before(_)) && last.session == sender.session;
+            // A failure costs only a `--force`, and must not keep this step from being recorded.
+            _ = last.amend_entry(self.project, has_just_moved_on);
+        }
         match step {
             Step::SessionStarted => {
                 let try_again = self.ledger.state.shortfall.map(|_| Record::FallsShort(None));
@@ -54,7 +61,10 @@ impl Work<'_> {
                 self.commit([Record::Prompted(SystemTime::now())])
             }
             Step::Before(call) => self.begin(call, sender),
-            Step::After { key, result_id } => self.end(key, result_id, sender),
+            Step::Asked => self.commit([Record::Asked { session: sender.session.clone() }]),
+            Step::After { key, result_id, started } => {
+                self.end(key, End { result_id, started: *started }, sender)
+            }
             Step::TurnEnded | Step::SessionEnded => self.give_up(is_senders),
         }
     }
@@ -77,8 +87,24 @@ impl Work<'_> {
         self.tracker.update(self.ledger, Purpose::Compare, [].into_iter(), &self.saver, self.room)
     }
 
-    /// Writes the entries of the calls that are running, as far as those have got.
+    /// Notes what has changed so far for each running call that may be waiting for the user.
+    pub(super) fn look_at_waiting(&mut self) -> io::Result<()> {
+        let is_waiting = |call: &OpenCall| call.is_asked && !call.is_given_up;
+        self.compare(is_waiting)?;
+        let mut records = Vec::new();
+        for call in self.ledger.state.calls.iter().filter(|call| is_waiting(call)) {
+            let look = call.look(&|hash, content| self.saver.keep(hash, content))?;
+            records.extend(look.map(|look| Record::Looked { id: call.label.id.clone(), look }));
+        }
+        self.saver.check()?;
+        self.commit(records)
+    }
+
+    /// Brings the entries up to date: that of the last call, and those of the running ones.
     pub fn write_running(&mut self) -> io::Result<()> {
+        if let Some(last) = &self.ledger.state.last_call {
+            _ = last.amend_entry(self.project, false);
+        }
         self.give_up_orphans()?;
         self.write_unfinished(|_| true).map(drop)
     }
@@ -112,7 +138,7 @@ impl Work<'_> {
     }
 
     fn begin(&mut self, call: &Call, sender: &Sender) -> io::Result<()> {
-        let Call { label, key, named, is_file_tool } = call.clone();
+        let Call { label, key, named, is_file_tool, transcript, is_asked } = call.clone();
         // A client repeats a step whose answer it did not get.
         self.cancel(call)?;
         let running = || self.ledger.state.running();
@@ -138,6 +164,9 @@ impl Work<'_> {
             is_file_tool,
             follows_index,
             is_given_up: false,
+            is_asked,
+            looks: Vec::new(),
+            transcript,
             git: if is_file_tool { Position::default() } else { Position::of(&self.place.root) },
             named,
             changes: Default::default(),
@@ -146,7 +175,7 @@ impl Work<'_> {
         self.commit([Record::Opened(open.into())])
     }
 
-    fn end(&mut self, key: &CallKey, result_id: &str, sender: &Sender) -> io::Result<()> {
+    fn end(&mut self, key: &CallKey, end: End<'_>, sender: &Sender) -> io::Result<()> {
         let calls = self.ledger.state.calls.iter().enumerate().rev();
         let calls = calls.filter(|(_, it)| it.session == sender.session && it.key.id == key.id);
         // Without ids, the arguments tell calls apart, unless the agent has filled in some.
@@ -156,10 +185,14 @@ impl Work<'_> {
         let (id, is_certain) = (call.label.id.clone(), call.is_file_tool);
 
         self.compare(|call| call.label.id == id)?;
-        let changes = self.write_entry(&self.ledger.state.calls[at], Some(result_id))?;
+        let call = &self.ledger.state.calls[at];
+        let entry = self.write_entry(call, Some(end))?;
+        let last = entry.as_ref().zip(call.transcript.as_ref());
+        let last = last.and_then(|(entry, it)| LastCall::new(entry, &call.session, it));
+        let changes = entry.map(|entry| entry.changes).unwrap_or_default();
         let is_news = !changes.is_empty() && self.ledger.state.calls.len() > 1;
         let claim = is_news.then_some(Record::Claimed { changes, is_certain });
-        self.commit([Record::Closed { id }].into_iter().chain(claim))
+        self.commit([Record::Closed { id }, Record::Ended(last)].into_iter().chain(claim))
     }
 
     /// Writes the entries of running calls that have had their time.
@@ -188,13 +221,13 @@ impl Work<'_> {
         Ok(ids)
     }
 
-    /// Writes a call's entry in place of any that it had, and gives its changes.
-    fn write_entry(&self, call: &OpenCall, result_id: Option<&str>) -> io::Result<Vec<Change>> {
-        let Some(entry) = call.entry(&self.place.root, result_id)? else {
-            return self.project.remove_entry(&call.label.id).map(|()| Vec::new());
+    /// Writes a call's entry in place of any that it had, and gives it.
+    fn write_entry(&self, call: &OpenCall, end: Option<End<'_>>) -> io::Result<Option<Entry>> {
+        let Some(entry) = call.entry(&self.place.root, end)? else {
+            return self.project.remove_entry(&call.label.id).map(|()| None);
         };
         self.saver.count(self.project.save(&entry)?);
-        Ok(entry.changes)
+        Ok(Some(entry))
     }
 
     fn commit(&mut self, records: impl IntoIterator<Item = Record>) -> io::Result<()> {

@@ -17,7 +17,7 @@ use crate::node::Hash;
 
 /// The version of the records. It is part of each checksum, so that a journal of another version
 /// reads as a damaged one, and is made again.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 const HEADER: u64 = 8;
 
 #[derive(Debug)]

@@ -79,12 +79,19 @@ pub fn table<'a>(entries: impl Iterator<Item = (&'a Entry, bool)>) -> Table {
     table
 }
 
-/// Warnings about an entry, one per line: it is unfinished, or it changed git's HEAD or index.
+/// Warnings about an entry, one per line: it may hold the user's own edits, is unfinished, or
+/// changed git's HEAD or index.
 fn remarks(entry: &Entry) -> String {
     let is_call = entry.undoes.is_empty();
+    let (has_unsure, unsure) = (entry.unsure_paths().next().is_some(), unsure_remark(entry));
     let remarks = [
+        (has_unsure, &*unsure),
         (
-            !entry.finished && is_call,
+            entry.waited && entry.finished,
+            "This call waited for your permission. Any edits that you made meanwhile are among these.",
+        ),
+        (
+            !entry.finished && is_call && !has_unsure,
             "This call has not finished, or was interrupted, so edits of your own may be among these.",
         ),
         (!entry.finished && !is_call, "This undo did not finish. Run it again."),
@@ -92,6 +99,17 @@ fn remarks(entry: &Entry) -> String {
         (entry.wrote_index, "It also wrote git's index, which undo leaves as it is."),
     ];
     remarks.iter().filter(|(holds, _)| *holds).map(|(_, text)| format!("{text}\n")).collect()
+}
+
+/// Names the changes of a call that an undo leaves alone.
+pub fn unsure_remark(entry: &Entry) -> String {
+    let names: Vec<_> = entry.unsure_paths().map(short_path).collect();
+    let (names, id) = (names.join(", "), &entry.label.id);
+    format!(
+        "The call {id} was probably not running when these changed, so they are left alone: {}. \
+         `hookgate undo {id} --force` takes them back.",
+        inert(&shorten(&names, 200))
+    )
 }
 
 /// Summarises an entry's files, as in `1 created, 2 deleted, 1 not saved`.

@@ -77,6 +77,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     list::warn_of_damage(&history)?;
     let rollback = history.plan(&selection, &paths)?;
+    for call in &rollback.passed_over {
+        output::warning(&list::unsure_remark(call));
+    }
     print!("{}", list::table(rollback.entries.iter().map(|entry| (entry, false))));
     if args.diff {
         return diff::run(&history, &rollback);

@@ -25,7 +25,7 @@
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::Path;
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use hookgate_core::settings;
 use hookgate_core::text::shorten;
@@ -62,7 +62,7 @@ impl Recording {
         if hooks.any(|it| it.hook.source != Source::Builtin) {
             return None;
         }
-        self.send_step(setup, plan, || after(call, id))
+        self.send_step(setup, plan, || after(call, id, &setup.cx, Duration::ZERO))
     }
 
     /// Starts recording an event whose verdict is final. `record` is what the audit log will hold
@@ -101,18 +101,24 @@ fn step_of(
     plan: &Plan,
 ) -> Option<Step> {
     match (event, event.kind()) {
-        (EventRef::PostToolUse(call, _), _) => after(call, &record.id),
+        (EventRef::PostToolUse(call, _), _) => {
+            after(call, &record.id, cx, verdict.trace.iter().map(|step| step.elapsed).sum())
+        }
         (_, EventKind::SessionStart) => Some(Step::SessionStarted),
         (_, EventKind::Stop) => Some(Step::TurnEnded),
         (_, EventKind::SessionShutdown) => Some(Step::SessionEnded),
         _ if verdict.ruling.is_block() => None,
         (_, EventKind::UserPromptSubmit) => Some(Step::Prompted),
+        (_, EventKind::PermissionRequest) => Some(Step::Asked),
+        (EventRef::Lifecycle(notice), EventKind::Notification) => {
+            (notice.cause.as_deref() == Some("permission_prompt")).then_some(Step::Asked)
+        }
         (EventRef::PreToolUse(asked), _) => match &verdict.replacement {
             Some(crate::Change::Call(rewritten)) => {
                 let event = EventRef::PreToolUse(rewritten);
-                before(rewritten, &Record::new(&record.id, cx, plan, event, verdict), cx)
+                before(rewritten, &Record::new(&record.id, cx, plan, event, verdict), cx, verdict)
             }
-            _ => before(asked, record, cx),
+            _ => before(asked, record, cx, verdict),
         },
         _ => None,
     }
@@ -120,7 +126,7 @@ fn step_of(
 
 /// The undo step for a call that is about to run. Its label is built from the audit `record`, in
 /// which secrets are already redacted.
-fn before(call: &ToolCall, record: &Record<'_>, cx: &Context) -> Option<Step> {
+fn before(call: &ToolCall, record: &Record<'_>, cx: &Context, verdict: &Verdict) -> Option<Step> {
     let logged = || ToolCall::spelled(call.vocabulary, &call.name, record.input.clone());
     let label = || Label {
         id: record.id.to_string(),
@@ -128,11 +134,17 @@ fn before(call: &ToolCall, record: &Record<'_>, cx: &Context) -> Option<Step> {
         tool: record.tool.to_string(),
         summary: summary(&logged(), cx),
     };
-    Call::new(call, cx, label).map(Step::Before)
+    let mut call = Call::new(call, cx, label)?;
+    call.is_asked = matches!(verdict.ruling, crate::Ruling::Ask(_));
+    Some(Step::Before(call))
 }
 
-fn after(call: &ToolCall, result_id: &str) -> Option<Step> {
-    Some(Step::After { key: CallKey::of(call)?, result_id: result_id.into() })
+/// The undo step for a call that has run. Hooks have taken `hooks_time` since it ended.
+fn after(call: &ToolCall, result_id: &str, cx: &Context, hooks_time: Duration) -> Option<Step> {
+    let run_time =
+        cx.extra.get("duration_ms").and_then(|it| it.as_u64()).map(Duration::from_millis);
+    let started = run_time.and_then(|time| SystemTime::now().checked_sub(time + hooks_time));
+    Some(Step::After { key: CallKey::of(call)?, result_id: result_id.into(), started })
 }
 
 fn limits(written: &settings::Undo) -> Limits {

@@ -69,7 +69,9 @@ fn serve(charter: &str) -> io::Result<()> {
     thread::Builder::new().spawn(move || {
         loop {
             thread::sleep(TICK);
-            watched.lock().unwrap_or_else(PoisonError::into_inner).look_after_agents();
+            let mut resident = watched.lock().unwrap_or_else(PoisonError::into_inner);
+            resident.look_after_agents();
+            _ = resident.recorder.look_while_waiting();
         }
     })?;
     for stream in listener.incoming() {

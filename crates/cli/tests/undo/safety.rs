@@ -72,7 +72,7 @@ fn a_damaged_or_swept_version_is_named_and_the_rest_is_restored() {
     assert_says!(
         ran.to_string(),
         "swept    its saved version is damaged",
-        "damaged is left as it is"
+        "damaged  its saved version is damaged"
     );
     let contents = ["damaged", "swept", "whole"].map(|name| project.read(name));
     assert_eq!(contents, ["2\n", "2\n", "whole-content\n"]);
@@ -84,6 +84,21 @@ fn once_damage_is_found_the_project_is_saved_again() {
     project.script("rm a").sh("rm -r ~/.hookgate/undo/objects");
     assert_eq!(project.undo(&[]).code, Some(1));
     project.assert_undoes(|it| it.script("rm b"));
+}
+
+#[test]
+fn a_damaged_copy_is_repaired_at_the_next_prompt_or_session() {
+    for damage in ["rm $file", ": > $file", "perl -pi -e s/content/CONTENT/ $file"] {
+        for event in ["UserPromptSubmit", "SessionStart"] {
+            // A file that has just been written is read again anyway.
+            let project = Project::with("echo some content > a; sleep 0.1");
+            project.script("true");
+            project.sh(&format!("file=$(grep -rl content ~/.hookgate/undo/objects); {damage}"));
+            project.claude(event, serde_json::json!({ "prompt": "Go on." })).success();
+            project.script("rm a").undo(&[]).success();
+            assert_eq!(project.read("a"), "some content\n");
+        }
+    }
 }
 
 #[test]

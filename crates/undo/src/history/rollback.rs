@@ -83,7 +83,7 @@ impl Rollback {
         };
         let mut reverts: Vec<_> = by_path.iter().map(revert).collect();
         leave_only_copies(&mut reverts);
-        mark_swept(&mut reverts, objects);
+        mark_damaged(&mut reverts, objects);
         Self { entries, passed_over, reverts, only, interrupted }
     }
 
@@ -97,13 +97,13 @@ impl Rollback {
     }
 }
 
-/// Marks the versions that the store lacks, unless the undo is about to save the same content.
-fn mark_swept(reverts: &mut [Revert], objects: &Objects) {
+/// Marks the versions that are damaged or swept, unless the undo is about to save the same content.
+fn mark_damaged(reverts: &mut [Revert], objects: &Objects) {
     let on_disk: HashSet<_> =
         reverts.iter().filter_map(|it| it.change.before.as_ref()?.hash()).collect();
     for revert in reverts {
         let wanted = revert.change.after.as_ref().and_then(Node::hash);
-        if wanted.is_some_and(|hash| !on_disk.contains(&hash) && !objects.has(hash)) {
+        if wanted.is_some_and(|hash| !on_disk.contains(&hash) && objects.get(hash).is_none()) {
             revert.left.get_or_insert(Left::Damaged);
         }
     }

@@ -85,8 +85,9 @@ impl Recorder {
         Ok(())
     }
 
-    /// Sweeps the store if that is due.
+    /// Checks stored copies, and sweeps the store if that is due.
     pub fn tidy(&mut self) -> io::Result<()> {
+        self.work(|work| work.check_copies())?;
         let (size, since_sweep) = self.store.usage().add(0)?;
         if size > self.limits.max_bytes || since_sweep >= SWEEP_EVERY.min(self.limits.max_age) {
             self.sweep(None)?;

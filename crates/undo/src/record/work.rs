@@ -1,7 +1,7 @@
 //! What each step of a session does to a project's ledger and entries.
 
 use std::io;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use hookgate_platform::daemon::Process;
 
@@ -15,12 +15,15 @@ use super::tracker::{Purpose, Tracker};
 use crate::disk::Index;
 use crate::disk::git::Position;
 use crate::entry::{Change, Entry};
+use crate::node::Node;
 use crate::store::{Place, Project, Saver, Store};
 
 /// Past this many running calls, the oldest is given up.
 const MAX_RUNNING: usize = 100;
 /// How many calls that were given up can still report back.
 const MAX_GIVEN_UP: usize = 8;
+/// How long one check of the stored copies goes on.
+const CHECK_TIME: Duration = Duration::from_millis(25);
 
 /// Whose step it is.
 pub(crate) struct Sender {
@@ -135,6 +138,18 @@ impl Work<'_> {
     /// Has the next call save the whole project again, which repairs what else is damaged.
     pub fn report_damage(&mut self) -> io::Result<()> {
         self.commit([Record::DamageFound])
+    }
+
+    /// Reads back some of the index's copies, so that damage is repaired while the files are still
+    /// there. Each check starts at a random file, as it has time for only part of a large project.
+    pub(super) fn check_copies(&mut self) -> io::Result<()> {
+        let (index, objects) = (&self.ledger.state.index, self.store.objects());
+        let (start, deadline) = (fastrand::usize(..=index.len()), Instant::now() + CHECK_TIME);
+        let nodes = index.nodes().skip(start).chain(index.nodes().take(start));
+        let mut hashes = nodes.filter_map(Node::hash).take_while(|_| Instant::now() < deadline);
+        let is_sound = hashes.all(|hash| objects.get(hash).is_some());
+        drop(hashes);
+        if is_sound { Ok(()) } else { self.report_damage() }
     }
 
     fn begin(&mut self, call: &Call, sender: &Sender) -> io::Result<()> {

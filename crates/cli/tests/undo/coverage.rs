@@ -195,7 +195,12 @@ fn an_ignored_folder_goes_if_the_call_made_it_with_its_rule_or_its_parent() {
 
 #[test]
 fn what_has_no_copy_is_moved_back_with_its_folder() {
-    for line in ["mv web site", "mv web/node_modules src/", "mkdir apps; mv web apps/; touch x"] {
+    for line in [
+        "mv web site",
+        "mv web/node_modules old",
+        "mv web/node_modules src/",
+        "mkdir apps; mv web apps/; touch x",
+    ] {
         println!("{line}");
         let web = "git init -q web; mkdir web/node_modules web/data; echo 1 > web/node_modules/m
             echo 1 > web/data/d; echo 1 > web/a; echo node_modules > web/.gitignore; echo data >> web/.gitignore";
@@ -205,10 +210,13 @@ fn what_has_no_copy_is_moved_back_with_its_folder() {
 }
 
 #[test]
-fn what_git_clean_takes_from_ignored_folders_comes_back() {
+fn what_git_takes_from_ignored_folders_comes_back() {
     let project = Project::with(&format!("{FILES}; git init -q; git add -A; git commit -qm first"));
     project.write("~/.hookgate/hooks.json", r#"{"builtins": {"destructive": false}}"#);
-    project.assert_undoes(|it| it.call("git clean -fdxq"));
+    for line in ["git clean -fdxq", "git stash push -qa"] {
+        project.assert_undoes(|it| it.call(line));
+        project.undo(&[]).success();
+    }
 }
 
 #[test]

@@ -18,25 +18,37 @@ pub(super) struct Move {
     pub node: Node,
 }
 
-/// What `entries`, which are newest first, have moved to a new path, if its old path is free.
-pub(super) fn find(entries: &[Entry]) -> Vec<Move> {
+/// What `entries`, which are newest first, have moved to a new path, if its old path is free. What
+/// is inside goes back with it, and so is taken out of the entries.
+pub(super) fn take_from(entries: &mut [Entry]) -> Vec<Move> {
+    let moves = find(entries);
+    let is_inside =
+        |path: &Path| moves.iter().any(|it| path.starts_with(&*it.from) && path != &*it.from);
+    entries.iter_mut().for_each(|entry| entry.changes.retain(|change| !is_inside(&change.path)));
+    moves
+}
+
+fn find(entries: &[Entry]) -> Vec<Move> {
     let Some(began) = entries.iter().map(|entry| entry.began).min() else { return Vec::new() };
-    let mut ends = BTreeMap::new();
-    for change in entries.iter().flat_map(|entry| &entry.changes) {
-        ends.entry(&change.path).or_insert((&None, &change.after)).0 = &change.before;
-    }
-    let is_free = |path: &Path| path.symlink_metadata().is_err();
-    let gone = ends.iter().filter_map(|(&path, (first, _))| Some((identity(first)?, path)));
-    let mut gone: HashMap<_, _> = gone.filter(|(_, path)| is_free(path)).collect();
-    let made = ends.iter().filter(|(_, (first, _))| first.is_none());
-    made.filter_map(|(&from, &(_, last))| {
-        let (wanted, now) = (identity(last)?, Status::at(from).ok()??);
+    let changes = entries.iter().flat_map(|entry| &entry.changes);
+    let originals: BTreeMap<_, _> = changes.map(|change| (&change.path, &change.before)).collect();
+    let gone = originals.iter().filter_map(|(&path, &node)| Some((identity(node)?, (path, node))));
+    let mut gone: HashMap<_, _> =
+        gone.filter(|(_, (path, _))| path.symlink_metadata().is_err()).collect();
+    let mut moves = Vec::new();
+    for (&from, _) in originals.iter().filter(|(_, node)| node.is_none()) {
         // A new file may have been given the inode of a deleted one.
-        let is_old = from.symlink_metadata().and_then(|it| it.created()).is_ok_and(|it| it < began);
-        let to = (is_old && now.stamp[..2] == wanted).then(|| gone.remove(&wanted))??;
-        Some(Move { from: from.clone(), to: to.clone(), node: last.clone()? })
-    })
-    .collect()
+        let is_old =
+            || from.symlink_metadata().and_then(|it| it.created()).is_ok_and(|it| it < began);
+        if !gone.is_empty()
+            && is_old()
+            && let Ok(Some(now)) = Status::at(from)
+            && let Some((to, Some(node))) = gone.remove(&now.stamp[..2])
+        {
+            moves.push(Move { from: from.clone(), to: to.clone(), node: node.clone() });
+        }
+    }
+    moves
 }
 
 /// Leaves what a call has moved, if it can be neither moved back nor restored where it came from.

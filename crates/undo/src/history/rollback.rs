@@ -40,7 +40,7 @@ impl Rollback {
             (listing.interrupted_undo(&entries, &only), listing.spans_of_undos());
         let midway = listing.undone_meanwhile(&entries).into_iter();
         let midway: HashSet<_> = midway.map(|change| (change.path(), &change.before)).collect();
-        let moves = moves::find(&entries);
+        let moves = moves::take_from(&mut entries);
         let mut moved: HashMap<_, _> =
             moves.iter().flat_map(Revert::moving).map(|it| (it.change.path.clone(), it)).collect();
         let foreign = unlisted::add_content(&mut entries, &undos, |it| !moved.contains_key(it));

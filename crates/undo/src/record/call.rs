@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hookgate_core::{Context, Tool, ToolCall, digest, json};
 use hookgate_platform::fs::resolve;
-use hookgate_shell::{Access, AccessKind, Command, Place, Target};
+use hookgate_shell::{Access, AccessKind, Command, Options, Place, Target};
 use serde::{Deserialize, Serialize};
 
 use super::beside;
@@ -100,14 +100,16 @@ impl Call {
     }
 }
 
-/// `git clean -x` names no path, but it is the usual way to lose an ignored folder.
+/// `git clean -x` and `git stash --all` name no path, but they remove ignored folders.
 fn cleans_ignored_files(command: &Command) -> bool {
-    let has_x =
-        |arg: &str| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(['x', 'X']);
+    let has = |spec| Options::parse(spec, command.args()).has("ignored");
     command.program == "git"
         && command.place == Place::Here
-        && command.subcommand() == Some("clean")
-        && command.args().iter().any(|arg| has_x(arg.as_str()))
+        && match command.subcommand() {
+            Some("clean") => has("[ignored]|x|X"),
+            Some("stash") => has("[ignored]|all|a"),
+            _ => false,
+        }
 }
 
 /// The paths that `target` stands for, as the disk spells them. One with an unknown part stands for none.

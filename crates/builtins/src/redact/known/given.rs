@@ -29,6 +29,16 @@ const VALUE_OPTIONS: &str = "--body -b --value --secret-string";
 const SETTERS: &str = "set config setenv setx mysqladmin mariadb-admin";
 /// Programs whose script may hold a file's old and new values.
 const EDITORS: &str = "sed perl awk yq sd";
+/// A program, and the words that its password follows.
+const LEAD_INS: [(&str, &str); 7] = [
+    ("cargo", "login"),
+    ("nmcli", "password wifi-sec.psk"),
+    ("openssl", "-k -K"),
+    ("redis-cli", "AUTH auth"),
+    ("ssh-keygen", "-N -P"),
+    ("twine", "-p"),
+    ("valkey-cli", "AUTH auth"),
+];
 /// A call with more values than this has them in bulk, beyond what the log keeps of it.
 const MOST_VALUES: usize = 512;
 
@@ -91,6 +101,8 @@ impl Given {
                 self.add(if rest.is_empty() && !is_mysql { next } else { rest });
                 // A later `-p` belongs to the program that `sshpass` starts.
                 short_options = &[];
+            } else if LEAD_INS.iter().any(|it| it.0 == command.program && is_listed(it.1, word)) {
+                self.add(if next.starts_with('-') { "" } else { next });
             } else if stores && is_listed(VALUE_OPTIONS, name) {
                 self.add(attached.unwrap_or(next));
             } else if let Some(value) = attached.filter(|_| stores) {

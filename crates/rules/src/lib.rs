@@ -30,7 +30,7 @@ mod policy;
 mod rule;
 mod syntax;
 mod tool;
-mod wildcard;
+pub mod wildcard;
 
 pub use filter::Filter;
 pub use hook::{HOOK, hook};

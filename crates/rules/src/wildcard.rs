@@ -18,7 +18,7 @@ pub fn matches(pattern: &str, text: &str) -> bool {
 
 /// Like [`matches`], for words with spaces between them. A final ` *` or `:*` stands for any further
 /// words, or for none.
-pub fn matches_words(pattern: &str, words: &str) -> bool {
+pub(crate) fn matches_words(pattern: &str, words: &str) -> bool {
     match without_further_words(pattern) {
         None => matches(pattern, words),
         Some(start) if start.contains(['*', '\\']) => {
@@ -31,7 +31,7 @@ pub fn matches_words(pattern: &str, words: &str) -> bool {
 }
 
 /// `pattern` without its final ` *` or `:*`, if it has one.
-pub fn without_further_words(pattern: &str) -> Option<&str> {
+pub(crate) fn without_further_words(pattern: &str) -> Option<&str> {
     pattern.strip_suffix('*')?.strip_suffix([' ', ':']).map(str::trim_end)
 }
 

@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use hookgate_platform::fs::canonicalize;
+use hookgate_rules::wildcard;
 use hookgate_shell::{Command, Options, Word};
 
 use super::patterns::{compile, is_matched};
@@ -130,8 +131,8 @@ impl Syntax {
                 };
                 matches(glob) && !includes.iter().any(is_included)
             }
-            Self::Zip => !is_folder && matches_stars(glob.trim_start_matches("./"), &text),
-            Self::Tar if glob.starts_with('/') => matches_stars(glob, &text),
+            Self::Zip => !is_folder && wildcard::matches(glob.trim_start_matches("./"), &text),
+            Self::Tar if glob.starts_with('/') => wildcard::matches(glob, &text),
             Self::Tar | Self::Other => matches_end(glob, &text),
         }
     }
@@ -162,16 +163,7 @@ fn before_wildcards(operand: &Word) -> String {
     names.take_while(|&name| !Word::from(name).is_glob()).collect()
 }
 
-/// Like [`matches_stars`], for any number of the last names in `path`.
+/// Like [`wildcard::matches`], for any number of the last names in `path`.
 fn matches_end(glob: &str, path: &str) -> bool {
-    matches_stars(&format!("*/{glob}"), &format!("/{path}"))
-}
-
-/// Whether `glob` matches all of `text`, where `*` stands for any text and is the only wildcard.
-fn matches_stars(glob: &str, text: &str) -> bool {
-    let Some((start, end)) = glob.rsplit_once('*') else { return glob == text };
-    let mut parts = start.split('*');
-    let rest = parts.next().and_then(|first| text.strip_prefix(first));
-    let rest = rest.and_then(|rest| parts.try_fold(rest, |it, part| Some(it.split_once(part)?.1)));
-    rest.is_some_and(|rest| rest.ends_with(end))
+    wildcard::matches(&format!("*/{glob}"), &format!("/{path}"))
 }

@@ -3,6 +3,7 @@
 //! Both can be large, so time has to stay linear in each. A table of the text's short pieces rules
 //! out nearly every private line at once, and only the rest are searched for.
 
+use std::collections::HashSet;
 use std::fs;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -107,6 +108,24 @@ pub fn find<'c>(files: &'c [Content], text: &str) -> Vec<Hit<'c>> {
         Hit { range: found.range(), file, line }
     });
     hits.filter(stands_alone).collect()
+}
+
+/// Those of `fragments` that could not be anyone's and are part of a line of one of `files`.
+pub fn parts_of<'f>(
+    files: &[&Content],
+    fragments: impl Iterator<Item = &'f str>,
+) -> HashSet<&'f str> {
+    let mut open: HashSet<_> = fragments.filter(|it| !is_anyones(it)).collect();
+    let texts = files.iter().map(|file| &*file.text).collect::<Vec<_>>().join("\n");
+    let pieces = Pieces::of(texts.as_bytes());
+    open.retain(|fragment| pieces.may_hold(fragment.as_bytes()));
+    let open = Vec::from_iter(open);
+    match AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&open) {
+        Ok(searcher) => {
+            searcher.find_overlapping_iter(&texts).map(|it| open[it.pattern()]).collect()
+        }
+        Err(_) => open.into_iter().collect(),
+    }
 }
 
 /// One bit for each piece that a text has. Several pieces may share a bit.

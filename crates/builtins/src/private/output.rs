@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use hookgate_core::{Context, ToolCall, ToolResult, json, path};
 use hookgate_platform::fs::git_root;
-use hookgate_shell::{Access, AccessKind, Analysis, Git, is_listed, usual_name};
+use hookgate_shell::{Access, AccessKind, Analysis, Git, Options, is_listed, usual_name};
 use serde_json::Value;
 
 use super::calls::VIEWERS;
@@ -173,7 +173,46 @@ impl Filter<'_> {
                 ranges.push(hit.range);
             }
         }
+        if self.cuts_lines() {
+            ranges.extend(self.cut_from_private(text, &lines, contents));
+        }
         ranges
+    }
+
+    /// Whether the shell line may print parts of lines, as `cut` and `grep -o` do.
+    fn cuts_lines(&self) -> bool {
+        self.analysis.commands.iter().any(|command| {
+            let has = |spec| Options::parse(spec, command.args()).has("part");
+            match usual_name(&command.program) {
+                "head" | "tail" => has("[part]|bytes|c="),
+                _ if touch::search_options(command).is_some() => has("[part]|only-matching|o"),
+                program => is_listed("cut awk gawk sed fold", program),
+            }
+        })
+    }
+
+    /// The `lines` of `text` that are part of a line of a private file in a folder that is swept.
+    fn cut_from_private(
+        &self,
+        text: &str,
+        lines: &[Line],
+        contents: &[Content],
+    ) -> Vec<Range<usize>> {
+        let swept: Vec<_> = self.swept_folders().iter().map(|it| self.disk.resolve(it)).collect();
+        let is_swept =
+            |file: &&Content| swept.iter().any(|it| self.disk.resolve(&file.path).starts_with(it));
+        let files: Vec<_> = contents.iter().filter(is_swept).collect();
+        if files.is_empty() {
+            return Vec::new();
+        }
+        let unlabelled =
+            lines.iter().filter(|line| !line.names.iter().any(|it| self.is_file_name(it)));
+        let ranges: Vec<_> = unlabelled.map(|line| line.range.clone()).collect();
+        let trimmed = |range: &Range<usize>| text[range.clone()].trim();
+        let parts = lines::parts_of(&files, ranges.iter().map(trimmed));
+        let is_private =
+            |it: &Range<usize>| parts.contains(trimmed(it)) && !self.is_file_name(trimmed(it));
+        ranges.into_iter().filter(is_private).collect()
     }
 
     /// Whether `name` is that of a private file. A file that git shows need not be on the disk.

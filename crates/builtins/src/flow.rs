@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hookgate_shell::{Access, AccessKind, Analysis, Command, Source, Target, is_listed};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Options, Source, Target};
 
 /// The files and commands whose content or output flows into something, through any number of pipes,
 /// substitutions and files that the line writes.
@@ -88,6 +88,13 @@ pub fn user_of<'a>(analysis: &'a Analysis, access: &Access) -> Option<&'a Comman
 
 /// Whether `command` prints all of its environment.
 pub fn prints_environment(command: &Command) -> bool {
-    let has_operand = || command.args().iter().any(|word| !word.as_str().starts_with('-'));
-    is_listed("env printenv set export declare typeset", &command.program) && !has_operand()
+    let parse = |spec| Options::parse(spec, command.args());
+    match &*command.program {
+        "env" => {
+            let options = parse("[other]|unset|u|chdir|C= [empty]|ignore-environment|i");
+            !options.has("empty") && options.operands.iter().all(|it| it.as_str().contains('='))
+        }
+        "printenv" | "set" | "export" | "declare" | "typeset" => parse("").operands.is_empty(),
+        _ => false,
+    }
 }

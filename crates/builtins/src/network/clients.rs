@@ -2,6 +2,7 @@
 
 use hookgate_shell::{AccessKind, Analysis, Command, Invocation, Options, Place, Word, is_listed};
 
+use super::environment::variables_given;
 use super::host::{is_loopback, is_public, is_remote_socket};
 use super::transfer::Transfer;
 use crate::private::Excludes;
@@ -102,14 +103,14 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
 }
 
 /// What each client in the line sends to another host, and each redirection to `/dev/tcp`.
-pub fn transfers(analysis: &Analysis) -> impl Iterator<Item = Transfer> {
+pub fn transfers(analysis: &Analysis, line: &str) -> impl Iterator<Item = Transfer> {
     let writes = analysis.accesses.iter().filter(|it| it.kind == AccessKind::Write);
     let sockets = writes.filter(|it| is_remote_socket(&it.path)).map(|socket| Transfer {
         sender: format!("> {}", socket.path),
         files: vec![socket.path.clone()],
         ..Transfer::default()
     });
-    analysis.commands.iter().filter_map(|command| transfer(command, analysis)).chain(sockets)
+    analysis.commands.iter().filter_map(|command| transfer(command, analysis, line)).chain(sockets)
 }
 
 /// The addresses that `command` fetches from, if it is a web client or opens a plain connection.
@@ -123,7 +124,7 @@ pub fn addresses(command: &Command) -> Vec<String> {
     split(kind, &options, &options.operands).0.into_iter().map(String::from).collect()
 }
 
-fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
+fn transfer(command: &Command, analysis: &Analysis, line: &str) -> Option<Transfer> {
     let Invocation { mut path, args, .. } = command.invocation();
     // The analysis knows the subcommands of some programs only.
     let known = path.len();
@@ -157,17 +158,22 @@ fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     // A file in a container or on another host is not the user's.
     files.retain(|&file| file != "-" && command.place == Place::Here);
     let is_forge_post = |it: &&Word| is_public(&format!("github/{}", it.as_str()));
+    let is_all_content = matches!(kind, Operands::Post | Operands::Upload);
     let mut transfer = Transfer {
+        sender: command.to_string(),
+        texts: crate::flow::inputs(command).map(String::from).collect(),
+        variables: variables_given(command, analysis, line, !is_all_content),
         files: files.into_iter().map(|file| command.cwd.join(file)).collect(),
         excludes: (kind == Operands::Copy).then(|| match options.has("filtered") {
             // Such a filter is nearly always the project's `.gitignore`.
             true => Excludes::everything(),
             false => Excludes::of(command),
         }),
-        is_public: matches!(kind, Operands::Post | Operands::Upload)
+        is_public: is_all_content
             || addresses.iter().any(|it| is_public(it))
             || (path[1..].starts_with(&["api"]) && operands.iter().any(is_forge_post)),
-        ..Transfer::of(command)
+        is_all_content,
+        has_environment: false,
     };
     // In `curl "$(grep URL .env | cut -d= -f2)/health"`, the file says where to send to.
     let has_unknown_host = |address: &&&str| {

@@ -1,6 +1,6 @@
 //! Finds code that would run straight from a download.
 
-use hookgate_shell::{AccessKind, Analysis, Command, Place};
+use hookgate_shell::{AccessKind, Analysis, Command, Place, is_listed};
 
 use super::clients::addresses;
 use super::host::{is_loopback, is_remote_socket, urls};
@@ -41,7 +41,11 @@ fn first_command(analysis: &Analysis) -> Option<&Command> {
 }
 
 fn downloads(command: &Command) -> bool {
-    addresses(command).iter().any(|address| !is_loopback(address)) || scripts::downloads(command)
+    let asks_forge = is_listed("gh glab", &command.program)
+        && command.args().first().is_some_and(|it| is_listed("api gist snippet", it.as_str()));
+    asks_forge
+        || addresses(command).iter().any(|address| !is_loopback(address))
+        || scripts::downloads(command)
 }
 
 /// Whether `command` is an interpreter that is given a web address for its script.

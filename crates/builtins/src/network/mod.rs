@@ -6,6 +6,7 @@
 
 mod clients;
 mod download;
+mod environment;
 mod host;
 mod push;
 mod scripts;
@@ -59,11 +60,12 @@ impl ToolInterceptor for Network {
         };
         let secrets = Secrets {
             analysis: &analysis,
+            line: call.command().unwrap_or_default(),
             cx,
             private: self.private.as_deref(),
             redact: &self.redact,
         };
-        let mut transfers = (clients::transfers(&analysis))
+        let mut transfers = (clients::transfers(&analysis, secrets.line))
             .chain(scripts::transfers(&analysis))
             .chain(tools::transfer(call, &analysis));
         let quoted = |text: &str| format!("`{}`", inert(&shorten(text, 200)));

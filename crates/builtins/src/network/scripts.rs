@@ -15,6 +15,8 @@ const BODY_STARTS: [&str; 8] =
     [".post(", ".put(", "urlopen(", "Request(", "body:", "body=", "data=", "files="];
 /// How code names all of its environment.
 const ENVIRONMENTS: [&str; 4] = ["os.environ", "process.env", "ENV.to_h", "Deno.env.toObject"];
+/// The calls that print a value.
+const PRINTS: [&str; 2] = ["print(", "console.log("];
 
 /// The calls that fetch a web address.
 const FETCHES: [&str; 7] = [
@@ -45,6 +47,17 @@ pub fn runs_download(command: &Command) -> bool {
             || (statement.contains(".then(eval)") && fetches(statement))
     };
     code_with_address(command).is_some_and(|code| code.split([';', '\n']).any(runs_fetched))
+}
+
+/// Whether `command` is code that prints all of its environment.
+pub fn prints_environment(command: &Command) -> bool {
+    let prints_value = command.args().iter().any(|it| matches!(it.as_str(), "-p" | "--print"));
+    let prints_it = |statement: &str| {
+        let printed = PRINTS.iter().find_map(|call| Some(statement.split_once(call)?.1));
+        printed.or(prints_value.then_some(statement)).is_some_and(has_environment)
+    };
+    is_listed(INTERPRETERS, usual_name(&command.program))
+        && flow::inputs(command).flat_map(|code| code.split([';', '\n'])).any(prints_it)
 }
 
 fn fetches(code: &str) -> bool {

@@ -11,6 +11,7 @@ use hookgate_core::Context;
 use hookgate_shell::{Analysis, Place, Target, is_listed};
 use ignore::WalkBuilder;
 
+use super::environment::{self, sounds_secret};
 use super::transfer::{Transfer, is_sign_in};
 use crate::disk::{Disk, TOOL_FOLDERS, read_text};
 use crate::flow::{Upstream, prints_environment};
@@ -28,6 +29,8 @@ const SUMMARIES: &str = "wc md5sum sha1sum sha256sum sha512sum shasum cksum";
 /// Judges the transfers of one call.
 pub struct Secrets<'a> {
     pub analysis: &'a Analysis,
+    /// The shell line, if the call is one.
+    pub line: &'a str,
     pub cx: &'a Context,
     pub private: Option<&'a PrivateFiles>,
     pub redact: &'a Redact,
@@ -40,7 +43,7 @@ impl Secrets<'_> {
             .texts
             .iter()
             .map(String::as_str)
-            .filter(|text| !self.only_signs_in(text))
+            .filter(|text| transfer.is_all_content || !self.only_signs_in(text))
             .collect();
         let upstream = Upstream::of(self.analysis, texts.iter().copied(), &transfer.files);
         let reads = upstream.reads.iter().filter(|read| {
@@ -50,8 +53,11 @@ impl Secrets<'_> {
         let targets: Vec<_> = transfer.files.iter().chain(reads.map(|read| &read.path)).collect();
         let is_environ =
             |it: &&Target| it.to_string().ends_with("/environ") && it.is_under(Path::new("/proc"));
+        let kind_in = self.redact.finder(self.cx);
+        let is_filtered =
+            |it| environment::is_filtered(it, self.analysis, self.line, |it| kind_in(it).is_some());
         if transfer.has_environment
-            || upstream.commands().any(prints_environment)
+            || upstream.commands().any(|it| environment::is_printed_by(it) && !is_filtered(it))
             || targets.iter().any(is_environ)
         {
             return Some("the whole environment".into());
@@ -129,9 +135,7 @@ impl Secrets<'_> {
         let in_variable = |name: &String| {
             let is_secret = match env::var(name) {
                 Ok(value) => kind_in(&value).is_some(),
-                Err(_) => {
-                    ["TOKEN", "SECRET", "PASSWORD", "_KEY"].iter().any(|end| name.ends_with(end))
-                }
+                Err(_) => sounds_secret(name),
             };
             is_secret.then(|| format!("the secret in ${name}"))
         };

@@ -2,6 +2,7 @@
 //! tested in their own crate.
 
 mod failed_cd;
+mod network;
 mod private_files;
 mod ways_around;
 

@@ -1,5 +1,7 @@
 //! Undo under each agent, with default settings.
 
+use serde_json::json;
+
 use crate::rig::{PROMPT, Trial};
 use crate::support::eventually;
 use crate::tree::tree;
@@ -44,3 +46,25 @@ fn a_script_s_damage_is_taken_back(agent: &str) {
 }
 
 crate::under_each_agent!(a_script_s_damage_is_taken_back);
+
+/// This rests on Claude Code's transcript and on `duration_ms`, which a new version may change.
+#[test]
+#[ignore = "needs the real agents"]
+fn claude_code_tells_a_call_from_the_user_s_edit_and_from_its_own_formatter() {
+    let trial = Trial::new("claude");
+    let allow = json!({ "hookSpecificOutput": {
+        "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" },
+    } });
+    let user = format!("echo mine > a; sleep 5; echo '{allow}'");
+    let hook = |line: &str| json!([{ "hooks": [{ "type": "command", "command": line }] }]);
+    let hooks = json!({ "hooks": {
+        "PermissionRequest": hook(&user), "PostToolUse": hook("sleep 1; echo formatted >> a"),
+    } });
+    trial.write(".claude/settings.json", hooks.to_string());
+    trial.write("a", "first\n").write("tidy.sh", "echo call > a");
+    trial.run_agent(PROMPT, &["--permissions", "default", "--shell", "sh tidy.sh"]);
+    assert_eq!(trial.read("a"), "call\nformatted\n");
+
+    trial.hookgate(&["undo", "--yes"]).success();
+    assert_eq!(trial.read("a"), "mine\n");
+}

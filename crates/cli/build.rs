@@ -1,11 +1,12 @@
-//! Links a release build for Linux as a static, position-independent executable.
+//! Links a release build for Linux as a static executable at a fixed address.
 //!
-//! hookgate is a new process for every event, and loading shared libraries would be a third of its
-//! time. `-C target-feature=+crt-static` does the same, but only with `--target`, which neither
+//! hookgate is a new process for every event. Loading shared libraries would be a third of its
+//! time, and relocating its tables to a random address a tenth. Its heap and stack are still placed
+//! at random. Flags for rustc could do the same, but only with `--target`, which neither
 //! `cargo install` nor a plain `cargo build` passes. Where the static C library is not installed,
 //! the build is an ordinary one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -22,7 +23,7 @@ fn main() -> std::io::Result<()> {
         && var("TARGET") == var("HOST")
         && var("RUSTC_LINKER").is_empty()
         && !var("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    if !wanted || !ARCHIVES.into_iter().chain(["rcrt1.o"]).all(is_installed) {
+    if !wanted || !ARCHIVES.into_iter().all(is_installed) {
         return Ok(());
     }
     // The linker takes a text file that is named like a library for a script.
@@ -34,25 +35,13 @@ fn main() -> std::io::Result<()> {
     // The standard library spawns without a fork only if the weak symbol is there.
     let spawn = "-Wl,--undefined=posix_spawn_file_actions_addchdir_np";
     let search = format!("-L{}", scripts.display());
-    let compact = unpacks_relocations().then_some("-Wl,-z,pack-relative-relocs");
-    for arg in [&search, "-static-pie", spawn].into_iter().chain(compact) {
+    for arg in [&search, "-static", "-no-pie", spawn] {
         println!("cargo::rustc-link-arg-bins={arg}");
     }
     Ok(())
 }
 
-/// Whether the C library's start-up code reads the compact form of relocations.
-fn unpacks_relocations() -> bool {
-    let version = answer("getconf", "GNU_LIBC_VERSION");
-    let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
-    minor.is_some_and(|minor| minor >= 36)
-}
-
 fn is_installed(file: &str) -> bool {
-    Path::new(&answer("cc", &format!("-print-file-name={file}"))).is_absolute()
-}
-
-fn answer(program: &str, arg: &str) -> String {
-    let stdout = Command::new(program).arg(arg).output().map(|output| output.stdout);
-    String::from_utf8_lossy(&stdout.unwrap_or_default()).trim().into()
+    let found = Command::new("cc").arg(format!("-print-file-name={file}")).output();
+    found.is_ok_and(|output| output.stdout.starts_with(b"/"))
 }

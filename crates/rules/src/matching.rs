@@ -45,7 +45,7 @@ impl<'r> List<'r> {
 
     /// The paths of the `!` rules after the one at `index`.
     pub fn exceptions(self, index: usize, usage: Usage) -> impl Iterator<Item = &'r str> {
-        let later = self.rules[index + 1..].iter().filter(|rule| rule.text().contains("(!"));
+        let later = self.rules[index + 1..].iter().filter(|rule| rule.text().contains('!'));
         later.filter_map(move |rule| match Pattern::parse(rule.text()).ok()?.specifier {
             Specifier::Path(other, Some(text)) if other == usage => text.strip_prefix('!'),
             _ => None,

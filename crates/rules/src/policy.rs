@@ -57,7 +57,9 @@ impl Policy {
 }
 
 fn unconditional_read(rule: &Rule) -> Option<&str> {
-    match Pattern::parse(rule.text()).ok()?.specifier {
+    // Most rules are about commands, and need not be parsed for this.
+    let text = Some(rule.text()).filter(|text| !text.starts_with("Bash("))?;
+    match Pattern::parse(text).ok()?.specifier {
         _ if rule.details().is_some_and(|details| details.has_conditions()) => None,
         Specifier::Path(Usage::Read, text) => text.filter(|text| !text.starts_with('!')),
         _ => None,

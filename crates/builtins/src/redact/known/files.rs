@@ -72,12 +72,17 @@ fn is_ssh_key(in_home: &Path) -> bool {
 ///
 /// No tree is walked, which could take seconds. Every `.env*` file is found in the project's root
 /// and where the call works, and `.env` itself one folder down and in the parts of a monorepo.
-pub fn with_secrets(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBuf> {
-    let mut files: BTreeSet<_> = CREDENTIAL_FILES.iter().map(|file| cx.home.join(file)).collect();
+pub fn with_secrets(cx: &Context, analysis: Option<&Analysis>) -> impl Iterator<Item = PathBuf> {
+    let usual = CREDENTIAL_FILES.iter().map(|file| cx.home.join(file));
     let keys = entries(&cx.home.join(".ssh")).map(|entry| entry.path());
-    files.extend(keys.filter(|path| is_credential_file(path, &cx.home)));
+    let keys = keys.filter(|path| is_credential_file(path, &cx.home));
+    usual.chain(keys).chain(around_call(cx, analysis))
+}
 
-    let mut folders = BTreeSet::from([&*cx.project, &*cx.cwd]);
+/// The `.env` files of the project and of the folders that a call works in, and the credential
+/// files that it names.
+fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBuf> {
+    let (mut files, mut folders) = (BTreeSet::new(), BTreeSet::from([&*cx.project, &*cx.cwd]));
     if let Some(analysis) = analysis {
         let working = analysis.commands.iter().filter_map(|command| command.cwd.exact());
         folders.extend(working.take(MOST_FOLDERS));

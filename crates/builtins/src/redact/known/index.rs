@@ -3,7 +3,7 @@
 //! Each value is listed under the five groups of four bytes in its middle eight. So looking at every
 //! fifth place of a text meets each occurrence once, and the rest is compared from there.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,8 +19,8 @@ const FILTER_BITS: u32 = 14;
 /// A set of values.
 #[derive(Default, Clone)]
 pub struct Index {
-    /// For four bytes, the values that have them and their place in each.
-    groups: BTreeMap<[u8; 4], Vec<(Arc<str>, usize)>>,
+    /// Four bytes, a value that has them, and their place in it.
+    groups: BTreeSet<(u32, Arc<str>, usize)>,
     /// A bit for the [`hash`] of each group.
     filter: Vec<u64>,
 }
@@ -32,12 +32,8 @@ impl Index {
         let groups = value.as_bytes()[start..].array_windows().take(STRIDE);
         let value = Arc::<str>::from(value);
         self.filter.resize(1 << (FILTER_BITS - 6), 0);
-        for (&group, offset) in groups.zip(start..) {
-            let listed = self.groups.entry(group).or_default();
-            let entry = (value.clone(), offset);
-            if listed.last() != Some(&entry) {
-                listed.push(entry);
-            }
+        for (group, offset) in groups.copied().map(u32::from_le_bytes).zip(start..) {
+            self.groups.insert((group, value.clone(), offset));
             self.filter[hash(group) / 64] |= 1 << (hash(group) % 64);
         }
     }
@@ -46,19 +42,21 @@ impl Index {
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
         let text = if self.groups.is_empty() { &[] } else { text };
         let places = text.array_windows().enumerate().step_by(STRIDE);
-        let hits = places.filter(|(_, group)| {
-            let hash = hash(**group);
-            self.filter[hash / 64] & (1 << (hash % 64)) != 0
+        let hits = places.filter_map(|(at, &group)| {
+            let group = u32::from_le_bytes(group);
+            let hash = hash(group);
+            (self.filter[hash / 64] & (1 << (hash % 64)) != 0).then_some((at, group))
         });
         hits.flat_map(move |(at, group)| {
-            let listed = self.groups.get(group).into_iter().flatten();
-            listed.filter_map(move |(value, offset)| compare(text, at, value, *offset))
+            let later = self.groups.range((group, Arc::default(), 0)..);
+            let listed = later.take_while(move |&&(other, ..)| other == group);
+            listed.filter_map(move |(_, value, offset)| compare(text, at, value, *offset))
         })
     }
 }
 
-fn hash(group: [u8; 4]) -> usize {
-    (u32::from_le_bytes(group).wrapping_mul(0x9e37_79b1) >> (32 - FILTER_BITS)) as usize
+fn hash(group: u32) -> usize {
+    (group.wrapping_mul(0x9e37_79b1) >> (32 - FILTER_BITS)) as usize
 }
 
 /// The stretch around `at` that `text` shares with `value` around `offset`, if that is enough of it.

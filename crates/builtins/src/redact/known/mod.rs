@@ -58,7 +58,7 @@ impl Known {
                 known.add_shapes(value, "");
             }
         }
-        for path in files::with_secrets(cx, analysis).into_iter().chain(private) {
+        for path in files::with_secrets(cx, analysis).chain(private) {
             let Some(text) = files::read(&path) else { continue };
             // Most lines are one secret under its name, and need no search for shapes.
             let mut is_learnt = |line: &&str| {

@@ -87,6 +87,11 @@ impl Store {
         self.dir.join("trust").join(key_of(root))
     }
 
+    /// Whether any workspace may have a trust record.
+    pub(crate) fn may_have_pins(&self) -> bool {
+        self.dir.join("trust").try_exists().unwrap_or(true)
+    }
+
     /// The cache folder of the workspace at `root`. It is safe to delete.
     pub(crate) fn cache(&self, root: &Path) -> PathBuf {
         self.dir.join("cache").join(key_of(root))

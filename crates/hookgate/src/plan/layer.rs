@@ -39,8 +39,8 @@ impl Layer {
     }
 
     fn of_user(store: &Store) -> Self {
-        let (files, cache) = (Files::of(&Scope::User, store), store.cache(store.home()));
-        let survey = || remembered(&cache.join("hooks.json"), |probe| files.survey(probe, true));
+        let (files, cache) = (Files::of(&Scope::User, store), || store.cache(store.home()));
+        let survey = || remembered(&cache().join("hooks"), |probe| files.survey(probe, true));
         let config = files.may_have_config().then(survey);
         let (modules, imports) = own_modules(files.root, files.folders, store.dir(), cache).unzip();
         Self { scope: Scope::User, config, modules, imports: imports.unwrap_or_default() }
@@ -54,7 +54,7 @@ impl Layer {
             return Self { scope, config: None, modules: None, imports: Vec::new() };
         }
         let (files, cache) =
-            (Files::of(&scope, store), store.cache(store.home()).join("organisation"));
+            (Files::of(&scope, store), || store.cache(store.home()).join("organisation"));
         let config = files.may_have_config().then(|| files.survey(&mut Probe::new(), is_listing));
         let (modules, imports) = own_modules(files.root, files.folders, files.root, cache).unzip();
         Self { scope, config, modules, imports: imports.unwrap_or_default() }

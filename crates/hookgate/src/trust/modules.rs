@@ -79,13 +79,11 @@ pub(crate) fn own_modules(
     root: &Path,
     folders: Folders,
     own: &Path,
-    cache: PathBuf,
+    cache: impl FnOnce() -> PathBuf,
 ) -> Option<(ModuleSet, Vec<PathBuf>)> {
-    if !folders.may_be_in(root) {
-        return None;
-    }
+    let cache = folders.may_be_in(root).then(cache)?;
     let (id, declarations, imports): (String, Vec<Declaration>, _) =
-        remembered(&cache.join("modules.json"), |probe| {
+        remembered(&cache.join("modules"), |probe| {
             let capture = modules::Capture::of(probe, root, folders);
             let keys = capture.catalog.files().into_iter();
             let imports: Vec<_> = keys

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::At;
-use crate::{Error, digest, store};
+use crate::{Error, digest};
 
 /// The most that is read of one workspace.
 const BYTE_LIMIT: u64 = 256 << 20;
@@ -110,20 +110,17 @@ impl Probe {
     }
 }
 
-/// A value, and the paths that it was worked out from.
+/// A value, and the paths that it was worked out from. Its file has this as JSON, after a line with
+/// its [`checksum`].
 #[derive(Serialize, Deserialize)]
 struct Memo<T> {
     paths: Vec<PathBuf>,
-    /// A digest of the build, the stamps of `paths` and the value. A damaged memo does not match it.
-    checksum: String,
     value: T,
 }
 
-fn checksum(
-    stamps: impl Iterator<Item = Option<[u64; 3]>>,
-    value: &impl Serialize,
-) -> Option<String> {
-    let mut bytes = serde_json::to_vec(value).ok()?;
+/// A digest of a memo, the stamps of its paths and the build. A damaged memo does not match it.
+fn checksum(memo: &str, stamps: impl Iterator<Item = Option<[u64; 3]>>) -> Option<String> {
+    let mut bytes = memo.as_bytes().to_vec();
     for stamp in stamps.chain([*BUILD]) {
         bytes.extend(stamp?.into_iter().flat_map(u64::to_le_bytes));
     }
@@ -136,25 +133,28 @@ pub(crate) fn remembered<T: Serialize + DeserializeOwned>(
     file: &Path,
     work: impl FnOnce(&mut Probe) -> T,
 ) -> T {
+    if let Some(value) = recall(file) {
+        return value;
+    }
+    let mut probe = Probe::new();
+    let memo = Memo { value: work(&mut probe), paths: probe.stamps.keys().cloned().collect() };
+    if probe.settled
+        && let Ok(json) = serde_json::to_string(&memo)
+        && let Some(checksum) = checksum(&json, probe.stamps.into_values().map(Some))
+    {
+        _ = write_cache(file, format!("{checksum}\n{json}").as_bytes());
+    }
+    memo.value
+}
+
+/// The value in the memo `file`, if it still holds.
+fn recall<T: DeserializeOwned>(file: &Path) -> Option<T> {
     let stamp_now = |path: &PathBuf| match if_present(fs::metadata(path)).ok()? {
         Some(metadata) => Stamp::of(&metadata).map(Stamp::to_array),
         None => Some(ABSENT),
     };
-    if let Ok(Some(memo)) = store::load::<Memo<T>>(file)
-        && checksum(memo.paths.iter().map(stamp_now), &memo.value)
-            .is_some_and(|checksum| checksum == memo.checksum)
-    {
-        return memo.value;
-    }
-
-    let mut probe = Probe::new();
-    let value = work(&mut probe);
-    if let Some(checksum) =
-        checksum(probe.stamps.values().copied().map(Some), &value).filter(|_| probe.settled)
-    {
-        let paths = probe.stamps.into_keys().collect();
-        let memo = serde_json::to_vec(&Memo { paths, checksum, value: &value });
-        _ = memo.map(|memo| write_cache(file, &memo));
-    }
-    value
+    let text = fs::read_to_string(file).ok()?;
+    let (expected, json) = text.split_once('\n')?;
+    let Memo { paths, value } = serde_json::from_str(json).ok()?;
+    (checksum(json, paths.iter().map(stamp_now))? == expected).then_some(value)
 }

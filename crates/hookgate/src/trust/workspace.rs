@@ -106,14 +106,19 @@ impl Workspace {
     /// Like [`Workspace::find`] for a resolved path, but each has yet to be opened.
     pub(crate) fn survey(store: &Store, project: &Path) -> Vec<Self> {
         // As for AI4J itself, a list that cannot be read trusts nothing.
-        let ai4j = List::read(store.ai4j_trust_list()).ok();
-        let places = Place::walk(project, store.home()).into_iter();
-        places.filter_map(|place| Self::at(store, place, ai4j.as_ref())).collect()
+        let ai4j =
+            List::read(store.ai4j_trust_list()).ok().filter(|it| it.folders().next().is_some());
+        let has_approvals = store.may_have_pins() || ai4j.is_some();
+        let workspace = |place: Place| {
+            let has_source = SOURCE_FOLDERS.iter().any(|name| place.root.join(name).exists());
+            (has_source || has_approvals)
+                .then(|| Self::at(store, place, has_source, ai4j.as_ref()))?
+        };
+        Place::walk(project, store.home()).into_iter().filter_map(workspace).collect()
     }
 
-    fn at(store: &Store, place: Place, ai4j: Option<&List>) -> Option<Self> {
+    fn at(store: &Store, place: Place, has_source: bool, ai4j: Option<&List>) -> Option<Self> {
         let root = &place.root;
-        let has_source = SOURCE_FOLDERS.iter().any(|name| root.join(name).exists());
         let is_listed =
             |list: &List| if has_source { list.contains(root) } else { list.spells(root) };
         let mut history = History::of(store, &place);
@@ -128,7 +133,7 @@ impl Workspace {
         }
 
         let cache = store.cache(root);
-        let present = remembered(&cache.join("present.json"), |probe| {
+        let present = remembered(&cache.join("present"), |probe| {
             store.label_cache(root);
             Present::of(Capture::all(probe, root, store.home()))
         });

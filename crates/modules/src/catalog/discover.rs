@@ -27,11 +27,13 @@ impl Folders {
     pub const ORGANISATION: Self = Self { modules: &["hooks"], plugins: "plugins" };
 
     /// Whether `root` has a folder for plugins.
+    #[inline]
     pub fn has_plugins(self, root: &Path) -> bool {
         root.join(self.plugins).exists()
     }
 
     /// Whether `root` has any of these folders. This is cheaper than listing them.
+    #[inline]
     pub fn may_be_in(self, root: &Path) -> bool {
         let is_absent = |folder| root.join(folder).try_exists().is_ok_and(|exists| !exists);
         ![self.modules[0], self.plugins, ".gjc"].into_iter().all(is_absent)

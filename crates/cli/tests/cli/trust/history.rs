@@ -88,7 +88,7 @@ fn the_caches_of_folders_that_are_gone_are_swept() {
 fn another_build_does_not_use_this_ones_cache() {
     let sandbox = guarded();
     settle(sandbox.trust());
-    let memo = || fs::read(&stored(&sandbox, "present.json")[0]).unwrap();
+    let memo = || fs::read(&stored(&sandbox, "present")[0]).unwrap();
     let before = memo();
     sandbox.run(&["list"]).success();
     assert_eq!(memo(), before);

@@ -45,20 +45,32 @@ impl Dispatch<'_> {
     pub fn finish(self, mut verdict: Verdict) -> Verdict {
         let waiver = self.offer_waiver(&mut verdict);
         let Dispatcher { setup, log, .. } = self.dispatcher;
-        let record = Record::new(&self.id, &setup.cx, &self.plan, self.event, &verdict);
-        let record = Record { waiver, waived: self.is_waived, ..record };
-        let notices = self.save_for_undo(&verdict, &record);
+        let make_record = || Record {
+            waiver,
+            waived: self.is_waived,
+            ..Record::new(&self.id, &setup.cx, &self.plan, self.event, &verdict)
+        };
+        let (record, notices) = self.save_for_undo(&verdict, make_record);
         _ = log.append(&setup.store, &record);
         verdict.effects.notices.extend(notices);
         verdict
     }
 
-    /// Passes the event to undo, and returns those of its notices that have not been shown yet.
+    /// Passes the event to undo, and makes its record while undo is at work. Returns that, and
+    /// those of undo's notices that have not been shown yet.
     #[cfg(feature = "builtins")]
-    fn save_for_undo(&self, verdict: &Verdict, record: &Record<'_>) -> Vec<String> {
+    fn save_for_undo<'r>(
+        &self,
+        verdict: &Verdict,
+        make_record: impl FnOnce() -> Record<'r>,
+    ) -> (Record<'r>, Vec<String>) {
         let Dispatcher { setup, told, undo, .. } = self.dispatcher;
-        let send = || undo.send(setup, &self.plan, self.event, verdict, record);
-        let sent = self.sent_early.take().or_else(send);
+        let send = || undo.send(setup, &self.plan, self.event, verdict, &self.id);
+        let mut sent = self.sent_early.take().or_else(send);
+        let record = make_record();
+        if let (Some(sent), Some(call)) = (&mut sent, self.event.call()) {
+            sent.describe(|| crate::undo::summary(call, verdict, &record, &setup.cx, &self.plan));
+        }
         let mut notices = sent.map(|sent| sent.wait()).unwrap_or_default();
         notices.retain(|notice| {
             // Compare only the start of a notice, since the error text after it may differ each
@@ -66,12 +78,16 @@ impl Dispatch<'_> {
             let topic = hookgate_core::text::shorten(notice, 40);
             self.dispatcher.can_tell(record.event) && told.is_first(&setup.store, &setup.cx, &topic)
         });
-        notices
+        (record, notices)
     }
 
     #[cfg(not(feature = "builtins"))]
-    fn save_for_undo(&self, _: &Verdict, _: &Record<'_>) -> Vec<String> {
-        Vec::new()
+    fn save_for_undo<'r>(
+        &self,
+        _: &Verdict,
+        make_record: impl FnOnce() -> Record<'r>,
+    ) -> (Record<'r>, Vec<String>) {
+        (make_record(), Vec::new())
     }
 
     /// Returns the call's waiver if `hookgate allow` could let it through. For a block, it also

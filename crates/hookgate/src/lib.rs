@@ -84,7 +84,9 @@ pub mod vocabulary {
 /// command, to run undo's watcher. In those child processes this call does that work and never
 /// returns. In any other process it returns at once.
 pub fn serve_modules_if_asked() {
-    hookgate_modules::serve_if_asked();
-    #[cfg(feature = "builtins")]
-    hookgate_undo::serve_if_asked();
+    if let Some(job) = hookgate_platform::daemon::job::asked() {
+        #[cfg(feature = "builtins")]
+        hookgate_undo::serve(&job);
+        hookgate_modules::serve(&job);
+    }
 }

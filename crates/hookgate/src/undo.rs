@@ -65,17 +65,16 @@ impl Recording {
         self.send_step(setup, plan, || after(call, id, &setup.cx, Duration::ZERO))
     }
 
-    /// Starts recording an event whose verdict is final. `record` is what the audit log will hold
-    /// of it.
+    /// Starts recording an event whose verdict is final. `id` is that of its record.
     pub fn send(
         &self,
         setup: &Setup,
         plan: &Plan,
         event: EventRef<'_>,
         verdict: &Verdict,
-        record: &Record<'_>,
+        id: &str,
     ) -> Option<Sent<'_>> {
-        self.send_step(setup, plan, || step_of(event, verdict, record, &setup.cx, plan))
+        self.send_step(setup, plan, || step_of(event, verdict, id, &setup.cx))
     }
 
     /// Starts recording the `step`, if undo is on and there is one.
@@ -93,16 +92,10 @@ impl Recording {
 }
 
 /// The undo step that an event corresponds to, if any.
-fn step_of(
-    event: EventRef<'_>,
-    verdict: &Verdict,
-    record: &Record<'_>,
-    cx: &Context,
-    plan: &Plan,
-) -> Option<Step> {
+fn step_of(event: EventRef<'_>, verdict: &Verdict, id: &str, cx: &Context) -> Option<Step> {
     match (event, event.kind()) {
         (EventRef::PostToolUse(call, _), _) => {
-            after(call, &record.id, cx, verdict.trace.iter().map(|step| step.elapsed).sum())
+            after(call, id, cx, verdict.trace.iter().map(|step| step.elapsed).sum())
         }
         (_, EventKind::SessionStart) => Some(Step::SessionStarted),
         (_, EventKind::Stop) => Some(Step::TurnEnded),
@@ -113,30 +106,21 @@ fn step_of(
         (EventRef::Lifecycle(notice), EventKind::Notification) => {
             (notice.cause.as_deref() == Some("permission_prompt")).then_some(Step::Asked)
         }
-        (EventRef::PreToolUse(asked), _) => match &verdict.replacement {
-            Some(crate::Change::Call(rewritten)) => {
-                let event = EventRef::PreToolUse(rewritten);
-                before(rewritten, &Record::new(&record.id, cx, plan, event, verdict), cx, verdict)
-            }
-            _ => before(asked, record, cx, verdict),
-        },
+        (EventRef::PreToolUse(asked), _) => {
+            let mut call = Call::new(rewritten(verdict).unwrap_or(asked), cx, id)?;
+            call.is_asked = matches!(verdict.ruling, crate::Ruling::Ask(_));
+            Some(Step::Before(call))
+        }
         _ => None,
     }
 }
 
-/// The undo step for a call that is about to run. Its label is built from the audit `record`, in
-/// which secrets are already redacted.
-fn before(call: &ToolCall, record: &Record<'_>, cx: &Context, verdict: &Verdict) -> Option<Step> {
-    let logged = || ToolCall::spelled(call.vocabulary, &call.name, record.input.clone());
-    let label = || Label {
-        id: record.id.to_string(),
-        agent: record.agent.to_string(),
-        tool: record.tool.to_string(),
-        summary: summary(&logged(), cx),
-    };
-    let mut call = Call::new(call, cx, label)?;
-    call.is_asked = matches!(verdict.ruling, crate::Ruling::Ask(_));
-    Some(Step::Before(call))
+/// The call that will run in place of the one that the model asked for, if there is one.
+fn rewritten(verdict: &Verdict) -> Option<&ToolCall> {
+    match &verdict.replacement {
+        Some(crate::Change::Call(call)) => Some(call),
+        _ => None,
+    }
 }
 
 /// The undo step for a call that has run. Hooks have taken `hooks_time` since it ended.
@@ -156,8 +140,26 @@ fn limits(written: &settings::Undo) -> Limits {
     }
 }
 
-/// A call in short: its shell line, its files, or else its arguments.
-fn summary(logged: &ToolCall, cx: &Context) -> String {
+/// The summary of the call that is about to run. It is made from the audit `record` of the call that
+/// was `asked` for, in which secrets are already redacted.
+pub(crate) fn summary(
+    asked: &ToolCall,
+    verdict: &Verdict,
+    record: &Record<'_>,
+    cx: &Context,
+    plan: &Plan,
+) -> String {
+    let logged =
+        |call| Record::new(&record.id, cx, plan, EventRef::PreToolUse(call), verdict).input;
+    let (call, input) = match rewritten(verdict) {
+        Some(call) => (call, logged(call)),
+        None => (asked, record.input.clone()),
+    };
+    in_short(&ToolCall::spelled(call.vocabulary, &call.name, input), cx)
+}
+
+/// A call's shell line, its files, or else its arguments.
+fn in_short(logged: &ToolCall, cx: &Context) -> String {
     let in_project =
         |path: &Path| path.strip_prefix(&cx.project).unwrap_or(path).to_string_lossy().into_owned();
     let files = || {

@@ -46,16 +46,11 @@ impl Job {
     }
 }
 
-/// Lets this program run modules. Call it first thing in `main`.
-///
-/// Modules are compiled and run by further processes of the same program. In those, this call does
-/// that work and never returns. In any other it returns at once.
-pub fn serve_if_asked() {
-    #[cfg_attr(not(feature = "engine"), expect(unused, reason = "the jobs need the engine"))]
-    if let Some((name, argument)) = job::asked() {
-        #[cfg(feature = "engine")]
-        serve::if_ours(&name, argument);
-    }
+/// If this process is `asked` to compile or run modules, does that and never returns.
+#[cfg_attr(not(feature = "engine"), expect(unused, reason = "the jobs need the engine"))]
+pub fn serve(asked: &job::Asked) {
+    #[cfg(feature = "engine")]
+    serve::if_ours(&asked.name, asked.argument.clone());
 }
 
 /// Whether this program can run modules.
@@ -74,13 +69,13 @@ pub(crate) fn ensure_available() -> Result<(), Failure> {
 
 #[cfg(feature = "engine")]
 mod serve {
-    use std::ffi::{OsStr, OsString};
+    use std::ffi::OsString;
     use std::io::{self, Write};
 
     use super::Job;
     use crate::{analysis, compiler, worker};
 
-    pub fn if_ours(asked: &OsStr, argument: OsString) {
+    pub fn if_ours(asked: &str, argument: OsString) {
         let outcome = match asked {
             _ if asked == Job::WORK.0 => worker::work(argument),
             _ if asked == Job::SCAN.0 => filter(compiler::scan),

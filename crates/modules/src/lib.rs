@@ -11,7 +11,7 @@
 //! delay or end another's. Modules share a worker only where they may share variables, or where they
 //! are unlikely to disturb each other and one process is faster than several.
 //!
-//! The compiler and the worker are this same program, started again: see [`serve_if_asked`]. So no
+//! The compiler and the worker are this same program, started again: see [`serve`]. So no
 //! file, however hostile, can crash or hang the process that owes the agent an answer, and that
 //! process pays for neither.
 //!
@@ -37,7 +37,7 @@ mod worker;
 
 pub use catalog::{Capture, Catalog, Declaration, Folders, Reader, overlooked, path_of};
 pub use client::{ModuleHooks, ModuleSet, Warning, Workers, WorkersInUse, load};
-pub use job::{is_available, serve_if_asked};
+pub use job::{is_available, serve};
 
 /// The type declarations of the API, for a file called `hookgate.d.ts`. A module in the folder below
 /// that file gets them with `import type { HookAPI } from "../hookgate"`.

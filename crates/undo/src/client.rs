@@ -1,5 +1,6 @@
 //! Getting a session's steps to a recorder: the resident process's, or else one in this process.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::Shutdown;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,7 +8,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use hookgate_core::{Context, digest};
+use hookgate_core::Context;
 use hookgate_platform::daemon::{Address, Process, job};
 use hookgate_platform::socket::Stream;
 
@@ -65,14 +66,13 @@ impl Client {
             Some(submit(stream, &request, deadline))
         };
         let streams = self.places.iter().map(send_to).collect();
-        Sent { client: self, request, deadline, streams }
+        Sent { client: self, request, summary: String::new(), deadline, streams }
     }
 
     fn address(&self, place: &Place) -> Address {
-        let project = self.store.project(&place.root);
-        let key =
-            [project.dir.as_os_str().as_encoded_bytes(), env!("CARGO_PKG_VERSION").as_bytes()];
-        Address::new(&self.store.dir, &digest::key(key.concat()))
+        let identity = (&self.store.dir, &place.root, env!("CARGO_PKG_VERSION"));
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(identity);
+        Address::new(&self.store.dir, &format!("{key:020x}"))
     }
 
     /// Connects to the resident process, and starts one if there is none or it `is_stuck`.
@@ -97,7 +97,12 @@ impl Client {
         started.map(|(_child, stream)| stream)
     }
 
-    fn record_here(&self, place: &Place, request: &Request) -> io::Result<Option<String>> {
+    fn record_here(
+        &self,
+        place: &Place,
+        request: &Request,
+        summary: &str,
+    ) -> io::Result<Option<String>> {
         let Request { step, session, client, limits } = request;
         let opens_nothing =
             matches!(step, Step::After { .. } | Step::TurnEnded | Step::SessionEnded);
@@ -120,8 +125,8 @@ impl Client {
 
         let find = if self.process_per_event { Process::agent_of } else { Process::find };
         let agent = matches!(step, Step::Before(_)).then(|| find(*client)).flatten();
-        let sender =
-            Sender { session: session.clone(), agent: agent.map(|it| (it.id, it.started)) };
+        let agent = agent.map(|it| (it.id, it.started));
+        let sender = Sender { session: session.clone(), agent, summary: &|| summary.into() };
         let notice = recorder.take(step, &sender)?;
         if step.starts_pause() {
             recorder.tidy()?;
@@ -135,16 +140,27 @@ impl Client {
 pub struct Sent<'a> {
     client: &'a Client,
     request: Request,
+    summary: String,
     deadline: Instant,
     /// For each of the client's places, the stream on which a resident process will reply.
     streams: Vec<Option<io::Result<Stream>>>,
 }
 
 impl Sent<'_> {
+    /// If the step begins a call, adds the `summary` that the history shows of it. It comes after
+    /// the step because redacting it takes about as long as saving the call's files.
+    pub fn describe(&mut self, summary: impl FnOnce() -> String) {
+        if matches!(self.request.step, Step::Before(_)) {
+            self.summary = summary();
+        }
+    }
+
     /// Waits until the step is recorded, and gives notices for the user. A fault is a notice too,
     /// never an error.
     pub fn wait(mut self) -> Vec<String> {
-        let streams = std::mem::take(&mut self.streams);
+        // All requests end before any reply is awaited, as one process may be waiting for another.
+        let end = |sent: io::Result<Stream>| end_request(sent?, &self.summary);
+        let streams: Vec<_> = self.streams.drain(..).map(|sent| sent.map(end)).collect();
         let notice = |(place, stream)| {
             let reply = catch_unwind(AssertUnwindSafe(|| self.reply(place, stream)));
             reply.unwrap_or_else(|_| Err("it crashed".into())).unwrap_or_else(|cause| {
@@ -158,22 +174,23 @@ impl Sent<'_> {
     }
 
     fn reply(&self, place: &Place, stream: Option<io::Result<Stream>>) -> Reply {
-        let Self { client, request, .. } = self;
+        let Self { client, request, summary, .. } = self;
         let from_resident = client.process_per_event.then(|| self.resident_reply(place, stream));
-        let here = || client.record_here(place, request).map_err(|error| error.to_string());
+        let here =
+            || client.record_here(place, request, summary).map_err(|error| error.to_string());
         from_resident.flatten().unwrap_or_else(here)
     }
 
     /// The resident process's reply, or `None` if there is to be no such process.
     fn resident_reply(&self, place: &Place, mut sent: Option<io::Result<Stream>>) -> Option<Reply> {
-        let &Self { client, ref request, deadline, .. } = self;
+        let &Self { client, ref request, ref summary, deadline, .. } = self;
         let lock = || client.store.project(&place.root).lock_if_free();
         let is_at_work = || lock().is_ok_and(|lock| lock.is_none());
         let mut is_stuck = false;
         for _ in 0..ATTEMPTS {
             let stream = sent.take().or_else(|| {
                 let stream = client.connect_or_start(place, &request.step, is_stuck)?;
-                Some(submit(stream, request, deadline))
+                Some(submit(stream, request, deadline).and_then(|it| end_request(it, summary)))
             })?;
             match stream.and_then(|stream| receive(stream, deadline, is_at_work)) {
                 Ok(reply) => return Some(reply),
@@ -187,12 +204,22 @@ impl Sent<'_> {
     }
 }
 
-/// Writes `request` to `stream`, which then has only the reply left to give.
+/// Writes `request` to `stream`.
 fn submit(mut stream: Stream, request: &Request, deadline: Instant) -> io::Result<Stream> {
     let time_left = deadline.saturating_duration_since(Instant::now());
     stream.set_write_timeout(Some(time_left.max(SILENCE)))?;
-    stream.write_all(&postcard::to_allocvec(request).map_err(io::Error::other)?)?;
-    stream.shutdown(Shutdown::Write).map(|()| stream)
+    stream.set_read_timeout(Some(SILENCE))?;
+    let bytes = postcard::to_allocvec(request).map_err(io::Error::other)?;
+    let length = u32::try_from(bytes.len()).map_err(io::Error::other)?;
+    stream.write_all(&[&length.to_le_bytes(), &bytes[..]].concat()).map(|()| stream)
+}
+
+/// Writes `summary` to `stream`, which then has only the reply left to give.
+fn end_request(mut stream: Stream, summary: &str) -> io::Result<Stream> {
+    stream.write_all(summary.as_bytes())?;
+    // This may fail if the other side has replied and closed already.
+    _ = stream.shutdown(Shutdown::Write);
+    Ok(stream)
 }
 
 /// Waits for the reply for as long as the other side `is_at_work`.
@@ -201,7 +228,6 @@ fn receive(
     deadline: Instant,
     is_at_work: impl Fn() -> bool,
 ) -> io::Result<Reply> {
-    stream.set_read_timeout(Some(SILENCE))?;
     let (mut reply, mut idle_looks) = (Vec::with_capacity(256), 0);
     while let Err(error) = stream.read_to_end(&mut reply) {
         idle_looks = if is_at_work() { 0 } else { idle_looks + 1 };

@@ -38,4 +38,4 @@ pub use history::{
 pub use limits::Limits;
 pub use node::Unsaved;
 pub use record::{Call, CallKey, Shortfall, Step};
-pub use resident::serve_if_asked;
+pub use resident::serve;

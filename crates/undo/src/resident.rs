@@ -4,6 +4,7 @@
 //! than all else. So the first event starts this process, which serves every session in the project
 //! and ends with the last of them.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -37,7 +38,8 @@ pub(crate) struct Charter {
     pub place: Place,
 }
 
-/// All that a client sends, before it shuts its side of the connection.
+/// What a client sends first, after its length in four bytes. For a call that begins, the summary
+/// follows as text. Then the client shuts its side of the connection.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Request {
     pub step: Step,
@@ -50,14 +52,14 @@ pub(crate) struct Request {
 /// A notice for the user, or why the step was not recorded.
 pub(crate) type Reply = Result<Option<String>, String>;
 
-/// If this process was started to be the resident one, does that and never returns.
-pub fn serve_if_asked() {
-    if let Some((_, charter)) = job::asked().filter(|(name, _)| name == JOB) {
-        job::exit(serve(&charter.to_string_lossy()));
+/// If this process is `asked` to be the resident one, does that and never returns.
+pub fn serve(asked: &job::Asked) {
+    if asked.name == JOB {
+        job::exit(listen(&asked.argument.to_string_lossy()));
     }
 }
 
-fn serve(charter: &str) -> io::Result<()> {
+fn listen(charter: &str) -> io::Result<()> {
     let Charter { socket, hookgate, place } = serde_json::from_str(charter)?;
     let (socket, listener) = SocketFile::listen(&socket)?;
     let store = Store::new(&hookgate);
@@ -84,9 +86,11 @@ fn serve(charter: &str) -> io::Result<()> {
 }
 
 fn read_request(mut stream: &Stream) -> io::Result<Request> {
-    let mut bytes = Vec::with_capacity(1024);
+    let mut length = [0; 4];
     stream.set_read_timeout(Some(STALL))?;
-    stream.read_to_end(&mut bytes)?;
+    stream.read_exact(&mut length)?;
+    let mut bytes = Vec::with_capacity(1024);
+    stream.take(u32::from_le_bytes(length).into()).read_to_end(&mut bytes)?;
     postcard::from_bytes(&bytes).map_err(io::Error::other)
 }
 
@@ -110,17 +114,22 @@ impl Resident {
             self.agents.remove(&session);
         }
         let find = || Process::agent_of(client).map(|agent| (agent.id, agent.started));
-        let sender =
-            Sender { agent: *self.agents.entry(session.clone()).or_insert_with(find), session };
+        let agent = *self.agents.entry(session.clone()).or_insert_with(find);
+        let summary = LazyCell::new(|| io::read_to_string(&stream).unwrap_or_default());
+        let sender = Sender { session: session.clone(), agent, summary: &|| summary.clone() };
 
         let reply: Reply = self.recorder.take(&step, &sender).map_err(|error| error.to_string());
+        if matches!(step, Step::Before(_)) {
+            // To close a connection with something unread in it would reset it.
+            LazyCell::force(&summary);
+        }
         let is_heard = stream.write_all(&postcard::to_allocvec(&reply).unwrap_or_default()).is_ok();
         drop(stream);
         match step {
             // The call has gone ahead without us, so what was saved may be from its middle.
             Step::Before(call) if !is_heard => _ = self.recorder.work(|work| work.cancel(&call)),
             Step::SessionEnded => {
-                self.agents.remove(&sender.session);
+                self.agents.remove(&session);
                 if self.agents.is_empty() {
                     self.exit();
                 }

@@ -10,12 +10,22 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static ARE_SERVED: AtomicBool = AtomicBool::new(false);
 
-/// This process's first two arguments, of which the first may name a job. A program calls this at
-/// its start, which also records that it handles jobs and so enables [`command`].
-pub fn asked() -> Option<(OsString, OsString)> {
+/// A job that this process was started for.
+#[derive(Debug)]
+pub struct Asked {
+    /// The first argument. The name of every job starts with `--hookgate-`.
+    pub name: String,
+    /// The second one, which may be empty.
+    pub argument: OsString,
+}
+
+/// The job that this process's arguments ask for, if any. A program calls this at its start, which
+/// also records that it handles jobs and so enables [`command`].
+pub fn asked() -> Option<Asked> {
     ARE_SERVED.store(true, Relaxed);
     let mut args = std::env::args_os().skip(1);
-    Some((args.next()?, args.next().unwrap_or_default()))
+    let name = args.next()?.into_string().ok().filter(|name| name.starts_with("--hookgate-"))?;
+    Some(Asked { name, argument: args.next().unwrap_or_default() })
 }
 
 /// Whether this program has called [`asked`].

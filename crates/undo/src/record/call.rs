@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hookgate_core::text::shorten;
 use hookgate_core::{Context, Tool, ToolCall, digest, json};
 use hookgate_platform::fs::resolve;
 use hookgate_shell::{Access, AccessKind, Command, Options, Place, Target};
@@ -18,6 +19,8 @@ use crate::limits::MAX_NAMED_PATHS;
 
 /// The most links in a row that are followed.
 const MAX_LINKS: usize = 8;
+/// The most bytes that are kept of a tool's name.
+const MAX_NAME: usize = 256;
 
 /// What pairs the event after a call with the one before it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +53,7 @@ impl CallKey {
 /// A call that may change files.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Call {
+    /// Its summary is empty, since that is [sent afterwards](crate::Sent::describe).
     pub(super) label: Label,
     pub(super) key: CallKey,
     pub(super) named: NamedPaths,
@@ -62,8 +66,9 @@ pub struct Call {
 }
 
 impl Call {
-    /// Finds the paths that `call` names. `None` if its tool changes no files.
-    pub fn new(call: &ToolCall, cx: &Context, label: impl FnOnce() -> Label) -> Option<Self> {
+    /// Finds the paths that `call` names. `None` if its tool changes no files. `id` is that of the
+    /// event's record in the audit log.
+    pub fn new(call: &ToolCall, cx: &Context, id: &str) -> Option<Self> {
         let (key, analysis) = (CallKey::of(call)?, cx.analysis(call).unwrap_or_default());
         let mut named = NamedPaths::new();
         let mut add = |path: PathBuf, with_content: bool| {
@@ -96,7 +101,9 @@ impl Call {
         let transcript = json::text(&cx.extra, "transcript_path").filter(|_| !call.id.is_empty());
         let transcript = transcript
             .map(|file| Transcript { file: Path::new(file).into(), call_id: call.id.clone() });
-        Some(Self { label: label(), key, named, is_file_tool, transcript, is_asked: false })
+        let (agent, tool) = (cx.agent.clone(), shorten(&call.name, MAX_NAME).into());
+        let label = Label { id: id.into(), agent, tool, summary: String::new() };
+        Some(Self { label, key, named, is_file_tool, transcript, is_asked: false })
     }
 }
 

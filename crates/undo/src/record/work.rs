@@ -14,7 +14,7 @@ use super::step::Step;
 use super::tracker::{Purpose, Tracker};
 use crate::disk::Index;
 use crate::disk::git::Position;
-use crate::entry::{Change, Entry};
+use crate::entry::{Change, Entry, Label};
 use crate::node::Node;
 use crate::store::{Place, Project, Saver, Store};
 
@@ -26,10 +26,12 @@ const MAX_GIVEN_UP: usize = 8;
 const CHECK_TIME: Duration = Duration::from_millis(25);
 
 /// Whose step it is.
-pub(crate) struct Sender {
+pub(crate) struct Sender<'a> {
     pub session: String,
     /// The id of the agent's process, and when that started.
     pub agent: Option<(u32, u64)>,
+    /// Waits for the summary of the call that is beginning, which the sender may still be redacting.
+    pub summary: &'a dyn Fn() -> String,
 }
 
 /// A project for as long as this process holds its lock.
@@ -45,7 +47,7 @@ pub(crate) struct Work<'a> {
 }
 
 impl Work<'_> {
-    pub(super) fn take(&mut self, step: &Step, sender: &Sender) -> io::Result<()> {
+    pub(super) fn take(&mut self, step: &Step, sender: &Sender<'_>) -> io::Result<()> {
         let is_senders = |call: &OpenCall| call.session == sender.session;
         if let Some(last) = &self.ledger.state.last_call {
             let has_just_moved_on =
@@ -152,7 +154,7 @@ impl Work<'_> {
         if is_sound { Ok(()) } else { self.report_damage() }
     }
 
-    fn begin(&mut self, call: &Call, sender: &Sender) -> io::Result<()> {
+    fn begin(&mut self, call: &Call, sender: &Sender<'_>) -> io::Result<()> {
         let Call { label, key, named, is_file_tool, transcript, is_asked } = call.clone();
         // A client repeats a step whose answer it did not get.
         self.cancel(call)?;
@@ -170,8 +172,9 @@ impl Work<'_> {
         let named = Snapshot::new(&named, index, &self.place.root, &self.store.hookgate)
             .save(self.room / 2, &|hash, content| self.saver.keep(hash, content))?;
         self.saver.check()?;
+        let git = if is_file_tool { Position::default() } else { Position::of(&self.place.root) };
         let open = OpenCall {
-            label,
+            label: Label { summary: (sender.summary)(), ..label },
             key,
             session: sender.session.clone(),
             agent: sender.agent,
@@ -182,7 +185,7 @@ impl Work<'_> {
             is_asked,
             looks: Vec::new(),
             transcript,
-            git: if is_file_tool { Position::default() } else { Position::of(&self.place.root) },
+            git,
             named,
             changes: Default::default(),
             claims: Default::default(),
@@ -190,7 +193,7 @@ impl Work<'_> {
         self.commit([Record::Opened(open.into())])
     }
 
-    fn end(&mut self, key: &CallKey, end: End<'_>, sender: &Sender) -> io::Result<()> {
+    fn end(&mut self, key: &CallKey, end: End<'_>, sender: &Sender<'_>) -> io::Result<()> {
         let calls = self.ledger.state.calls.iter().enumerate().rev();
         let calls = calls.filter(|(_, it)| it.session == sender.session && it.key.id == key.id);
         // Without ids, the arguments tell calls apart, unless the agent has filled in some.

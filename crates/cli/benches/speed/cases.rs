@@ -78,7 +78,7 @@ pub fn all() -> Vec<Row> {
         row("ten modules, half of them the user's", crate::modules::of_user_and_workspace),
         row("one module, and five plugins for another tool", crate::modules::beside_plugins),
         row("one module, a session's first event", || Case {
-            fresh_sessions: true,
+            reset: Case::end_session,
             ..modules(1).goal(6.0)
         }),
     ];
@@ -196,7 +196,7 @@ pub fn shell() -> Case {
         yardstick: vec![installed("cat").unwrap()],
         discount: None,
         expected: None,
-        fresh_sessions: false,
+        reset: |_| (),
         locale: "C.UTF-8",
         goal: None,
         sandbox,

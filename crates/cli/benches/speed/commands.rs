@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::cases::{Row, idle_hooks, modules, pinned_files, row, shell};
 use crate::inputs::{LINES, after, before};
 use crate::measure::Case;
-use crate::undo::project;
+use crate::undo::{project, source_file};
 
 pub fn all() -> Vec<Row> {
     let mut rows = vec![
@@ -28,6 +28,10 @@ pub fn all() -> Vec<Row> {
         row("`trust --check`, 200 files of 50 kB", || {
             pinned_files().run(&["trust", "--check"]).expect("")
         }),
+        row("`import`, 200 hooks", import),
+        row("`plugin install`", plugin_install),
+        row("`undo --yes`, one file of 1,000", undo::<1>),
+        row("`undo --yes`, all 1,000 files", undo::<1000>),
     ];
     for (size, records) in [("1,000", 1000), ("a million", 1_000_000)] {
         rows.extend(LOG_COMMANDS.map(|(args, expected)| {
@@ -72,6 +76,30 @@ fn registered() -> Case {
     case
 }
 
+fn import() -> Case {
+    let case = Case {
+        reset: |case| case.prepare(&["setup", "--remove", "claude"], ""),
+        ..idle_hooks("~/.claude/settings.json")
+    };
+    case.run(&["import", "claude", "--yes"]).expect("check-199")
+}
+
+fn plugin_install() -> Case {
+    let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/plugins/lockfiles");
+    let reset = |case: &Case| case.prepare(&["plugin", "remove", "lockfiles"], "");
+    Case { reset, ..shell() }.run(&["plugin", "install", plugin, "--yes"]).expect("lockfiles")
+}
+
+/// Takes back a call that has overwritten this many `FILES`.
+fn undo<const FILES: usize>() -> Case {
+    let reset = |case: &Case| {
+        call(case, || (0..FILES).for_each(|nth| _ = case.sandbox.write(&source_file(nth), "")));
+    };
+    let case = Case { reset, ..project(1000) };
+    reset(&case);
+    case.run(&["undo", "--yes"]).expect("Undone")
+}
+
 fn tests(count: usize) -> Case {
     let case = modules(10);
     let test = |nth: usize| {
@@ -97,11 +125,16 @@ fn logged(records: usize) -> Case {
 /// A project in which each of a number of calls has changed one file.
 fn recorded(files: usize, calls: usize) -> Case {
     let case = project(files);
-    let folder = &case.sandbox.project;
     for nth in 0..calls {
-        case.prepare(&["hook", "claude"], &before(folder, "make").to_string());
-        case.sandbox.write("d0/d0/f0.rs", format!("{nth}\n").repeat(500));
-        case.prepare(&["hook", "claude"], &after(folder, "Done."));
+        call(&case, || _ = case.sandbox.write(&source_file(0), format!("{nth}\n").repeat(500)));
     }
     case
+}
+
+/// Sends the events of a call that does `work`.
+fn call(case: &Case, work: impl FnOnce()) {
+    let folder = &case.sandbox.project;
+    case.prepare(&["hook", "claude"], &before(folder, "make").to_string());
+    work();
+    case.prepare(&["hook", "claude"], &after(folder, "Done."));
 }

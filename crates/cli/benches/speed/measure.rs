@@ -32,8 +32,8 @@ pub struct Case {
     /// Text that the subject's output has to contain, or else it is to be empty. This keeps a case
     /// from timing an error.
     pub expected: Option<&'static str>,
-    /// Whether each round is a session of its own.
-    pub fresh_sessions: bool,
+    /// Puts back, untimed, what a round has changed.
+    pub reset: fn(&Case),
     /// `LANG` for every process, as an agent in a terminal has one. `cat` loads it at its start.
     pub locale: &'static str,
     pub goal: Option<f64>,
@@ -101,9 +101,7 @@ impl Case {
                 let as_expected =
                     self.expected.map_or(output.is_empty(), |text| output.contains(text));
                 assert!(as_expected, "{words:?} printed {output:.300} for {input:.300}");
-                if self.fresh_sessions {
-                    self.end_session();
-                }
+                (self.reset)(self);
                 ms
             }
         }

@@ -31,7 +31,7 @@ pub const GROUPS: [(&str, Measure); 5] = [
 fn calls(files: usize) -> Vec<Row> {
     let (case, [mut begin, mut end, mut cat, mut git]) =
         (project(files), [const { Vec::new() }; 4]);
-    let change = |nth| _ = case.sandbox.write("d0/d0/f0.rs", format!("{nth}\n").repeat(500));
+    let change = |nth| _ = case.sandbox.write(&source_file(0), format!("{nth}\n").repeat(500));
     event(&case, "PreToolUse");
     event(&case, "PostToolUse");
     for nth in 0..CALLS {
@@ -102,12 +102,16 @@ pub fn project(files: usize) -> Case {
     let (case, text) = (shell(), source_text(4 << 20));
     case.sandbox.write(".gitignore", "target/\n");
     for (nth, piece) in (0..files).zip(text.as_bytes().chunks_exact(FILE_BYTES).cycle()) {
-        let path = format!("d{}/d{}/f{nth}.rs", nth / 1000, nth / 10 % 100);
-        case.sandbox.write(&path, [format!("// {nth}\n").as_bytes(), piece].concat());
+        case.sandbox.write(&source_file(nth), [format!("// {nth}\n").as_bytes(), piece].concat());
     }
     case.sandbox.feed(&mut case.sandbox.program("sync"), "");
     thread::sleep(Duration::from_millis(100));
     case
+}
+
+/// The path of one of a [`project`]'s files.
+pub fn source_file(nth: usize) -> String {
+    format!("d{}/d{}/f{nth}.rs", nth / 1000, nth / 10 % 100)
 }
 
 fn event(case: &Case, name: &str) -> f64 {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::cases::hookgate;
 use crate::inputs::shell_events_of;
 use crate::measure::{Case, Figures};
-use crate::undo::{Measure, Row, project, time_cat};
+use crate::undo::{Measure, Row, project, source_file, time_cat};
 
 const CALLS: usize = 300;
 
@@ -62,7 +62,7 @@ fn calls(habits: &Habits, files: usize) -> Row {
         };
         cat.push(time_cat(&case));
         let before = run(&steps[0]);
-        sandbox.write("d0/d0/f0.rs", format!("{nth}\n").repeat(500));
+        sandbox.write(&source_file(0), format!("{nth}\n").repeat(500));
         whole.push(before + steps[1..].iter().map(run).sum::<f64>());
     }
     let undoable = sandbox.run(&["undo", "--list", "--json"]).json();

@@ -78,13 +78,16 @@ impl<'a> Setup<'a> {
         let (mut found, mut imported) = (Vec::new(), Vec::new());
         let earlier = self.all_imported()?;
         let hooks = self.with_obstacles(layout, &source);
+        let present = target.hooks();
+        let mut in_target = Vec::from_iter(&present);
         for (hook, stays) in &hooks {
             let entry =
                 load(hook).ok().filter(|_| stays.is_none()).and_then(|mut it| it.entries.pop());
             found.push(Found { summary: summary(hook), stays: stays.clone(), entry });
             if stays.is_none() {
                 let known: Vec<_> = earlier.iter().chain(&imported).collect();
-                imported.push(copy(hook, &from, &target, &known)?);
+                imported.push(copy(hook, &from, &target, &in_target, &known)?);
+                in_target.push(hook);
             }
         }
         let moved = hooks.into_iter().rev().filter(|(_, stays)| stays.is_none());
@@ -186,11 +189,12 @@ impl Import<'_> {
     }
 }
 
-/// Adds a hook to `target`, unless it is there already.
+/// Adds a hook to `target`, unless it is among those that are `in_target` already.
 fn copy(
     hook: &Placed,
     from: &Path,
     target: &Document,
+    in_target: &[&Placed],
     known: &[&Imported],
 ) -> Result<Imported, Error> {
     let mut item = Imported {
@@ -202,7 +206,7 @@ fn copy(
         hook: hook.value.clone(),
         was_there: false,
     };
-    match target.hooks().iter().find(|other| item.is(other)) {
+    match in_target.iter().find(|other| item.is(other)) {
         Some(twin) => {
             item.was_there =
                 !known.iter().any(|it| it.to == item.to && it.is(twin) && !it.was_there);

@@ -6,12 +6,12 @@ mod units;
 
 use std::env;
 use std::fmt::Display;
-use std::io;
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use anstream::{eprintln, println};
+use anstream::{AutoStream, eprintln, println};
 use anstyle::{AnsiColor, Style};
 use clap::builder::Styles;
 use hookgate::Said;
@@ -46,6 +46,18 @@ pub fn warning(message: &str) {
 /// Prints a problem that keeps hooks from running, and how to fix it.
 pub fn finding(finding: &hookgate_agents::setup::Finding) {
     println!("  {WARN}!{WARN:#} {}\n    {}", inert(&finding.problem), inert(&finding.cure));
+}
+
+/// Standard output for a long listing. It has to be flushed.
+pub fn buffered() -> BufWriter<Box<dyn Write>> {
+    let stdout = io::stdout().lock();
+    BufWriter::new(if stdout.is_terminal() {
+        Box::new(AutoStream::auto(stdout))
+    } else {
+        // Without a second buffer, each piece between two colour codes would be written by itself.
+        let choice = AutoStream::choice(&stdout);
+        Box::new(AutoStream::new(Box::new(BufWriter::new(stdout)) as Box<dyn Write>, choice))
+    })
 }
 
 /// Turns the result of printing into an exit code. A broken pipe, as after `| head`, is a success.

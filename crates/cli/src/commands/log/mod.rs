@@ -4,7 +4,7 @@ mod filter;
 mod show;
 
 use std::collections::VecDeque;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::thread;
@@ -67,7 +67,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let store = Store::of_user()?;
-    let out = &mut BufWriter::new(anstream::stdout().lock());
+    let out = &mut output::buffered();
     let shown = match &args.id {
         Some(id) => with_record(&store, id, |record| show_one(args, &store, record, out)),
         None => list(args, &store, out),

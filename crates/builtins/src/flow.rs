@@ -12,6 +12,8 @@ pub struct Upstream<'a> {
     commands: BTreeSet<usize>,
     /// The reads of those files.
     pub reads: Vec<&'a Access>,
+    /// What the line itself puts into those files.
+    pub written: Vec<&'a str>,
 }
 
 impl<'a> Upstream<'a> {
@@ -21,52 +23,71 @@ impl<'a> Upstream<'a> {
         texts: impl IntoIterator<Item = &'a str>,
         files: &[Target],
     ) -> Self {
+        Self::up_to(analysis, texts, files, |_| false)
+    }
+
+    /// Like [`of`](Self::of), but nothing flows through a command that `is_barrier`.
+    pub fn up_to(
+        analysis: &'a Analysis,
+        texts: impl IntoIterator<Item = &'a str>,
+        files: &[Target],
+        is_barrier: impl Fn(&Command) -> bool,
+    ) -> Self {
         let sources = texts.into_iter().flat_map(|it| analysis.sources(it));
-        Self::follow(analysis, sources.collect(), files)
+        Self::follow(analysis, sources.collect(), files, &is_barrier)
     }
 
     /// What flows into the output of the line itself.
     pub fn of_output(analysis: &'a Analysis) -> Self {
-        Self::follow(analysis, analysis.printed_sources().collect(), &[])
+        Self::follow(analysis, analysis.printed_sources().collect(), &[], &|_| false)
     }
 
-    fn follow(analysis: &'a Analysis, mut pending: Vec<Source<'a>>, files: &[Target]) -> Self {
-        let mut upstream = Self { analysis, commands: BTreeSet::new(), reads: Vec::new() };
+    fn follow(
+        analysis: &'a Analysis,
+        mut pending: Vec<Source<'a>>,
+        files: &[Target],
+        is_barrier: &dyn Fn(&Command) -> bool,
+    ) -> Self {
+        let (mut commands, mut reads, mut written) = <(BTreeSet<_>, Vec<_>, Vec<_>)>::default();
         if pending.is_empty() && files.is_empty() {
-            return upstream;
+            return Self { analysis, commands, reads, written };
         }
-        let (mut reads_by, mut writers) =
+        let (mut reads_by, mut writes_to) =
             (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for access in &analysis.accesses {
             match access.kind {
                 AccessKind::Read | AccessKind::Move => {
                     reads_by.entry(access.command).or_default().push(Source::File(access));
                 }
-                AccessKind::Write => {
-                    let writer = user_of(analysis, access).map(Source::Output);
-                    let written = access.input.iter().flat_map(|it| analysis.sources(it.as_str()));
-                    writers.entry(&access.path).or_default().extend(written.chain(writer));
-                }
+                AccessKind::Write => writes_to.entry(&access.path).or_default().push(access),
                 _ => {}
             }
         }
-        pending.extend(files.iter().filter_map(|file| writers.remove(file)).flatten());
+        let mut follow_file = |file: &Target, pending: &mut Vec<Source<'a>>| {
+            for write in writes_to.remove(file).into_iter().flatten() {
+                let text = write.input.as_ref().map_or("", |it| it.as_str());
+                pending.extend(analysis.sources(text));
+                pending.extend(user_of(analysis, write).map(Source::Output));
+                written.push(text);
+            }
+        };
+        files.iter().for_each(|file| follow_file(file, &mut pending));
         while let Some(source) = pending.pop() {
             match source {
                 Source::File(access) => {
-                    upstream.reads.push(access);
-                    pending.extend(writers.remove(&access.path).into_iter().flatten());
+                    reads.push(access);
+                    follow_file(&access.path, &mut pending);
                 }
                 Source::Output(command) => {
                     let index = analysis.commands.element_offset(command);
-                    if index.is_some_and(|index| upstream.commands.insert(index)) {
+                    if index.is_some_and(|index| commands.insert(index)) && !is_barrier(command) {
                         pending.extend(reads_by.remove(&index).into_iter().flatten());
                         pending.extend(inputs(command).flat_map(|it| analysis.sources(it)));
                     }
                 }
             }
         }
-        upstream
+        Self { analysis, commands, reads, written }
     }
 
     /// The commands whose output flows there.

@@ -25,6 +25,9 @@ pub struct Analysis {
     /// The variables that the line expects to find set: it reads them with no default, before it
     /// has assigned them.
     pub expected: BTreeSet<String>,
+    /// The variables that it expands without knowing their values. See
+    /// [`variables_in`](Self::variables_in).
+    pub(crate) unknown_variables: Vec<String>,
     /// The first parts of the line that were not fully understood. Only where this is empty do the
     /// commands stand exactly for what the shell would start.
     pub unclear: Vec<Unclear>,
@@ -51,6 +54,14 @@ impl Analysis {
         text.chars().filter_map(|c| match mark::content_of(c) {
             Some(index) => self.accesses.get(index).map(Source::File),
             None => self.commands.get(mark::output_of(c)?).map(Source::Output),
+        })
+    }
+
+    /// The variables of the environment whose values are part of such a `text`, each with the text
+    /// before it.
+    pub fn variables_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        text.char_indices().filter_map(|(at, c)| {
+            Some((&text[..at], self.unknown_variables.get(mark::variable_of(c)?)?.as_str()))
         })
     }
 }

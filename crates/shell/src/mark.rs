@@ -28,7 +28,11 @@ pub const ITEM: char = '\u{fdd8}';
 /// The characters that each stand for the unknown content of one file.
 const CONTENTS: Range<u32> = 0x10_0000..0x10_8000;
 /// The characters that each stand for the unknown output of one command.
-const OUTPUTS: Range<u32> = 0x10_8000..0x11_0000;
+const OUTPUTS: Range<u32> = 0x10_8000..0x10_ff00;
+/// The characters that each stand for the unknown value of one variable.
+const VARIABLES: Range<u32> = 0x10_ff00..0x11_0000;
+/// How many variables can be told apart.
+pub const MAX_VARIABLES: usize = (VARIABLES.end - VARIABLES.start) as usize;
 
 /// The content of the file of the access with this index. Running it makes that file code.
 pub fn content(access: usize) -> char {
@@ -48,6 +52,21 @@ pub fn output(command: usize) -> char {
 /// The inverse of [`output`].
 pub fn output_of(c: char) -> Option<usize> {
     position(OUTPUTS, c)
+}
+
+/// The value of the variable with this index.
+pub fn variable(index: usize) -> char {
+    nth(VARIABLES, index)
+}
+
+/// The inverse of [`variable`].
+pub fn variable_of(c: char) -> Option<usize> {
+    position(VARIABLES, c)
+}
+
+/// Whether `c` stands for text that comes from no command and no file of the line.
+pub fn has_no_source(c: char) -> bool {
+    c == UNKNOWN || variable_of(c).is_some()
 }
 
 fn nth(mut codes: Range<u32>, index: usize) -> char {

@@ -2,7 +2,6 @@
 
 use hookgate_shell::{AccessKind, Analysis, Command, Invocation, Options, Place, Word, is_listed};
 
-use super::environment::variables_given;
 use super::host::{is_loopback, is_public, is_remote_socket};
 use super::transfer::Transfer;
 use crate::private::Excludes;
@@ -103,14 +102,14 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
 }
 
 /// What each client in the line sends to another host, and each redirection to `/dev/tcp`.
-pub fn transfers(analysis: &Analysis, line: &str) -> impl Iterator<Item = Transfer> {
+pub fn transfers(analysis: &Analysis) -> impl Iterator<Item = Transfer> {
     let writes = analysis.accesses.iter().filter(|it| it.kind == AccessKind::Write);
     let sockets = writes.filter(|it| is_remote_socket(&it.path)).map(|socket| Transfer {
         sender: format!("> {}", socket.path),
         files: vec![socket.path.clone()],
         ..Transfer::default()
     });
-    analysis.commands.iter().filter_map(|command| transfer(command, analysis, line)).chain(sockets)
+    analysis.commands.iter().filter_map(|command| transfer(command, analysis)).chain(sockets)
 }
 
 /// The addresses that `command` fetches from, if it is a web client or opens a plain connection.
@@ -124,7 +123,7 @@ pub fn addresses(command: &Command) -> Vec<String> {
     split(kind, &options, &options.operands).0.into_iter().map(String::from).collect()
 }
 
-fn transfer(command: &Command, analysis: &Analysis, line: &str) -> Option<Transfer> {
+fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     let Invocation { mut path, args, .. } = command.invocation();
     // The analysis knows the subcommands of some programs only.
     let known = path.len();
@@ -162,7 +161,6 @@ fn transfer(command: &Command, analysis: &Analysis, line: &str) -> Option<Transf
     let mut transfer = Transfer {
         sender: command.to_string(),
         texts: crate::flow::inputs(command).map(String::from).collect(),
-        variables: variables_given(command, analysis, line, !is_all_content),
         files: files.into_iter().map(|file| command.cwd.join(file)).collect(),
         excludes: (kind == Operands::Copy).then(|| match options.has("filtered") {
             // Such a filter is nearly always the project's `.gitignore`.
@@ -188,7 +186,6 @@ fn transfer(command: &Command, analysis: &Analysis, line: &str) -> Option<Transf
     }
     for login in options.values("login") {
         transfer.texts.retain(|text| !text.ends_with(login.as_str()));
-        transfer.variables.retain(|name| !login.spelling().contains(name));
     }
     Some(transfer)
 }

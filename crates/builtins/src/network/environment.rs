@@ -5,8 +5,8 @@ use std::env;
 use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
 use super::scripts;
-use super::transfer::is_sign_in;
 use crate::flow::{Upstream, prints_environment};
+use crate::redact::names_secret;
 
 /// Whether `command` prints the environment of this machine.
 pub fn is_printed_by(command: &Command) -> bool {
@@ -16,31 +16,30 @@ pub fn is_printed_by(command: &Command) -> bool {
         && (prints_environment(command) || is_jq || scripts::prints_environment(command))
 }
 
-/// Whether `command` is an `env` that the `line` pipes straight into a filter that lets no secret
-/// through, as `grep LANG` or `cut -d= -f1` does. `is_secret` is asked about each `NAME=value` that
-/// would get through.
-pub fn is_filtered(
+/// Whether `command` is fed the environment and lets no secret of it through, as `grep LANG` and
+/// `cut -d= -f1` do. `is_secret` is asked about each `NAME=value` that would get through.
+pub fn is_safe_filter(
     command: &Command,
     analysis: &Analysis,
-    line: &str,
     is_secret: impl Fn(&str) -> bool,
 ) -> bool {
-    let is_plain = |it: &&Command| is_listed("env printenv", &it.program) && it.args().is_empty();
-    // The analysis does not tell a pipe from a file or a variable, which may be read twice.
-    let piped = line.replace(' ', "").matches("env|").count();
-    let next =
-        analysis.commands.element_offset(command).and_then(|at| analysis.commands.get(at + 1));
-    let is_fed = |filter: &&Command| {
-        let input = filter.stdin.as_ref().map_or("", |it| it.as_str());
-        analysis.sources(input).eq([Source::Output(command)])
-    };
-    is_plain(&command)
-        && command.env.is_empty()
-        && piped >= analysis.commands.iter().filter(is_plain).count()
-        && next.filter(is_fed).is_some_and(|filter| is_harmless(filter, analysis, is_secret))
+    // A program in between, such as `xargs`, may have joined the lines.
+    let before = analysis.commands.element_offset(command).and_then(|at| at.checked_sub(1));
+    let is_fed_by_env = before.map(|at| &analysis.commands[at]).is_some_and(|env| {
+        let input = command.stdin.as_ref().map_or("", |it| it.as_str());
+        is_listed("env printenv", &env.program)
+            && env.args().is_empty()
+            && env.env.is_empty()
+            && analysis.sources(input).eq([Source::Output(env)])
+    });
+    is_fed_by_env && lets_no_secret_through(command, analysis, is_secret)
 }
 
-fn is_harmless(command: &Command, analysis: &Analysis, is_secret: impl Fn(&str) -> bool) -> bool {
+fn lets_no_secret_through(
+    command: &Command,
+    analysis: &Analysis,
+    is_secret: impl Fn(&str) -> bool,
+) -> bool {
     let args: Vec<_> = command.args().iter().map(Word::as_str).collect();
     match &*command.program {
         "cut" => matches!(&*args.concat(), "-d=-f1" | "-f1-d="),
@@ -52,7 +51,8 @@ fn is_harmless(command: &Command, analysis: &Analysis, is_secret: impl Fn(&str) 
                 env::vars_os().map(|(name, it)| format!("{}={}", name.display(), it.display()));
             let mut found =
                 set.filter(|line| words.iter().any(|it| line.to_uppercase().contains(it)));
-            !words.iter().any(|word| sounds_secret(word)) && !found.any(|line| is_secret(&line))
+            !words.iter().any(|word| word == "KEY" || names_secret(word))
+                && !found.any(|line| is_secret(&line))
         }
         _ => false,
     }
@@ -72,59 +72,17 @@ fn words_searched(args: &[&str]) -> Option<Vec<String>> {
     (only_selects && words.iter().all(is_word)).then_some(words)
 }
 
-/// Whether a variable's name ends as that of a secret does.
-pub fn sounds_secret(name: &str) -> bool {
-    name == "KEY" || ["TOKEN", "SECRET", "PASSWORD", "_KEY"].iter().any(|end| name.ends_with(end))
-}
-
-/// The variables that the shell expands in the arguments of `command`, and in its input if the line
-/// spells that out. With `may_sign_in`, those that follow a name such as `Authorization:` are left out.
-pub fn variables_given(
-    command: &Command,
-    analysis: &Analysis,
-    line: &str,
-    may_sign_in: bool,
-) -> Vec<String> {
-    let mut words: Vec<_> = command.args().iter().collect();
-    let mut here_document = "";
-    if let Some(input) = &command.stdin {
-        // The analysis traces each unknown part of an input to its source, unless that is a variable.
-        let has_variable =
-            input.to_string().matches('…').count() > analysis.sources(input.as_str()).count();
-        let feeders: Vec<_> = match has_variable {
-            true => analysis.commands.iter().collect(),
-            false => Upstream::of(analysis, [input.as_str()], &[]).commands().collect(),
-        };
-        let printers = feeders.into_iter().filter(|it| is_listed("echo printf", &it.program));
-        words.extend(printers.flat_map(Command::args));
-        here_document = line.split_once("<<").filter(|_| has_variable).map_or("", |(_, rest)| rest);
-    }
-    let texts = words.iter().map(|word| without_single_quoted(word.spelling()));
-    let mut names = Vec::new();
-    for text in texts.chain([here_document.into()]) {
-        for (before, after) in text.match_indices('$').map(|(at, _)| (&text[..at], &text[at + 1..]))
-        {
-            if !(before.ends_with('\\') || (may_sign_in && is_sign_in(before))) {
-                let is_end = |c: char| !c.is_ascii_alphanumeric() && c != '_';
-                names.extend(after.trim_start_matches('{').split(is_end).next().map(String::from));
-            }
-        }
-    }
-    names
-}
-
-/// The `spelling` of a word without the `$` signs that single quotes keep from being expanded.
-fn without_single_quoted(spelling: &str) -> String {
-    let (mut quote, mut is_escaped) = (None, false);
-    let is_kept = |&c: &char| {
-        match (quote, c) {
-            _ if is_escaped => {}
-            (None, '\'' | '"') => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            _ => {}
-        }
-        is_escaped = c == '\\' && !is_escaped && quote != Some('\'');
-        c != '$' || quote != Some('\'')
+/// The variables whose values are in `texts` or flow into them, each with the text before it.
+pub fn variables<'a>(
+    analysis: &'a Analysis,
+    texts: &'a [&'a str],
+    upstream: &'a Upstream<'a>,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    // Other programs use their arguments, and do not print them.
+    let passed_on = |command: &'a Command| {
+        let printed = command.args().iter().filter(|_| is_listed("echo printf", &command.program));
+        printed.map(Word::as_str).chain(command.stdin.as_ref().map(|it| it.as_str()))
     };
-    spelling.chars().filter(is_kept).collect()
+    let texts = texts.iter().chain(&upstream.written).copied();
+    texts.chain(upstream.commands().flat_map(passed_on)).flat_map(|it| analysis.variables_in(it))
 }

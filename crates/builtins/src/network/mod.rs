@@ -60,12 +60,11 @@ impl ToolInterceptor for Network {
         };
         let secrets = Secrets {
             analysis: &analysis,
-            line: call.command().unwrap_or_default(),
             cx,
             private: self.private.as_deref(),
             redact: &self.redact,
         };
-        let mut transfers = (clients::transfers(&analysis, secrets.line))
+        let mut transfers = (clients::transfers(&analysis))
             .chain(scripts::transfers(&analysis))
             .chain(tools::transfer(call, &analysis));
         let quoted = |text: &str| format!("`{}`", inert(&shorten(text, 200)));

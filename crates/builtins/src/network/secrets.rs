@@ -11,12 +11,12 @@ use hookgate_core::Context;
 use hookgate_shell::{Analysis, Place, Target, is_listed};
 use ignore::WalkBuilder;
 
-use super::environment::{self, sounds_secret};
+use super::environment;
 use super::transfer::{Transfer, is_sign_in};
 use crate::disk::{Disk, TOOL_FOLDERS, read_text};
 use crate::flow::{Upstream, prints_environment};
 use crate::private::{Excludes, PrivateFiles};
-use crate::redact::{Redact, is_credential_file, is_printer};
+use crate::redact::{Redact, is_credential_file, is_printer, names_secret};
 
 /// How far a folder that is sent is looked into.
 const MAX_DEPTH: usize = 4;
@@ -29,8 +29,6 @@ const SUMMARIES: &str = "wc md5sum sha1sum sha256sum sha512sum shasum cksum";
 /// Judges the transfers of one call.
 pub struct Secrets<'a> {
     pub analysis: &'a Analysis,
-    /// The shell line, if the call is one.
-    pub line: &'a str,
     pub cx: &'a Context,
     pub private: Option<&'a PrivateFiles>,
     pub redact: &'a Redact,
@@ -45,7 +43,11 @@ impl Secrets<'_> {
             .map(String::as_str)
             .filter(|text| transfer.is_all_content || !self.only_signs_in(text))
             .collect();
-        let upstream = Upstream::of(self.analysis, texts.iter().copied(), &transfer.files);
+        let kind_in = self.redact.finder(self.cx);
+        let is_safe =
+            |it: &_| environment::is_safe_filter(it, self.analysis, |it| kind_in(it).is_some());
+        let upstream =
+            Upstream::up_to(self.analysis, texts.iter().copied(), &transfer.files, is_safe);
         let reads = upstream.reads.iter().filter(|read| {
             let reader = read.command.map(|by| &self.analysis.commands[by].program);
             read.place == Place::Here && !reader.is_some_and(|it| is_listed(SUMMARIES, it))
@@ -53,11 +55,8 @@ impl Secrets<'_> {
         let targets: Vec<_> = transfer.files.iter().chain(reads.map(|read| &read.path)).collect();
         let is_environ =
             |it: &&Target| it.to_string().ends_with("/environ") && it.is_under(Path::new("/proc"));
-        let kind_in = self.redact.finder(self.cx);
-        let is_filtered =
-            |it| environment::is_filtered(it, self.analysis, self.line, |it| kind_in(it).is_some());
         if transfer.has_environment
-            || upstream.commands().any(|it| environment::is_printed_by(it) && !is_filtered(it))
+            || upstream.commands().any(environment::is_printed_by)
             || targets.iter().any(is_environ)
         {
             return Some("the whole environment".into());
@@ -69,7 +68,10 @@ impl Secrets<'_> {
         let named =
             |file: &PathBuf| Some(format!("{}, {}", file.display(), self.kind_of(file, &targets)?));
         files.iter().find_map(named).or_else(|| {
-            let published = || self.first_published(transfer, &texts, &files);
+            let variables = environment::variables(self.analysis, &texts, &upstream)
+                .filter(|(before, _)| transfer.is_all_content || !is_sign_in(before))
+                .map(|(_, name)| name);
+            let published = || first_published(&texts, variables, &files, &kind_in);
             let printed = || {
                 upstream
                     .commands()
@@ -123,29 +125,27 @@ impl Secrets<'_> {
             (is_named && read_text(file).is_some_and(is_key)).then_some("a private key")
         }
     }
+}
 
-    /// The first secret in the `texts`, the variables or the `files` that `transfer` publishes.
-    fn first_published(
-        &self,
-        transfer: &Transfer,
-        texts: &[&str],
-        files: &[PathBuf],
-    ) -> Option<String> {
-        let kind_in = self.redact.finder(self.cx);
-        let in_variable = |name: &String| {
-            let is_secret = match env::var(name) {
-                Ok(value) => kind_in(&value).is_some(),
-                Err(_) => sounds_secret(name),
-            };
-            is_secret.then(|| format!("the secret in ${name}"))
-        };
-        let in_file = |file: &PathBuf| {
-            Some(format!("a secret ({}) in {}", kind_in(&read_text(file)?)?, file.display()))
-        };
-        (kind_in(&texts.join("\n")).map(|kind| format!("a secret ({kind})")))
-            .or_else(|| transfer.variables.iter().find_map(in_variable))
-            .or_else(|| files.iter().take(100).find_map(in_file))
-    }
+/// The first secret in the `texts`, `variables` or `files` that are published. `kind_in` finds one
+/// in a text.
+fn first_published<'a>(
+    texts: &[&str],
+    mut variables: impl Iterator<Item = &'a str>,
+    files: &[PathBuf],
+    kind_in: impl Fn(&str) -> Option<&'static str>,
+) -> Option<String> {
+    // The agent's shell may have variables that its hooks do not get.
+    let is_secret = |name: &&str| match env::var(name) {
+        Ok(value) => kind_in(&value).is_some(),
+        Err(_) => names_secret(name),
+    };
+    let in_file = |file: &PathBuf| {
+        Some(format!("a secret ({}) in {}", kind_in(&read_text(file)?)?, file.display()))
+    };
+    (kind_in(&texts.join("\n")).map(|kind| format!("a secret ({kind})")))
+        .or_else(|| variables.find(is_secret).map(|name| format!("the secret in ${name}")))
+        .or_else(|| files.iter().take(100).find_map(in_file))
 }
 
 /// The files that `target` stands for, without those in a folder that `excludes` leave out.

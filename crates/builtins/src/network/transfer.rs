@@ -15,8 +15,6 @@ pub struct Transfer {
     pub excludes: Option<Excludes>,
     /// The arguments and input that are sent, as the analysis has them.
     pub texts: Vec<String>,
-    /// The variables that those are spelled with.
-    pub variables: Vec<String>,
     /// Whether all of the sender's own environment is sent.
     pub has_environment: bool,
     /// Whether others can read it there, as in a gist or a comment.

@@ -37,6 +37,7 @@ use field::FieldNames;
 pub use finder::Redactor;
 use known::Known;
 pub use known::files::is_credential_file;
+pub(crate) use name::names_secret;
 pub(crate) use printed::is_printer;
 use secret::Secret;
 

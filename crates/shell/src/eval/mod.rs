@@ -190,7 +190,8 @@ impl<'e> Shell<'e> {
         let outer = mem::replace(&mut self.origin, Origin::StartedBy(index));
         let printed = self.stdout.len();
         let result = self.nested(work)?;
-        for piece in self.stdout[printed..].iter_mut().filter(|piece| is_unknown(piece)) {
+        let is_untraced = |piece: &&mut Text| piece.strip_prefix(mark::has_no_source) == Some("\n");
+        for piece in self.stdout[printed..].iter_mut().filter(is_untraced) {
             *piece = format!("{}\n", mark::output(index)).into();
         }
         self.origin = outer;

@@ -26,7 +26,7 @@ impl Shell<'_> {
         let (whole, index) = match name.parse::<usize>() {
             Ok(number @ 1..) => (self.variable(ARGUMENTS), (number - 1).to_string()),
             _ if matches!(name, "@" | "*") => (self.variable(ARGUMENTS), name.to_owned()),
-            _ => (self.variable(name), index),
+            _ => (self.lookup(name).unwrap_or_else(|| self.mark_of(name).into()), index),
         };
         self.budget.spend(whole.len())?;
         let value = self.select(whole, &index);
@@ -46,10 +46,22 @@ impl Shell<'_> {
             ":" if index == "@" => slice_list(&value, &operand, name == "@"),
             _ => {
                 self.budget.spend(value.len().min(MAX_TRIMMED).saturating_mul(operand.len()))?;
-                transform(&value, operator, &operand).unwrap_or_else(|| UNKNOWN.into())
+                let variable = || value.chars().find(|&c| mark::variable_of(c).is_some());
+                transform(&value, operator, &operand)
+                    .unwrap_or_else(|| variable().unwrap_or(UNKNOWN).into())
             }
         };
         Ok((index != "@" || !value.is_empty()).then_some(Expansion { value, quoted: false }))
+    }
+
+    /// The mark for the value of the variable `name`, which is not known.
+    fn mark_of(&mut self, name: &str) -> char {
+        let names = &mut self.analysis.unknown_variables;
+        let index = names.iter().position(|it| it == name).unwrap_or(names.len());
+        if index == names.len() && index < mark::MAX_VARIABLES {
+            names.push(name.into());
+        }
+        mark::variable(index)
     }
 
     /// Whether a default or an alternative takes the place of `value`. Where that cannot be told,

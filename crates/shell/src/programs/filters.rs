@@ -3,7 +3,7 @@
 use super::{Call, decode};
 use crate::eval::{Result, Shell, Text, unknown};
 use crate::mark::{GENERATED, SOME_NAME, STAR};
-use crate::{Access, Options};
+use crate::{Access, Options, Source, is_listed};
 
 impl Shell<'_> {
     /// Prints the output of `call`, a program whose use of files has just been noted.
@@ -37,10 +37,18 @@ impl Shell<'_> {
         Ok(())
     }
 
+    fn is_fed_environment(&self) -> bool {
+        let is_env =
+            |it| matches!(it, Source::Output(by) if is_listed("env printenv", &by.program));
+        self.analysis.sources(&self.stdin).any(is_env)
+    }
+
     fn filtered(&mut self, call: Call) -> Result<Text> {
         self.budget.spend(self.stdin.len())?;
         Ok(match call.program {
             "sort" | "uniq" => self.stdin.clone(),
+            // Which variables are picked matters, so the output is traced to the search.
+            "grep" | "rg" if self.is_fed_environment() => unknown(),
             // Any line may be kept, but of all files only some are.
             "grep" | "rg" | "head" | "tail" | "shuf" => {
                 self.stdin.replace(STAR, &SOME_NAME.to_string()).into()

@@ -57,7 +57,7 @@ impl Shell<'_> {
     /// Prints the `text` that `call` has made of its arguments. [`Shell::as_command`] traces an
     /// unknown line to its command, and this does the same for one that has no line break.
     fn print_arguments(&mut self, call: Call, text: String) {
-        let is_unknown = text.chars().eq([mark::UNKNOWN]);
+        let is_unknown = text.strip_prefix(mark::has_no_source) == Some("");
         self.print(if is_unknown { mark::output(call.index).into() } else { text });
     }
 

@@ -5,7 +5,7 @@ use super::tokens::Token;
 use super::{Language, Reader, Use};
 use crate::AccessKind::{self, Delete, Link, Metadata, Move, Read, Write};
 use crate::eval::{Result, items};
-use crate::mark::{self, ITEM, STAR, UNKNOWN};
+use crate::mark::{self, ITEM, STAR};
 use crate::{Word, word};
 
 /// What a function does with its arguments.
@@ -248,7 +248,11 @@ impl Reader<'_, '_> {
             })?;
             match is_line {
                 true => items(line).try_for_each(|line| shell.spawn_shell(line)),
-                false if words.iter().all(|word| word.as_str().starts_with(UNKNOWN)) => Ok(()),
+                false
+                    if words.iter().all(|word| word.as_str().starts_with(mark::has_no_source)) =>
+                {
+                    Ok(())
+                }
                 // With `shell: true` the words are expanded, and without it few would hold these.
                 false => {
                     let home = shell.variable("HOME");

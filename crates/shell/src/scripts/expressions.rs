@@ -5,7 +5,7 @@ use super::effects::effect_of;
 use super::tokens::Token::{self, Name, Sign, Text};
 use super::{Reader, Rest, Use, Value, eat, since};
 use crate::eval::{Result, array, items};
-use crate::mark::UNKNOWN;
+use crate::mark::{self, UNKNOWN};
 
 /// The name of the attribute or key that comes next.
 fn member<'c>(owner: &str, rest: &mut Rest<'_, 'c>) -> Option<&'c str> {
@@ -24,7 +24,8 @@ impl Reader<'_, '_> {
     pub fn expression(&mut self, rest: &mut Rest) -> Result<Option<Value>> {
         let mut value = self.chain(rest)?;
         loop {
-            let is_text = value.as_ref().is_some_and(|value| !value.starts_with(UNKNOWN));
+            let is_text =
+                value.as_ref().is_some_and(|value| !value.starts_with(mark::has_no_source));
             let operator = match **rest {
                 [Sign(sign @ (b'+' | b'/' | b'%')), Name(_) | Text(..) | Sign(b'('), ..] => {
                     *rest = &rest[1..];

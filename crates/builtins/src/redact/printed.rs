@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
+use super::class::Class;
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
+use super::stand_in::is_one_of;
 
 /// A program, and the words that make it print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
@@ -69,6 +71,10 @@ const PRINTERS: &[(&str, &str)] = &[
 
 /// Programs that pass on what they are fed, or a part or an encoding of it.
 const FILTERS: &str = "awk base64 cat cut fold grep head jq od rev rg sed sort tail tee tr xxd yq";
+
+/// Words by which a line reports that there is no secret, or that it has ended.
+const STATUS_WORDS: &str = "is not no set unset defined undefined found missing empty none null \
+    absent failed error done ok";
 
 /// Whether a secret that one of the line's commands prints reaches the line's own output.
 pub fn prints_secret(analysis: &Analysis) -> bool {
@@ -144,7 +150,17 @@ pub fn lines(output: &str, has_failed: bool) -> impl Iterator<Item = Secret> {
         end += line.len();
         let line = line.trim_end();
         let is_message = has_failed && line.trim_start().contains(' ');
-        (!line.is_empty() && !is_message)
+        (!line.is_empty() && !is_message && !is_status(line))
             .then(|| Secret { range: start..start + line.len(), kind: OTHER })
     })
+}
+
+/// Whether `line` only says how the command went, as the `echo` in `printenv TOKEN || echo unset`
+/// does. It may name the secret: `API_TOKEN is not set`.
+fn is_status(line: &str) -> bool {
+    let words =
+        line.split([' ', '(', ')', '<', '>', '[', ']', ':', '.']).filter(|it| !it.is_empty());
+    let is_name = |word: &str| const { Class::UPPER.and("_") }.covers(word) && names_secret(word);
+    words.clone().any(|word| is_one_of(STATUS_WORDS, word))
+        && words.clone().all(|word| is_one_of(STATUS_WORDS, word) || is_name(word))
 }

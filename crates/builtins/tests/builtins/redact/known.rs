@@ -218,6 +218,11 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
     ] {
         assert_eq!(shown(&machine, line, "all done\n"), "all done\n", "{line}");
     }
+    for status in ["unset", "(not set)", "DB_PASSWORD is missing"] {
+        let line = format!("docker exec db printenv DB_PASSWORD || echo '{status}'");
+        assert_eq!(shown(&machine, &line, status), status);
+        assert_eq!(shown(&machine, &line, "not set 4 you"), "█");
+    }
     let failed = ToolResult::error("sesame\nno token found for example.com");
     assert_eq!(
         shown_of(&machine, "gh auth token; gh auth token", &failed),

@@ -39,6 +39,7 @@ impl Class {
             "sign" => &const { Self([false; 256]).and(" :=\"'") },
             "space" => &const { Self([false; 256]).and(" \t\r\n") },
             "crypt" => &const { Self::ALNUM.and("./") },
+            "user" => &const { Self::ANY.and("@") },
             "login" => &const { Self::ANY.and("!#$%^&*") },
             "arg" => &const { Self::ANY.and(r##"!"#$%&'()*,:;<>?@[\]^{|}"##) },
             _ => &Self::ANY,

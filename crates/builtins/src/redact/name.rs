@@ -49,10 +49,10 @@ fn meaning(word: &[u8]) -> Word {
         | b"lookup" | b"s3" | b"gpg" | b"unique" | b"issue" | b"item" | b"blob" | b"entity"
         | b"entry" | b"parent" | b"query" | b"lock" | b"task" | b"message" | b"request" | b"trace"
         | b"cursor" | b"target" | b"range" | b"start" | b"end" | b"last" | b"site" | b"correlation"
-        | b"thread" => Word::Lookup,
+        | b"thread" | b"duplicate" => Word::Lookup,
         b"registry" | b"storage" | b"config" | b"source" | b"build" | b"job" | b"node" | b"host"
-        | b"group" | b"socket" | b"routing" | b"index" | b"map" | b"content" | b"asset" | b"image"
-        | b"translation" => Word::Store,
+        | b"group" | b"socket" | b"index" | b"map" | b"content" | b"asset" | b"image"
+        | b"translation" | b"resource" => Word::Store,
         b"id" | b"ids" | b"sid" | b"name" | b"names" | b"file" | b"path" | b"dir" | b"url" | b"uri"
         | b"endpoint" | b"type" | b"kind" | b"hash" | b"sha"  | b"md5"
         | b"digest" | b"checksum" | b"fingerprint" | b"thumbprint" | b"arn" | b"ref" | b"address"
@@ -99,13 +99,19 @@ impl Hint {
                     Some(Self::Password)
                 }
                 _ if is_setting && word == b"salt" => Some(Self::Secret),
-                _ if matches!(word, b"pass" | b"pw" | b"psk" | b"passcode" | b"passwort") => {
+                _ if matches!(
+                    word,
+                    b"pass" | b"pw" | b"psk" | b"passcode" | b"passkey" | b"passwort"
+                ) =>
+                {
                     Some(Self::Secret)
                 }
                 _ if ends(&[b"secret", b"secrets"]) => Some(Self::Secret),
                 _ if key.or_else(|| before(b"token")) == Some(Some(Word::Lookup)) => None,
                 (_, Some(Some(Word::Store))) => None,
-                _ if ends(&[b"apikey"]) => at_least(Self::Token),
+                _ if ends(&[b"apikey", b"authkey", b"accesskey", b"secretkey"]) => {
+                    at_least(Self::Token)
+                }
                 (_, Some(Some(Word::Credential))) => at_least(Self::Token),
                 (_, Some(Some(Word::Other))) if word == b"key" => at_least(Self::Token),
                 _ if key.is_some() || ends(&[b"auth"]) => {

@@ -22,6 +22,15 @@ pub fn is_stand_in(password: &str) -> bool {
         || is_one_of(DEFAULTS, password)
         || is_template(password)
         || is_placeholder(password)
+        || is_instruction(password)
+}
+
+/// Whether `value` tells the reader to put a secret there, as `replace-me` does in an example file.
+fn is_instruction(value: &str) -> bool {
+    let Some((verb, rest)) = value.split_once(['-', '_']) else { return false };
+    rest == "..."
+        || (is_one_of("change replace generate insert paste put enter fill", verb)
+            && !is_random(rest))
 }
 
 /// Whether `word` is in `list`, which has spaces between its words, whatever its case.
@@ -56,8 +65,8 @@ pub fn is_template(value: &str) -> bool {
     }
 }
 
-/// Whether `value` says what it is: a URL, a path, a hash, a public key, a version, a date, or
-/// bytes that are written as escapes.
+/// Whether `value` says what it is: a URL, a path, a hash, a public key, an Ethereum account, a
+/// version, a date, or bytes that are written as escapes.
 pub fn is_something_else(value: &str) -> bool {
     const STARTS: &str = "./ ../ ~/ arn: pk_live_ pk_test_ AAAAB3Nza AAAAC3Nza MIIBIjAN";
     let is_word =
@@ -73,9 +82,12 @@ pub fn is_something_else(value: &str) -> bool {
         value.as_bytes(),
         [b'1' | b'2', b'9' | b'0', _, _, b'-', _, _, b'-', b'0'..=b'3', ..]
     );
+    let is_account = value.len() == 42 && value.starts_with("0x");
     value.contains("://")
         || is_file
         || is_hash(value)
+        || is_cache_key(value)
+        || is_account
         || is_date
         || ["\\x", "\\u"].into_iter().any(escapes)
         || value.starts_with("(?")
@@ -85,6 +97,16 @@ pub fn is_something_else(value: &str) -> bool {
         || version
             .filter(|_| value.len() < 32)
             .is_some_and(|it| it.contains('.') && const { Class::DIGIT.and(".x") }.covers(it))
+}
+
+/// Whether `value` is the key of a cache in CI, which names a system and ends in a hash:
+/// `Linux-cargo-…`.
+fn is_cache_key(value: &str) -> bool {
+    value.rsplit_once('-').is_some_and(|(words, hash)| {
+        hash.len() >= 32
+            && Class::HEX.covers(hash)
+            && words.split('-').any(|word| is_one_of("linux macos windows cache", word))
+    })
 }
 
 /// Whether `value` starts with the name of the scheme that hashed or encrypted it.

@@ -122,7 +122,7 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
             Hint::Password
         }
         Link::Colon | Link::Tight | Link::Sign
-            if is_one_of("pass pw passcode passwort", named.name)
+            if is_one_of("pass pw passcode passkey passwort", named.name)
                 && is_word_and_digits(value.text) =>
         {
             Hint::Password

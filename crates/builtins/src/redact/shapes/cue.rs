@@ -1,15 +1,22 @@
 //! The last word of a label, a call or a sentence that says "a secret follows".
 
+use super::providers::is_provider;
 use crate::redact::name::{Hint, is_qualifier, is_store, rules_out_secret, words};
 use crate::redact::stand_in::is_one_of;
-
-/// Providers whose tokens have no prefix, so that people store them under the provider's name.
-const PROVIDERS: &str = include_str!("providers.txt");
 
 /// Words for things that have a random id, which a setting may hold without saying `id`.
 const HAVE_IDS: &str = "user username account org project folder document doc sheet spreadsheet \
     channel playlist video room space workspace bucket model voice price plan product customer \
     client app wallet program verification analytics tag peer recipient";
+
+/// Two words that name a secret, though neither does alone. The first is Agora's.
+const SECRET_PAIRS: [(&str, &str); 5] = [
+    ("app", "certificate"),
+    ("erlang", "cookie"),
+    ("access", "code"),
+    ("wallet", "seed"),
+    ("master", "seed"),
+];
 
 /// What a word says about the value after it, from the least to the most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -46,6 +53,8 @@ fn meaning(word: &[u8]) -> Word {
         b"api" | b"access" | b"oauth" | b"hmac" | b"login" | b"license"
         | b"authenticate" | b"authorize" | b"wallet" | b"private" | b"appid" | b"hec"
         | b"key" | b"auth" | b"pat" | b"sk" | b"pw" => Word::Cue(Cue::Weak),
+        // People also name a secret after its use.
+        b"pepper" | b"signing" | b"encrypt" | b"plaintext" => Word::Cue(Cue::Weak),
         b"client" => Word::Cue(Cue::Client),
         b"is" | b"for" | b"the" | b"my" | b"to" | b"with" | b"new" | b"init" | b"set" | b"from"
         | b"some" | b"string" | b"str" | b"bytes" | b"byte" | b"handler" | b"encoding" | b"utf"
@@ -75,8 +84,7 @@ pub fn last(label: &str) -> Option<(Cue, usize)> {
     for (at, &word) in words.iter().enumerate().rev() {
         let (earlier, previous) = (&words[..at], words[..at].last().copied().unwrap_or_default());
         let cue = match meaning(word.as_bytes()) {
-            // Agora calls its secret that.
-            _ if (previous, word) == ("app", "certificate") => Cue::Weak,
+            _ if SECRET_PAIRS.contains(&(previous, word)) => return Some((Cue::Secret, between)),
             // `GetBytes` only converts the value.
             _ if word == "get" && words.get(at + 1) == Some(&"bytes") => continue,
             Word::Id => return None,
@@ -89,7 +97,11 @@ pub fn last(label: &str) -> Option<(Cue, usize)> {
                 Some(_) if word == "pass" => Cue::Weak,
                 Some(Hint::Token | Hint::Secret) => Cue::Secret,
                 Some(Hint::Maybe) if is_qualifier(previous) => Cue::Secret,
-                _ if between == 0 && is_provider(previous, word) => {
+                // A name with `key` run into it: `ACMEKEY`.
+                Some(Hint::Maybe) if between == 0 && word.len() >= 7 && word.ends_with("key") => {
+                    Cue::Weak
+                }
+                _ if between == 0 && names_provider(previous, word) => {
                     return Some((Cue::Provider, 0));
                 }
                 _ => {
@@ -134,17 +146,10 @@ fn is_sent(label: &str) -> bool {
 /// Whether `words` end in a provider's name, perhaps with words such as `api` after it.
 fn ends_in_provider(words: &[&str]) -> bool {
     let last = words.iter().rposition(|word| meaning(word.as_bytes()) == Word::Other);
-    last.is_some_and(|at| is_provider(words[..at].last().unwrap_or(&""), words[at]))
+    last.is_some_and(|at| names_provider(words[..at].last().unwrap_or(&""), words[at]))
 }
 
 /// Whether `word` is a provider's name, alone or with the word before it: `newrelic`, `NEW_RELIC`.
-fn is_provider(previous: &str, word: &str) -> bool {
-    let mut places = memchr::memmem::find_iter(PROVIDERS.as_bytes(), word);
-    let starts_name = |before: &str| !before.ends_with(char::is_alphanumeric);
-    word.len() >= 3
-        && places.any(|at| {
-            let before = &PROVIDERS[..at];
-            PROVIDERS[at + word.len()..].starts_with(char::is_whitespace)
-                && (starts_name(before) || before.strip_suffix(previous).is_some_and(starts_name))
-        })
+fn names_provider(previous: &str, word: &str) -> bool {
+    is_provider(word) || (!previous.is_empty() && is_provider(&[previous, word].concat()))
 }

@@ -37,13 +37,10 @@ pub fn all<'t>(before: &'t str, after: &str) -> [Option<(Place, &'t str)>; 2] {
     let is_quoted = line.ends_with(['"', '\'', '`']);
     let own = match lead.as_bytes() {
         [.., b'=' | b'>'] | [.., b'%', b'3', b'D'] => {
-            let name =
-                lead.trim_end_matches("%3D").trim_end_matches(['=', '>', '-', ':', '.', '?']);
-            Some((Place::Assigned, IN_NAME.suffix(unpadded(name), REACH)))
+            Some((Place::Assigned, IN_NAME.suffix(before_signs(lead), REACH)))
         }
         [.., b':'] | [.., b'%', b'3', b'A'] => {
-            let label = unpadded(lead.trim_end_matches("%3A").trim_end_matches([':', '.']));
-            Some((Place::Labelled, const { IN_NAME.and(" :()") }.suffix(label, REACH)))
+            Some((Place::Labelled, const { IN_NAME.and(" :()") }.suffix(before_signs(lead), REACH)))
         }
         [.., b'(' | b','] | [.., b'(', b'b'] if is_quoted => {
             lead.rsplit_once('(').map(|(callee, _)| (Place::Argument, callee))
@@ -83,6 +80,8 @@ fn above(before: &str) -> Option<(Place, &str)> {
     match label.chars().next_back()? {
         ':' if !label.trim_start().contains(' ') => Some((Place::Labelled, label)),
         ':' | '[' => Some((Place::Announced, label)),
+        // `head` and `tail` put this above each of several files.
+        '=' => Some((Place::Below, file_name(label.strip_suffix(" <==")?))),
         '(' | '\\' if label.trim_end_matches(['(', '\\', ' ']).ends_with('=') => {
             Some((Place::Assigned, label))
         }
@@ -93,6 +92,12 @@ fn above(before: &str) -> Option<(Place, &str)> {
 /// The part of `path` that says what the file holds.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path).trim_end_matches(".txt")
+}
+
+/// `text` without the signs at its end that tie a name to a value, however many and however padded.
+fn before_signs(text: &str) -> &str {
+    let text = ["%3D", "%3A"].iter().find_map(|it| text.strip_suffix(it)).unwrap_or(text);
+    unpadded(text.trim_end_matches(['=', '>', '-', ':', '.', '?', ' ', '"', '\'']))
 }
 
 /// `text` without the spaces, brackets and quotes at its end, however they are escaped.

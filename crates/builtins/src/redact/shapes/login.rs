@@ -1,5 +1,5 @@
 //! Credentials that only their place gives away: `me:…@host:80` with no scheme, Go's `me:…@tcp(host)`,
-//! the pair in `BASIC_AUTH=me:…`, and the last field of a line of `.pgpass`.
+//! the pair in `BASIC_AUTH=me:…`, and the last field of a proxy's address or a line of `.pgpass`.
 
 use std::ops::Range;
 
@@ -37,6 +37,24 @@ pub fn find_before_host(scan: &mut Scan<'_>, run: Range<usize>) {
         host[const { Class::LOWER.and("-.") }.prefix(head(host, REACH)).len()..].strip_prefix(':');
     let has_port = port.is_some_and(|port| port.starts_with(|c: char| c.is_ascii_digit()));
     if has_port && before.ends_with(char::is_alphanumeric) && is_mixed_case(&text[run.clone()]) {
+        scan.judge(Hint::Secret, &text[run]);
+    }
+}
+
+/// Finds out whether the long run at `run` ends `host:port:user:…`, as lists of proxies have it.
+pub fn find_after_proxy(scan: &mut Scan<'_>, run: Range<usize>) {
+    let text = scan.text;
+    let Some(before) = text[..run.start].strip_suffix(':') else { return };
+    let mut fields = last_word(before).split(':');
+    let (Some(host), Some(port), Some(user), None) =
+        (fields.next(), fields.next(), fields.next(), fields.next())
+    else {
+        return;
+    };
+    // A search prints `file:line:` too, but a file's name seldom has two dots and no slash.
+    let is_host = const { Class::LOWER.and("-.") }.covers(host) && host.matches('.').count() >= 2;
+    let is_port = (4..=5).contains(&port.len()) && Class::DIGIT.covers(port);
+    if is_host && is_port && Class::NAME.covers(user) {
         scan.judge(Hint::Secret, &text[run]);
     }
 }

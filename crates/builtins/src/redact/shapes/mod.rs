@@ -17,8 +17,12 @@ mod login;
 mod nearby;
 mod option;
 mod phrase;
+mod pin;
+mod piped;
 mod private_key;
+mod providers;
 mod record;
+mod redis;
 mod scan;
 mod sql;
 mod table;
@@ -52,23 +56,32 @@ const SQL: Finder = 9;
 const SECURE_STRING: Finder = 10;
 const COOKIE: Finder = 11;
 const TRANSLATED: Finder = 12;
-const FORMAT: Finder = 13;
+const PIN: Finder = 13;
+const REDIS: Finder = 14;
+const PIPED: Finder = 15;
+const FORMAT: Finder = 16;
 
 const SLOT_BITS: u32 = 15;
 const SLOTS: usize = 1 << SLOT_BITS;
 
 /// The hash table of anchors.
 struct Anchors {
-    /// Whether any anchor has this [`slot`]. It is small enough for the processor's fastest cache.
-    is_used: [bool; SLOTS],
+    /// For each [`slot`], the [`follower`] bits of the bytes that may come after its anchors. Zero if
+    /// it has none. It is small enough for the processor's fastest cache.
+    followers: [u8; SLOTS],
     /// The finders of an anchor are in its slot and those after it, up to an empty one.
     finders: [Finder; SLOTS + 64],
 }
 
 impl Anchors {
-    const fn add(&mut self, [a, b, c]: [u8; 3], finder: Finder) {
+    const fn add(&mut self, anchor: [u8; 3], finder: Finder) {
+        self.add_followed(anchor, u8::MAX, finder);
+    }
+
+    /// Adds an anchor that counts only before a byte whose [`follower`] bit is among `followers`.
+    const fn add_followed(&mut self, [a, b, c]: [u8; 3], followers: u8, finder: Finder) {
         let mut at = slot([a, b, c, 0]);
-        self.is_used[at] = true;
+        self.followers[at] |= followers;
         while self.finders[at] != NONE {
             at += 1;
         }
@@ -95,7 +108,7 @@ impl Anchors {
 }
 
 static ANCHORS: Anchors = {
-    let mut anchors = Anchors { is_used: [false; SLOTS], finders: [NONE; SLOTS + 64] };
+    let mut anchors = Anchors { followers: [0; SLOTS], finders: [NONE; SLOTS + 64] };
     anchors.add_all(&[*b"://", *b":\\/"], URL);
     anchors.add_all(&sql::ANCHORS, SQL);
     anchors.add(*b"Sec", KUBERNETES);
@@ -104,6 +117,9 @@ static ANCHORS: Anchors = {
     anchors.add_all(&assignment::SHORT_WORDS, ASSIGNMENT);
     anchors.add_all(&translated::ANCHORS, TRANSLATED);
     anchors.add_all(&cookie::ANCHORS, COOKIE);
+    anchors.add_all(&pin::ANCHORS, PIN);
+    anchors.add_all(&redis::ANCHORS, REDIS);
+    anchors.add_all(&piped::ANCHORS, PIPED);
     anchors.add_all(&login::ANCHORS, LOGIN);
     let mut digit = b'1';
     while digit <= b'9' {
@@ -122,9 +138,11 @@ static ANCHORS: Anchors = {
     anchors.add_all(&phrase::ANCHORS, PHRASE);
     let mut index = 0;
     while index < formats::COUNT {
+        let format = FORMAT + index as Finder;
         match *FORMATS[index].anchor() {
-            [a, b, b'<', ..] => anchors.add_each([a, b], &Class::ALNUM, FORMAT + index as Finder),
-            [a, b, c, ..] => anchors.add([a, b, c], FORMAT + index as Finder),
+            [a, b, b'<', ..] => anchors.add_each([a, b], &Class::ALNUM, format),
+            [a, b, c, b'<' | b'|' | b'\r' | b'\n', ..] => anchors.add([a, b, c], format),
+            [a, b, c, next, ..] => anchors.add_followed([a, b, c], follower(next), format),
             _ => panic!("a format needs an anchor"),
         }
         index += 1;
@@ -136,6 +154,12 @@ static ANCHORS: Anchors = {
 /// many random factors, this one made the least source code collide with an anchor.
 const fn slot(bytes: [u8; 4]) -> usize {
     (u32::from_le_bytes(bytes).wrapping_mul(0x3efa_0900) >> (32 - SLOT_BITS)) as usize
+}
+
+/// One of eight bits for the `byte` after an anchor. Most formats have a longer prefix than their
+/// anchor, so this rules out most words that merely start like one: `const` is no `configcat-`.
+const fn follower(byte: u8) -> u8 {
+    1 << (byte % 8)
 }
 
 /// A finder that has read this far ahead does not start again within what it read, so that no text
@@ -176,6 +200,7 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
             private_key::find_number(&mut scan, run.clone());
             unnamed::find(&mut scan, run.clone());
             login::find_before_host(&mut scan, run.clone());
+            login::find_after_proxy(&mut scan, run.clone());
             nearby::find(&mut scan, run.clone());
         }
     }
@@ -193,6 +218,9 @@ fn find(finder: Finder, scan: &mut Scan<'_>, at: usize) -> usize {
         LOGIN => login::find(scan, at),
         TRANSLATED => translated::find(scan, at),
         COOKIE => cookie::find(scan, at),
+        PIN => pin::find(scan, at),
+        REDIS => redis::find(scan, at),
+        PIPED => piped::find(scan, at),
         OPTION => option::find(scan, at),
         PHRASE => phrase::find(scan, at),
         KUBERNETES => kubernetes::find(scan, at),
@@ -205,13 +233,17 @@ fn find(finder: Finder, scan: &mut Scan<'_>, at: usize) -> usize {
 /// The next place that may hold an anchor, and its slot.
 #[inline(never)] // Inlined, the loop loses its registers to the finders.
 fn next_hit(text: &[u8], mut from: usize) -> Option<(usize, usize)> {
-    let is_used = &ANCHORS.is_used;
-    // Eight places at a time take one branch, and most such stretches have no hit.
-    while let Some(stretch) = text[from..].first_chunk::<{ 8 + 3 }>()
-        && !stretch.array_windows().fold(false, |any, bytes| any | is_used[slot(*bytes)])
-    {
+    let followers = |bytes: &[u8; 4]| ANCHORS.followers[slot(*bytes)];
+    let is_hit = |bytes: &[u8; 4]| followers(bytes) & follower(bytes[3]) != 0;
+    // Eight places at a time take one branch, and most such stretches have no anchor at all.
+    while let Some(stretch) = text[from..].first_chunk::<{ 8 + 3 }>() {
+        if stretch.array_windows().fold(0, |any, bytes| any | followers(bytes)) != 0
+            && let Some(at) = stretch.array_windows().position(is_hit)
+        {
+            return Some((from + at, slot(*stretch[at..].first_chunk()?)));
+        }
         from += 8;
     }
-    let slots = text[from..].array_windows().map(|bytes| slot(*bytes));
-    (from..).zip(slots).find(|&(_, slot)| is_used[slot])
+    let (at, bytes) = (from..).zip(text[from..].array_windows()).find(|(_, it)| is_hit(it))?;
+    Some((at, slot(*bytes)))
 }

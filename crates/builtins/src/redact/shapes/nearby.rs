@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::cue::{self, Cue};
 use super::label::{self, Place};
-use super::scan::{REACH, Scan, head, rest_of_line, skip};
+use super::scan::{REACH, Scan, head, last_word, rest_of_line, skip};
 use super::unnamed::has_id_prefix;
 use crate::redact::class::Class;
 use crate::redact::name::Hint;
@@ -75,8 +75,8 @@ pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
     let (whole, after_whole) = text[run.start..].split_at(length);
     let is_secret = continues_list(scan, &run)
         || label::all(before, after).into_iter().flatten().any(is_near)
-        || (matches!(look, Look::Drawn | Look::Long)
-            && is_bare_setting(before, whole, after_whole))
+        || (look == Look::Long && is_bare_setting(before, whole, after_whole))
+        || (matches!(look, Look::Drawn | Look::Long) && is_grant(before, after_whole))
         || (look != Look::Hash && is_handed_over(after));
     if is_secret && !has_id_prefix(token) {
         let hint = if look == Look::Short { Hint::Secret } else { Hint::Token };
@@ -114,18 +114,22 @@ impl Look {
     }
 }
 
-/// Whether `token` is all that a setting holds, as in `PEPPER=…`. People name a secret after its use
-/// as often as not, so here the name has to say that the value is none.
+/// Whether `token` is all that a setting holds, as in `ACME=…`, and has the size of a key.
+///
+/// With no word for a secret in the name, only the size tells a key from an id. Generators make keys
+/// of 32, 40, 48 or 64 letters and digits. Ids, addresses and digests are shorter, or have signs in
+/// them, or have a length such as 43 or 46 that comes from encoding a number of bytes.
 fn is_bare_setting(before: &str, token: &str, after: &str) -> bool {
-    const LONGEST_KEY: usize = 128;
-    let Some(name) = label::setting(before, after) else { return false };
-    // A path and most kinds of id start with a word: `dist/…`, `price_…`.
-    let word = Class::LOWER.prefix(token);
-    let has_prefix = word.len() >= 3 && token[word.len()..].starts_with(['_', '/']);
-    let is_alphabet = token.contains("abcdefgh");
-    token.len() <= LONGEST_KEY
-        && is_mixed_case(token)
-        && !(has_prefix || token.starts_with('_') || is_alphabet || cue::names_no_secret(name))
+    matches!(token.len(), 32 | 40 | 48 | 64)
+        && Class::ALNUM.covers(token)
+        && label::setting(before, after).is_some_and(|name| !cue::names_no_secret(name))
+}
+
+/// Whether the value between `before` and `after` is the `code` in a URL that OAuth trades for a
+/// token, or that Azure Functions takes as a key. Other links have a program or a coupon there.
+fn is_grant(before: &str, after: &str) -> bool {
+    (before.ends_with("?code=") || before.ends_with("&code="))
+        && (after.starts_with("&state=") || last_word(before).contains("/api/"))
 }
 
 /// Whether the value at `run` is the item after a secret of the same length.

@@ -8,9 +8,9 @@ use crate::redact::class::Class;
 use crate::redact::name::Hint;
 
 /// How those options start. `-s`, `-f` and `-k` may have a `u` bundled after them.
-pub const ANCHORS: [[u8; 3]; 18] = [
+pub const ANCHORS: [[u8; 3]; 19] = [
     *b" -u", *b"\n-u", *b" -U", *b"--u", *b"--p", *b" -s", *b" -f", *b" -k", *b" -p", *b" -P",
-    *b" -a", *b" -w", *b"\"-u", *b"'-u", *b"\"-p", *b"'-p", *b"\"-a", *b" /r",
+    *b" -a", *b" -w", *b"\"-u", *b"'-u", *b"\"-p", *b"'-p", *b"\"-a", *b" /r", *b" -N",
 ];
 
 /// The short options by which `program` takes a password. `login` is the subcommand of `docker`,
@@ -19,12 +19,20 @@ pub fn password_options(program: &str) -> &'static [&'static str] {
     match program {
         "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mariadb" | "mariadb-dump"
         | "sshpass" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "cqlsh" | "7z"
-        | "cypher-shell" | "psexec" | "login" => &["-p"],
+        | "cypher-shell" | "psexec" | "mongoexport" | "mongoimport" | "rar" | "unrar" | "login" => {
+            &["-p"]
+        }
         "sqlcmd" | "bcp" | "zip" | "unzip" | "mosquitto_pub" | "mosquitto_sub" | "ipmitool" => {
             &["-P"]
         }
         "redis-cli" | "valkey-cli" => &["-a"],
-        "ldapsearch" | "ldapadd" | "ldapmodify" | "add-generic-password" => &["-w"],
+        "ldapsearch"
+        | "ldapadd"
+        | "ldapmodify"
+        | "ldapdelete"
+        | "ldapwhoami"
+        | "add-generic-password" => &["-w"],
+        "ssh-keygen" => &["-N", "-P"],
         "schtasks" => &["/rp"],
         _ => &[],
     }
@@ -53,7 +61,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
             scan.judge(if is_client { Hint::Token } else { Hint::Maybe }, unquoted(user));
         }
     } else if let Some(option) =
-        ["-p", "-P", "-a", "-w", "/rp"].iter().find(|it| rest.starts_with(**it))
+        ["-p", "-P", "-a", "-w", "-N", "/rp"].iter().find(|it| rest.starts_with(**it))
         && let Some(program) = programs(before)
             .map(str::to_ascii_lowercase)
             .find(|it| !password_options(it).is_empty())

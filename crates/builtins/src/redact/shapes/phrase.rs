@@ -8,7 +8,7 @@ use crate::redact::secret::PASSWORD;
 
 /// What comes before such a password, and which of the strings after it that is. Each starts at
 /// three characters that are rare in code, even if that is in the middle of a word.
-const PHRASES: [(&str, usize); 18] = [
+const PHRASES: [(&str, usize); 26] = [
     ("To-SecureString ", 0),
     ("kCredential(", 1),
     ("kCredential]::new(", 1),
@@ -27,13 +27,21 @@ const PHRASES: [(&str, usize); 18] = [
     ("->connect(", 2),
     ("DBI.connect(", 2),
     ("PDO(", 2),
+    ("FTP(", 2),
+    ("FTP_TLS(", 2),
+    ("_bind_s(", 1),
+    ("bcrypt.hash(", 0),
+    ("bcrypt.hashSync(", 0),
+    ("bcrypt.hashpw(b", 0),
+    ("PASSWORD(", 0),
+    ("PRAGMA key = ", 0),
 ];
 
 /// The first three characters of each phrase, and of `mnemonic` and `phrase`.
-pub const ANCHORS: [[u8; 3]; 21] = [
+pub const ANCHORS: [[u8; 3]; 26] = [
     *b"To-", *b"kCr", *b"icA", *b"aut", *b".lo", *b"s.b", *b"r.g", *b"ql_", *b"qli", *b"->c",
-    *b"DBI", *b"w m", *b"PDO", *b"WiF", *b"uel", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr",
-    *b"PHR",
+    *b"DBI", *b"w m", *b"PDO", *b"WiF", *b"uel", *b"FTP", *b"_bi", *b"bcr", *b"PAS", *b"PRA",
+    *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
 ];
 
 /// The fewest words of a recovery phrase.

@@ -13,7 +13,7 @@ use crate::redact::random::has_digit;
 
 /// The words. The German `Passwort` starts like the English one, and is found as that is.
 const WORDS: &str =
-    "senha contraseña kennwort wachtwoord hasło lösenord пароль 密码 密碼 パスワード 비밀번호";
+    "senha contraseña kennwort wachtwoord hasło lösenord пароль 密码 密碼 密钥 パスワード 비밀번호";
 
 /// Three bytes of each word that are rare in code.
 pub const ANCHORS: [[u8; 3]; 11] = [

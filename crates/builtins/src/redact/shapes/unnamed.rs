@@ -1,10 +1,11 @@
 //! Tokens that have neither a listed format nor a name. They give themselves away by a prefix in
-//! the style that most providers use, or by the id of an AWS key near them.
+//! the style that most providers use, or by their id near them.
 
 use std::ops::Range;
 
 use hookgate_core::text::tail;
 
+use super::providers::is_provider;
 use super::scan::{Scan, head};
 use crate::redact::class::Class;
 use crate::redact::random::{has_digit, is_mixed_case, is_random, wordiness};
@@ -39,7 +40,7 @@ pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
     let is_path = token.contains('/') && padding == 0;
     if token.len() == 40 && padding == 0 && is_aws_secret(before, token, after) {
         scan.found(run, "aws");
-    } else if !is_part && !is_path && has_token_prefix(token) {
+    } else if !is_part && !is_path && (has_token_prefix(token) || follows_its_id(before, token)) {
         scan.found(run.start..run.end + padding, OTHER);
     }
 }
@@ -58,6 +59,13 @@ fn is_hash(token: &str) -> bool {
 fn starts_with_secret_half(text: &str) -> bool {
     let half = text.strip_prefix('.').map_or("", |it| Class::ANY.prefix(head(it, 2 * SECRET_HALF)));
     half.len() == SECRET_HALF && Class::ALNUM.covers(half) && is_mixed_case(half) && is_random(half)
+}
+
+/// Whether `token` is the secret half of `NUMBER|…`, as Laravel Sanctum and Facebook's apps have it.
+fn follows_its_id(before: &str, token: &str) -> bool {
+    let Some(before) = before.strip_suffix('|') else { return false };
+    let id = Class::DIGIT.suffix(before, 20);
+    matches!((id.len(), token.len()), (1.., 40 | 48) | (15.., 27)) && is_mixed_case(token)
 }
 
 fn is_aws_secret(before: &str, token: &str, after: &str) -> bool {
@@ -97,10 +105,14 @@ fn has_token_prefix(token: &str) -> bool {
         (is_one_of(SECRET_PREFIXES, word) && !(is_hex && prefix.ends_with('-')))
             || (word.len() <= 3 && word.ends_with('k') && word != "sdk")
     });
+    let provider = prefix.split_once('_').filter(|(word, _)| is_provider(word));
     match says_secret {
         _ if head(body, 12).contains('/') => false,
         true => longest >= 12,
-        false if is_hex => prefix.ends_with('_') && longest > 64 && !is_hash(body),
+        false if provider.is_some() && longest >= 20 && !is_hash(body) => true,
+        // A checksum follows a word, and a token an abbreviation.
+        false if is_hash(body) => prefix.len() == 4 && prefix.ends_with('_') && body.len() == 64,
+        false if is_hex => prefix.ends_with('_') && longest > 64,
         false if letters < body.len() * 2 / 3 => false,
         // The names of constants start with capitals too.
         false if is_mixed_case(body) && !prefix.contains(char::is_lowercase) => {

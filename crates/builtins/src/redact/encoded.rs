@@ -22,8 +22,8 @@ const NARROWEST_LINE: usize = 60;
 /// Where the runs of base64's characters are that could be a token or an encoded secret.
 pub fn long_runs(text: &str) -> Vec<Range<usize>> {
     let (mut runs, mut from) = (Vec::new(), 0);
-    while let Some(start) = next_long_run(text.as_bytes(), from) {
-        let run = IN_RUN.prefix(&text[start..]);
+    while let Some(Range { start, end }) = next_long_run(text.as_bytes(), from) {
+        let run = &text[start..end + IN_RUN.prefix(&text[end..]).len()];
         // The letter of `\n` and the digits of `%3D` belong to what comes before.
         let escape = match text.as_bytes()[..start] {
             [.., b'\\'] => 1,
@@ -52,18 +52,22 @@ fn is_cased_like_name(run: &str) -> bool {
 }
 
 /// The first place from `from` on where [`SHORTEST_RUN`] of base64's characters follow each other.
-fn next_long_run(text: &[u8], mut from: usize) -> Option<usize> {
+/// The run may go on after the range.
+fn next_long_run(text: &[u8], mut from: usize) -> Option<Range<usize>> {
     while let Some(block) = text[from..].first_chunk() {
         // A bit stays set if it starts a run of 2, then of 4, of 8, and of the shortest length.
         let shifts = [1, 2, 4, SHORTEST_RUN - 8];
         let starts = shifts.into_iter().fold(in_run(block), |bits, shift| bits & bits >> shift);
         if starts != 0 {
-            return Some(from + starts.trailing_zeros() as usize);
+            let start = from + starts.trailing_zeros() as usize;
+            let further = (starts >> starts.trailing_zeros()).trailing_ones() as usize - 1;
+            return Some(start..start + SHORTEST_RUN + further);
         }
         from += block.len() - (SHORTEST_RUN - 1);
     }
     let is_run = |window: &[u8]| window.iter().all(|&c| IN_RUN.has(c));
-    Some(from + text[from..].windows(SHORTEST_RUN).position(is_run)?)
+    let start = from + text[from..].windows(SHORTEST_RUN).position(is_run)?;
+    Some(start..start + SHORTEST_RUN)
 }
 
 /// One bit for each byte of `block`, set if it is [`IN_RUN`]. It tests sixteen bytes at a time.

@@ -43,7 +43,7 @@ fn meaning(word: &[u8]) -> Word {
         | b"client" | b"consumer" | b"admin" | b"service" | b"shared" | b"preshared" | b"session"
         | b"hmac" | b"deploy" | b"write" | b"jwt" | b"aes" | b"role" | b"db" | b"smtp" | b"ssh"
         | b"mail" | b"ftp" | b"root" | b"user" | b"store" | b"unseal" | b"refresh" | b"bot"
-        | b"become" | b"sudo" | b"wifi" => Word::Credential,
+        | b"become" | b"sudo" | b"wifi" | b"mysql" | b"pg" => Word::Credential,
         b"page" | b"next" | b"continuation" | b"pagination" | b"sync" | b"resume" | b"cache"
         | b"foreign" | b"sort" | b"partition" | b"row" | b"object" | b"idempotency" | b"dedup"
         | b"lookup" | b"s3" | b"gpg" | b"unique" | b"issue" | b"item" | b"blob" | b"entity"

@@ -54,7 +54,7 @@ fn meaning(word: &[u8]) -> Word {
         | b"authenticate" | b"authorize" | b"wallet" | b"private" | b"appid" | b"hec"
         | b"key" | b"auth" | b"pat" | b"sk" | b"pw" => Word::Cue(Cue::Weak),
         // People also name a secret after its use.
-        b"pepper" | b"signing" | b"encrypt" | b"plaintext" => Word::Cue(Cue::Weak),
+        b"pepper" | b"signing" | b"encrypt" => Word::Cue(Cue::Weak),
         b"client" => Word::Cue(Cue::Client),
         b"is" | b"for" | b"the" | b"my" | b"to" | b"with" | b"new" | b"init" | b"set" | b"from"
         | b"some" | b"string" | b"str" | b"bytes" | b"byte" | b"handler" | b"encoding" | b"utf"

@@ -43,7 +43,6 @@ use scan::Scan;
 
 /// A finder's number. Those from `FORMAT` up are the formats in their order.
 type Finder = u16;
-const NONE: Finder = 0;
 const ASSIGNMENT: Finder = 1;
 const TABLE: Finder = 2;
 const URL: Finder = 3;
@@ -70,7 +69,28 @@ struct Anchors {
     /// it has none. It is small enough for the processor's fastest cache.
     followers: [u8; SLOTS],
     /// The finders of an anchor are in its slot and those after it, up to an empty one.
-    finders: [Finder; SLOTS + 64],
+    entries: [Entry; SLOTS + 64],
+}
+
+/// A finder, with some bits of its anchor's first byte above it. Those tell the anchor from most
+/// other text that has the same slot, before the finder starts.
+#[derive(Clone, Copy, PartialEq)]
+struct Entry(u16);
+
+impl Entry {
+    const EMPTY: Self = Self(0);
+    const FINDER_BITS: u32 = 10;
+
+    const fn new(first_byte: u8, finder: Finder) -> Self {
+        assert!(finder >> Self::FINDER_BITS == 0, "too many formats");
+        Self((first_byte as u16) << Self::FINDER_BITS | finder)
+    }
+
+    /// The finder, if its anchor may start with `first_byte`.
+    fn finder_for(self, first_byte: u8) -> Option<Finder> {
+        let finder = self.0 % (1 << Self::FINDER_BITS);
+        (self == Self::new(first_byte, finder)).then_some(finder)
+    }
 }
 
 impl Anchors {
@@ -82,10 +102,10 @@ impl Anchors {
     const fn add_followed(&mut self, [a, b, c]: [u8; 3], followers: u8, finder: Finder) {
         let mut at = slot([a, b, c, 0]);
         self.followers[at] |= followers;
-        while self.finders[at] != NONE {
+        while self.entries[at].0 != Entry::EMPTY.0 {
             at += 1;
         }
-        self.finders[at] = finder;
+        self.entries[at] = Entry::new(a, finder);
     }
 
     const fn add_all(&mut self, mut anchors: &[[u8; 3]], finder: Finder) {
@@ -108,7 +128,7 @@ impl Anchors {
 }
 
 static ANCHORS: Anchors = {
-    let mut anchors = Anchors { followers: [0; SLOTS], finders: [NONE; SLOTS + 64] };
+    let mut anchors = Anchors { followers: [0; SLOTS], entries: [Entry::EMPTY; SLOTS + 64] };
     anchors.add_all(&[*b"://", *b":\\/"], URL);
     anchors.add_all(&sql::ANCHORS, SQL);
     anchors.add(*b"Sec", KUBERNETES);
@@ -153,7 +173,7 @@ static ANCHORS: Anchors = {
 /// Hashes the first three of four bytes: the factor's low byte is zero, so the fourth drops out. Of
 /// many random factors, this one made the least source code collide with an anchor.
 const fn slot(bytes: [u8; 4]) -> usize {
-    (u32::from_le_bytes(bytes).wrapping_mul(0x3efa_0900) >> (32 - SLOT_BITS)) as usize
+    (u32::from_le_bytes(bytes).wrapping_mul(0x7c8e_b500) >> (32 - SLOT_BITS)) as usize
 }
 
 /// One of eight bits for the `byte` after an anchor. Most formats have a longer prefix than their
@@ -174,7 +194,8 @@ pub fn secrets(text: &str, runs: &[Range<usize>]) -> Vec<Secret> {
     while let Some((at, slot)) = next_hit(text.as_bytes(), from) {
         from = at + 1;
         let rest = &text.as_bytes()[at..];
-        for &finder in ANCHORS.finders[slot..].iter().take_while(|&&finder| finder != NONE) {
+        let entries = ANCHORS.entries[slot..].iter().take_while(|&&entry| entry != Entry::EMPTY);
+        for finder in entries.filter_map(|entry| entry.finder_for(rest[0])) {
             let may_start = match finder.checked_sub(FORMAT) {
                 Some(format) => FORMATS[usize::from(format)].may_start(rest),
                 None if finder == TRANSLATED => text.is_char_boundary(at),

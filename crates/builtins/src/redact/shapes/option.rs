@@ -8,13 +8,14 @@ use crate::redact::class::Class;
 use crate::redact::name::Hint;
 
 /// How those options start. `-s`, `-f` and `-k` may have a `u` bundled after them.
-pub const ANCHORS: [[u8; 3]; 19] = [
+pub const ANCHORS: [[u8; 3]; 23] = [
     *b" -u", *b"\n-u", *b" -U", *b"--u", *b"--p", *b" -s", *b" -f", *b" -k", *b" -p", *b" -P",
-    *b" -a", *b" -w", *b"\"-u", *b"'-u", *b"\"-p", *b"'-p", *b"\"-a", *b" /r", *b" -N",
+    *b" -a", *b" -w", *b"\"-u", *b"'-u", *b"\"-p", *b"'-p", *b"\"-a", *b" /r", *b" -N", *b" -c",
+    *b" -A", *b" -X", *b" /p",
 ];
 
-/// The short options by which `program` takes a password. `login` is the subcommand of `docker`,
-/// `az` and many others.
+/// The short options by which `program` takes a password. Some are subcommands: `login` of
+/// `docker`, `az` and many others, `enc` of `openssl`, and those for keychains of `security`.
 pub fn password_options(program: &str) -> &'static [&'static str] {
     match program {
         "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mariadb" | "mariadb-dump"
@@ -33,6 +34,11 @@ pub fn password_options(program: &str) -> &'static [&'static str] {
         | "ldapwhoami"
         | "add-generic-password" => &["-w"],
         "ssh-keygen" => &["-N", "-P"],
+        "twine" | "useradd" | "usermod" | "unlock-keychain" | "create-keychain" => &["-p"],
+        "snmpwalk" | "snmpget" | "snmpset" | "snmpbulkwalk" => &["-c", "-A", "-X"],
+        "plink" | "pscp" | "putty" => &["-pw"],
+        "enc" => &["-k"],
+        "signtool" => &["/p"],
         "schtasks" => &["/rp"],
         _ => &[],
     }
@@ -54,19 +60,14 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         let is_login =
             |&(user, rest): &(&str, &str)| !rest.starts_with("//") && !user.ends_with("[REDACTED");
         if let Some((user, password)) = login.split_once(':').filter(is_login) {
-            // `docker run -u me:staff` has the same form, so only an HTTP client's may be a word.
-            let is_client = programs(before).any(|it| matches!(it, "curl" | "wget" | "http"));
+            // `docker run -u me:staff` has the same form, so only a client's may be a word.
+            let is_client =
+                programs(before).any(|it| matches!(it, "curl" | "wget" | "http" | "etcdctl"));
             let hint = if is_client { Hint::Password } else { Hint::Secret };
             scan.judge(hint, unquoted(password));
             scan.judge(if is_client { Hint::Token } else { Hint::Maybe }, unquoted(user));
         }
-    } else if let Some(option) =
-        ["-p", "-P", "-a", "-w", "-N", "/rp"].iter().find(|it| rest.starts_with(**it))
-        && let Some(program) = programs(before)
-            .map(str::to_ascii_lowercase)
-            .find(|it| !password_options(it).is_empty())
-        && password_options(&program).contains(option)
-    {
+    } else if let Some((program, option)) = password_option(before, rest) {
         // MySQL asks for the password if a space follows, and `ssh -p` after `sshpass` is a port.
         let rest = &rest[option.len()..];
         let asks = (program.starts_with("mysql") || program.starts_with("maria"))
@@ -76,6 +77,17 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         }
     }
     at
+}
+
+/// The program that `before` runs, and its option for a password, if `rest` starts with one.
+fn password_option(before: &str, rest: &str) -> Option<(String, &'static str)> {
+    // Reading back to the program takes long, so look at the option first.
+    let starts = ["-p", "-P", "-a", "-A", "-w", "-N", "-c", "-X", "-k", "/p", "/rp"];
+    starts.iter().find(|start| rest.starts_with(**start))?;
+    let mut words = programs(before).map(str::to_ascii_lowercase);
+    let program = words.find(|it| !password_options(it).is_empty())?;
+    let option = password_options(&program).iter().find(|it| rest.starts_with(**it))?;
+    Some((program, option))
 }
 
 /// The words of the command that `before` ends in, from the last, without folders and `.exe`.

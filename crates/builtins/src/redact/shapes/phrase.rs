@@ -8,7 +8,7 @@ use crate::redact::secret::PASSWORD;
 
 /// What comes before such a password, and which of the strings after it that is. Each starts at
 /// three characters that are rare in code, even if that is in the middle of a word.
-const PHRASES: [(&str, usize); 26] = [
+const PHRASES: [(&str, usize); 33] = [
     ("To-SecureString ", 0),
     ("kCredential(", 1),
     ("kCredential]::new(", 1),
@@ -33,15 +33,22 @@ const PHRASES: [(&str, usize); 26] = [
     ("bcrypt.hash(", 0),
     ("bcrypt.hashSync(", 0),
     ("bcrypt.hashpw(b", 0),
+    ("jwt.sign(", 1),
+    ("jwt.verify(", 1),
+    ("jwt.encode(", 1),
+    ("jwt.decode(", 1),
+    ("Hmac(", 1),
+    ("ySpec(", 0),
+    ("kieParser(", 0),
     ("PASSWORD(", 0),
     ("PRAGMA key = ", 0),
 ];
 
 /// The first three characters of each phrase, and of `mnemonic` and `phrase`.
-pub const ANCHORS: [[u8; 3]; 26] = [
+pub const ANCHORS: [[u8; 3]; 30] = [
     *b"To-", *b"kCr", *b"icA", *b"aut", *b".lo", *b"s.b", *b"r.g", *b"ql_", *b"qli", *b"->c",
-    *b"DBI", *b"w m", *b"PDO", *b"WiF", *b"uel", *b"FTP", *b"_bi", *b"bcr", *b"PAS", *b"PRA",
-    *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
+    *b"DBI", *b"w m", *b"PDO", *b"WiF", *b"uel", *b"jwt", *b"Hma", *b"ySp", *b"kie", *b"FTP",
+    *b"_bi", *b"bcr", *b"PAS", *b"PRA", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
 ];
 
 /// The fewest words of a recovery phrase.

@@ -25,11 +25,12 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
 }
 
 /// The last of the `arguments` of `AUTH`, if that is a command: at the start of its line, after a
-/// prompt or `redis-cli`, or in quotes as `MONITOR` shows it.
+/// prompt, `HELLO` or `redis-cli`, or in quotes as `MONITOR` shows it.
 fn auth_password<'t>(before: &str, arguments: &'t str) -> Option<&'t str> {
     let is_command = before.is_empty()
         || before.ends_with("> ")
         || before.ends_with("] \"")
+        || before.ends_with("HELLO 3 ")
         || before.contains("redis-cli ");
     let arguments = arguments.trim_start_matches('"').strip_prefix(' ')?;
     let password = arguments.split_once(' ').map_or(arguments, |(_user, password)| password);

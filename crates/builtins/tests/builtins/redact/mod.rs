@@ -182,7 +182,9 @@ fn text_made_of_near_misses_neither_hangs_nor_hides_a_secret() {
         kind\":\"Secret a,password\n a|b\n password=( password·' :5432:a:b: cGFzc3dvcmQ9 MIIEvQIBADANBgkqhkiG9w0B \
         (password)·VALUES·( ('a', name=\"password\"· <password·a password:\n·· \"d\":\"Kq7vR2mX9pLw4Zt8BnKq7vR2mX9pLw4Zt8Bn \
         key=Kq7vR2mX9pLw4Zt8BnKq, net·user· $6$ Auth(\" \"SecureString\" IDENTIFIED· token\"{ %41 &amp; \
-        X_AUTH=a: senha= 密码： İSENHA=a1 pw= https://hooks.a/ A=Kq7vR2mX9pLw4Zt8BnKq\n a:Kq7vR2mX9pLw@b:1 token\")·or·";
+        X_AUTH=a: senha= 密码： İSENHA=a1 pw= https://hooks.a/ A=Kq7vR2mX9pLw4Zt8BnKq\n a:Kq7vR2mX9pLw@b:1 token\")·or· \
+        PIN= AUTH· user·a·on·> echo·a|sudo·-S chpasswd a.b.c:8080:d:Kq7vR2mX9pLw 1|Kq7vR2mX9pLw ·-c jwt.sign( \
+        ?code=Kq7vR2mX9pLw4Zt8BnKq JSESSIONID= ]:587·";
     let pieces: Vec<_> = pieces.split(' ').map(|piece| piece.replace('·', " ")).collect();
     let mut rng = Rng::with_seed(0);
     let repeated = pieces.iter().map(|piece| piece.repeat(100_000 / piece.len()) + "(");

@@ -15,7 +15,7 @@ pub const ANCHORS: [[u8; 3]; 23] = [
 ];
 
 /// The short options by which `program` takes a password. Some are subcommands: `login` of
-/// `docker`, `az` and many others, `enc` of `openssl`, and those for keychains of `security`.
+/// `docker`, `az` and many others, and those for keychains of `security`.
 pub fn password_options(program: &str) -> &'static [&'static str] {
     match program {
         "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mariadb" | "mariadb-dump"
@@ -37,7 +37,6 @@ pub fn password_options(program: &str) -> &'static [&'static str] {
         "twine" | "useradd" | "usermod" | "unlock-keychain" | "create-keychain" => &["-p"],
         "snmpwalk" | "snmpget" | "snmpset" | "snmpbulkwalk" => &["-c", "-A", "-X"],
         "plink" | "pscp" | "putty" => &["-pw"],
-        "enc" => &["-k"],
         "signtool" => &["/p"],
         "schtasks" => &["/rp"],
         _ => &[],
@@ -82,7 +81,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
 /// The program that `before` runs, and its option for a password, if `rest` starts with one.
 fn password_option(before: &str, rest: &str) -> Option<(String, &'static str)> {
     // Reading back to the program takes long, so look at the option first.
-    let starts = ["-p", "-P", "-a", "-A", "-w", "-N", "-c", "-X", "-k", "/p", "/rp"];
+    let starts = ["-p", "-P", "-a", "-A", "-w", "-N", "-c", "-X", "/p", "/rp"];
     starts.iter().find(|start| rest.starts_with(**start))?;
     let mut words = programs(before).map(str::to_ascii_lowercase);
     let program = words.find(|it| !password_options(it).is_empty())?;

@@ -258,9 +258,10 @@ fn next_hit(text: &[u8], mut from: usize) -> Option<(usize, usize)> {
     let is_hit = |bytes: &[u8; 4]| followers(bytes) & follower(bytes[3]) != 0;
     // Eight places at a time take one branch, and most such stretches have no anchor at all.
     while let Some(stretch) = text[from..].first_chunk::<{ 8 + 3 }>() {
-        if stretch.array_windows().fold(0, |any, bytes| any | followers(bytes)) != 0
-            && let Some(at) = stretch.array_windows().position(is_hit)
-        {
+        // A build for size unrolls no loop, so the eight are written out.
+        let at = |place: usize| stretch[place..].first_chunk().map_or(0, followers);
+        let has_anchor = at(0) | at(1) | at(2) | at(3) | at(4) | at(5) | at(6) | at(7) != 0;
+        if has_anchor && let Some(at) = stretch.array_windows().position(is_hit) {
             return Some((from + at, slot(*stretch[at..].first_chunk()?)));
         }
         from += 8;

@@ -180,7 +180,12 @@ impl ToolInterceptor for Redact {
             }
             let mut secrets = redactor.find(names.of(key, text).as_deref(), text);
             if is_printed && matches!(key, None | Some("stdout" | "stderr" | "text" | "output")) {
-                secrets.extend(printed::lines(text, result.is_error || key == Some("stderr")));
+                let has_failed = result.is_error || key == Some("stderr");
+                secrets.extend(printed::lines(
+                    text,
+                    call.command().unwrap_or_default(),
+                    has_failed,
+                ));
             }
             let secrets = self.to_replace(text, secrets);
             let first = secrets.first()?;

@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 
 use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
-use super::class::Class;
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
-use super::stand_in::is_one_of;
 
 /// A program, and the words that make it print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
@@ -72,10 +70,6 @@ const PRINTERS: &[(&str, &str)] = &[
 /// Programs that pass on what they are fed, or a part or an encoding of it.
 const FILTERS: &str = "awk base64 cat cut fold grep head jq od rev rg sed sort tail tee tr xxd yq";
 
-/// Words by which a line reports that there is no secret, or that it has ended.
-const STATUS_WORDS: &str = "is not no set unset defined undefined found missing empty none null \
-    absent failed error done ok";
-
 /// Whether a secret that one of the line's commands prints reaches the line's own output.
 pub fn prints_secret(analysis: &Analysis) -> bool {
     let mut pending: Vec<_> = analysis.printed_sources().collect();
@@ -83,7 +77,7 @@ pub fn prints_secret(analysis: &Analysis) -> bool {
     while let Some(source) = pending.pop() {
         match source {
             Source::File(read) if is_secret_file(&read.spelling) => return true,
-            Source::Output(command) if is_printer(command) || echoes_secret(command) => {
+            Source::Output(command) if is_printer(command) || echoes_secret(command, analysis) => {
                 return true;
             }
             Source::Output(command) if is_filter(command) && seen.insert(&raw const *command) => {
@@ -104,11 +98,9 @@ fn is_filter(command: &Command) -> bool {
 
 /// Whether `command` prints a variable with a secret's name on another machine, as in
 /// `ssh host 'echo $API_TOKEN'`. The variables of this machine are known values.
-fn echoes_secret(command: &Command) -> bool {
-    let is_secret = |word: &Word| {
-        let variable = word.spelling().trim_matches('"').strip_prefix('$');
-        variable.is_some_and(|it| !it.contains([':', '#']) && names_secret(it))
-    };
+fn echoes_secret(command: &Command, analysis: &Analysis) -> bool {
+    let is_secret =
+        |word: &Word| analysis.variables_in(word.as_str()).any(|(_, it)| names_secret(it));
     command.place != Place::Here
         && is_listed("echo printf", &command.program)
         && command.args().iter().any(is_secret)
@@ -142,25 +134,16 @@ pub fn is_printer(command: &Command) -> bool {
         && !["--help", "-h", "help"].into_iter().any(has)
 }
 
-/// The lines of `output`, each as a secret. After a failure, a line with spaces is its message.
-pub fn lines(output: &str, has_failed: bool) -> impl Iterator<Item = Secret> {
+/// The lines of `output`, each as a secret. After a failure, a line with spaces is its message. What
+/// the `command` itself spells out is no secret, as the `unset` in `printenv TOKEN || echo unset`.
+pub fn lines(output: &str, command: &str, has_failed: bool) -> impl Iterator<Item = Secret> {
     let mut end = 0;
     output.split_inclusive('\n').filter_map(move |line| {
         let start = end;
         end += line.len();
         let line = line.trim_end();
         let is_message = has_failed && line.trim_start().contains(' ');
-        (!line.is_empty() && !is_message && !is_status(line))
+        (!line.is_empty() && !is_message && !command.contains(line))
             .then(|| Secret { range: start..start + line.len(), kind: OTHER })
     })
-}
-
-/// Whether `line` only says how the command went, as the `echo` in `printenv TOKEN || echo unset`
-/// does. It may name the secret: `API_TOKEN is not set`.
-fn is_status(line: &str) -> bool {
-    let words =
-        line.split([' ', '(', ')', '<', '>', '[', ']', ':', '.']).filter(|it| !it.is_empty());
-    let is_name = |word: &str| const { Class::UPPER.and("_") }.covers(word) && names_secret(word);
-    words.clone().any(|word| is_one_of(STATUS_WORDS, word))
-        && words.clone().all(|word| is_one_of(STATUS_WORDS, word) || is_name(word))
 }

@@ -68,7 +68,8 @@ pub fn is_template(value: &str) -> bool {
 /// Whether `value` says what it is: a URL, a path, a hash, a public key, an Ethereum account, a
 /// version, a date, or bytes that are written as escapes.
 pub fn is_something_else(value: &str) -> bool {
-    const STARTS: &str = "./ ../ ~/ arn: pk_live_ pk_test_ AAAAB3Nza AAAAC3Nza MIIBIjAN";
+    const STARTS: &[&str] =
+        &["./", "../", "~/", "arn:", "pk_live_", "pk_test_", "AAAAB3Nza", "AAAAC3Nza", "MIIBIjAN"];
     let is_word =
         |word: &str| word.len() <= 10 && word.bytes().skip(1).all(|c| c.is_ascii_lowercase());
     let top_folder = value.strip_prefix('/').and_then(|path| path.split('/').next());
@@ -93,7 +94,7 @@ pub fn is_something_else(value: &str) -> bool {
         || value.starts_with("(?")
         || top_folder.is_some_and(is_word)
         || matches!(value.as_bytes(), [b'A'..=b'Z', b':', b'\\' | b'/', ..])
-        || STARTS.split(' ').any(|start| value.starts_with(start))
+        || STARTS.iter().any(|start| value.starts_with(start))
         || version
             .filter(|_| value.len() < 32)
             .is_some_and(|it| it.contains('.') && const { Class::DIGIT.and(".x") }.covers(it))
@@ -111,7 +112,9 @@ fn is_cache_key(value: &str) -> bool {
 
 /// Whether `value` starts with the name of the scheme that hashed or encrypted it.
 pub fn is_hash(value: &str) -> bool {
-    const SCHEMES: &str = "sha1- sha256- sha384- sha512- sha256: SHA256: $2a$ $2b$ $2y$ $6$ $argon2 \
-        pbkdf2 SCRAM- ENC[";
-    SCHEMES.split(' ').any(|scheme| value.starts_with(scheme))
+    const SCHEMES: &[&str] = &[
+        "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "SHA256:", "$2a$", "$2b$", "$2y$",
+        "$6$", "$argon2", "pbkdf2", "SCRAM-", "ENC[",
+    ];
+    SCHEMES.iter().any(|scheme| value.starts_with(scheme))
 }

@@ -28,6 +28,10 @@ pub(crate) enum Node {
         why: Unsaved,
         stamp: Stamp,
     },
+    /// A named pipe.
+    Pipe {
+        mode: u32,
+    },
 }
 
 impl Node {
@@ -69,7 +73,7 @@ pub enum Unsaved {
     NoRoom,
     /// The file could not be read.
     Unreadable,
-    /// It is a socket, a pipe or a device.
+    /// It is a socket or a device.
     Special,
     /// It is a folder that undo does not look into, such as an ignored one.
     LeftOut,

@@ -45,6 +45,17 @@ fn every_kind_of_change_is_taken_back() {
 }
 
 #[test]
+fn so_are_named_pipes() {
+    let project = Project::with("mkdir run; mkfifo -m 640 run/old; echo 1 > a");
+    let before = project.tree();
+    project.script("mv run tmp; rm a; mkfifo a new").undo(&[]).success();
+    assert_eq!(project.tree(), before);
+    project.sh("test ! -e new; ls -l run/old | grep ^prw-r-----");
+    project.undo(&[&project.id(0)]).success();
+    project.sh("test -p a; test -p new; test -p tmp/old; test ! -e run");
+}
+
+#[test]
 fn so_is_a_mode_that_keeps_the_owner_out() {
     let project = Project::with("mkdir dir; echo 1 | tee dir/a b");
     let before = project.tree();

@@ -13,6 +13,10 @@ use crate::any_path::AnyPath;
 use crate::limits::MAX_FILE_BYTES;
 use crate::node::{Hash, Node, Stamp, Unsaved};
 
+/// The bits of a mode that give the type of file, and their value for a named pipe.
+const S_IFMT: u32 = 0o170_000;
+const S_IFIFO: u32 = 0o010_000;
+
 /// Is given each file's content to keep, and tells whether it could.
 pub(crate) type Keep<'a> = &'a (dyn Fn(Hash, &[u8]) -> bool + Sync);
 
@@ -20,6 +24,7 @@ pub(crate) type Keep<'a> = &'a (dyn Fn(Hash, &[u8]) -> bool + Sync);
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Status {
     kind: fs::FileType,
+    is_pipe: bool,
     pub mode: u32,
     pub stamp: Stamp,
     /// Whether any later write is sure to give another stamp.
@@ -59,9 +64,11 @@ impl Status {
         if metadata.is_dir() {
             stamp = [stamp[0], nanos(metadata.created()), 0];
         }
+        let (mode, ..) = posix::status(metadata);
         Self {
             kind: metadata.file_type(),
-            mode: posix::status(metadata).0 & 0o7777,
+            is_pipe: mode & S_IFMT == S_IFIFO,
+            mode: mode & !S_IFMT,
             stamp,
             is_settled,
             has_hard_links: metadata.is_file() && posix::link_count(metadata) > 1,
@@ -92,6 +99,7 @@ impl Status {
             kind if kind.is_symlink() => {
                 fs::read_link(path).map(|target| seen(Node::Link { target: AnyPath(target) }, true))
             }
+            _ if self.is_pipe => Ok(seen(Node::Pipe { mode }, true)),
             kind if !kind.is_file() => Ok(self.unsaved(Unsaved::Special)),
             _ if size > MAX_FILE_BYTES => Ok(self.unsaved(Unsaved::TooLarge)),
             _ => read_file(path, size).map(|content| {

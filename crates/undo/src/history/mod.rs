@@ -73,6 +73,8 @@ pub enum Version {
     Link(PathBuf),
     /// A folder, with its mode.
     Folder(u32),
+    /// A named pipe, with its mode.
+    Pipe(u32),
     /// Something that was not saved, or whose saved content is damaged.
     Unknown,
 }
@@ -172,6 +174,7 @@ impl History {
             }
             Some(Node::Link { target }) => Version::Link(target.to_path_buf()),
             Some(Node::Folder { mode }) => Version::Folder(*mode),
+            Some(Node::Pipe { mode }) => Version::Pipe(*mode),
             Some(Node::Unsaved { .. }) => Version::Unknown,
         };
         let objects = self.store.objects();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::process::Command;
 
 use hookgate_platform::fs::if_present;
 use hookgate_platform::posix;
@@ -130,6 +131,13 @@ fn write_draft(draft: &Path, node: &Node, objects: &Objects) -> Result<(), Left>
             Ok(posix::set_mode(draft, *mode)?)
         }
         Node::Link { target } => Ok(posix::symlink(target, draft)?),
+        Node::Pipe { mode } => {
+            // The standard library cannot make one.
+            if !Command::new("mkfifo").arg(draft).output()?.status.success() {
+                return Err(Left::Failed("`mkfifo` could not make it".into()));
+            }
+            Ok(posix::set_mode(draft, *mode)?)
+        }
         Node::Folder { .. } | Node::Unsaved { .. } => Err(Left::Damaged),
     }
 }

@@ -76,6 +76,7 @@ fn describe(version: &Version) -> String {
         }
         Version::Link(target) => format!("a link to {}", output::path(target)),
         Version::Folder(mode) => format!("a folder, mode {mode:o}"),
+        Version::Pipe(mode) => format!("a named pipe, mode {mode:o}"),
         _ => "damaged".into(),
     }
 }

@@ -13,6 +13,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct AnyPath(pub PathBuf);
 
+impl AnyPath {
+    /// Where this path is once `from` has been renamed to `to`. `None` if it is not at or in `from`.
+    pub fn moved(&self, from: &Path, to: &Path) -> Option<Self> {
+        Some(Self(to.iter().chain(self.strip_prefix(from).ok()?).collect()))
+    }
+}
+
 impl Deref for AnyPath {
     type Target = Path;
 

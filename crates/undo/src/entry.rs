@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::any_path::AnyPath;
 use crate::node::{Node, Unsaved};
+use crate::record::is_rebuildable;
 
 /// How far the clock that stamps files may lag behind the system's.
 const FILE_CLOCK_LAG: Duration = Duration::from_millis(10);
@@ -188,22 +189,26 @@ impl Change {
 
     /// Whether it makes a folder that undo did not look into, such as an ignored one.
     pub(crate) fn makes_left_out_folder(&self) -> bool {
-        self.before.is_none() && self.after.as_ref().is_some_and(Node::is_left_out)
+        is_left_out(&self.after) && !is_left_out(&self.before)
     }
 
-    /// Whether it belongs in an entry. A build that makes or remakes an ignored folder does not,
-    /// and nor does a socket that comes or goes.
+    /// Whether it belongs in an entry. Nothing is lost if a socket comes or goes, or if a build
+    /// makes an ignored folder or replaces one such as `node_modules`, so those do not.
     pub(crate) fn is_worth_listing(&self) -> bool {
         let is_nothing = |node: &Option<Node>| {
             node.as_ref().is_none_or(|node| node.unsaved() == Some(Unsaved::Special))
         };
-        let is_left_out = |node: &Option<Node>| node.as_ref().is_some_and(Node::is_left_out);
-        let is_dull = match is_left_out(&self.after) {
-            true => self.before.as_ref().is_none_or(|it| it.is_left_out() || it.is_folder()),
-            false => is_nothing(&self.before) && is_nothing(&self.after),
+        let is_harmless = match (is_left_out(&self.before), is_left_out(&self.after)) {
+            (true, true) => self.path.file_name().is_some_and(is_rebuildable),
+            (false, true) => self.before.as_ref().is_none_or(Node::is_folder),
+            (_, false) => is_nothing(&self.before) && is_nothing(&self.after),
         };
-        self.before != self.after && !is_dull
+        self.before != self.after && !is_harmless
     }
+}
+
+fn is_left_out(node: &Option<Node>) -> bool {
+    node.as_ref().is_some_and(Node::is_left_out)
 }
 
 /// What happened to a path. It displays as it is serialized.

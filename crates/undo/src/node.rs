@@ -57,6 +57,15 @@ impl Node {
     pub fn is_left_out(&self) -> bool {
         self.unsaved() == Some(Unsaved::LeftOut)
     }
+
+    /// For something unsaved, the part of its stamp that a rename keeps: its inode, and a file's
+    /// size or a folder's time of birth.
+    pub fn identity(&self) -> Option<[u64; 2]> {
+        match *self {
+            Self::Unsaved { stamp: [inode, second, _], .. } if inode != 0 => Some([inode, second]),
+            _ => None,
+        }
+    }
 }
 
 /// A file's inode, size and time of last change. A folder's inode, time of birth and 0.

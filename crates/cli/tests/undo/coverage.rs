@@ -163,7 +163,7 @@ fn a_change_of_the_ignore_rules_neither_hides_nor_invents_changes() {
 fn an_ignored_folder_is_left_out_unless_the_call_names_it() {
     let project = Project::with(FILES);
     project.script("echo 2 > build/o; mkdir node_modules; echo 1 > node_modules/m");
-    project.script("rm -r build; mkdir build");
+    project.script("rm -r node_modules; mkdir node_modules");
     assert!(project.history().is_empty());
 
     for line in ["rm data/d", "echo 1 > data/d", "cp -r src data/x", "rm data/*/a", "mv data old"] {
@@ -218,6 +218,46 @@ fn what_has_no_copy_is_moved_back_with_its_folder() {
         Project::with(&format!("{FILES}\n{web}")).assert_undoes(|it| it.script(line));
         Project::with(&format!("{FILES}\n{web}")).assert_undoes(|it| it.call(line));
     }
+}
+
+#[test]
+fn an_ignored_folder_that_a_script_replaces_is_listed_as_lost() {
+    let project = Project::with(&format!("{FILES}; sleep 0.05"));
+    project.script("rm -r data; mkdir data; echo new > data/d");
+    assert_eq!(project.history(), ["changed data (not saved)"]);
+    assert_eq!(project.undo(&[]).code, Some(1));
+    assert_eq!(project.read("data/d"), "new\n");
+    project.assert_undoes(|it| it.call("rm -r data; mkdir data"));
+}
+
+#[test]
+fn an_ignored_folder_that_takes_the_place_of_something_else_goes() {
+    for line in ["mv data old; mkdir data", "rm build"] {
+        let project = Project::with(&format!("{FILES}; rm -r build; ln -s src build; sleep 0.05"));
+        let folder = line.rsplit(' ').next().unwrap();
+        let fill = format!("mkdir -p {folder}/deep; echo new | tee {folder}/d {folder}/deep/e");
+        project.assert_undoes(|it| it.script(&format!("{line}; {fill}")));
+    }
+}
+
+#[test]
+fn what_other_calls_did_in_a_moved_folder_is_taken_back_with_the_move() {
+    let project = || Project::with(&format!("{FILES}; echo e > data/e; sleep 0.05"));
+    for to in ["old", "src/data"] {
+        let (mv, edit) = (format!("mv data {to}"), format!("cd {to}; echo 2 > d; rm e; touch f"));
+        project().assert_undoes(|it| it.script(&mv).call(&edit));
+        project().assert_undoes(|it| it.call("echo 2 > data/d").script(&mv));
+    }
+    project().assert_undoes(|it| it.script("mv data a").script("rm a/d").script("mv a b"));
+    project().assert_undoes(|it| it.script("mv data old").script("rm -r old"));
+}
+
+#[test]
+fn a_move_is_taken_back_if_only_its_old_path_is_asked_for() {
+    let project = Project::with(&format!("{FILES}; sleep 0.05"));
+    let before = project.tree();
+    project.script("mv data src/data").undo(&["--", "data"]).success();
+    assert_eq!(project.tree(), before);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 //! not undone in turn. So there is no second file that a killed undo could leave out of step.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
@@ -161,17 +161,25 @@ fn encloses(outer: &Entry, inner: &Entry) -> bool {
 }
 
 /// `entry` with only its changes within `only` that `is_due` takes, if there are any. A folder that
-/// it deleted stays too, where one of those lies in it.
+/// it deleted stays too, where one of those lies in it, and so does the other end of a move.
 fn narrowed(entry: &Entry, only: &[AnyPath], is_due: impl Fn(&Path) -> bool) -> Option<Entry> {
     let is_wanted = |change: &Change| is_within(&change.path, only) && is_due(&change.path);
     let is_folder = |node: &Option<Node>| node.as_ref().is_some_and(Node::is_folder);
+    let wanted = || entry.changes.iter().filter(|change| is_wanted(change));
+    let unsaved: HashSet<_> = wanted().filter_map(|it| it.before.as_ref()?.identity()).collect();
+    let is_moved_here = |change: &Change| {
+        let identity = change.after.as_ref().and_then(Node::identity);
+        change.before.is_none() && identity.is_some_and(|it| unsaved.contains(&it))
+    };
     let is_needed = |change: &Change| {
         let holds_wanted = only.iter().any(|path| path.starts_with(change.path()));
         holds_wanted && is_folder(&change.before) && !is_folder(&change.after)
     };
-    entry.changes.iter().any(is_wanted).then(|| {
+    wanted().next().map(|_| {
         let mut entry = entry.clone();
-        entry.changes.retain(|change| is_wanted(change) || is_needed(change));
+        entry
+            .changes
+            .retain(|change| is_wanted(change) || is_needed(change) || is_moved_here(change));
         entry
     })
 }

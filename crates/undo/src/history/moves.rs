@@ -2,7 +2,6 @@
 //! or a large file. It is known by its inode, and by its size or its time of birth.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
 
 use super::left::Left;
 use super::revert::Revert;
@@ -18,13 +17,29 @@ pub(super) struct Move {
     pub node: Node,
 }
 
-/// What `entries`, which are newest first, have moved to a new path, if its old path is free. What
-/// is inside goes back with it, and so is taken out of the entries.
+/// What `entries`, which are newest first, have moved to a new path, if its old path is free.
+///
+/// An undo restores the files in a moved folder where they are now, and then renames the folder.
+/// So the changes from before the move are given the paths that their files have now.
 pub(super) fn take_from(entries: &mut [Entry]) -> Vec<Move> {
     let moves = find(entries);
-    let is_inside =
-        |path: &Path| moves.iter().any(|it| path.starts_with(&*it.from) && path != &*it.from);
-    entries.iter_mut().for_each(|entry| entry.changes.retain(|change| !is_inside(&change.path)));
+    for Move { from, to, node } in &moves {
+        let mut is_before_move = false;
+        for entry in &mut *entries {
+            if entry.change_at(from).is_some_and(|it| it.before.is_none()) {
+                // The folder's content only seems new, because it came along.
+                entry.changes.retain(|it| !it.path.starts_with(&**from) || it.path == *from);
+            }
+            is_before_move |=
+                entry.change_at(to).is_some_and(|it| it.before.as_ref() == Some(node));
+            for change in entry.changes.iter_mut().filter(|it| is_before_move && it.path != *to) {
+                if let Some(path) = change.path.moved(to, from) {
+                    change.path = path;
+                }
+            }
+            entry.changes.sort_by(|one, other| one.path.cmp(&other.path));
+        }
+    }
     moves
 }
 
@@ -32,7 +47,9 @@ fn find(entries: &[Entry]) -> Vec<Move> {
     let Some(began) = entries.iter().map(|entry| entry.began).min() else { return Vec::new() };
     let changes = entries.iter().flat_map(|entry| &entry.changes);
     let originals: BTreeMap<_, _> = changes.map(|change| (&change.path, &change.before)).collect();
-    let gone = originals.iter().filter_map(|(&path, &node)| Some((identity(node)?, (path, node))));
+    let gone = originals
+        .iter()
+        .filter_map(|(&path, &node)| Some((node.as_ref()?.identity()?, (path, node))));
     let mut gone: HashMap<_, _> =
         gone.filter(|(_, (path, _))| path.symlink_metadata().is_err()).collect();
     let mut moves = Vec::new();
@@ -54,7 +71,8 @@ fn find(entries: &[Entry]) -> Vec<Move> {
 /// Leaves what a call has moved, if it can be neither moved back nor restored where it came from.
 pub(super) fn leave_only_copies(reverts: &mut [Revert]) {
     let lost = reverts.iter().filter(|revert| revert.moved.is_none());
-    let lost: HashSet<_> = lost.filter_map(|revert| identity(&revert.change.after)).collect();
+    let lost: HashSet<_> =
+        lost.filter_map(|revert| revert.change.after.as_ref()?.identity()).collect();
     let mut kept: Option<AnyPath> = None;
     for revert in reverts.iter_mut().filter(|revert| revert.left.is_none()) {
         let is_inside = kept.as_deref().is_some_and(|kept| revert.change.path.starts_with(kept));
@@ -64,14 +82,5 @@ pub(super) fn leave_only_copies(reverts: &mut [Revert]) {
             continue;
         }
         revert.left = Some(Left::OnlyCopy);
-    }
-}
-
-fn identity(node: &Option<Node>) -> Option<[u64; 2]> {
-    match *node {
-        Some(Node::Unsaved { stamp: [inode, second, _], .. }) if inode != 0 => {
-            Some([inode, second])
-        }
-        _ => None,
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn add_content(
             for change in later.iter().flat_map(|it| &it.changes).filter(is_inside) {
                 listed.insert(change.path.clone(), change.before.clone());
             }
-            for change in entry.changes.iter().filter(is_inside) {
+            for change in entry.changes.iter().filter(is_inside).filter(|it| it.after.is_some()) {
                 listed.insert(change.path.clone(), change.after.clone());
             }
             let files = content.iter().filter(|(_, it)| !it.as_ref().is_some_and(Node::is_folder));
@@ -53,7 +53,9 @@ pub(super) fn add_content(
             }
 
             content.extend(listed);
-            entry.changes.retain(|change| !change.path.starts_with(&*folder));
+            for change in entry.changes.iter_mut().filter(|it| it.path.starts_with(&*folder)) {
+                change.after = content.remove(&change.path).flatten();
+            }
             let made = content.into_iter().filter(|(_, node)| node.is_some());
             entry.changes.extend(made.map(|(path, after)| Change { path, before: None, after }));
         }

@@ -7,6 +7,7 @@ mod ledger;
 mod named;
 mod open;
 mod recorder;
+mod renamed;
 mod shortfall;
 mod step;
 mod sweep;

@@ -79,6 +79,13 @@ impl Snapshot {
         self.seen.iter().filter_map(|update| update.seen.as_ref()?.node.hash())
     }
 
+    /// Whether what is in `folder` was saved.
+    pub fn has_content_of(&self, folder: &Path) -> bool {
+        let is_folder = |it: &Update| it.seen.as_ref().is_some_and(|seen| seen.node.is_folder());
+        folder.ancestors().any(|it| self.paths.get(it) == Some(&true))
+            && self.seen.iter().any(|it| &*it.path == folder && is_folder(it))
+    }
+
     /// How the paths differ now. `keep` is given their new content.
     pub fn changes(&self, keep: Keep<'_>) -> io::Result<Vec<Change>> {
         let mut index = Index::default();

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::CallKey;
 use super::named::Snapshot;
+use super::renamed;
 use super::transcript::{Times, Transcript};
 use super::waiting::{Look, last_before};
 use crate::any_path::AnyPath;
@@ -58,7 +59,7 @@ pub(super) struct End<'a> {
 }
 
 /// A path before and after.
-type Versions = (Option<Node>, Option<Node>);
+pub(super) type Versions = (Option<Node>, Option<Node>);
 
 /// What calls that have ended did to one path, one straight after another.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -128,7 +129,7 @@ impl OpenCall {
     /// The changes since it was announced, without those of other calls and those that the look
     /// `at_start` had seen already.
     fn own_changes(&self, at_start: Option<&Look>, finished: bool) -> io::Result<Vec<Change>> {
-        let new_folders = self.new_ignored_folders();
+        let mut new_folders = self.new_ignored_folders();
         // New content is only hashed, since an undo saves what it replaces.
         let mut versions = self.versions(&|_, _| true, &new_folders)?;
         let claim_on = |path: &AnyPath, after: &Option<Node>| {
@@ -146,6 +147,8 @@ impl OpenCall {
             let is_claimed = self.claims.get(&early.path).is_some_and(|it| it.versions.0 == *after);
             *before = if is_claimed { after.clone() } else { early.after.clone() };
         }
+        let renamed = renamed::fill_in(&mut versions, |path| self.changes.contains_key(path));
+        new_folders.extend(renamed.iter().map(|path| &**path));
         let is_listed = |it: &Change| {
             it.is_worth_listing() || (it.makes_left_out_folder() && new_folders.contains(it.path()))
         };
@@ -176,6 +179,10 @@ impl OpenCall {
                 }
             }
         }
+        // If a folder was replaced whose content is saved, the changes to that content say it all.
+        versions.retain(|path, (before, _)| {
+            !(before.as_ref().is_some_and(Node::is_left_out) && self.named.has_content_of(path))
+        });
         Ok(versions)
     }
 

@@ -120,6 +120,17 @@ fn an_interrupted_call_can_be_undone_at_once() {
 }
 
 #[test]
+fn what_a_call_does_after_it_was_undone_can_be_undone_too() {
+    let project = Project::with("echo 1 | tee early late");
+    let (before, call) = (project.tree(), project.begin());
+    project.sh("rm early").undo(&[]).success();
+    project.sh("rm late").end(call);
+    assert!(project.history().contains(&"deleted late".into()));
+    project.undo(&[]).success();
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
 fn calls_without_ids_are_paired_by_their_arguments() {
     let project = Project::with("");
     let send = |event: &str, line: &str| {

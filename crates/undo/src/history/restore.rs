@@ -41,7 +41,7 @@ pub(super) fn run(
     save_and_check(&mut rollback.reverts, force, work, objects)?;
     let mut entry = entry_of(&rollback, agent, &work.place.root);
     work.saver.count(work.project.save(&entry)?);
-    work.close(&entry.undoes)?;
+    let were_open = work.close_for_undo(&entry.undoes)?;
 
     let mut reverts = rollback.reverts;
     write::all(&mut reverts, objects);
@@ -54,6 +54,7 @@ pub(super) fn run(
     entry.ended = SystemTime::now();
     work.project.save(&entry)?;
     work.claim(&entry.changes)?;
+    work.reopen(were_open)?;
     if left.values().any(|left| *left == Left::Damaged) {
         work.report_damage()?;
     }
@@ -126,9 +127,8 @@ fn entry_of(rollback: &Rollback, agent: &str, root: &Path) -> Entry {
         reverts.iter().filter(|it| it.left.as_ref().is_none_or(Left::can_be_cured)).map(change_of);
     let changes = changes.filter(|change| change.before != change.after).collect();
 
-    let new_id = || format!("{:010x}", fastrand::u64(..1 << 40));
     let label = Label {
-        id: interrupted.as_ref().map_or_else(new_id, |entry| entry.label.id.clone()),
+        id: interrupted.as_ref().map_or_else(Label::new_id, |entry| entry.label.id.clone()),
         agent: agent.into(),
         tool: "undo".into(),
         summary: match &entries[..] {

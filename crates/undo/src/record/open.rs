@@ -27,28 +27,28 @@ use crate::node::{Hash, Node};
 const TIME_TO_STOP: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct OpenCall {
-    pub label: Label,
-    pub key: CallKey,
-    pub session: String,
+pub(crate) struct OpenCall {
+    pub(super) label: Label,
+    pub(super) key: CallKey,
+    pub(super) session: String,
     /// The id of the agent's process, and when that started.
-    pub agent: Option<(u32, u64)>,
-    pub began: SystemTime,
-    pub is_file_tool: bool,
+    pub(super) agent: Option<(u32, u64)>,
+    pub(super) began: SystemTime,
+    pub(super) is_file_tool: bool,
     /// Whether it is given the changes to the project's index.
-    pub follows_index: bool,
+    pub(super) follows_index: bool,
     /// Whether its turn or its agent ended first. Its entry is written, and stays as it is unless
     /// the call reports back after all.
-    pub is_given_up: bool,
+    pub(super) is_given_up: bool,
     /// Whether the user was asked for permission while it was open.
-    pub is_asked: bool,
+    pub(super) is_asked: bool,
     /// What had changed at times since that question, oldest first.
-    pub looks: Vec<Look>,
-    pub transcript: Option<Transcript>,
-    pub git: Position,
-    pub named: Snapshot,
-    pub changes: BTreeMap<AnyPath, Versions>,
-    pub claims: BTreeMap<AnyPath, Claim>,
+    pub(super) looks: Vec<Look>,
+    pub(super) transcript: Option<Transcript>,
+    pub(super) git: Position,
+    pub(super) named: Snapshot,
+    pub(super) changes: BTreeMap<AnyPath, Versions>,
+    pub(super) claims: BTreeMap<AnyPath, Claim>,
 }
 
 /// What the event after a call says.
@@ -69,12 +69,17 @@ pub(super) struct Claim {
 }
 
 impl OpenCall {
-    pub fn note_change(&mut self, path: &AnyPath, before: Option<&Node>, after: Option<&Node>) {
+    pub(super) fn note_change(
+        &mut self,
+        path: &AnyPath,
+        before: Option<&Node>,
+        after: Option<&Node>,
+    ) {
         let versions = self.changes.entry(path.clone()).or_insert_with(|| (before.cloned(), None));
         versions.1 = after.cloned();
     }
 
-    pub fn note_claim(&mut self, Change { path, before, after }: Change, is_certain: bool) {
+    pub(super) fn note_claim(&mut self, Change { path, before, after }: Change, is_certain: bool) {
         let claim = match self.claims.remove(&path) {
             Some(Claim { versions: (first, last), is_certain: was_certain }) if last == before => {
                 Claim { versions: (first, after), is_certain: was_certain && is_certain }
@@ -85,7 +90,7 @@ impl OpenCall {
     }
 
     /// The contents that its entry may need.
-    pub fn hashes(&self) -> impl Iterator<Item = Hash> {
+    pub(super) fn hashes(&self) -> impl Iterator<Item = Hash> {
         let changed = self.changes.values().filter_map(|(before, _)| before.as_ref()?.hash());
         let looks = self.looks.iter().flat_map(|look| &look.changes);
         changed.chain(self.named.hashes()).chain(looks.filter_map(|it| it.after.as_ref()?.hash()))
@@ -93,7 +98,7 @@ impl OpenCall {
 
     /// What has changed since it was announced, if that differs from the last look. The project's
     /// index must be up to date.
-    pub fn look(&self, keep: Keep<'_>) -> io::Result<Option<Look>> {
+    pub(super) fn look(&self, keep: Keep<'_>) -> io::Result<Option<Look>> {
         let versions = self.versions(keep, &BTreeSet::new())?.into_iter();
         let changes: Vec<_> =
             versions.map(|(path, (before, after))| Change { path, before, after }).collect();
@@ -103,7 +108,7 @@ impl OpenCall {
 
     /// Its entry as of now, if it has changed anything. The project's index must be up to date.
     /// `end` is what the event after the call said, if there has been one.
-    pub fn entry(&self, root: &Path, end: Option<End<'_>>) -> io::Result<Option<Entry>> {
+    pub(super) fn entry(&self, root: &Path, end: Option<End<'_>>) -> io::Result<Option<Entry>> {
         let times = match (end, &self.transcript) {
             (None, Some(transcript)) => transcript.times(),
             _ => Times { started: end.and_then(|end| end.started), ..Times::default() },

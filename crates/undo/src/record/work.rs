@@ -119,8 +119,25 @@ impl Work<'_> {
         self.give_up(|call| !call.agent.is_none_or(Process::is_running))
     }
 
+    /// Closes the calls that are being undone, so that their entries stay as they are. Gives those
+    /// that were open, for [`reopen`](Self::reopen).
+    pub fn close_for_undo(&mut self, ids: &[String]) -> io::Result<Vec<OpenCall>> {
+        let open = self.ledger.state.calls.iter().filter(|call| ids.contains(&call.label.id));
+        let open = open.cloned().collect();
+        self.close(ids).map(|()| open)
+    }
+
+    /// Follows `calls` again after their undo, as they may still be running. If one reports back,
+    /// all that still differs from before it becomes an entry with a new id.
+    pub fn reopen(&mut self, calls: Vec<OpenCall>) -> io::Result<()> {
+        self.commit(calls.into_iter().map(|call| {
+            let label = Label { id: Label::new_id(), ..call.label };
+            Record::Opened(OpenCall { label, is_given_up: true, ..call }.into())
+        }))
+    }
+
     /// Forgets calls, whose entries then stay as they are.
-    pub fn close(&mut self, ids: &[String]) -> io::Result<()> {
+    fn close(&mut self, ids: &[String]) -> io::Result<()> {
         let is_open = |id: &&String| self.ledger.state.calls.iter().any(|it| it.label.id == **id);
         let open: Vec<_> = ids.iter().filter(is_open).cloned().collect();
         self.commit(open.into_iter().map(|id| Record::Closed { id }))

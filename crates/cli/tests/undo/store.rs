@@ -157,6 +157,19 @@ fn the_oldest_entries_make_room() {
 }
 
 #[test]
+fn a_turn_whose_first_calls_were_dropped_is_undone_only_in_part() {
+    let project = Project::with(&fill("a"));
+    project.set(json!({ "maxBytes": 1_000_000 }));
+    project.prompt();
+    (0..12).for_each(|_| _ = project.script(&fill("a")));
+    let ran = project.undo(&["--turn"]);
+    assert_eq!(ran.code, Some(1));
+    assert_says!(ran.stdout, "Undone in part");
+    assert_says!(ran.stderr, "the oldest of these calls were dropped");
+    project.assert_undoes(|it| it.script("touch b"));
+}
+
+#[test]
 fn old_entries_go_with_their_contents() {
     let project = Project::with("echo old > a; echo new > b");
     project.script("rm a");

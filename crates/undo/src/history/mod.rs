@@ -150,10 +150,16 @@ impl History {
             Selection::Since(time) => Some(*time),
         };
         let passed_over = since.map(|time| listing.passed_over(time, &only)).unwrap_or_default();
+        let swept = self.store.project(self.root()).swept_until();
+        let lacks_calls = *selection != Selection::Newest && since.is_some() && swept >= since;
+        let objects = self.store.objects();
         match (&entries[..], &passed_over[..]) {
             ([], []) => Err(Error::Nothing),
             ([], [call, ..]) => Err(Error::Unsure(call.label.id.clone())),
-            _ => Ok(Rollback::new(entries, passed_over, only, &listing, &self.store.objects())),
+            _ => Ok(Rollback {
+                lacks_calls,
+                ..Rollback::new(entries, passed_over, only, &listing, &objects)
+            }),
         }
     }
 

@@ -21,6 +21,8 @@ pub struct Rollback {
     pub entries: Vec<Entry>,
     /// The calls that it leaves alone, because all their changes may be the user's own.
     pub passed_over: Vec<Entry>,
+    /// Whether some of the calls that were asked for have been dropped from the store.
+    pub lacks_calls: bool,
     /// Sorted by path. It includes the paths that already are as they should be.
     pub(super) reverts: Vec<Revert>,
     pub(super) only: Vec<AnyPath>,
@@ -84,7 +86,7 @@ impl Rollback {
         let mut reverts: Vec<_> = by_path.iter().map(revert).collect();
         leave_only_copies(&mut reverts);
         mark_damaged(&mut reverts, objects);
-        Self { entries, passed_over, reverts, only, interrupted }
+        Self { entries, passed_over, lacks_calls: false, reverts, only, interrupted }
     }
 
     /// What it does, by path. A folder is among them only if nothing in it is.

@@ -112,7 +112,14 @@ pub(super) fn sweep(
     dropped.iter().try_for_each(|holder| if_present(fs::remove_file(&holder.file)).map(drop))?;
     let mut unused = kept.sizes.keys().filter(|hash| !kept.hashes.contains(hash));
     unused.try_for_each(|&hash| objects.remove(hash))?;
-    projects.iter().for_each(Project::remove_if_unused);
+    for project in &projects {
+        let is_entry = |it: &&Holder| it.file.starts_with(project.entries_dir());
+        if let Some(time) = dropped.iter().filter(is_entry).map(|it| it.time).max() {
+            // The disk may still be full, and the sweep has to finish.
+            _ = project.note_swept(time);
+        }
+        project.remove_if_unused();
+    }
     store.usage().reset(kept.bytes).map(|()| true)
 }
 

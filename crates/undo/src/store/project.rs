@@ -1,6 +1,7 @@
 //! Which project a folder belongs to, and that project's part of the store.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, fs, io};
 
 use hookgate_platform::fs::{Lock, git_root, if_present, resolve, write_atomic, write_cache};
@@ -62,7 +63,7 @@ impl Project {
     /// The file of each entry, and the entry unless it is damaged or a draft.
     pub fn entries(&self) -> io::Result<Vec<(PathBuf, Option<Entry>)>> {
         let mut entries = Vec::new();
-        for file in paths_in(&self.dir.join("entries"))? {
+        for file in paths_in(&self.entries_dir())? {
             if let Some(json) = if_present(fs::read(&file))? {
                 let entry = serde_json::from_slice(&json).ok().filter(|_| !Self::is_draft(&file));
                 entries.push((file, entry));
@@ -92,9 +93,22 @@ impl Project {
         if_present(fs::remove_file(self.entry_file(id))).map(drop)
     }
 
+    /// When the newest of the entries that a sweep has dropped ended.
+    pub fn swept_until(&self) -> Option<SystemTime> {
+        serde_json::from_slice(&fs::read(self.dir.join("swept")).ok()?).ok()
+    }
+
+    /// Notes that a sweep has dropped an entry that ended at `time`.
+    pub fn note_swept(&self, time: SystemTime) -> io::Result<()> {
+        write_cache(
+            &self.dir.join("swept"),
+            &serde_json::to_vec(&self.swept_until().max(Some(time)))?,
+        )
+    }
+
     /// Removes the folder, if it has neither a journal nor an entry and nobody is at work in it.
     pub fn remove_if_unused(&self) {
-        let has_entries = || paths_in(&self.dir.join("entries")).map_or(true, |it| !it.is_empty());
+        let has_entries = || paths_in(&self.entries_dir()).map_or(true, |it| !it.is_empty());
         if let Ok(Some(_lock)) = self.lock_if_free()
             && self.journal().last_written().is_none()
             && !has_entries()
@@ -103,7 +117,11 @@ impl Project {
         }
     }
 
+    pub fn entries_dir(&self) -> PathBuf {
+        self.dir.join("entries")
+    }
+
     fn entry_file(&self, id: &str) -> PathBuf {
-        self.dir.join("entries").join(format!("{id}.json"))
+        self.entries_dir().join(format!("{id}.json"))
     }
 }

@@ -80,6 +80,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     for call in &rollback.passed_over {
         output::warning(&list::unsure_remark(call));
     }
+    if rollback.lacks_calls {
+        output::warning(
+            "the oldest of these calls were dropped to keep the store within its limits, \
+             so their changes stay",
+        );
+    }
     print!("{}", list::table(rollback.entries.iter().map(|entry| (entry, false))));
     if args.diff {
         return diff::run(&history, &rollback);
@@ -99,11 +105,12 @@ fn undo(history: &History, rollback: Rollback, args: &Args) -> Result<ExitCode> 
         return Ok(ExitCode::FAILURE);
     }
     let calls: Vec<_> = rollback.entries.iter().map(|entry| entry.label.id.clone()).collect();
+    let lacks_calls = rollback.lacks_calls;
     let outcome = history.undo(rollback, args.force, "hookgate")?;
     let (entry, files) = (&outcome.entry.label.id, outcome.entry.files().count());
     let facts = json!({ "entry": entry, "files": files, "undone": calls });
     super::log_action(&hookgate::Store::of_user()?, ActionKind::Undo, None, facts);
-    Ok(report(&outcome, &foreseen))
+    Ok(report(&outcome, &foreseen, lacks_calls))
 }
 
 /// What will happen to each path.
@@ -134,7 +141,11 @@ fn preview(reverts: &[&Revert]) -> Table {
 
 /// Prints the outcome of an undo. `foreseen` holds the paths that the preview already said would be
 /// left alone, so they get no second warning.
-fn report(Outcome { entry, left, .. }: &Outcome, foreseen: &[PathBuf]) -> ExitCode {
+fn report(
+    Outcome { entry, left, .. }: &Outcome,
+    foreseen: &[PathBuf],
+    lacks_calls: bool,
+) -> ExitCode {
     let is_news = |path: &&PathBuf| foreseen.binary_search(path).is_err();
     for (path, why) in left.iter().filter(|(path, _)| is_news(&path)) {
         output::warning(&format!("{} is left as it is: {why}", short_path(path)));
@@ -147,10 +158,13 @@ fn report(Outcome { entry, left, .. }: &Outcome, foreseen: &[PathBuf]) -> ExitCo
         }
         (_, 0) if entry.files().next().is_none() => println!("No file had to be changed."),
         _ if entry.files().next().is_none() => println!("{BAD}Nothing could be undone.{BAD:#}"),
+        (_, 0) if lacks_calls => {
+            println!("{WARN}Undone in part:{WARN:#} {done}. `hookgate undo {id}` takes this back.")
+        }
         (_, 0) => println!("{GOOD}Undone:{GOOD:#} {done}. `hookgate undo {id}` takes this back."),
         _ => println!(
             "{WARN}Undone in part:{WARN:#} {done}, and {missed} left. `hookgate undo {id}` takes this back."
         ),
     }
-    if missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if missed == 0 && !lacks_calls { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -244,7 +244,7 @@ fn an_ignored_folder_that_takes_the_place_of_something_else_goes() {
 fn what_other_calls_did_in_a_moved_folder_is_taken_back_with_the_move() {
     let project = || Project::with(&format!("{FILES}; echo e > data/e; sleep 0.05"));
     for to in ["old", "src/data"] {
-        let (mv, edit) = (format!("mv data {to}"), format!("cd {to}; echo 2 > d; rm e; touch f"));
+        let (mv, edit) = (format!("mv data {to}"), format!("cd {to}; echo 2 > d; rm e; mkdir f"));
         project().assert_undoes(|it| it.script(&mv).call(&edit));
         project().assert_undoes(|it| it.call("echo 2 > data/d").script(&mv));
     }

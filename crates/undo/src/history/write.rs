@@ -29,7 +29,13 @@ pub(super) fn all(reverts: &mut [Revert], objects: &Objects) {
     each(parents.iter_mut().chain(&mut *reverts), open_folder);
     each(reverts.iter_mut().rev(), remove);
     each(reverts.iter_mut(), |revert| make(revert, objects));
-    if reverts.iter().any(|revert| revert.moved.is_some()) {
+    let moved: Vec<_> = reverts.iter().filter_map(|revert| revert.moved.clone()).collect();
+    if !moved.is_empty() {
+        // These will no longer be at their paths afterwards.
+        let is_inside = |it: &&mut Revert| {
+            it.moved.is_none() && moved.iter().any(|folder| it.change.path.starts_with(folder))
+        };
+        parents.iter_mut().chain(&mut *reverts).rev().filter(is_inside).for_each(close_folder);
         move_back(reverts);
     }
     parents.iter_mut().chain(reverts).rev().for_each(close_folder);

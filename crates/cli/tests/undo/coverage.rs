@@ -247,9 +247,16 @@ fn what_other_calls_did_in_a_moved_folder_is_taken_back_with_the_move() {
         let (mv, edit) = (format!("mv data {to}"), format!("cd {to}; echo 2 > d; rm e; mkdir f"));
         project().assert_undoes(|it| it.script(&mv).call(&edit));
         project().assert_undoes(|it| it.call("echo 2 > data/d").script(&mv));
+        project().assert_undoes(|it| it.script(&mv).call(&edit).script(&format!("mv {to} last")));
     }
     project().assert_undoes(|it| it.script("mv data a").script("rm a/d").script("mv a b"));
     project().assert_undoes(|it| it.script("mv data old").script("rm -r old"));
+
+    let project = project();
+    let before = project.tree();
+    project.script("mv data src/data").script("mv src/data last");
+    (0..2).for_each(|_| _ = project.undo(&[]).success());
+    assert_eq!(project.tree(), before);
 }
 
 #[test]

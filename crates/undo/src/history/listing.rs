@@ -10,6 +10,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::error::Error;
+use super::moves;
 use crate::any_path::AnyPath;
 use crate::entry::{Change, Entry, is_within};
 use crate::node::Node;
@@ -38,6 +39,7 @@ impl Listing {
     pub fn new(entries: impl Iterator<Item = Entry>, last_prompt: Option<SystemTime>) -> Self {
         let mut entries: Vec<_> = entries.collect();
         entries.sort_by_key(|entry| Reverse(entry.began));
+        moves::fill_in_from_later_calls(&mut entries);
         let mut undos = HashMap::<_, Vec<_>>::new();
         for (at, undo) in entries.iter().enumerate().filter(|(_, entry)| entry.finished) {
             undo.undoes.iter().for_each(|id| undos.entry(id.clone()).or_default().push(at));

@@ -7,7 +7,7 @@ use super::left::Left;
 use super::revert::Revert;
 use crate::any_path::AnyPath;
 use crate::disk::Status;
-use crate::entry::Entry;
+use crate::entry::{Change, Entry};
 use crate::node::Node;
 
 /// One thing that an undo moves back.
@@ -41,6 +41,39 @@ pub(super) fn take_from(entries: &mut [Entry]) -> Vec<Move> {
         }
     }
     moves
+}
+
+/// If a later call saved a moved folder and then removed it, there is nothing left to move back. But
+/// its content is known after all, so the move is rewritten as that of an ordinary folder.
+/// `entries` are newest first.
+pub(super) fn fill_in_from_later_calls(entries: &mut [Entry]) {
+    let is_removal =
+        |it: &Change| it.before.as_ref().is_some_and(Node::is_folder) && it.after.is_none();
+    for at in 1..entries.len() {
+        let (later, [entry, ..]) = entries.split_at_mut(at) else { break };
+        let mut filled = BTreeMap::new();
+        let made = entry.changes.iter().filter(|it| it.makes_left_out_folder());
+        for new in made.filter(|it| it.before.is_none() && !entry.is_unsure(&it.path)) {
+            let is_source = |it: &&Change| it.before == new.after && it.after.is_none();
+            let Some(old) = entry.changes.iter().find(is_source) else { continue };
+            let next = later.iter().rposition(|it| it.change_at(&new.path).is_some());
+            let removal = next.filter(|&at| later[at].change_at(&new.path).is_some_and(is_removal));
+            // Of several versions of a file, the oldest is inserted last.
+            for change in later[removal.unwrap_or(at)..].iter().flat_map(|it| &it.changes) {
+                if let Some(old_path) = change.path.moved(&new.path, &old.path) {
+                    filled.insert(old_path, (change.before.clone(), None));
+                    filled.insert(change.path.clone(), (None, change.before.clone()));
+                }
+            }
+        }
+        if !filled.is_empty() {
+            entry.changes.retain(|change| !filled.contains_key(&change.path));
+            let filled =
+                filled.into_iter().map(|(path, (before, after))| Change { path, before, after });
+            entry.changes.extend(filled.filter(|change| change.before != change.after));
+            entry.changes.sort_by(|one, other| one.path.cmp(&other.path));
+        }
+    }
 }
 
 fn find(entries: &[Entry]) -> Vec<Move> {

@@ -1,6 +1,6 @@
 //! Prints what an undo would change as a unified diff, with control characters escaped.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ const HUNK: Style = AnsiColor::Cyan.on_default();
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub fn run(history: &History, rollback: &Rollback) -> Result<ExitCode> {
-    let out = &mut BufWriter::new(anstream::stdout().lock());
+    let out = &mut output::buffered();
     let shown = rollback.reverts().into_iter().try_for_each(|revert| show(out, history, revert));
     output::until_closed(shown.and_then(|()| out.flush()).map_err(Into::into))
 }

@@ -123,6 +123,11 @@ impl Entry {
         self.changes.get(self.changes.binary_search_by(|it| it.path().cmp(path)).ok()?)
     }
 
+    /// Restores the order that [`Self::change_at`] relies on, after changes were added or renamed.
+    pub(crate) fn sort_changes(&mut self) {
+        self.changes.sort_by(|one, other| one.path.cmp(&other.path));
+    }
+
     /// The times that a file can have which was written during it.
     pub(crate) fn span(&self) -> Range<SystemTime> {
         self.began - FILE_CLOCK_LAG..self.ended
@@ -212,6 +217,11 @@ impl Change {
         };
         self.before != self.after && !is_harmless
     }
+}
+
+/// Whether one side of a change is a folder whose content is recorded.
+pub(crate) fn is_folder(node: &Option<Node>) -> bool {
+    node.as_ref().is_some_and(Node::is_folder)
 }
 
 fn is_left_out(node: &Option<Node>) -> bool {

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use super::error::Error;
 use super::moves;
 use crate::any_path::AnyPath;
-use crate::entry::{Change, Entry, is_within};
+use crate::entry::{Change, Entry, is_folder, is_within};
 use crate::node::Node;
 
 /// An entry as it stands in the history.
@@ -166,7 +166,6 @@ fn encloses(outer: &Entry, inner: &Entry) -> bool {
 /// it deleted stays too, where one of those lies in it, and so does the other end of a move.
 fn narrowed(entry: &Entry, only: &[AnyPath], is_due: impl Fn(&Path) -> bool) -> Option<Entry> {
     let is_wanted = |change: &Change| is_within(&change.path, only) && is_due(&change.path);
-    let is_folder = |node: &Option<Node>| node.as_ref().is_some_and(Node::is_folder);
     let wanted = || entry.changes.iter().filter(|change| is_wanted(change));
     let unsaved: HashSet<_> = wanted().filter_map(|it| it.before.as_ref()?.identity()).collect();
     let is_moved_here = |change: &Change| {

@@ -137,29 +137,25 @@ impl History {
     pub fn plan(&self, selection: &Selection, paths: &[PathBuf]) -> Result<Rollback, Error> {
         let real = |path: &PathBuf| AnyPath(in_real_folder(path).unwrap_or_else(|| resolve(path)));
         let (listing, only) = (self.listing()?, Vec::from_iter(paths.iter().map(real)));
-        let entries = match selection {
-            Selection::Newest => Vec::from_iter(listing.newest(&only)),
-            Selection::Id(id) => Vec::from_iter(listing.with_id(id, &only)?),
-            Selection::Turn => listing.since(listing.last_prompt.ok_or(Error::NoTurn)?, &only),
-            Selection::Since(time) => listing.since(*time, &only),
+        let all_since = |time| {
+            let swept = self.store.project(self.root()).swept_until();
+            (listing.since(time, &only), listing.passed_over(time, &only), swept >= Some(time))
         };
-        let since = match selection {
-            Selection::Newest => Some(entries.first().map_or(UNIX_EPOCH, |call| call.began)),
-            Selection::Id(_) => None,
-            Selection::Turn => listing.last_prompt,
-            Selection::Since(time) => Some(*time),
+        let (entries, passed_over, lacks_calls) = match selection {
+            Selection::Newest => {
+                let newest = listing.newest(&only);
+                let time = newest.as_ref().map_or(UNIX_EPOCH, |call| call.began);
+                (Vec::from_iter(newest), listing.passed_over(time, &only), false)
+            }
+            Selection::Id(id) => (Vec::from_iter(listing.with_id(id, &only)?), Vec::new(), false),
+            Selection::Turn => all_since(listing.last_prompt.ok_or(Error::NoTurn)?),
+            Selection::Since(time) => all_since(*time),
         };
-        let passed_over = since.map(|time| listing.passed_over(time, &only)).unwrap_or_default();
-        let swept = self.store.project(self.root()).swept_until();
-        let lacks_calls = *selection != Selection::Newest && since.is_some() && swept >= since;
         let objects = self.store.objects();
         match (&entries[..], &passed_over[..]) {
             ([], []) => Err(Error::Nothing),
             ([], [call, ..]) => Err(Error::Unsure(call.label.id.clone())),
-            _ => Ok(Rollback {
-                lacks_calls,
-                ..Rollback::new(entries, passed_over, only, &listing, &objects)
-            }),
+            _ => Ok(Rollback::new(entries, passed_over, lacks_calls, only, &listing, &objects)),
         }
     }
 

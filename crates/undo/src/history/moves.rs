@@ -7,7 +7,7 @@ use super::left::Left;
 use super::revert::Revert;
 use crate::any_path::AnyPath;
 use crate::disk::Status;
-use crate::entry::{Change, Entry};
+use crate::entry::{Change, Entry, is_folder};
 use crate::node::Node;
 
 /// One thing that an undo moves back.
@@ -37,7 +37,7 @@ pub(super) fn take_from(entries: &mut [Entry]) -> Vec<Move> {
                     change.path = path;
                 }
             }
-            entry.changes.sort_by(|one, other| one.path.cmp(&other.path));
+            entry.sort_changes();
         }
     }
     moves
@@ -47,8 +47,7 @@ pub(super) fn take_from(entries: &mut [Entry]) -> Vec<Move> {
 /// its content is known after all, so the move is rewritten as that of an ordinary folder.
 /// `entries` are newest first.
 pub(super) fn fill_in_from_later_calls(entries: &mut [Entry]) {
-    let is_removal =
-        |it: &Change| it.before.as_ref().is_some_and(Node::is_folder) && it.after.is_none();
+    let is_removal = |it: &Change| is_folder(&it.before) && it.after.is_none();
     for at in 1..entries.len() {
         let (later, [entry, ..]) = entries.split_at_mut(at) else { break };
         let mut filled = BTreeMap::new();
@@ -71,7 +70,7 @@ pub(super) fn fill_in_from_later_calls(entries: &mut [Entry]) {
             let filled =
                 filled.into_iter().map(|(path, (before, after))| Change { path, before, after });
             entry.changes.extend(filled.filter(|change| change.before != change.after));
-            entry.changes.sort_by(|one, other| one.path.cmp(&other.path));
+            entry.sort_changes();
         }
     }
 }

@@ -34,6 +34,7 @@ impl Rollback {
     pub(super) fn new(
         mut entries: Vec<Entry>,
         passed_over: Vec<Entry>,
+        lacks_calls: bool,
         only: Vec<AnyPath>,
         listing: &Listing,
         objects: &Objects,
@@ -86,7 +87,7 @@ impl Rollback {
         let mut reverts: Vec<_> = by_path.iter().map(revert).collect();
         leave_only_copies(&mut reverts);
         mark_damaged(&mut reverts, objects);
-        Self { entries, passed_over, lacks_calls: false, reverts, only, interrupted }
+        Self { entries, passed_over, lacks_calls, reverts, only, interrupted }
     }
 
     /// What it does, by path. A folder is among them only if nothing in it is.

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use crate::any_path::AnyPath;
 use crate::disk::{Depth, Index, Scan, Start, changed_at};
-use crate::entry::{Change, Entry};
+use crate::entry::{Change, Entry, is_folder};
 use crate::limits::{MAX_NAMED_BYTES, MAX_NAMED_PATHS};
 use crate::node::Node;
 use crate::record::is_rebuildable;
@@ -46,7 +46,7 @@ pub(super) fn add_content(
             for change in entry.changes.iter().filter(is_inside).filter(|it| it.after.is_some()) {
                 listed.insert(change.path.clone(), change.after.clone());
             }
-            let files = content.iter().filter(|(_, it)| !it.as_ref().is_some_and(Node::is_folder));
+            let files = content.iter().filter(|(_, it)| !is_folder(it));
             let unlisted = files.map(|(path, _)| path).filter(|&it| !listed.contains_key(it));
             if !folder.file_name().is_some_and(is_rebuildable) {
                 foreign.extend(unlisted.filter(|path| !is_ours(path)).cloned());
@@ -59,7 +59,7 @@ pub(super) fn add_content(
             let made = content.into_iter().filter(|(_, node)| node.is_some());
             entry.changes.extend(made.map(|(path, after)| Change { path, before: None, after }));
         }
-        entry.changes.sort_by(|one, other| one.path.cmp(&other.path));
+        entry.sort_changes();
     }
     foreign
 }
@@ -76,6 +76,5 @@ fn content_of(folder: &Path) -> Option<BTreeMap<AnyPath, Option<Node>>> {
         content.extend(updates.into_iter().map(|it| (it.path, it.seen.map(|seen| seen.node))));
         Ok(())
     });
-    let is_folder = content.get(folder)?.as_ref().is_some_and(Node::is_folder);
-    (read.is_ok() && is_folder).then_some(content)
+    (read.is_ok() && content.get(folder).is_some_and(is_folder)).then_some(content)
 }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::open::Versions;
 use crate::any_path::AnyPath;
 use crate::disk::Status;
+use crate::entry::is_folder;
 use crate::node::Node;
 
 /// Adds what such folders held to a call's `versions`, and gives their old paths. Only a
@@ -27,7 +28,6 @@ pub(super) fn fill_in(
         return Vec::new();
     }
 
-    let is_folder = |node: &Option<Node>| node.as_ref().is_some_and(Node::is_folder);
     let made =
         versions.iter().filter(|(_, (before, after))| is_folder(after) && !is_folder(before));
     let (mut old_paths, mut content) = (Vec::new(), Vec::new());

@@ -119,3 +119,8 @@ pub fn prints_environment(command: &Command) -> bool {
         _ => false,
     }
 }
+
+/// This process's environment as `env` prints it, one `NAME=value` for each variable.
+pub fn environment_lines() -> impl Iterator<Item = String> {
+    std::env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()))
+}

@@ -57,11 +57,8 @@ impl RedactBefore {
                 Some(format!("the secrets in {}", file.filter(holds_secret)?.display()))
             }
             Source::Output(command) if flow::prints_environment(command) => {
-                let mut variables = std::env::vars_os();
-                variables
-                    .any(|(name, value)| {
-                        has_secret(&format!("{}={}", name.display(), value.display()))
-                    })
+                flow::environment_lines()
+                    .any(|line| has_secret(&line))
                     .then(|| "the secrets in the environment".into())
             }
             Source::Output(command) => {

@@ -1,11 +1,9 @@
 //! Whether the whole environment is among what is sent, and which single variables are.
 
-use std::env;
-
 use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
 use super::scripts;
-use crate::flow::{Upstream, prints_environment};
+use crate::flow::{Upstream, environment_lines, prints_environment};
 use crate::redact::names_secret;
 
 /// Whether `command` prints the environment of this machine.
@@ -47,10 +45,8 @@ fn lets_no_secret_through(
             // What a sourced file exports is not known.
             let loads = analysis.commands.iter().any(|it| is_listed("source .", &it.program));
             let Some(words) = words_searched(&args).filter(|_| !loads) else { return false };
-            let set =
-                env::vars_os().map(|(name, it)| format!("{}={}", name.display(), it.display()));
-            let mut found =
-                set.filter(|line| words.iter().any(|it| line.to_uppercase().contains(it)));
+            let mut found = environment_lines()
+                .filter(|line| words.iter().any(|it| line.to_uppercase().contains(it)));
             !words.iter().any(|word| word == "KEY" || names_secret(word))
                 && !found.any(|line| is_secret(&line))
         }

@@ -24,6 +24,7 @@ mod exit;
 pub mod format;
 pub mod guarded;
 mod hook;
+pub mod id;
 pub mod json;
 mod matcher;
 mod patch;

@@ -7,9 +7,9 @@
 use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
-use hookgate_core::Chain;
+use hookgate_core::{Chain, id};
 
-use crate::audit::{self, Record, Writer};
+use crate::audit::{Record, Writer};
 use crate::command::late_reply;
 use crate::notices::{self, ShownNotices};
 use crate::plan::Purpose;
@@ -144,7 +144,7 @@ impl Dispatcher {
         let Setup { cx, store, .. } = &self.setup;
         let is_waived =
             matches!(event, EventRef::PreToolUse(call) if waiver::take_for(call, cx, store));
-        let id = audit::new_id();
+        let id = id::random();
         Dispatch {
             #[cfg(feature = "builtins")]
             sent_early: self.undo.send_early(&self.setup, &plan, event, &id).into(),
@@ -180,7 +180,7 @@ impl Dispatcher {
 
     /// Logs a block that no hook made. Returns its reason, with how to grant `waiver` if there is one.
     pub fn log_refusal(&self, event: EventKind, reason: &str, waiver: Option<Waiver>) -> String {
-        let id = audit::new_id();
+        let id = id::random();
         let reason = if waiver.is_some() { waiver::with_offer(reason, &id) } else { reason.into() };
         let verdict = Ruling::Block(reason.clone()).into();
         let record = Record { waiver, ..Record::bare(&id, &self.setup.cx, event, &verdict) };

@@ -27,13 +27,6 @@ pub struct Label {
     pub summary: String,
 }
 
-impl Label {
-    /// An id for an entry that has no record of its own in the audit log.
-    pub(crate) fn new_id() -> String {
-        format!("{:010x}", fastrand::u64(..1 << 40))
-    }
-}
-
 /// One call that changed files, or one undo.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

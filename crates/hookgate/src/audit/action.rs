@@ -4,13 +4,14 @@ use std::path::Path;
 use std::time::SystemTime;
 use std::{fmt, io};
 
+use hookgate_core::id;
 use hookgate_platform::posix;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Writer;
 use super::excerpt::Excerpt;
-use super::record::{new_id, rfc3339, user};
+use super::record::{rfc3339, user};
 use crate::Store;
 use crate::json::Object;
 use crate::store::Format;
@@ -73,7 +74,7 @@ impl Action {
     ) -> io::Result<()> {
         let action = Self {
             format: Format,
-            id: new_id(),
+            id: id::random(),
             time: SystemTime::now(),
             user: user(),
             host: posix::hostname(),

@@ -28,7 +28,6 @@ mod writer;
 pub use action::{Action, ActionKind};
 pub use files::{FILE_SIZE, FILES_KEPT};
 pub use reader::{Batch, Reader};
-pub(crate) use record::new_id;
 pub use record::{HookRecord, Record};
 pub(crate) use writer::Writer;
 

@@ -226,11 +226,6 @@ pub(super) fn user() -> String {
     name.map(|name| shorten(&name, NAME).into()).or_else(number).unwrap_or_default()
 }
 
-/// The id for a new record.
-pub(crate) fn new_id() -> String {
-    format!("{:010x}", fastrand::u64(..1 << 40))
-}
-
 impl<'a> HookRecord<'a> {
     /// Whether the hook failed. A modify that was dropped also sets `error`, but is not a failure.
     pub fn has_failed(&self) -> bool {

@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use hookgate_core::id;
 use hookgate_platform::posix;
 
 use super::error::Error;
@@ -128,7 +129,7 @@ fn entry_of(rollback: &Rollback, agent: &str, root: &Path) -> Entry {
     let changes = changes.filter(|change| change.before != change.after).collect();
 
     let label = Label {
-        id: interrupted.as_ref().map_or_else(Label::new_id, |entry| entry.label.id.clone()),
+        id: interrupted.as_ref().map_or_else(id::random, |entry| entry.label.id.clone()),
         agent: agent.into(),
         tool: "undo".into(),
         summary: match &entries[..] {

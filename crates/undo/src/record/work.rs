@@ -3,6 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant, SystemTime};
 
+use hookgate_core::id;
 use hookgate_platform::daemon::Process;
 
 use super::call::{Call, CallKey};
@@ -131,7 +132,7 @@ impl Work<'_> {
     /// all that still differs from before it becomes an entry with a new id.
     pub fn reopen(&mut self, calls: Vec<OpenCall>) -> io::Result<()> {
         self.commit(calls.into_iter().map(|call| {
-            let label = Label { id: Label::new_id(), ..call.label };
+            let label = Label { id: id::random(), ..call.label };
             Record::Opened(OpenCall { label, is_given_up: true, ..call }.into())
         }))
     }

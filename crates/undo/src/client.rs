@@ -66,7 +66,7 @@ impl Client {
             Some(submit(stream, &request, deadline))
         };
         let streams = self.places.iter().map(send_to).collect();
-        Sent { client: self, request, summary: String::new(), deadline, streams }
+        Sent { client: self, request, deadline, streams }
     }
 
     fn address(&self, place: &Place) -> Address {
@@ -97,12 +97,7 @@ impl Client {
         started.map(|(_child, stream)| stream)
     }
 
-    fn record_here(
-        &self,
-        place: &Place,
-        request: &Request,
-        summary: &str,
-    ) -> io::Result<Option<String>> {
+    fn record_here(&self, place: &Place, request: &Request) -> io::Result<Option<String>> {
         let Request { step, session, client, limits } = request;
         let opens_nothing =
             matches!(step, Step::After { .. } | Step::TurnEnded | Step::SessionEnded);
@@ -126,7 +121,7 @@ impl Client {
         let find = if self.process_per_event { Process::agent_of } else { Process::find };
         let agent = matches!(step, Step::Before(_)).then(|| find(*client)).flatten();
         let agent = agent.map(|it| (it.id, it.started));
-        let sender = Sender { session: session.clone(), agent, summary: &|| summary.into() };
+        let sender = Sender { session: session.clone(), agent };
         let notice = recorder.take(step, &sender)?;
         if step.starts_pause() {
             recorder.tidy()?;
@@ -140,7 +135,6 @@ impl Client {
 pub struct Sent<'a> {
     client: &'a Client,
     request: Request,
-    summary: String,
     deadline: Instant,
     /// For each of the client's places, the stream on which a resident process will reply.
     streams: Vec<Option<io::Result<Stream>>>,
@@ -150,8 +144,8 @@ impl Sent<'_> {
     /// If the step begins a call, adds the `summary` that the history shows of it. It comes after
     /// the step because redacting it takes about as long as saving the call's files.
     pub fn describe(&mut self, summary: impl FnOnce() -> String) {
-        if matches!(self.request.step, Step::Before(_)) {
-            self.summary = summary();
+        if let Step::Before(call) = &mut self.request.step {
+            call.label.summary = summary();
         }
     }
 
@@ -159,7 +153,7 @@ impl Sent<'_> {
     /// never an error.
     pub fn wait(mut self) -> Vec<String> {
         // All requests end before any reply is awaited, as one process may be waiting for another.
-        let end = |sent: io::Result<Stream>| end_request(sent?, &self.summary);
+        let end = |sent: io::Result<Stream>| end_request(sent?, &self.request);
         let streams: Vec<_> = self.streams.drain(..).map(|sent| sent.map(end)).collect();
         let notice = |(place, stream)| {
             let reply = catch_unwind(AssertUnwindSafe(|| self.reply(place, stream)));
@@ -174,23 +168,22 @@ impl Sent<'_> {
     }
 
     fn reply(&self, place: &Place, stream: Option<io::Result<Stream>>) -> Reply {
-        let Self { client, request, summary, .. } = self;
+        let Self { client, request, .. } = self;
         let from_resident = client.process_per_event.then(|| self.resident_reply(place, stream));
-        let here =
-            || client.record_here(place, request, summary).map_err(|error| error.to_string());
+        let here = || client.record_here(place, request).map_err(|error| error.to_string());
         from_resident.flatten().unwrap_or_else(here)
     }
 
     /// The resident process's reply, or `None` if there is to be no such process.
     fn resident_reply(&self, place: &Place, mut sent: Option<io::Result<Stream>>) -> Option<Reply> {
-        let &Self { client, ref request, ref summary, deadline, .. } = self;
+        let &Self { client, ref request, deadline, .. } = self;
         let lock = || client.store.project(&place.root).lock_if_free();
         let is_at_work = || lock().is_ok_and(|lock| lock.is_none());
         let mut is_stuck = false;
         for _ in 0..ATTEMPTS {
             let stream = sent.take().or_else(|| {
                 let stream = client.connect_or_start(place, &request.step, is_stuck)?;
-                Some(submit(stream, request, deadline).and_then(|it| end_request(it, summary)))
+                Some(submit(stream, request, deadline).and_then(|it| end_request(it, request)))
             })?;
             match stream.and_then(|stream| receive(stream, deadline, is_at_work)) {
                 Ok(reply) => return Some(reply),
@@ -214,9 +207,11 @@ fn submit(mut stream: Stream, request: &Request, deadline: Instant) -> io::Resul
     stream.write_all(&[&length.to_le_bytes(), &bytes[..]].concat()).map(|()| stream)
 }
 
-/// Writes `summary` to `stream`, which then has only the reply left to give.
-fn end_request(mut stream: Stream, summary: &str) -> io::Result<Stream> {
-    stream.write_all(summary.as_bytes())?;
+/// Writes the request's summary to `stream`, which then has only the reply left to give.
+fn end_request(mut stream: Stream, request: &Request) -> io::Result<Stream> {
+    if let Step::Before(call) = &request.step {
+        stream.write_all(call.label.summary.as_bytes())?;
+    }
     // This may fail if the other side has replied and closed already.
     _ = stream.shutdown(Shutdown::Write);
     Ok(stream)

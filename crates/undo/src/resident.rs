@@ -4,9 +4,9 @@
 //! than all else. So the first event starts this process, which serves every session in the project
 //! and ends with the last of them.
 
-use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::io::{self, Read, Write};
+use std::net::Shutdown;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -39,7 +39,8 @@ pub(crate) struct Charter {
 }
 
 /// What a client sends first, after its length in four bytes. For a call that begins, the summary
-/// follows as text. Then the client shuts its side of the connection.
+/// follows as text. Then the client shuts its side of the connection. The reply does not wait for
+/// the summary, so it is usually there by the time the client has redacted that.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Request {
     pub step: Step,
@@ -115,19 +116,18 @@ impl Resident {
         }
         let find = || Process::agent_of(client).map(|agent| (agent.id, agent.started));
         let agent = *self.agents.entry(session.clone()).or_insert_with(find);
-        let summary = LazyCell::new(|| io::read_to_string(&stream).unwrap_or_default());
-        let sender = Sender { session: session.clone(), agent, summary: &|| summary.clone() };
+        let sender = Sender { session: session.clone(), agent };
 
         let reply: Reply = self.recorder.take(&step, &sender).map_err(|error| error.to_string());
-        if matches!(step, Step::Before(_)) {
-            // To close a connection with something unread in it would reset it.
-            LazyCell::force(&summary);
-        }
         let is_heard = stream.write_all(&postcard::to_allocvec(&reply).unwrap_or_default()).is_ok();
-        drop(stream);
+        _ = stream.shutdown(Shutdown::Write);
         match step {
             // The call has gone ahead without us, so what was saved may be from its middle.
             Step::Before(call) if !is_heard => _ = self.recorder.work(|work| work.cancel(&call)),
+            Step::Before(call) => {
+                let summary = io::read_to_string(stream).unwrap_or_default();
+                _ = self.recorder.work(|work| work.describe(&call, summary));
+            }
             Step::SessionEnded => {
                 self.agents.remove(&session);
                 if self.agents.is_empty() {

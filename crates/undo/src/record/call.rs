@@ -53,8 +53,8 @@ impl CallKey {
 /// A call that may change files.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Call {
-    /// Its summary is empty, since that is [sent afterwards](crate::Sent::describe).
-    pub(super) label: Label,
+    /// Its summary is empty at first, since that is [added afterwards](crate::Sent::describe).
+    pub(crate) label: Label,
     pub(super) key: CallKey,
     pub(super) named: NamedPaths,
     /// Whether it is a file tool, which changes only what it names. Whatever else changes while it

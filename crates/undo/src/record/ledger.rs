@@ -46,6 +46,10 @@ pub(super) enum Record {
     FallsShort(Option<Shortfall>),
     /// The store has lost content, so every file is to be read and saved again.
     DamageFound,
+    Described {
+        id: String,
+        summary: String,
+    },
 }
 
 /// What is known of a project.
@@ -111,8 +115,13 @@ impl State {
                 running.for_each(|call| call.is_asked |= call.session == session);
             }
             Record::Looked { id, look } => {
-                if let Some(call) = self.calls.iter_mut().find(|call| call.label.id == id) {
+                if let Some(call) = self.call_mut(&id) {
                     call.looks.push(look);
+                }
+            }
+            Record::Described { id, summary } => {
+                if let Some(call) = self.call_mut(&id) {
+                    call.label.summary = summary;
                 }
             }
             Record::Ended(call) => self.last_call = call,
@@ -136,6 +145,10 @@ impl State {
                 }
             }
         }
+    }
+
+    fn call_mut(&mut self, id: &str) -> Option<&mut OpenCall> {
+        self.calls.iter_mut().find(|call| call.label.id == id)
     }
 
     /// The fewest records that lead to this state.

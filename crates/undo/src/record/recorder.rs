@@ -57,7 +57,7 @@ impl Recorder {
     }
 
     /// Records a step, and gives what the user should be told.
-    pub fn take(&mut self, step: &Step, sender: &Sender<'_>) -> io::Result<Option<String>> {
+    pub fn take(&mut self, step: &Step, sender: &Sender) -> io::Result<Option<String>> {
         self.or_fall_back(|work| work.take(step, sender))?;
         if matches!(step, Step::Asked | Step::Before(Call { is_asked: true, .. })) {
             self.pace = Pace::new();

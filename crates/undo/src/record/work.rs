@@ -27,12 +27,10 @@ const MAX_GIVEN_UP: usize = 8;
 const CHECK_TIME: Duration = Duration::from_millis(25);
 
 /// Whose step it is.
-pub(crate) struct Sender<'a> {
+pub(crate) struct Sender {
     pub session: String,
     /// The id of the agent's process, and when that started.
     pub agent: Option<(u32, u64)>,
-    /// Waits for the summary of the call that is beginning, which the sender may still be redacting.
-    pub summary: &'a dyn Fn() -> String,
 }
 
 /// A project for as long as this process holds its lock.
@@ -48,7 +46,7 @@ pub(crate) struct Work<'a> {
 }
 
 impl Work<'_> {
-    pub(super) fn take(&mut self, step: &Step, sender: &Sender<'_>) -> io::Result<()> {
+    pub(super) fn take(&mut self, step: &Step, sender: &Sender) -> io::Result<()> {
         let is_senders = |call: &OpenCall| call.session == sender.session;
         if let Some(last) = &self.ledger.state.last_call {
             let has_just_moved_on =
@@ -144,6 +142,11 @@ impl Work<'_> {
         self.commit(open.into_iter().map(|id| Record::Closed { id }))
     }
 
+    /// Adds the summary of a call that has begun without one.
+    pub fn describe(&mut self, call: &Call, summary: String) -> io::Result<()> {
+        self.commit([Record::Described { id: call.label.id.clone(), summary }])
+    }
+
     /// Forgets a call that has just begun.
     pub fn cancel(&mut self, call: &Call) -> io::Result<()> {
         self.close(std::slice::from_ref(&call.label.id))
@@ -172,7 +175,7 @@ impl Work<'_> {
         if is_sound { Ok(()) } else { self.report_damage() }
     }
 
-    fn begin(&mut self, call: &Call, sender: &Sender<'_>) -> io::Result<()> {
+    fn begin(&mut self, call: &Call, sender: &Sender) -> io::Result<()> {
         let Call { label, key, named, is_file_tool, transcript, is_asked } = call.clone();
         // A client repeats a step whose answer it did not get.
         self.cancel(call)?;
@@ -192,7 +195,7 @@ impl Work<'_> {
         self.saver.check()?;
         let git = if is_file_tool { Position::default() } else { Position::of(&self.place.root) };
         let open = OpenCall {
-            label: Label { summary: (sender.summary)(), ..label },
+            label,
             key,
             session: sender.session.clone(),
             agent: sender.agent,
@@ -211,7 +214,7 @@ impl Work<'_> {
         self.commit([Record::Opened(open.into())])
     }
 
-    fn end(&mut self, key: &CallKey, end: End<'_>, sender: &Sender<'_>) -> io::Result<()> {
+    fn end(&mut self, key: &CallKey, end: End<'_>, sender: &Sender) -> io::Result<()> {
         let calls = self.ledger.state.calls.iter().enumerate().rev();
         let calls = calls.filter(|(_, it)| it.session == sender.session && it.key.id == key.id);
         // Without ids, the arguments tell calls apart, unless the agent has filled in some.

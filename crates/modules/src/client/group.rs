@@ -95,13 +95,14 @@ impl Group {
 
     /// Runs a handler, and gives its reply. One that another's fault has cut off is run once more.
     ///
-    /// `event` is told whether to include the call's analysis. It is not needed where the worker has
-    /// gone on to this handler by itself.
+    /// `event` is told whether to include the call's analysis, and `meanwhile` runs once the event is
+    /// sent. Neither is used where the worker has gone on to this handler by itself.
     pub fn call(
         &self,
         (target, relay_id): (Target, Option<usize>),
         run: &Run<'_>,
         event: impl Fn(bool) -> Vec<u8>,
+        meanwhile: impl Fn(),
     ) -> Result<Vec<u8>, Failure> {
         let state = &mut *self.state();
         let mut attempt = || {
@@ -124,6 +125,7 @@ impl Group {
                     let greeting = connection.greeting.as_ref();
                     connection
                         .send(&request, &event(greeting.is_some_and(|it| it.reads_commands)))?;
+                    meanwhile();
                 }
             }
             let answer = |question: &[u8]| messages::answer(self.ui.as_deref(), question);

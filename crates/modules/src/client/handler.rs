@@ -122,7 +122,9 @@ impl RemoteHandler {
             serde_json::to_vec(&payload).expect("an event has only text keys")
         };
         let binding = self.binding.map_or_else(|| self.bind(), Ok)?;
-        let reply = self.group.call((binding.target, binding.relay_id), run, payload);
+        // The built-ins come next and need the analysis, which costs nothing while the worker is busy.
+        let analyse = || _ = call.map(|call| cx.analysis(call));
+        let reply = self.group.call((binding.target, binding.relay_id), run, payload, analyse);
         let reply = reply.and_then(|reply| self.take_effects(kind, parse(&reply)?, run));
         // The chain does not know the `onFailure` of a plugin, but it lets a soft failure pass.
         reply.map_err(|failure| Failure { soft: binding.is_optional, ..failure })

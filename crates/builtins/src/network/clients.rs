@@ -141,7 +141,9 @@ fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
         return None;
     }
 
-    files.extend(options.values("file").map(Word::as_str));
+    let named = options.values("file").map(Word::as_str);
+    let listed: Vec<_> = named.filter(|_| spec == CURL).flat_map(alternatives).collect();
+    files.extend(options.values("file").map(Word::as_str).chain(listed.iter().map(String::as_str)));
     let batch = command.stdin.as_ref().filter(|_| kind == Operands::Batch);
     let puts = batch
         .into_iter()
@@ -228,6 +230,15 @@ fn split<'w>(
         Operands::Upload => (Vec::new(), words),
         Operands::Other | Operands::Post => Default::default(),
     }
+}
+
+/// The names that `start{a,b}end` stands for. curl expands such a list itself, even in quotes.
+fn alternatives(name: &str) -> impl Iterator<Item = String> {
+    const MOST: usize = 256;
+    let parts = name.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    parts.into_iter().flat_map(|(start, (list, end))| {
+        list.split(',').take(MOST).map(move |item| [start, item, end].concat())
+    })
 }
 
 /// The file in `@file`, `name@file`, `name=@file;type=…` or `name=<file`.

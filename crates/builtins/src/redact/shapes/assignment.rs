@@ -113,6 +113,14 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
     let hint = match named.link {
         Link::Space if is_netrc_password(named) => return Some(Hint::Password),
         Link::Space if named.before.ends_with("ENV ") || named.before.ends_with("setenv ") => hint,
+        Link::Space
+            if hint == Hint::Password
+                && is_variable(named.name)
+                && is_mixed_case(value.text)
+                && has_digit(value.text) =>
+        {
+            hint
+        }
         // These names have other meanings too, but hardly with such a value.
         Link::Colon | Link::Tight | Link::Element
             if is_one_of("pass psk", named.name)

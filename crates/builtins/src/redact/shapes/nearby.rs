@@ -17,7 +17,9 @@ use crate::redact::random::{has_digit, is_mixed_case, wordiness};
 /// What a value looks like.
 #[derive(Clone, Copy, PartialEq)]
 enum Look {
-    /// Hexadecimal, and as long as a commit's id or a usual checksum.
+    /// Hexadecimal, and as long as a commit's id, which may stand anywhere in a sentence.
+    Commit,
+    /// Hexadecimal, and as long as a usual checksum.
     Hash,
     Uuid,
     /// Other hexadecimal.
@@ -40,7 +42,7 @@ fn reach(look: Look, place: Place, cue: Cue) -> Option<usize> {
         (Short, ..) => return None,
         (_, _, Service) => 0,
         // A lock file has a commit or a checksum after each package's name.
-        (Hash, Labelled, Provider) => return None,
+        (Commit | Hash, Labelled, Provider) => return None,
         (_, Assigned | Labelled | Argument, Provider) => 0,
         (Long, Prose, Provider) => 0,
         (Drawn | Long, Announced, Secret | Password) => 8,
@@ -49,12 +51,13 @@ fn reach(look: Look, place: Place, cue: Cue) -> Option<usize> {
         (Drawn | Long, Prose | Below, Secret | Password) => 0,
         (Drawn | Long, Assigned | Labelled | Argument, Weak) => 0,
         (Drawn | Long | Hex, Argument, Client) => 0,
-        (Hex, Announced, Password) => 4,
+        (Hex | Commit | Hash, Announced, Password) => 4,
         (Hex, Assigned | Labelled | Argument, Secret | Password) => 1,
         (Hex, Announced | Below | Prose, Secret | Password) => 0,
         (Hex, Assigned | Argument, Weak) => 0,
-        (Hash, Argument, Secret | Password) => 1,
-        (Hash | Uuid, Assigned | Labelled, Secret | Password) => 0,
+        (Commit | Hash, Argument, Secret | Password) => 1,
+        (Commit | Hash | Uuid, Assigned | Labelled, Secret | Password) => 0,
+        (Hash | Uuid, Announced | NextWord, Secret | Password) => 0,
         _ => return None,
     })
 }
@@ -77,7 +80,7 @@ pub fn find(scan: &mut Scan<'_>, run: Range<usize>) {
         || label::all(before, after).into_iter().flatten().any(is_near)
         || (look == Look::Long && is_bare_setting(before, whole, after_whole))
         || (matches!(look, Look::Drawn | Look::Long) && is_grant(before, after_whole))
-        || (look != Look::Hash && is_handed_over(after));
+        || (!matches!(look, Look::Commit | Look::Hash) && is_handed_over(after));
     if is_secret && !has_id_prefix(token) {
         let hint = if look == Look::Short { Hint::Secret } else { Hint::Token };
         scan.judge(hint, whole.trim_end_matches(['.', ':']));
@@ -91,7 +94,8 @@ impl Look {
             return match digits.len() {
                 // The address of an Ethereum account.
                 40 if digits.len() < token.len() => None,
-                40 | 64 | 96 | 128 => Some(Self::Hash),
+                40 => Some(Self::Commit),
+                64 | 96 | 128 => Some(Self::Hash),
                 20.. => Some(Self::Hex),
                 _ => None,
             };

@@ -2,7 +2,7 @@
 
 use super::code::is_expression;
 use super::link::{Link, opening};
-use super::scan::{REACH, head, line_so_far, rest_of_line, skip, unnumbered};
+use super::scan::{REACH, head, last_word, line_so_far, rest_of_line, skip, unnumbered};
 use crate::redact::class::Class;
 use crate::redact::random::{has_digit, is_random};
 
@@ -86,6 +86,8 @@ impl<'t> Named<'t> {
                 Setting::List
             }
             [.., b' ', b'/'] => Setting::Word,
+            // The value of an option may be a setting: `--from-literal=password=…`.
+            [.., b'='] if last_word(self.before).starts_with("--") => Setting::Word,
             [.., b'?' | b'&' | b'/'] => Setting::Url,
             [.., b'{' | b'(' | b',' | b';' | b')' | b']' | b'=' | b'|' | b'!'] => Setting::Code,
             _ => Setting::Word,

@@ -175,6 +175,8 @@ impl Args {
         mut take: impl FnMut(&[u8], &Entry<'_>) -> Result<()>,
     ) -> Result<Selected> {
         let mut selected = Selected::default();
+        // It remembers its last analysis, which spares that of a call's second record.
+        let mut cx = hookgate::Context { home: store.home().into(), ..Default::default() };
         for batch in log {
             // Few events are blocked, and searching for the word is much quicker than parsing.
             for line in batch?.lines_with(if self.blocked { "\"block\"" } else { "" }) {
@@ -183,7 +185,7 @@ impl Args {
                     continue;
                 };
                 let is_wanted = match &entry {
-                    Entry::Event(record) => self.wants(record, store.home()),
+                    Entry::Event(record) => self.wants(record, &mut cx),
                     Entry::Action(action) => self.wants_action(action),
                 };
                 if is_wanted {
@@ -211,7 +213,7 @@ impl Args {
         !asks_for_events && self.filter.takes_action(action)
     }
 
-    fn wants(&self, record: &Record<'_>, home: &Path) -> bool {
+    fn wants(&self, record: &Record<'_>, cx: &mut hookgate::Context) -> bool {
         let is_named = |name: &str| {
             self.hook
                 .as_ref()
@@ -233,15 +235,14 @@ impl Args {
         self.filter.takes(record)
             && (!self.blocked || record.verdict == Said::Block)
             && (!by_hook || record.hooks.iter().any(is_wanted))
-            && self.path.as_ref().is_none_or(|path| touches(record, path, home))
+            && self.path.as_ref().is_none_or(|path| touches(record, path, cx))
     }
 }
 
 /// Whether the call of `record` names `path` or something under it.
-fn touches(record: &Record<'_>, path: &Path, home: &Path) -> bool {
+fn touches(record: &Record<'_>, path: &Path, cx: &mut hookgate::Context) -> bool {
     let cwd = if record.cwd.is_empty() { &record.workspace } else { &record.cwd };
-    let cx =
-        hookgate::Context { cwd: PathBuf::from(&**cwd), home: home.into(), ..Default::default() };
+    cx.cwd = PathBuf::from(&**cwd);
     let event = event_of(record).ok();
     let analysis = event.as_ref().and_then(Event::call).and_then(|call| cx.analysis(call).ok());
     analysis.is_some_and(|analysis| {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hookgate_shell::{Access, AccessKind, Analysis, Command, Options, Source, Target};
+use hookgate_shell::{
+    Access, AccessKind, Analysis, Command, Options, Source, Target, is_listed, usual_name,
+};
 
 /// The files and commands whose content or output flows into something, through any number of pipes,
 /// substitutions and files that the line writes.
@@ -123,4 +125,11 @@ pub fn prints_environment(command: &Command) -> bool {
 /// This process's environment as `env` prints it, one `NAME=value` for each variable.
 pub fn environment_lines() -> impl Iterator<Item = String> {
     std::env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()))
+}
+
+/// Whether `command` prints the files and the input that it is given, or a part or an encoding of them.
+pub fn is_filter(command: &Command) -> bool {
+    const FILTERS: &str = "awk base64 bat cat column cut diff fold grep head hexdump jq less more nl \
+        od paste rev rg sed sort strings tac tail tee tr uniq xxd yq";
+    is_listed(FILTERS, usual_name(&command.program))
 }

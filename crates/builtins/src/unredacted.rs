@@ -9,16 +9,12 @@ use std::sync::Arc;
 
 use hookgate_core::text::inert;
 use hookgate_core::{Answer, Context, Outcome, Run, Tool, ToolCall, ToolInterceptor};
-use hookgate_shell::{Access, AccessKind, Analysis, Place, Source, is_listed, usual_name};
+use hookgate_shell::{Access, AccessKind, Analysis, Place, Source};
 
 use crate::disk::read_text;
 use crate::flow;
 use crate::marker::Seal;
 use crate::redact::{Redact, is_credential_file, is_printer};
-
-/// Programs that print the files and the input that they are given, or a part or an encoding of them.
-const VIEWERS: &str = "awk base64 bat cat cut diff grep head jq less more nl od rg sed sort \
-    strings tac tail tee tr xxd yq";
 
 /// The hook that `redact` has before a call. It also keeps markers off the disk.
 pub struct RedactBefore {
@@ -81,7 +77,7 @@ fn shown<'a>(call: &ToolCall, analysis: &'a Analysis) -> Vec<Source<'a>> {
     let mut seen = BTreeSet::new();
     while let Some(source) = pending.pop() {
         if let Source::Output(command) = source
-            && is_listed(VIEWERS, usual_name(&command.program))
+            && flow::is_filter(command)
             && let index = analysis.commands.element_offset(command)
             && seen.insert(index)
         {

@@ -6,6 +6,7 @@ use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
+use crate::flow::is_filter;
 
 /// A program, and the words that make it print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
@@ -67,9 +68,6 @@ const PRINTERS: &[(&str, &str)] = &[
     ("yarn", "config get NAME"),
 ];
 
-/// Programs that pass on what they are fed, or a part or an encoding of it.
-const FILTERS: &str = "awk base64 cat cut fold grep head jq od rev rg sed sort tail tee tr xxd yq";
-
 /// Whether a secret that one of the line's commands prints reaches the line's own output.
 pub fn prints_secret(analysis: &Analysis) -> bool {
     let mut pending: Vec<_> = analysis.printed_sources().collect();
@@ -90,10 +88,6 @@ pub fn prints_secret(analysis: &Analysis) -> bool {
         }
     }
     false
-}
-
-fn is_filter(command: &Command) -> bool {
-    is_listed(FILTERS, hookgate_shell::usual_name(&command.program))
 }
 
 /// Whether `command` prints a variable with a secret's name on another machine, as in

@@ -165,6 +165,8 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "T=$(gcloud auth print-access-token); echo \"$T\"",
         "security find-generic-password -s db -w",
         "op read op://work/db/password",
+        "op read op://work/db/password | uniq | less",
+        "pass work/db | tac | strings",
         "pass work/db",
         "sudo secret-tool lookup service db",
         "vault kv get -field=password secret/db",

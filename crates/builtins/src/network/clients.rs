@@ -21,6 +21,8 @@ enum Operands {
     Ends,
     /// Files, and then `host:path` or `scheme://bucket`.
     Copy,
+    /// Files that go to another host.
+    Files,
     /// Nothing: it always talks to another host.
     Other,
     /// Nothing, and what it sends is there for others to read.
@@ -54,10 +56,13 @@ const FORGE: &str = "[file]|body-file|notes-file|input= [data]|F|field= \
 
 /// The kind of client that `path`, a program and its subcommands, is, and its options.
 fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
-    use Operands::{Addresses, Batch, Copy, Ends, Host, Other, Post, Request, Upload};
+    use Operands::{Addresses, Batch, Copy, Ends, Files, Host, Other, Post, Request, Upload};
     Some(match path {
         ["curl" | "curlie", ..] => (Addresses, CURL),
         ["wget" | "wget2", ..] => (Addresses, WGET),
+        ["websocat", ..] => (Addresses, "[other]|header|H|origin|protocol="),
+        ["ftp", ..] => (Batch, "[other]|P="),
+        ["grpcurl", ..] => (Host, "[other]|d|H|proto|import-path|cacert|cert|key|max-time="),
         ["fetch", ..] => (Addresses, "[other]|output|o|timeout|T="),
         ["invoke-webrequest" | "invoke-restmethod" | "iwr" | "irm", ..] => (
             Addresses,
@@ -72,7 +77,9 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
         ["socat", ..] => (Ends, ""),
         ["sftp", ..] => (Batch, SCP),
         ["scp", ..] => (Copy, SCP),
-        ["gcloud", "compute", "scp", ..] | ["kubectl", "cp", ..] => {
+        ["gcloud", "compute", "scp", ..]
+        | ["kubectl", "cp", ..]
+        | ["tailscale", "file", "cp", ..] => {
             (Copy, "[other]|zone|project|container|c|namespace|n=")
         }
         ["rsync", ..]
@@ -81,14 +88,24 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
         | ["aws", "s3", "cp" | "mv" | "sync", ..]
         | ["gcloud", "storage", "cp" | "mv" | "rsync", ..]
         | ["s3cmd", "put" | "sync", ..]
+        | ["s5cmd" | "ossutil", "cp" | "mv" | "sync", ..]
         | ["azcopy", "copy" | "sync", ..] => (Copy, SYNC),
         ["aws", "s3api", "put-object", ..] => (Other, "[file]|body="),
+        ["wrangler", "r2", "object", "put", ..] | ["oci", "os", "object", "put", ..] => {
+            (Other, "[file]|file|f=")
+        }
+        ["wormhole" | "magic-wormhole" | "croc", "send", ..] | ["b2", "file", "upload", ..] => {
+            (Files, "[other]|code|text=")
+        }
+        ["swaks", ..] => (Other, "[data]|attach|body|data="),
         ["az", "storage", _, "upload" | "upload-batch", ..] => (Other, "[file]|file|f|source|s="),
         ["mail" | "mailx" | "mutt" | "sendmail" | "msmtp", ..] => (Other, "[file]|attach|a|A="),
         ["dig" | "nslookup" | "host" | "ping" | "whois", ..] => (Other, ""),
         ["gh", "gist", "create" | "new", ..]
         | ["glab", "snippet", "create", ..]
         | ["gh" | "glab", "release", "upload" | "create", ..]
+        | ["ffsend" | "hf" | "huggingface-cli", "upload", ..]
+        | ["ipfs", "add", ..]
         | ["gist" | "pastebinit" | "wgetpaste", ..] => (Upload, FORGE),
         ["gh", "gist", "edit", ..] => (Upload, "[file]|add|a= [other]|desc|d|filename|f="),
         ["gh" | "glab", "issue" | "pr" | "mr" | "release" | "discussion", verb, ..]
@@ -134,7 +151,7 @@ fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     let operands = options.operands.get(depth.saturating_sub(known)..).unwrap_or_default();
     let (addresses, mut files) = split(kind, &options, operands);
     let is_remote = match kind {
-        Operands::Other | Operands::Post | Operands::Upload => true,
+        Operands::Files | Operands::Other | Operands::Post | Operands::Upload => true,
         _ => addresses.iter().any(|address| !is_loopback(address)),
     };
     if !is_remote || options.is_inert() {
@@ -227,7 +244,7 @@ fn split<'w>(
             words.retain(|word| !is_remote(word));
             (destination.into_iter().collect(), words)
         }
-        Operands::Upload => (Vec::new(), words),
+        Operands::Files | Operands::Upload => (Vec::new(), words),
         Operands::Other | Operands::Post => Default::default(),
     }
 }

@@ -8,24 +8,33 @@ use super::name::names_secret;
 use super::secret::{OTHER, Secret};
 use crate::flow::is_filter;
 
-/// A program, and the words that make it print a secret. Each has to be among its arguments, in
+/// Programs, and the words that make them print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
 const PRINTERS: &[(&str, &str)] = &[
+    ("akeyless", "get-secret-value"),
+    ("argocd", "generate-token|initial-password|create-token"),
     ("aws", "get-login-password|get-secret-value|get-authorization-token|generate-db-auth-token"),
     ("aws", "get-parameter|get-parameters|get-parameters-by-path --with-decryption"),
     ("aws", "configure get aws_secret_access_key|aws_session_token"),
     ("az", "get-access-token --query"),
     ("az", "keyvault secret show"),
     ("azd", "env get-value NAME"),
+    ("berglas", "access"),
     ("bw", "get password|totp|notes"),
     ("bw", "unlock --raw"),
+    ("bws ksm", "secret get"),
+    ("chamber", "read"),
+    ("conjur", "variable get"),
+    ("credstash", "get"),
+    ("dcli", "password|p|otp|secret console"),
+    ("docker-credential-desktop docker-credential-osxkeychain docker-credential-pass", "get"),
     ("dokku", "config:get NAME"),
     ("doppler", "secrets get"),
     ("dotenvx", "get NAME"),
     ("fly", "auth|tokens token|create"),
     ("gcloud", "print-access-token|print-identity-token|print-refresh-token"),
     ("gcloud", "secrets versions access"),
-    ("gh", "auth token"),
+    ("gh databricks doctl hf pscale turso", "auth token"),
     ("git", "config get|--get NAME"),
     ("git", "credential|credential-store|credential-osxkeychain fill|get"),
     ("glab", "config get token"),
@@ -36,6 +45,7 @@ const PRINTERS: &[(&str, &str)] = &[
     ("keepassxc-cli", "show --show-protected|-s|--attributes|-a"),
     ("keyring", "get"),
     ("kubectl", "create token"),
+    ("kubectl", "view-secret"),
     (
         "kubectl",
         "get secret|secrets|secret/*|secrets/* *jsonpath*|*template*|*custom-columns* \
@@ -45,26 +55,28 @@ const PRINTERS: &[(&str, &str)] = &[
     ("launchctl", "getenv NAME"),
     ("lpass", "show"),
     ("netlify", "env:get NAME"),
-    ("npm", "get NAME"),
+    ("nmcli", "--show-secrets|-s --get-values|-g"),
+    ("npm pnpm", "get NAME"),
     ("oc", "whoami --show-token|-t"),
+    ("oci", "secret-bundle get|get-secret-bundle-by-name"),
     ("op", "read"),
     ("op", "item get --reveal|--fields|--field|--otp"),
     ("op", "signin --raw"),
     ("pass", "show|otp"),
     ("pass", "*/*"),
-    ("pnpm", "get NAME"),
     ("printenv", "NAME"),
     ("pulumi", "config|stack get|output NAME"),
+    ("python python3", "-m keyring get"),
     ("rbw", "get"),
     ("secret-tool", "lookup"),
     ("security", "find-generic-password|find-internet-password -w|-g"),
     ("sops", "--decrypt|-d|decrypt --extract"),
     ("systemd-creds", "decrypt|cat"),
-    ("terraform", "output NAME"),
-    ("terragrunt", "output NAME"),
-    ("tofu", "output NAME"),
-    ("vault", "get|read|login|create -field"),
-    ("vault", "print token"),
+    ("terraform terragrunt tofu", "output NAME"),
+    ("turso", "tokens create"),
+    ("vault bao", "get|read|login|create -field"),
+    ("vault bao", "print token"),
+    ("wg", "show private-key|preshared-keys"),
     ("yarn", "config get NAME"),
 ];
 
@@ -123,7 +135,7 @@ pub fn is_printer(command: &Command) -> bool {
         })
     };
     let program = hookgate_shell::usual_name(&command.program);
-    let mut rows = PRINTERS.iter().filter(|row| row.0 == program);
+    let mut rows = PRINTERS.iter().filter(|row| is_listed(row.0, program));
     rows.any(|(_, words)| words.split(' ').all(|word| word.split('|').any(has)))
         && !["--help", "-h", "help"].into_iter().any(has)
 }

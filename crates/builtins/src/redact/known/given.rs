@@ -26,17 +26,17 @@ const VERBS: &str = "set put add create put-parameter create-secret put-secret-v
 /// The options by which such a command takes the secret.
 const VALUE_OPTIONS: &str = "--body -b --value --secret-string";
 /// After one of these words, a setting's name is followed by its value: `npm config set NAME VALUE`.
-const SETTERS: &str = "set config setenv setx mysqladmin mariadb-admin";
+const SETTERS: &str = "set config env:set setenv setx mysqladmin mariadb-admin";
 /// Programs whose script may hold a file's old and new values.
 const EDITORS: &str = "sed perl awk yq sd";
 /// A program, and the words that its password follows.
 const LEAD_INS: [(&str, &str); 7] = [
+    ("ansible-vault", "encrypt_string"),
     ("cargo", "login"),
     ("nmcli", "password wifi-sec.psk"),
     ("openssl", "-k -K"),
     ("redis-cli", "AUTH auth"),
     ("ssh-keygen", "-N -P"),
-    ("twine", "-p"),
     ("valkey-cli", "AUTH auth"),
 ];
 /// A call with more values than this has them in bulk, beyond what the log keeps of it.
@@ -122,8 +122,9 @@ impl Given {
         }
         let has_flag =
             |flag| words.iter().any(|it| it.starts_with('-') && it.len() < 5 && it.contains(flag));
-        if command.program == "htpasswd" && has_flag('b') {
-            words.last().into_iter().for_each(|password| self.add(password));
+        let is_for_pulumi = command.program == "pulumi" && words.iter().any(|it| it == "--secret");
+        if is_for_pulumi || (command.program == "htpasswd" && has_flag('b')) {
+            words.iter().rfind(|it| !it.starts_with('-')).into_iter().for_each(|it| self.add(it));
         }
         let reads = stores
             || is_listed(READERS, &command.program)

@@ -34,7 +34,9 @@ pub fn password_options(program: &str) -> &'static [&'static str] {
         | "ldapwhoami"
         | "add-generic-password" => &["-w"],
         "ssh-keygen" => &["-N", "-P"],
-        "twine" | "useradd" | "usermod" | "unlock-keychain" | "create-keychain" => &["-p"],
+        "twine" | "influx" | "useradd" | "usermod" | "unlock-keychain" | "create-keychain" => {
+            &["-p"]
+        }
         "snmpwalk" | "snmpget" | "snmpset" | "snmpbulkwalk" => &["-c", "-A", "-X"],
         "plink" | "pscp" | "putty" => &["-pw"],
         "signtool" => &["/p"],

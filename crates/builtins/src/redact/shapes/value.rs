@@ -107,7 +107,10 @@ impl<'t> Named<'t> {
         while let Some(&c) = bytes.get(length).filter(|&&c| c != quote) {
             let is_in_passphrase = self.is_for_password && c >= b' ' && length < LONGEST_PASSWORD;
             if !c.is_ascii_graphic() && !is_in_passphrase {
-                return Err(head(text, length));
+                // `cut` or the agent may have shortened the line.
+                let start = head(text, length);
+                let is_cut = c == b'\n' && Class::ALNUM.covers(start) && is_random(start);
+                return if is_cut { Ok(start) } else { Err(start) };
             }
             let is_escape = !is_escaped && c == b'\\' && quote == b'"';
             length +=

@@ -5,6 +5,7 @@
 //! is. The [`finder`] looks for the first two through colour codes, escapes and base64.
 
 mod class;
+mod dump;
 mod encoded;
 mod field;
 mod finder;
@@ -172,7 +173,13 @@ impl ToolInterceptor for Redact {
         run: &mut Run<'_>,
     ) -> Outcome<ToolResult> {
         let redactor = self.redactor(run.cx, Some(call));
-        let is_printed = run.cx.analysis(call).is_ok_and(|it| printed::prints_secret(&it));
+        let is_printed = run.cx.analysis(call).is_ok_and(|analysis| {
+            let is_dumped = || {
+                let text = dump::read(&result.text());
+                !self.to_replace(&text, redactor.find(None, &text)).is_empty()
+            };
+            printed::prints_secret(&analysis) || (dump::is_made_by(&analysis) && is_dumped())
+        });
         let mut names = FieldNames::default();
         let output = json::map_strings(&result.output, &mut |key, text| {
             if media::is_encoded(key, text) && !encoded::starts_as_text(text) {

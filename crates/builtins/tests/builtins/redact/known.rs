@@ -241,3 +241,35 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "█\nno token found for example.com"
     );
 }
+
+#[test]
+fn a_dump_is_replaced_if_it_shows_a_secret() {
+    let machine = Machine::new(json!({}));
+    machine.write(".env", "DB_PASSWORD='sésame open 42'\n");
+    for (program, dump) in [
+        (
+            "xxd",
+            "00000000: 73c3 a973 616d 6520 6f70 656e 2034 320d  s..same open 42.\n00000010: 0a                                       .\n",
+        ),
+        (
+            "xxd -g1",
+            "00000000: 73 c3 a9 73 61 6d 65 20 6f 70 65 6e 20 34 32 0d  s..same open 42.\n00000010: 0a                                               .\n",
+        ),
+        (
+            "hexdump -C",
+            "00000000  73 c3 a9 73 61 6d 65 20  6f 70 65 6e 20 34 32 0d  |s..same open 42.|\n00000010  0a                                                |.|\n00000011\n",
+        ),
+        ("hexdump", "0000000 c373 73a9 6d61 2065 706f 6e65 3420 0d32\n0000010 000a\n0000011\n"),
+        (
+            "od -c",
+            "0000000   s 303 251   s   a   m   e       o   p   e   n       4   2  \\r\n0000020  \\n\n0000021\n",
+        ),
+        ("xxd -p -c 12", "73c3a973616d65206f70656e\n2034320d0a\n"),
+        ("od -An -tx1", " 73 c3 a9 73 61 6d 65 20 6f 70 65 6e 20 34 32 0d\n 0a\n"),
+    ] {
+        let line = format!("source .env; echo \"$DB_PASSWORD\" | {program}");
+        assert_eq!(shown(&machine, &line, dump), "█\n".repeat(dump.lines().count()), "{line}");
+    }
+    let start = "00000000: efbb bf44 425f 5041                      ...DB_PA\n";
+    assert_eq!(shown(&machine, "head -c 8 .env | xxd", start), start);
+}

@@ -57,7 +57,9 @@ fn calls(habits: &Habits, files: usize) -> Row {
     for nth in 0..=CALLS {
         let run = |(words, payloads): &(Vec<String>, Vec<String>)| {
             let (ms, reply) = case.time(words, &payloads[nth % payloads.len()]);
-            assert!(reply.len() <= "{}\n".len(), "{}", String::from_utf8_lossy(&reply));
+            // The first call may say how long undo's first copy took.
+            let is_quiet = nth == 0 || reply.len() <= "{}\n".len();
+            assert!(is_quiet, "{}", String::from_utf8_lossy(&reply));
             ms
         };
         cat.push(time_cat(&case));

@@ -14,4 +14,4 @@ mod stamp;
 pub mod terminal;
 pub mod watch;
 
-pub use stamp::Stamp;
+pub use stamp::{Stamp, build_id};

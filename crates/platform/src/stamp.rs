@@ -1,7 +1,18 @@
 //! Knowing that a file has not changed without reading it.
 
-use std::fs::Metadata;
+use std::fs::{self, Metadata};
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
+
+/// Tells this program from another build of it, by the size of its file and when that was written.
+pub fn build_id() -> &'static str {
+    static ID: LazyLock<Option<String>> = LazyLock::new(|| {
+        let file = std::env::current_exe().and_then(fs::metadata).ok()?;
+        let written = file.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+        Some(format!("{:x}-{:x}", file.len(), written.as_nanos()))
+    });
+    ID.as_deref().unwrap_or(env!("CARGO_PKG_VERSION"))
+}
 
 /// What `stat` says of a file or folder.
 ///

@@ -4,15 +4,13 @@
 //! all of those stamps stay the same, so does whatever was worked out from them.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use hookgate_platform::Stamp;
 use hookgate_platform::fs::{if_present, write_cache};
+use hookgate_platform::{Stamp, build_id};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -26,11 +24,6 @@ const PATH_LIMIT: usize = 50_000;
 
 /// The stamp of a path where there is nothing.
 const ABSENT: [u64; 3] = [0; 3];
-
-/// The stamp of this program's own file. Another build may work a value out differently.
-static BUILD: LazyLock<Option<[u64; 3]>> = LazyLock::new(|| {
-    Stamp::of(&env::current_exe().and_then(fs::metadata).ok()?).map(Stamp::to_array)
-});
 
 /// A reader of files that remembers what it saw.
 pub(crate) struct Probe {
@@ -118,10 +111,11 @@ struct Memo<T> {
     value: T,
 }
 
-/// A digest of a memo, the stamps of its paths and the build. A damaged memo does not match it.
+/// A digest of a memo, the stamps of its paths and the build, since another may work the value out
+/// differently. A damaged memo does not match it.
 fn checksum(memo: &str, stamps: impl Iterator<Item = Option<[u64; 3]>>) -> Option<String> {
-    let mut bytes = memo.as_bytes().to_vec();
-    for stamp in stamps.chain([*BUILD]) {
+    let mut bytes = [memo, build_id()].concat().into_bytes();
+    for stamp in stamps {
         bytes.extend(stamp?.into_iter().flat_map(u64::to_le_bytes));
     }
     Some(digest::key(bytes))

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hookgate_core::{Failure, digest};
+use hookgate_platform::build_id;
 use hookgate_platform::fs::remove_older_than;
 
 use super::ModuleSet;
@@ -24,13 +25,13 @@ pub(super) struct Bundled {
 
 impl Bundled {
     /// The bundles for all of the set's modules that have a file.
-    pub fn all(set: &Arc<ModuleSet>, build: &str) -> Vec<Self> {
+    pub fn all(set: &Arc<ModuleSet>) -> Vec<Self> {
         let declarations = &set.declarations;
         let loadable: Vec<_> =
             (0..declarations.len()).filter(|&at| declarations[at].file.is_ok()).collect();
         let bundled = |positions: &[usize]| {
             let root = set.root.to_string_lossy();
-            let mut identity = vec![build, &set.id, &root];
+            let mut identity = vec![build_id(), &set.id, &root];
             identity.extend(positions.iter().map(|&at| declarations[at].name.as_str()));
             let key = digest::key(identity.join("\0"));
             Self { set: set.clone(), positions: positions.into(), key }

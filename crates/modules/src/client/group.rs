@@ -44,7 +44,7 @@ impl Group {
         ui: Option<&Arc<dyn Ui>>,
     ) -> Vec<Arc<Self>> {
         let mut groups = Vec::new();
-        for bundled in Bundled::all(set, workers.build()).into_iter().map(Arc::new) {
+        for bundled in Bundled::all(set).into_iter().map(Arc::new) {
             let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
             for (module, placement) in bundled.placements().into_iter().enumerate() {
                 let name = match placement {

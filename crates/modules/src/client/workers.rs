@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use hookgate_core::{Context, Effects, EventKind, Failure, digest};
@@ -30,7 +30,6 @@ pub struct Workers {
     prefix: String,
     journal: Option<PathBuf>,
     is_shared: bool,
-    build: OnceLock<String>,
     /// Those that this process has started, by id.
     children: Mutex<BTreeMap<String, Child>>,
 }
@@ -73,7 +72,6 @@ impl Workers {
             },
             store: store.into(),
             is_shared,
-            build: OnceLock::new(),
             children: Mutex::default(),
         }
     }
@@ -113,20 +111,6 @@ impl Workers {
         if in_use.is_empty() {
             self.mailboxes().for_each(|file| _ = fs::remove_file(file));
         }
-    }
-
-    /// Tells this program from another release of it, and from what took its place on disk.
-    pub(super) fn build(&self) -> &str {
-        self.build.get_or_init(|| {
-            let file = std::env::current_exe().and_then(fs::metadata).ok();
-            let age = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).ok();
-            let changed = file.as_ref().and_then(|file| age(file.modified().ok()?));
-            format!(
-                "{:x}-{:x}",
-                file.map_or(0, |file| file.len()),
-                changed.unwrap_or_default().as_nanos()
-            )
-        })
     }
 
     pub(super) fn address(&self, id: &str) -> Address {
@@ -170,7 +154,7 @@ impl Workers {
         let mailbox = self.mailboxes().find(|file| file.parent() == socket.parent());
         Launch {
             socket: socket.into(),
-            build: self.build().into(),
+            build: hookgate_platform::build_id().into(),
             version: task.version.into(),
             names: task.names.clone(),
             is_plugin: task.is_plugin,

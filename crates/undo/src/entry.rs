@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use crate::any_path::AnyPath;
+use crate::disk::is_rebuildable;
 use crate::node::{Node, Unsaved};
-use crate::record::is_rebuildable;
 
 /// How far the clock that stamps files may lag behind the system's.
 const FILE_CLOCK_LAG: Duration = Duration::from_millis(10);
@@ -204,7 +204,7 @@ impl Change {
             node.as_ref().is_none_or(|node| node.unsaved() == Some(Unsaved::Special))
         };
         let is_harmless = match (is_left_out(&self.before), is_left_out(&self.after)) {
-            (true, true) => self.path.file_name().is_some_and(is_rebuildable),
+            (true, true) => is_rebuildable(&self.path),
             (false, true) => self.before.as_ref().is_none_or(Node::is_folder),
             (_, false) => is_nothing(&self.before) && is_nothing(&self.after),
         };

@@ -10,6 +10,10 @@ pub(crate) const MAX_FILE_BYTES: u64 = 50 << 20;
 pub(crate) const MAX_NAMED_BYTES: u64 = 200 << 20;
 /// A named folder with more paths than this is not looked into.
 pub(crate) const MAX_NAMED_PATHS: usize = 50_000;
+/// An ignored folder with more paths than this is not indexed.
+pub(crate) const MAX_DATA_PATHS: usize = 5000;
+/// Nor is one that would take more than the store's limit divided by this.
+pub(crate) const DATA_SHARE: u64 = 20;
 /// A project with more paths than this is not indexed.
 pub(crate) const MAX_PROJECT_PATHS: usize = 500_000;
 

@@ -154,13 +154,13 @@ fn calls_without_ids_are_paired_by_their_arguments() {
 
 #[test]
 fn what_is_saved_is_what_the_rewritten_call_names() {
-    let project = Project::with("echo data > .gitignore; mkdir data; echo 1 > data/d");
-    let reply = json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "rm data/d"}}});
+    let project = Project::with("echo cache > .gitignore; mkdir cache; echo 1 > cache/d");
+    let reply = json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "rm cache/d"}}});
     project.user_hooks(
         json!({ "PreToolUse": [{ "hooks": [{ "command": format!("echo '{reply}'") }] }] }),
     );
-    project.assert_undoes(|it| it.script("rm data/d"));
-    assert_eq!(project.list()[2]["summary"], "rm data/d");
+    project.assert_undoes(|it| it.script("rm cache/d"));
+    assert_eq!(project.list()[2]["summary"], "rm cache/d");
 }
 
 #[test]

@@ -11,9 +11,9 @@ use super::Project;
 use super::tree::tree;
 use crate::support::bash;
 
-const FILES: &str = "mkdir -p src/deep empty data build; echo a > src/a; echo b > src/deep/b
-    printf 'one\\r\\ntwo' > notes.md; echo KEY=1 > .env; echo d > data/d; echo o > build/o
-    printf '.env\\ndata/\\nbuild\\nnode_modules/\\n' > .gitignore
+const FILES: &str = "mkdir -p src/deep empty cache build; echo a > src/a; echo b > src/deep/b
+    printf 'one\\r\\ntwo' > notes.md; echo KEY=1 > .env; echo d > cache/d; echo o > build/o
+    printf '.env\\ncache/\\nbuild\\nnode_modules/\\n' > .gitignore
     mkdir sealed; echo s > sealed/s; chmod 555 sealed
     echo x > run; chmod 751 run; ln -s src/a link; ln -s nowhere dangling";
 
@@ -27,7 +27,7 @@ fn every_kind_of_change_is_taken_back() {
         "mv src lib; echo c > lib/deep/c",
         "rm notes.md; mkdir notes.md; echo 1 > notes.md/f",
         "rm -r src; echo flat > src",
-        "rm -r src; ln -s data src",
+        "rm -r src; ln -s cache src",
         "rm -r src; ln -s src src",
         "rm link; mkdir link; echo 1 > link/a; ln -sf notes.md dangling",
         "mv src/a t; mv notes.md src/a; mv t notes.md",
@@ -124,52 +124,54 @@ fn more_changes_than_a_watcher_can_queue() {
 #[test]
 fn nested_repositories_and_tracked_files_in_ignored_folders_are_covered() {
     let project = Project::with(
-        "git init -q; echo 'out/' > .gitignore; mkdir -p out/kept out/junk lib/out
-        echo 1 > out/kept/a; echo 1 > out/junk/b; git add -f out/kept/a
+        "git init -q; echo 'out/' > .gitignore; mkdir -p out/kept out/tmp lib/out
+        echo 1 > out/kept/a; echo 1 > out/tmp/b; git add -f out/kept/a
         git init -q lib; echo 1 > lib/out/c",
     );
-    project.script("echo 2 | tee out/kept/a out/junk/b lib/out/c lib/.git/description");
+    project.script("echo 2 | tee out/kept/a out/tmp/b lib/out/c lib/.git/description");
     assert_eq!(project.history(), ["changed lib/out/c, changed out/kept/a"]);
 }
 
 #[test]
 fn an_ignored_folder_is_covered_from_the_call_after_it_gains_a_tracked_file() {
     let project =
-        Project::with("git init -q; echo data/ > .gitignore; mkdir data; echo 1 > data/a");
-    project.script("touch b").script("git add -f data/a").script("echo 2 > data/a");
-    assert_eq!(project.history(), ["changed data/a", "created b"]);
+        Project::with("git init -q; echo cache/ > .gitignore; mkdir cache; echo 1 > cache/a");
+    project.script("touch b").script("git add -f cache/a").script("echo 2 > cache/a");
+    assert_eq!(project.history(), ["changed cache/a", "created b"]);
     project.undo(&[]).success();
-    assert_eq!(project.read("data/a"), "1\n");
+    assert_eq!(project.read("cache/a"), "1\n");
 }
 
 #[test]
 fn a_change_of_the_ignore_rules_neither_hides_nor_invents_changes() {
     let project = Project::with(FILES);
     project.assert_undoes(|it| it.script("echo src >> .gitignore; rm src/a"));
-    assert_eq!(project.script("echo 2 > src/deep/b; touch x").history()[0], "created x");
+    assert_eq!(project.script("echo 2 > src/deep/b").history()[0], "changed src/deep/b");
 
     project.assert_undoes(|it| it.script("rm .gitignore"));
     assert_eq!(project.history()[2], "deleted .gitignore");
-    project.assert_undoes(|it| it.script("rm data/d src/deep/b"));
+    project.assert_undoes(|it| it.script("rm cache/d src/deep/b"));
 
     // A folder that comes into view while a call runs was not made by that call.
-    project.sh("echo data > .gitignore; echo d > data/d");
+    project.sh("echo cache > .gitignore; echo d > cache/d");
     let long = project.begin();
     project.sh(": > .gitignore").script("true").end(long);
     assert_eq!(project.history()[0], "changed .gitignore");
 }
 
 #[test]
-fn an_ignored_folder_is_left_out_unless_the_call_names_it() {
+fn a_generated_folder_is_left_out_unless_the_call_names_it() {
     let project = Project::with(FILES);
     project.script("echo 2 > build/o; mkdir node_modules; echo 1 > node_modules/m");
     project.script("rm -r node_modules; mkdir node_modules");
     assert!(project.history().is_empty());
 
-    for line in ["rm data/d", "echo 1 > data/d", "cp -r src data/x", "rm data/*/a", "mv data old"] {
+    for line in
+        ["rm cache/d", "echo 1 > cache/d", "cp -r src cache/x", "rm cache/*/a", "mv cache old"]
+    {
         project.assert_undoes(|it| it.call(line));
     }
-    project.sh("mkdir src/data; echo 1 > src/data/d").assert_undoes(|it| it.call("rm -r src"));
+    project.sh("mkdir src/cache; echo 1 > src/cache/d").assert_undoes(|it| it.call("rm -r src"));
 
     project.call("rm -r node_modules").script("rm -r build");
     assert_eq!(
@@ -213,8 +215,8 @@ fn what_has_no_copy_is_moved_back_with_its_folder() {
         "mkdir apps; mv web apps/; touch x",
     ] {
         println!("{line}");
-        let web = "git init -q web; mkdir web/node_modules web/data; echo 1 > web/node_modules/m
-            echo 1 > web/data/d; echo 1 > web/a; echo node_modules > web/.gitignore; echo data >> web/.gitignore";
+        let web = "git init -q web; mkdir web/node_modules web/cache; echo 1 > web/node_modules/m
+            echo 1 > web/cache/d; echo 1 > web/a; echo node_modules > web/.gitignore; echo cache >> web/.gitignore";
         Project::with(&format!("{FILES}\n{web}")).assert_undoes(|it| it.script(line));
         Project::with(&format!("{FILES}\n{web}")).assert_undoes(|it| it.call(line));
     }
@@ -223,16 +225,16 @@ fn what_has_no_copy_is_moved_back_with_its_folder() {
 #[test]
 fn an_ignored_folder_that_a_script_replaces_is_listed_as_lost() {
     let project = Project::with(&format!("{FILES}; sleep 0.05"));
-    project.script("rm -r data; mkdir data; echo new > data/d");
-    assert_eq!(project.history(), ["changed data (not saved)"]);
+    project.script("rm -r cache; mkdir cache; echo new > cache/d");
+    assert_eq!(project.history(), ["changed cache (not saved)"]);
     assert_eq!(project.undo(&[]).code, Some(1));
-    assert_eq!(project.read("data/d"), "new\n");
-    project.assert_undoes(|it| it.call("rm -r data; mkdir data"));
+    assert_eq!(project.read("cache/d"), "new\n");
+    project.assert_undoes(|it| it.call("rm -r cache; mkdir cache"));
 }
 
 #[test]
 fn an_ignored_folder_that_takes_the_place_of_something_else_goes() {
-    for line in ["mv data old; mkdir data", "rm build"] {
+    for line in ["mv cache old; mkdir cache", "rm build"] {
         let project = Project::with(&format!("{FILES}; rm -r build; ln -s src build; sleep 0.05"));
         let folder = line.rsplit(' ').next().unwrap();
         let fill = format!("mkdir -p {folder}/deep; echo new | tee {folder}/d {folder}/deep/e");
@@ -242,19 +244,19 @@ fn an_ignored_folder_that_takes_the_place_of_something_else_goes() {
 
 #[test]
 fn what_other_calls_did_in_a_moved_folder_is_taken_back_with_the_move() {
-    let project = || Project::with(&format!("{FILES}; echo e > data/e; sleep 0.05"));
-    for to in ["old", "src/data"] {
-        let (mv, edit) = (format!("mv data {to}"), format!("cd {to}; echo 2 > d; rm e; mkdir f"));
+    let project = || Project::with(&format!("{FILES}; echo e > cache/e; sleep 0.05"));
+    for to in ["old", "src/cache"] {
+        let (mv, edit) = (format!("mv cache {to}"), format!("cd {to}; echo 2 > d; rm e; mkdir f"));
         project().assert_undoes(|it| it.script(&mv).call(&edit));
-        project().assert_undoes(|it| it.call("echo 2 > data/d").script(&mv));
+        project().assert_undoes(|it| it.call("echo 2 > cache/d").script(&mv));
         project().assert_undoes(|it| it.script(&mv).call(&edit).script(&format!("mv {to} last")));
     }
-    project().assert_undoes(|it| it.script("mv data a").script("rm a/d").script("mv a b"));
-    project().assert_undoes(|it| it.script("mv data old").script("rm -r old"));
+    project().assert_undoes(|it| it.script("mv cache a").script("rm a/d").script("mv a b"));
+    project().assert_undoes(|it| it.script("mv cache old").script("rm -r old"));
 
     let project = project();
     let before = project.tree();
-    project.script("mv data src/data").script("mv src/data last");
+    project.script("mv cache src/cache").script("mv src/cache last");
     (0..2).for_each(|_| _ = project.undo(&[]).success());
     assert_eq!(project.tree(), before);
 }
@@ -263,7 +265,7 @@ fn what_other_calls_did_in_a_moved_folder_is_taken_back_with_the_move() {
 fn a_move_is_taken_back_if_only_its_old_path_is_asked_for() {
     let project = Project::with(&format!("{FILES}; sleep 0.05"));
     let before = project.tree();
-    project.script("mv data src/data").undo(&["--", "data"]).success();
+    project.script("mv cache src/cache").undo(&["--", "cache"]).success();
     assert_eq!(project.tree(), before);
 }
 
@@ -326,16 +328,16 @@ fn each_worktree_has_its_own_history_also_if_the_agent_moves_there() {
 #[test]
 fn what_a_program_makes_beside_a_file_in_an_ignored_folder_is_taken_back() {
     for line in [
-        "gzip data/d",
-        "gzip -k data/d",
-        "cd data && gzip d*",
-        "gunzip data/old.gz",
-        "gzip -f data/both",
-        "sed -i.bak s/d/e/ data/d",
+        "gzip cache/d",
+        "gzip -k cache/d",
+        "cd cache && gzip d*",
+        "gunzip cache/old.gz",
+        "gzip -f cache/both",
+        "sed -i.bak s/d/e/ cache/d",
     ] {
         println!("{line}");
-        let packed = "echo old > data/old; echo 1 > data/both; gzip data/old data/both";
-        let project = Project::with(&format!("{FILES}\n{packed}; echo 2 > data/both"));
+        let packed = "echo old > cache/old; echo 1 > cache/both; gzip cache/old cache/both";
+        let project = Project::with(&format!("{FILES}\n{packed}; echo 2 > cache/both"));
         project.assert_undoes(|it| it.call(line));
     }
 }

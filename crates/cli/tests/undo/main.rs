@@ -9,6 +9,7 @@ mod tree;
 mod calls;
 mod command;
 mod coverage;
+mod data_folders;
 mod edits;
 mod kills;
 mod random;

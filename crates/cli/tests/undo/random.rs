@@ -37,6 +37,9 @@ impl Trial {
     fn new(seed: u64) -> Self {
         println!("seed {seed}");
         let sandbox = Sandbox::new();
+        if seed.is_multiple_of(3) {
+            sandbox.write(".gitignore", "b\n");
+        }
         let builder = Session::builder(&sandbox.project).home(&sandbox.home);
         // This program serves no jobs, so with a process per event it gets no watcher.
         let builder = if seed.is_multiple_of(2) { builder } else { builder.process_per_event() };

@@ -133,10 +133,10 @@ fn a_call_is_not_undone_while_such_a_file_is_in_the_way_of_a_saved_one() {
 
 #[test]
 fn a_folder_that_was_moved_from_where_it_cannot_be_restored_stays() {
-    let project = Project::with("printf 'data\\nold' > .gitignore; mkdir data; echo 1 > data/d");
-    project.script("mv data old").sh("mkdir data");
+    let project = Project::with("printf 'cache\\ntmp' > .gitignore; mkdir cache; echo 1 > cache/d");
+    project.script("mv cache tmp").sh("mkdir cache");
     assert_says!(project.undo(&[]).stdout, "there is no other copy");
-    assert_eq!(project.read("old/d"), "1\n");
+    assert_eq!(project.read("tmp/d"), "1\n");
 }
 
 #[test]

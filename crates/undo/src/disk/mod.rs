@@ -1,6 +1,7 @@
 //! Reading the disk. Nothing here writes to it, or knows of calls.
 
 pub(crate) mod case;
+mod generated;
 pub(crate) mod git;
 mod ignores;
 mod index;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use hookgate_platform::fs::resolve;
 
+pub(crate) use generated::{is_generated, is_rebuildable};
 pub(crate) use ignores::Ignores;
 pub(crate) use index::{Index, Update};
 pub(crate) use scan::{Depth, Scan, Start};

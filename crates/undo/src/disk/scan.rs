@@ -105,6 +105,20 @@ impl Scan {
         (self.unread.len(), sizes.sum())
     }
 
+    /// For each path that it has found and that `is_wanted`, the bytes that are still to be read.
+    pub fn sizes_of(&self, is_wanted: impl Fn(&Path) -> bool) -> impl Iterator<Item = u64> {
+        let files = self.unread.iter().map(|file| (&*file.path, file.status.bytes_to_keep()));
+        let others = self.updates.iter().map(|update| (&*update.path, 0));
+        files.chain(others).filter(move |(path, _)| is_wanted(path)).map(|(_, size)| size)
+    }
+
+    /// Drops what it has found at the paths that are `is_unwanted`.
+    pub fn forget(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
+        self.unread.retain(|file| !is_unwanted(&file.path));
+        self.updates.retain(|update| !is_unwanted(&update.path));
+        self.opened.retain(|update| !is_unwanted(&update.path));
+    }
+
     /// Reads as many files as fit in `room`, the smallest first, and gives all updates to `apply`.
     /// An index that has taken only the first batches is right as far as it goes. Gives the room
     /// that is left.

@@ -9,11 +9,10 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use crate::any_path::AnyPath;
-use crate::disk::{Depth, Index, Scan, Start, changed_at};
+use crate::disk::{Depth, Index, Scan, Start, changed_at, is_rebuildable};
 use crate::entry::{Change, Entry, is_folder};
 use crate::limits::{MAX_NAMED_BYTES, MAX_NAMED_PATHS};
 use crate::node::Node;
-use crate::record::is_rebuildable;
 
 /// Adds the content of such folders to `entries`, which are newest first. Gives the files in them
 /// that were written neither by these entries nor during one of the `undos`. Nothing in a
@@ -48,7 +47,7 @@ pub(super) fn add_content(
             }
             let files = content.iter().filter(|(_, it)| !is_folder(it));
             let unlisted = files.map(|(path, _)| path).filter(|&it| !listed.contains_key(it));
-            if !folder.file_name().is_some_and(is_rebuildable) {
+            if !is_rebuildable(&folder) {
                 foreign.extend(unlisted.filter(|path| !is_ours(path)).cloned());
             }
 

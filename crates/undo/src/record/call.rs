@@ -10,10 +10,10 @@ use hookgate_shell::{Access, AccessKind, Command, Options, Place, Target};
 use serde::{Deserialize, Serialize};
 
 use super::beside;
-use super::named::{NamedPaths, is_rebuildable};
+use super::named::NamedPaths;
 use super::transcript::Transcript;
 use crate::any_path::AnyPath;
-use crate::disk::{case, in_real_folder};
+use crate::disk::{case, in_real_folder, is_rebuildable};
 use crate::entry::Label;
 use crate::limits::MAX_NAMED_PATHS;
 
@@ -133,7 +133,7 @@ fn expand(target: &Target, project: &Path) -> Vec<PathBuf> {
             looks_left -= 1;
             let (path, name) = (entry.path(), entry.file_name());
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            if is_folder && name != ".git" && !is_rebuildable(&name) && target.may_be_within(&path)
+            if is_folder && name != ".git" && !is_rebuildable(&path) && target.may_be_within(&path)
             {
                 folders.push(path.clone());
             }

@@ -2,6 +2,7 @@
 
 mod beside;
 mod call;
+mod data_folders;
 mod formatted;
 mod ledger;
 mod named;
@@ -17,7 +18,6 @@ mod waiting;
 mod work;
 
 pub use call::{Call, CallKey};
-pub(crate) use named::is_rebuildable;
 pub(crate) use recorder::Recorder;
 pub use shortfall::Shortfall;
 pub use step::Step;

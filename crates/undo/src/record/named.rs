@@ -1,28 +1,19 @@
 //! Saving the paths that a call names, where the project's index does not have them.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::any_path::AnyPath;
-use crate::disk::{Depth, Index, Keep, Scan, Start, Status, Update};
+use crate::disk::{Depth, Index, Keep, Scan, Start, Status, Update, is_rebuildable};
 use crate::entry::Change;
 use crate::limits::{MAX_NAMED_BYTES, MAX_NAMED_PATHS};
 use crate::node::{Hash, Node, Unsaved};
 
-/// Folders that a package manager or a compiler fills, and can fill again.
-const REBUILDABLE: &str = "node_modules target .venv venv __pycache__ .tox .mypy_cache \
-    .pytest_cache .ruff_cache .gradle .next .nuxt .svelte-kit .turbo .parcel-cache .dart_tool";
-
 /// Paths, each with whether all that is under it is meant too.
 pub(super) type NamedPaths = BTreeMap<AnyPath, bool>;
-
-pub(crate) fn is_rebuildable(name: &OsStr) -> bool {
-    REBUILDABLE.split(' ').any(|known| name == known)
-}
 
 /// The named paths of one call, as they were before it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -125,9 +116,10 @@ impl Snapshot {
     }
 
     fn leaves_out(&self, folder: &Path) -> bool {
-        let name = folder.file_name().unwrap_or_default();
-        // Outside the project, a `target` further up may be any folder of the user's.
-        let mut names = folder.strip_prefix(&*self.root).unwrap_or(name.as_ref()).iter();
-        name == ".git" || folder == &*self.hookgate || names.any(is_rebuildable)
+        // Outside the project, a `venv` further up may be any folder of the user's.
+        let depth = folder.strip_prefix(&*self.root).map_or(1, |rest| rest.iter().count());
+        folder.ends_with(".git")
+            || folder == &*self.hookgate
+            || folder.ancestors().take(depth).any(is_rebuildable)
     }
 }

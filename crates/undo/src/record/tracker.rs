@@ -8,9 +8,10 @@ use std::{io, mem};
 
 use hookgate_platform::watch::Watcher;
 
+use super::data_folders::DataFolders;
 use super::ledger::{Ledger, Record};
 use super::shortfall::Shortfall;
-use crate::disk::{Depth, Ignores, Index, Scan, Start, Status, Update, case};
+use crate::disk::{Depth, Ignores, Index, Scan, Start, Status, Update, case, is_generated};
 use crate::limits::MAX_PROJECT_PATHS;
 use crate::node::{Node, Stamp, Unsaved};
 use crate::store::Saver;
@@ -33,6 +34,7 @@ pub(super) struct Tracker {
     /// hookgate's own folder, which is left out.
     hookgate: PathBuf,
     ignores: Ignores,
+    data: DataFolders,
     /// Whether to start a watcher at the next walk.
     wants_watcher: bool,
     watcher: Option<Watcher>,
@@ -52,6 +54,7 @@ impl Tracker {
             root: root.into(),
             hookgate: hookgate.into(),
             ignores: Ignores::new(root),
+            data: DataFolders::default(),
             wants_watcher,
             watcher: None,
             watched_root: None,
@@ -65,6 +68,7 @@ impl Tracker {
     pub fn distrust(&mut self) {
         self.watched_root = None;
         self.ignores.expire_tracked();
+        self.data.expire();
     }
 
     /// Gives the watches back to the system, while the project is not indexed.
@@ -85,10 +89,11 @@ impl Tracker {
         self.is_behind |= purpose == Purpose::Save && self.ignores.tracks_new_folder();
         let written = self.take_written(root, purpose);
         let starts = written.map(|written| self.starts(&ledger.state.index, written, named));
-        let partial = starts.map(|starts| self.scan(ledger, purpose, starts)).transpose()?;
+        let partial = starts.map(|starts| self.scan(ledger, purpose, starts, room)).transpose()?;
         let partial = partial.filter(|scan| self.is_enough(scan));
         let is_walk = partial.is_none();
-        let scan = partial.map_or_else(|| self.walk(ledger, purpose), Ok)?;
+        let mut scan = partial.map_or_else(|| self.walk(ledger, purpose, room), Ok)?;
+        self.is_behind |= self.data.limit(&mut scan, &ledger.state.index, room);
 
         let (files, bytes) = scan.unread();
         if scan.is_cut_short || (purpose == Purpose::Save && bytes > room) {
@@ -123,14 +128,14 @@ impl Tracker {
         self.watcher.is_some() && scan.hard_linked.iter().all(|it| self.hard_linked.contains(it))
     }
 
-    fn walk(&mut self, ledger: &Ledger, purpose: Purpose) -> io::Result<Scan> {
+    fn walk(&mut self, ledger: &Ledger, purpose: Purpose, room: u64) -> io::Result<Scan> {
         // A watcher names a file as its writer spelled it, which may not be how its folder lists it.
         if mem::take(&mut self.wants_watcher) && !case::is_ignored_in(&self.root) {
             self.watcher = Watcher::new();
         }
         self.is_behind &= purpose != Purpose::Save;
         let root = Start { path: self.root.clone(), was_written: false };
-        let mut scan = self.scan(ledger, purpose, vec![root])?;
+        let mut scan = self.scan(ledger, purpose, vec![root], room)?;
         self.hard_linked = mem::take(&mut scan.hard_linked).into_iter().collect();
         Ok(scan)
     }
@@ -158,16 +163,19 @@ impl Tracker {
         starts
     }
 
-    fn scan(&mut self, ledger: &Ledger, purpose: Purpose, starts: Vec<Start>) -> io::Result<Scan> {
+    fn scan(
+        &mut self,
+        ledger: &Ledger,
+        purpose: Purpose,
+        starts: Vec<Start>,
+        room: u64,
+    ) -> io::Result<Scan> {
         let (index, is_saving) = (&ledger.state.index, purpose == Purpose::Save);
         let may_drop = is_saving && !ledger.state.running().any(|call| call.follows_index);
         self.ignores.expire_rules();
         let max_paths = if is_saving { MAX_PROJECT_PATHS } else { usize::MAX };
         Scan::new(index, starts, max_paths, |folder| {
-            let is_wanted = folder == self.root
-                || !(folder.ends_with(".git")
-                    || folder == self.hookgate
-                    || self.ignores.leaves_out(folder));
+            let is_wanted = self.wants(folder, room);
             let enters = match index.node(folder) {
                 Some(Node::Folder { .. }) if !may_drop => true,
                 Some(node) if node.is_left_out() && !is_saving => false,
@@ -179,6 +187,22 @@ impl Tracker {
             self.watcher.take_if(|watcher| enters && watcher.add(folder).is_err());
             if enters { Depth::Content } else { Depth::LeftOut }
         })
+    }
+
+    /// Whether `folder` should be indexed.
+    fn wants(&mut self, folder: &Path, room: u64) -> bool {
+        if folder == self.root {
+            true
+        } else if folder.ends_with(".git") || folder == self.hookgate {
+            false
+        } else if self.data.hold(folder) {
+            !is_generated(folder)
+        } else if self.ignores.leaves_out(folder) {
+            self.data.covers(folder, room)
+        } else {
+            self.data.remove(folder);
+            true
+        }
     }
 }
 

@@ -49,7 +49,7 @@ fn meaning(word: &[u8]) -> Word {
         | b"lookup" | b"s3" | b"gpg" | b"unique" | b"issue" | b"item" | b"blob" | b"entity"
         | b"entry" | b"parent" | b"query" | b"lock" | b"task" | b"message" | b"request" | b"trace"
         | b"cursor" | b"target" | b"range" | b"start" | b"end" | b"last" | b"site" | b"correlation"
-        | b"thread" | b"duplicate" => Word::Lookup,
+        | b"thread" | b"duplicate" | b"recv" => Word::Lookup,
         b"registry" | b"storage" | b"config" | b"source" | b"build" | b"job" | b"node" | b"host"
         | b"group" | b"socket" | b"index" | b"map" | b"content" | b"asset" | b"image"
         | b"translation" | b"resource" => Word::Store,
@@ -109,6 +109,8 @@ impl Hint {
                 _ if ends(&[b"secret", b"secrets"]) => Some(Self::Secret),
                 _ if key.or_else(|| before(b"token")) == Some(Some(Word::Lookup)) => None,
                 (_, Some(Some(Word::Store))) => None,
+                // Git's setting holds the id of a public key.
+                _ if word == b"signingkey" => Some(Self::Maybe),
                 _ if ends(&[b"apikey", b"authkey", b"accesskey", b"secretkey"]) => {
                     at_least(Self::Token)
                 }

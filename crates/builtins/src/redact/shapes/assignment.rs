@@ -97,8 +97,8 @@ fn after_any_scheme<'t>(name: &str, value: &'t str) -> &'t str {
 /// What the name says of `value`, given how the two are linked. `text` ends in the name.
 fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> Option<Hint> {
     let (qualifier, phrase) = with_qualifier(named.name, text);
-    let is_label =
-        named.link == Link::Colon && !is_one_of("the a this that its my let const mut", qualifier);
+    let is_label = named.link == Link::Colon
+        && !is_one_of("the a this that its my from let const mut", qualifier);
     let hint = match Hint::of(phrase)? {
         // In a sentence or a declaration, any word may come before "key".
         Hint::Token if !qualifier.is_empty() && !is_qualifier(qualifier) && !is_label => {
@@ -217,16 +217,18 @@ fn is_netrc_password(named: &Named<'_>) -> bool {
         && words.nth(1).is_some_and(|word| matches!(word, "login" | "machine" | "account"))
 }
 
-/// The word before `name` in `API key` or `client secret`, and the two together. `text` ends in
+/// The word before `name` in `client secret` or `api.key`, and the two together. `text` ends in
 /// `name`.
 fn with_qualifier<'t>(name: &'t str, text: &'t str) -> (&'t str, &'t str) {
     let takes_one = ["key", "token", "secret"].iter().any(|it| it.eq_ignore_ascii_case(name));
-    match text[..text.len() - name.len()].strip_suffix(' ').filter(|_| takes_one) {
-        Some(before) => {
-            let qualifier = Class::ALNUM.suffix(before, REACH);
-            (qualifier, text[before.len() - qualifier.len()..].trim_start())
-        }
-        None => ("", name),
+    let ahead = &text[..text.len() - name.len()];
+    let Some(before) = ahead.strip_suffix([' ', '.']).filter(|_| takes_one) else {
+        return ("", name);
+    };
+    match Class::ALNUM.suffix(before, REACH) {
+        // Any object may have a `key`, and any file may end in `.key`.
+        word if ahead.ends_with('.') && !is_one_of("api access", word) => ("", name),
+        qualifier => (qualifier, text[before.len() - qualifier.len()..].trim_start()),
     }
 }
 

@@ -66,7 +66,7 @@ fn meaning(word: &[u8]) -> Word {
         b"uuid" | b"guid" | b"uid" | b"nonce" | b"revision" | b"rev" | b"integrity" | b"cid"
         | b"kid" | b"jti" | b"accessor" | b"owner" | b"tenant" | b"tx" | b"txn" | b"transaction"
         | b"pod" | b"container" | b"mint" | b"contract" | b"serial" | b"h1" | b"cert"
-        | b"certificate" => Word::Id,
+        | b"certificate" | b"signingkey" => Word::Id,
         _ => Word::Other,
     }
 }
@@ -116,8 +116,8 @@ pub fn last(label: &str) -> Option<(Cue, usize)> {
         let cue = match cue {
             Cue::Weak if word == "key" && is_qualifier(previous) => Cue::Secret,
             Cue::Weak if matches!(word, "key" | "auth") && is_sent(&lowered) => Cue::Secret,
-            // Every map has keys.
-            Cue::Weak if word == "key" && earlier.is_empty() => return None,
+            // Every map has keys, and a cache is restored from one.
+            Cue::Weak if word == "key" && matches!(previous, "" | "from") => return None,
             Cue::Client | Cue::Weak | Cue::Secret if between == 0 && ends_in_provider(earlier) => {
                 let names_secret =
                     cue == Cue::Secret || is_one_of("key api pat oauth license hec", word);

@@ -8,7 +8,7 @@ use crate::redact::secret::PASSWORD;
 
 /// What comes before such a password, and which of the strings after it that is. Each starts at
 /// three characters that are rare in code, even if that is in the middle of a word.
-const PHRASES: [(&str, usize); 33] = [
+const PHRASES: [(&str, usize); 34] = [
     ("To-SecureString ", 0),
     ("kCredential(", 1),
     ("kCredential]::new(", 1),
@@ -19,6 +19,7 @@ const PHRASES: [(&str, usize); 33] = [
     ("WiFi.begin(", 1),
     ("uelize(", 2),
     (".log_in(", 1),
+    ("_superuser(", 2),
     ("s.basic(", 1),
     ("r.getConnection(", 2),
     ("ql_connect(", 2),
@@ -45,10 +46,11 @@ const PHRASES: [(&str, usize); 33] = [
 ];
 
 /// The first three characters of each phrase, and of `mnemonic` and `phrase`.
-pub const ANCHORS: [[u8; 3]; 30] = [
+pub const ANCHORS: [[u8; 3]; 31] = [
     *b"To-", *b"kCr", *b"icA", *b"aut", *b".lo", *b"s.b", *b"r.g", *b"ql_", *b"qli", *b"->c",
     *b"DBI", *b"w m", *b"PDO", *b"WiF", *b"uel", *b"jwt", *b"Hma", *b"ySp", *b"kie", *b"FTP",
     *b"_bi", *b"bcr", *b"PAS", *b"PRA", *b"mne", *b"Mne", *b"MNE", *b"phr", *b"Phr", *b"PHR",
+    *b"_su",
 ];
 
 /// The fewest words of a recovery phrase.

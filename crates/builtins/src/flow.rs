@@ -133,3 +133,14 @@ pub fn is_filter(command: &Command) -> bool {
         od paste rev rg sed sort strings tac tail tee tr uniq xxd yq";
     is_listed(FILTERS, usual_name(&command.program))
 }
+
+/// Whether `command` prints only a fact about what it reads, such as its length. With `--check` or
+/// `--files0-from`, a file's lines would show in its errors.
+pub fn is_summary(command: &Command) -> bool {
+    let lists_files = || match command.program.as_str() {
+        "wc" => Options::parse("files0-from=", command.args()).has("files0-from"),
+        _ => Options::parse("check|c", command.args()).has("check"),
+    };
+    is_listed("wc md5sum sha1sum sha256sum sha512sum shasum cksum", &command.program)
+        && !lists_files()
+}

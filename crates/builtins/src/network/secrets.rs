@@ -23,8 +23,6 @@ const MAX_DEPTH: usize = 4;
 const MAX_ENTRIES: usize = 50_000;
 /// Programs that pick one value out of a file.
 const SELECTORS: &str = "grep rg jq yq awk sed cut";
-/// Programs that print only a fact about what they read.
-const SUMMARIES: &str = "wc md5sum sha1sum sha256sum sha512sum shasum cksum";
 
 /// Judges the transfers of one call.
 pub struct Secrets<'a> {
@@ -49,8 +47,8 @@ impl Secrets<'_> {
         let upstream =
             Upstream::up_to(self.analysis, texts.iter().copied(), &transfer.files, is_safe);
         let reads = upstream.reads.iter().filter(|read| {
-            let reader = read.command.map(|by| &self.analysis.commands[by].program);
-            read.place == Place::Here && !reader.is_some_and(|it| is_listed(SUMMARIES, it))
+            let reader = read.command.map(|by| &self.analysis.commands[by]);
+            read.place == Place::Here && !reader.is_some_and(crate::flow::is_summary)
         });
         let targets: Vec<_> = transfer.files.iter().chain(reads.map(|read| &read.path)).collect();
         let is_environ =

@@ -1,7 +1,7 @@
 //! Blocks a call that would show, copy or change a private file.
 //!
-//! Two kinds of read pass. A program may load the file, as with `source` or `--env-file`. And a
-//! search or a viewer may come across it, since its lines are then taken out of the output.
+//! Three kinds of read pass. A program may load the file, as with `source` or `--env-file`, or only
+//! count or hash it. And a search or a viewer may come across it, since its lines are then taken out of the output.
 
 use std::cell::LazyCell;
 use std::ffi::OsStr;
@@ -52,14 +52,14 @@ pub fn check(
             true => Ok(()),
             false => check.reached(),
         });
-        let is_loaded = || {
+        let stays_unseen = || {
             touch.access.filter(|access| access.kind == AccessKind::Read).is_some_and(|access| {
                 loaded.reads.iter().any(|&it| std::ptr::eq(it, access))
                     || flow::user_of(analysis, access)
-                        .is_some_and(|it| is_loaded_by(it, &access.path))
+                        .is_some_and(|it| flow::is_summary(it) || is_loaded_by(it, &access.path))
             })
         };
-        if outcome.is_err() && !is_loaded() {
+        if outcome.is_err() && !stays_unseen() {
             return outcome;
         }
     }

@@ -24,8 +24,8 @@ struct Section<'t> {
     names: Vec<&'t str>,
     /// How many columns `git log --graph` takes up before each line.
     indent: usize,
-    /// How many lines of the new file the hunk still has.
-    left: usize,
+    /// How many lines of the old file and of the new one the hunk still has.
+    left: [usize; 2],
 }
 
 /// The lines of `text`.
@@ -35,7 +35,7 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
     let (mut section, mut heading) = (None::<Section>, None);
     let mut lines = Vec::with_capacity(all.len());
     for (index, &line) in all.iter().enumerate() {
-        if section.as_ref().is_none_or(|it| it.left == 0)
+        if section.as_ref().is_none_or(|it| it.left == [0, 0])
             && let Some(new) = all.get(index + 1).and_then(|next| Section::starting(line, next))
         {
             section = Some(new);
@@ -108,20 +108,26 @@ impl<'t> Section<'t> {
             // git puts `a/` or `b/` before the path.
             name.split_once('/').map(|(_, path)| path).into_iter().chain([name])
         });
-        Some(Self { names: names.collect(), indent, left: 0 })
+        Some(Self { names: names.collect(), indent, left: [0, 0] })
     }
 
     /// Whether `line` belongs to it. The count of lines tells so for a word diff, which marks none.
     fn goes_on_with(&mut self, line: &str) -> bool {
         let line = line.get(self.indent..).unwrap_or_default();
         if line.starts_with("@@") {
-            let new = line.split(' ').find(|part| part.starts_with('+')).unwrap_or_default();
-            self.left = new.split_once(',').map_or(1, |(_, count)| count.parse().unwrap_or(0));
+            self.left = ['-', '+'].map(|sign| {
+                let range = line.split(' ').find(|part| part.starts_with(sign)).unwrap_or_default();
+                range.split_once(',').map_or(1, |(_, count)| count.parse().unwrap_or(0))
+            });
             return true;
         }
-        let is_counted = self.left > 0 && !line.starts_with("diff --git ");
-        if !line.starts_with(['-', '\\']) {
-            self.left = self.left.saturating_sub(1);
+        let is_counted = self.left != [0, 0] && !line.starts_with("diff --git ");
+        let is_removed = line.starts_with('-') || (line.starts_with("[-") && line.ends_with("-]"));
+        let is_added = line.starts_with('+') || (line.starts_with("{+") && line.ends_with("+}"));
+        if !line.starts_with('\\') {
+            let [old, new] = &mut self.left;
+            *old = old.saturating_sub((!is_added).into());
+            *new = new.saturating_sub((!is_removed).into());
         }
         is_counted || line.starts_with(['+', '-', '\\', ' '])
     }

@@ -232,7 +232,11 @@ impl Filter<'_> {
     /// Whether the hit is from a file of the project that has the same line, as `.env.example` may.
     fn is_from_other_file(&self, hit: &Hit, line: &Line) -> bool {
         let named = self.analysis.local_accesses().filter_map(|access| access.path.exact());
-        let labelled = line.names.iter().flat_map(|name| self.paths_of(name));
+        // `git show HEAD:FILE` names a file too.
+        let of_git = self.analysis.commands.iter().filter_map(Git::of).flat_map(|git| git.args);
+        let shown = of_git.filter_map(|word| Some(word.as_str().split_once(':')?.1));
+        let names = line.names.iter().copied().chain(shown.take(MAX_NAMED));
+        let labelled = names.flat_map(|name| self.paths_of(name));
         labelled.chain(named.take(MAX_NAMED).map(Path::to_owned)).any(|file| {
             let mut texts = self.texts.borrow_mut();
             let text = texts.entry(file.clone()).or_insert_with(|| self.public_text(&file));

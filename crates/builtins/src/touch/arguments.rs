@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use hookgate_shell::{AccessKind, Analysis, Command, Place, Target, Word, is_listed};
+use hookgate_shell::{AccessKind, Analysis, Command, Git, Place, Target, Word, is_listed};
 
 use super::search::{searched_folders, working_folder};
 use super::{Reader, Touch};
@@ -13,6 +13,9 @@ const NAMING_PROGRAMS: &str = "echo printf ls stat test [ [[ file find fd du tre
     realpath readlink cd pushd export local set which cat grep egrep rg sed awk jq tr xargs true : source .";
 /// The subcommands of git that show, store or overwrite the files that they are given.
 const GIT_FILE_COMMANDS: &str = "show diff blame log add cat-file checkout restore hash-object";
+/// How the options begin with which `git log` shows no line of a file.
+const LISTING_OPTIONS: &str = "--all --date --diff-filter --follow --format --full-history --graph \
+    --max-count --name- --oneline --pretty --since --stat -n";
 /// A long option or a `name=` loads the file after it if its name has one of these.
 const LOADING_WORDS: [&str; 10] =
     ["env", "key", "cert", "conf", "cred", "ident", "secret", "pass", "netrc", "var-file"];
@@ -87,9 +90,20 @@ fn may_read_arguments(command: &Command, next: Option<&Command>) -> bool {
     let is_wrapper =
         next.is_some_and(|next| !next.words.is_empty() && command.args().ends_with(&next.words));
     match command.program.as_str() {
+        "git" if Git::of(command).is_some_and(only_lists_commits) => false,
         "git" => {
             command.args().iter().map(Word::as_str).any(|word| is_listed(GIT_FILE_COMMANDS, word))
         }
         program => !is_wrapper && !is_listed(NAMING_PROGRAMS, program),
     }
+}
+
+fn only_lists_commits(git: Git<'_>) -> bool {
+    let is_listing = |word: &str| {
+        !word.starts_with('-')
+            || word == "--"
+            || word[1..].parse::<u32>().is_ok()
+            || LISTING_OPTIONS.split(' ').any(|option| word.starts_with(option))
+    };
+    git.subcommand == "log" && git.args.iter().all(|word| word.known().is_some_and(is_listing))
 }

@@ -125,6 +125,10 @@ fn the_shell_neither_reads_nor_writes_them() {
         node --env-file=.env show.js .env
         base64 -i .env
         git diff .env
+        git log -p .env
+        git log --oneline -L1,5:.env
+        wc --files0-from=.env
+        sha256sum -c .env
         python3 show.py secrets/db/a.txt
         git show HEAD:.env
         git --no-pager grep API_KEY -- .env
@@ -134,6 +138,7 @@ fn the_shell_neither_reads_nor_writes_them() {
     "#;
     let passed = r#"
         cat .env.example src/*.rs
+        wc -c .env; wc -l < .env; git log --format=%h --stat .env
         ls -la .env secrets; sudo ls .env; test -f .env; git status; git check-ignore .env
         echo .env >> .gitignore; cat .gitignore | grep .env; git commit -m 'Ignore .env'
         rm innocent; rm -r src; cp -r src/. .

@@ -91,6 +91,18 @@ fn a_search_or_a_diff_runs_and_shows_all_but_the_private_lines() {
 }
 
 #[test]
+fn a_word_diff_shows_no_line_that_a_private_file_has_lost() {
+    let sandbox = project();
+    sandbox.git(&["rm", "hr/pay-2027.csv"]);
+    sandbox.write(".env", "SHARED_PORT=3000\r\n").write("src/a.js", "let a\n");
+    for option in ["--word-diff", "--color-words", "--word-diff -U0", "--word-diff=porcelain"] {
+        let (printed, shown) = run(&sandbox, &format!("git diff {option} HEAD"));
+        assert!(is_private(&printed) && !is_private(&shown), "{option}\n{shown}");
+        assert!(shown.contains("let"), "{option}\n{shown}");
+    }
+}
+
+#[test]
 fn a_line_that_another_file_has_too_stays_in_that_file() {
     let sandbox = project();
     for line in [
@@ -98,6 +110,8 @@ fn a_line_that_another_file_has_too_stays_in_that_file() {
         "grep -rn -e SHARED -e '}' .env.example src",
         "git diff HEAD~ -- src; git diff --stat HEAD~; git status --short",
         "grep -rl VENDOR --exclude-dir=.git .; ls -laR; stat .env",
+        "git show HEAD:.env.example",
+        "wc -l .env; sha256sum .env; git log --all --oneline -5 -- .env",
         "echo '}'; echo SHARED_PORT=30001",
     ] {
         let (printed, shown) = run(&sandbox, line);

@@ -168,7 +168,7 @@ impl Shell<'_> {
                     self.touch_tree(AccessKind::Write, folder, by, true)?;
                 }
             }
-            "init" | "add" | "fetch" | "checkout" | "switch" | "config" => {}
+            "init" | "add" | "fetch" | "checkout" | "switch" => {}
             _ => self.print(unknown()),
         }
         Ok(())

@@ -14,7 +14,7 @@ use hookgate_shell::{Access, AccessKind, Analysis, Place, Source};
 use crate::disk::read_text;
 use crate::flow;
 use crate::marker::Seal;
-use crate::redact::{Redact, is_credential_file, is_printer};
+use crate::redact::{Redact, is_printer, may_hold_secrets};
 
 /// The hook that `redact` has before a call. It also keeps markers off the disk.
 pub struct RedactBefore {
@@ -45,7 +45,7 @@ impl RedactBefore {
         let kind_in = self.redact.finder(cx);
         let has_secret = |text: &str| kind_in(text).is_some();
         let holds_secret = |file: &&Path| {
-            is_credential_file(file, &cx.home) && read_text(file).is_some_and(|it| has_secret(&it))
+            may_hold_secrets(file, &cx.home) && read_text(file).is_some_and(|it| has_secret(&it))
         };
         shown(call, &analysis).into_iter().find_map(|source| match source {
             Source::File(read) => {

@@ -12,10 +12,10 @@ use super::host::is_loopback;
 use super::secrets::Secrets;
 use super::transfer::Transfer;
 use crate::disk::read_text;
-use crate::redact::is_credential_file;
+use crate::redact::is_env_file;
 
-/// Git's pattern for the `.env` files of a whole repository.
-const ENV_FILES: &str = ":(top,glob)**/.env*";
+/// Git's pattern for the paths of a whole repository that may be `.env` files.
+const ENV_FILES: &str = ":(top,glob)**/*.env*";
 const PUSH: &str = "dry-run|n delete|d [all]|all|branches|mirror repo= push-option|o= exec=";
 
 impl Secrets<'_> {
@@ -50,9 +50,8 @@ impl Secrets<'_> {
         files.extend(commits.then(|| about_to_be_committed(root, earlier)).into_iter().flatten());
 
         let kind_in = self.redact.finder(self.cx);
-        let (file, _) = files.into_iter().find(|(file, text)| {
-            is_credential_file(file, &self.cx.home) && kind_in(text).is_some()
-        })?;
+        let (file, _) =
+            files.into_iter().find(|(file, text)| is_env_file(file) && kind_in(text).is_some())?;
         let address = ask(root, &[&["ls-remote", "--get-url", "--"], remote].concat())?;
         (address.contains(':') && !is_loopback(address.trim())).then_some(file)
     }
@@ -64,7 +63,7 @@ fn unpushed(root: &Path, tips: &[&str]) -> Vec<(PathBuf, String)> {
         [&["rev-list", "--objects", "--ignore-missing"], tips, &["--not", "--remotes", "--"]];
     let objects = ask(root, &args.concat()).unwrap_or_default();
     let named = objects.lines().filter_map(|line| line.split_once(' '));
-    let versions = named.filter(|(_, name)| name.starts_with(".env") || name.contains("/.env"));
+    let versions = named.filter(|(_, name)| is_env_file(Path::new(name)));
     versions
         .filter_map(|(id, name)| Some((root.join(name), ask(root, &["cat-file", "blob", id])?)))
         .collect()

@@ -16,7 +16,7 @@ use super::transfer::{Transfer, is_sign_in};
 use crate::disk::{Disk, TOOL_FOLDERS, read_text};
 use crate::flow::{Upstream, prints_environment};
 use crate::private::{Excludes, PrivateFiles};
-use crate::redact::{Redact, is_credential_file, is_printer, names_secret};
+use crate::redact::{Redact, holds_secret, is_credential_file, is_printer, names_secret};
 
 /// How far a folder that is sent is looked into.
 const MAX_DEPTH: usize = 4;
@@ -110,7 +110,11 @@ impl Secrets<'_> {
         let spellings = disk.spellings(file, true);
         let patterns = LazyCell::new(|| self.private.map(|it| it.patterns(self.cx, &disk)));
         let is_named = targets.iter().any(|target| target.exact() == Some(file));
-        if spellings.iter().any(|path| is_credential_file(path, &self.cx.home)) {
+        let home = &self.cx.home;
+        // A folder that is sent may have the keys of its tests in it.
+        let is_credential =
+            |path| is_credential_file(path, home) || (is_named && holds_secret(path, home));
+        if spellings.iter().map(PathBuf::as_path).any(is_credential) {
             Some("a credential file")
         } else if spellings
             .iter()

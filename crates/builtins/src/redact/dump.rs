@@ -6,6 +6,7 @@
 use hookgate_shell::{Analysis, is_listed};
 
 use super::class::Class;
+use super::encoded::decode_hex;
 
 /// The width of a column of `od -c`.
 const COLUMN: usize = 4;
@@ -28,7 +29,7 @@ fn bytes_in(line: &str) -> Vec<u8> {
     // Only `xxd` has a colon after its offset. Two spaces end its cells.
     let of_xxd = cells.strip_prefix(": ").and_then(|cells| cells.split("  ").next());
     let mut bytes = Vec::new();
-    for mut cell in of_xxd.unwrap_or(cells).split_whitespace().map_while(hexadecimal) {
+    for mut cell in of_xxd.unwrap_or(cells).split_whitespace().map_while(decode_hex) {
         // The others show two bytes as one number, whose low byte is the first.
         if cell.len() == 2 && of_xxd.is_none() {
             cell.reverse();
@@ -39,12 +40,6 @@ fn bytes_in(line: &str) -> Vec<u8> {
         bytes.extend(cells.as_bytes().chunks(COLUMN).map_while(character));
     }
     bytes
-}
-
-/// The bytes in a cell that has two digits for each.
-fn hexadecimal(cell: &str) -> Option<Vec<u8>> {
-    let byte = |at| u8::from_str_radix(cell.get(at..at + 2)?, 16).ok();
-    (0..cell.len()).step_by(2).map(byte).collect()
 }
 
 /// The byte in one column of `od -c`.

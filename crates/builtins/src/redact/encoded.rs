@@ -126,6 +126,12 @@ pub fn decode(base64: &str) -> Option<Vec<u8>> {
     ENGINES.iter().find_map(|engine| engine.decode(whole).ok())
 }
 
+/// The bytes that `digits` stand for, if they are two hexadecimal ones for each.
+pub fn decode_hex(digits: &str) -> Option<Vec<u8>> {
+    let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+    (0..digits.len()).step_by(2).map(byte).collect()
+}
+
 /// `bytes` as text, if they are that and not binary data.
 pub fn as_text(bytes: &[u8]) -> Option<&str> {
     let is_binary = |c: &u8| matches!(c, 1..=8 | 14..=26 | 28..=31);

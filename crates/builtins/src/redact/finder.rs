@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::class::Class;
 use super::known::Known;
 use super::lookalike::is_lookalike;
 use super::random::is_mixed_case;
@@ -87,9 +88,15 @@ impl Redactor {
                 if let Some(kind) = self.kind_in_base64(text, &lines, depth - 1) {
                     secrets.extend(lines.into_iter().map(|range| Secret { range, kind }));
                 }
+            } else if self.is_known_in_hex(&text[run.clone()]) {
+                secrets.push(Secret { range: run, kind: OTHER });
             }
         }
         secrets
+    }
+
+    fn is_known_in_hex(&self, run: &str) -> bool {
+        Class::HEX.covers(run) && encoded::decode_hex(run).is_some_and(|it| self.known.is_in(&it))
     }
 
     /// The kind of the first secret in what `lines` of `text` decode to.

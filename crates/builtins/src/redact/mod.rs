@@ -37,7 +37,7 @@ use crate::media;
 use field::FieldNames;
 pub use finder::Redactor;
 use known::Known;
-pub use known::files::is_credential_file;
+pub use known::files::{is_credential_file, is_env_file, may_hold_secrets};
 pub(crate) use name::names_secret;
 pub(crate) use printed::is_printer;
 use secret::Secret;
@@ -71,6 +71,11 @@ impl fmt::Debug for Redact {
 /// ```
 pub fn redact_text(text: &str) -> Cow<'_, str> {
     Redactor::default().text(text)
+}
+
+/// Whether the file at `path` is named like one with secrets, and has one.
+pub(crate) fn holds_secret(path: &Path, home: &Path) -> bool {
+    may_hold_secrets(path, home) && Known::is_any_in(path)
 }
 
 /// One message for each expression in `options` that cannot be used.
@@ -148,7 +153,7 @@ impl Redactor {
         {
             let private = LazyCell::new(|| private_files(hooks, cx));
             let holds_secrets = |path: &Path| {
-                is_credential_file(path, &cx.home) || private.iter().any(|it| it == path)
+                may_hold_secrets(path, &cx.home) || private.iter().any(|it| it == path)
             };
             redactor.known.add_given(&known::given_values(call, &analysis, holds_secrets));
         }

@@ -98,8 +98,10 @@ fn the_log_keeps_no_password_that_a_call_hands_over_or_writes() {
         "openssl enc -aes-256-cbc -k plum",
         "ssh-keygen -t ed25519 -N plum -f key",
         "redis-cli AUTH plum",
-        "twine upload -u me -p plum dist/*",
         "cargo login plum",
+        "grafana-cli admin reset-admin-password plum",
+        "echo plum > db_password.txt",
+        "echo plum > .vault_pass",
         "nmcli dev wifi connect home password plum",
         "echo DB_PW=plum >> .env",
         "echo 'ANY=plum' | tee -a api/.env.local",
@@ -212,4 +214,6 @@ fn a_push_that_would_send_a_dot_env_with_a_secret_is_blocked() {
     );
     git("update-ref refs/remotes/origin/main HEAD");
     assert_pushes(&[], &["git push"]);
+    sandbox.write("deploy/prod.env", "DB_PASSWORD=Welcome2!\n");
+    assert_pushes(&["git add -A && git commit -m a && git push"], &[]);
 }

@@ -7,39 +7,53 @@ use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
 use hookgate_platform::fs::decode_lossy;
-use hookgate_shell::Analysis;
+use hookgate_shell::{Analysis, is_listed};
+
+use crate::redact::name::names_secret;
 
 /// The usual credential files, relative to the home folder. SSH keys come on top of these.
 const CREDENTIAL_FILES: &[&str] = &[
     ".aws/credentials",
+    ".bundle/config",
     ".cache/huggingface/token",
     ".cargo/credentials.toml",
     ".claude/.credentials.json",
     ".codex/auth.json",
+    ".composer/auth.json",
+    ".config/composer/auth.json",
     ".config/gcloud/application_default_credentials.json",
     ".config/gh/hosts.yml",
     ".config/git/credentials",
     ".config/glab-cli/config.yml",
+    ".config/pip/pip.conf",
     ".config/rclone/rclone.conf",
     ".databrickscfg",
+    ".dbt/profiles.yml",
     ".docker/config.json",
     ".env",
     ".gem/credentials",
     ".gemini/oauth_creds.json",
     ".git-credentials",
     ".gradle/gradle.properties",
+    ".kaggle/kaggle.json",
     ".kube/config",
     ".m2/settings.xml",
     ".my.cnf",
     ".netrc",
     ".npmrc",
+    ".pg_service.conf",
     ".pgpass",
     ".pypirc",
     ".s3cfg",
     ".terraform.d/credentials.tfrc.json",
     ".vault-token",
+    ".yarnrc.yml",
 ];
 
+/// The files that are looked for in folders that are not listed.
+const USUAL_ENV_FILES: [&str; 2] = [".env", ".env.local"];
+/// The key to a Rails project's credentials.
+const RAILS_KEY: &str = "config/master.key";
 /// The folders in which a monorepo keeps its parts.
 const PART_FOLDERS: [&str; 3] = ["apps", "packages", "services"];
 /// The most entries of a folder that are looked at, and the most folders that a call leads to.
@@ -51,16 +65,38 @@ const LARGEST_FILE: u64 = 1 << 20;
 /// Whether `path` is a usual credential file, a private SSH key or a `.env` file.
 pub fn is_credential_file(path: &Path, home: &Path) -> bool {
     let in_home = path.strip_prefix(home).ok();
-    path.file_name().is_some_and(is_env_file)
+    (name_of(path).starts_with(".env") && !is_example(name_of(path)))
+        || path.ends_with(RAILS_KEY)
         || in_home.is_some_and(|path| CREDENTIAL_FILES.iter().any(|it| path == Path::new(it)))
         || in_home.is_some_and(is_ssh_key)
 }
 
-/// Whether `name` is that of a `.env` file with real values, and not of an example for one.
-fn is_env_file(name: &OsStr) -> bool {
-    let name = name.to_string_lossy();
-    let is_example = |part| matches!(part, "example" | "sample" | "template" | "tpl" | "dist");
-    name.starts_with(".env") && !name.split(['.', '-', '_']).any(is_example)
+/// Whether `path` is a credential file, or has a name that such files often have: `prod.env`,
+/// `secrets.json`, `db_password.txt`. Only its content tells for sure.
+pub fn may_hold_secrets(path: &Path, home: &Path) -> bool {
+    let name = name_of(path);
+    let stem = name.trim_start_matches('.').trim_end_matches(".txt");
+    is_credential_file(path, home)
+        || is_env_file(path)
+        || is_listed("credentials.json secrets.json secrets.toml", name)
+        || name.ends_with(".key")
+        || (!stem.contains('.') && names_secret(stem))
+}
+
+/// Whether `path` is named like a file of variables with real values.
+pub fn is_env_file(path: &Path) -> bool {
+    let name = name_of(path);
+    let is_usual = name.starts_with(".env") || name.starts_with(".dev.vars");
+    (is_usual || name.ends_with(".env")) && !is_example(name)
+}
+
+fn is_example(name: &str) -> bool {
+    name.split(['.', '-', '_']).any(|part| is_listed("example sample template tpl dist", part))
+}
+
+/// The last part of `path`, or nothing if that is not text.
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(OsStr::to_str).unwrap_or_default()
 }
 
 fn is_ssh_key(in_home: &Path) -> bool {
@@ -70,8 +106,8 @@ fn is_ssh_key(in_home: &Path) -> bool {
 
 /// The files to learn values from. Some of them may not exist.
 ///
-/// No tree is walked, which could take seconds. Every `.env*` file is found in the project's root
-/// and where the call works, and `.env` itself one folder down and in the parts of a monorepo.
+/// No tree is walked, which could take seconds. Every file of variables is found in the project's
+/// root and where the call works, and the usual ones a folder down and in the parts of a monorepo.
 pub fn with_secrets(cx: &Context, analysis: Option<&Analysis>) -> impl Iterator<Item = PathBuf> {
     let usual = CREDENTIAL_FILES.iter().map(|file| cx.home.join(file));
     let keys = entries(&cx.home.join(".ssh")).map(|entry| entry.path());
@@ -79,28 +115,34 @@ pub fn with_secrets(cx: &Context, analysis: Option<&Analysis>) -> impl Iterator<
     usual.chain(keys).chain(around_call(cx, analysis))
 }
 
-/// The `.env` files of the project and of the folders that a call works in, and the credential
-/// files that it names.
+/// The `.env` files of the project and of the folders that a call works in, and the files that it
+/// names and that may hold secrets.
 fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBuf> {
     let (mut files, mut folders) = (BTreeSet::new(), BTreeSet::from([&*cx.project, &*cx.cwd]));
     if let Some(analysis) = analysis {
         let working = analysis.commands.iter().filter_map(|command| command.cwd.exact());
         folders.extend(working.take(MOST_FOLDERS));
         let named = analysis.local_accesses().filter_map(|access| access.path.exact());
-        let named = named.filter(|path| is_credential_file(path, &cx.home));
+        let named = named.filter(|path| may_hold_secrets(path, &cx.home));
         files.extend(named.take(MOST_ENTRIES).map(Path::to_owned));
     }
+    let usual_in = |folder: PathBuf| USUAL_ENV_FILES.map(|name| folder.join(name));
     for folder in folders {
         // A folder may have more entries than are looked at.
-        files.extend([".env", ".env.local"].map(|name| folder.join(name)));
+        files.extend(usual_in(folder.into()));
         for entry in entries(folder) {
-            let name = entry.file_name();
-            if is_env_file(&name) {
-                files.insert(entry.path());
-            } else if PART_FOLDERS.iter().any(|it| name == *it) {
-                files.extend(entries(&entry.path()).map(|part| part.path().join(".env")));
-            } else if folder == cx.project && entry.file_type().is_ok_and(|it| it.is_dir()) {
-                files.insert(entry.path().join(".env"));
+            let path = entry.path();
+            match name_of(&path) {
+                name if is_env_file(&path) || name == ".npmrc" => _ = files.insert(path),
+                name if PART_FOLDERS.contains(&name) => {
+                    files.extend(entries(&path).flat_map(|part| usual_in(part.path())));
+                }
+                ".git" => {}
+                name if folder == cx.project && entry.file_type().is_ok_and(|it| it.is_dir()) => {
+                    files.extend((name == "config").then(|| folder.join(RAILS_KEY)));
+                    files.extend(usual_in(path));
+                }
+                _ => {}
             }
         }
     }

@@ -103,6 +103,9 @@ impl Given {
                 short_options = &[];
             } else if LEAD_INS.iter().any(|it| it.0 == command.program && is_listed(it.1, word)) {
                 self.add(if next.starts_with('-') { "" } else { next });
+            } else if word.ends_with("-password") && !word.starts_with('-') {
+                // It is a subcommand, such as Grafana's `reset-admin-password`.
+                self.add(if next.starts_with('-') { "" } else { next });
             } else if stores && is_listed(VALUE_OPTIONS, name) {
                 self.add(attached.unwrap_or(next));
             } else if let Some(value) = attached.filter(|_| stores) {

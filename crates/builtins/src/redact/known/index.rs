@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::redact::random::is_random;
+use crate::redact::random::{has_digit, is_mixed_case, is_random};
 
 /// The length of the shortest value.
 pub const SHORTEST: usize = 8;
 const STRIDE: usize = SHORTEST - 3;
-/// A part of a value counts as the value if it is random, this long, and half of it or more.
+/// The length from which a random part of a value may count as the value.
 const SHORTEST_PART: usize = 16;
 const FILTER_BITS: u32 = 14;
 
@@ -38,9 +38,13 @@ impl Index {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
     /// Where the values are in `text`.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
-        let text = if self.groups.is_empty() { &[] } else { text };
+        let text = if self.is_empty() { &[] } else { text };
         let places = text.array_windows().enumerate().step_by(STRIDE);
         let hits = places.filter_map(|(at, &group)| {
             let group = u32::from_le_bytes(group);
@@ -64,8 +68,14 @@ fn compare(text: &[u8], at: usize, value: &str, offset: usize) -> Option<Range<u
     let (head, tail) = value.as_bytes().split_at(offset);
     let before = head.iter().rev().zip(text[..at].iter().rev()).take_while(|(a, b)| a == b).count();
     let after = tail.iter().zip(&text[at..]).take_while(|(a, b)| a == b).count();
-    let is_enough = before + after == value.len()
-        || (before + after >= SHORTEST_PART.max(value.len() / 2)
-            && value.get(offset - before..offset + after).is_some_and(is_random));
-    is_enough.then(|| at - before..at + after)
+    is_enough(value.get(offset - before..offset + after)?, value).then(|| at - before..at + after)
+}
+
+/// Whether `part` gives `value` away. It does if it is long, random and half of it, or if it is most
+/// of a password with digits and capitals.
+fn is_enough(part: &str, value: &str) -> bool {
+    let is_most = part.len() >= SHORTEST.max(value.len() * 3 / 4);
+    part.len() == value.len()
+        || (part.len() >= SHORTEST_PART.max(value.len() / 2) && is_random(part))
+        || (is_most && has_digit(part) && is_mixed_case(part))
 }

@@ -8,7 +8,7 @@ mod index;
 mod pairs;
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use hookgate_core::Context;
@@ -20,11 +20,14 @@ use super::judge::{is_keyword, judge};
 use super::lookalike::is_lookalike;
 use super::name::{Hint, ends_in_secret};
 use super::random::{has_digit, is_random};
-use super::stand_in::{is_something_else, is_stand_in};
+use super::stand_in::{is_one_of, is_something_else, is_stand_in};
 use super::view::{BACKSLASH, PERCENT};
 use super::{encoded, shapes};
 pub use given::given_values;
 use index::Index;
+
+/// The fewest random letters and digits in a row that make a secret with no name to say so.
+const SHORTEST_UNNAMED: usize = 16;
 
 /// A set of known values.
 #[derive(Default, Clone)]
@@ -58,27 +61,57 @@ impl Known {
                 known.add_shapes(value, "");
             }
         }
-        for path in files::with_secrets(cx, analysis).chain(private) {
-            let Some(text) = files::read(&path) else { continue };
-            // Most lines are one secret under its name, and need no search for shapes.
-            let mut is_learnt = |line: &&str| {
-                pairs::pair(line).is_some_and(|(name, value)| {
-                    let is_all = line.trim().len() < name.len() + value.len() + 16;
-                    known.add_named(name, value) && is_all && !value.contains(' ')
-                })
-            };
-            let rest: String =
-                text.split_inclusive(['\n', '\r']).filter(|line| !is_learnt(line)).collect();
-            // A private key holds its public key too, which is no secret.
-            let public =
-                text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));
-            known.add_shapes(&rest, &public.flatten().unwrap_or_default());
-            // A file with one word in it, such as `~/.vault-token`, is all secret.
-            if pairs::pair(text.trim()).is_none() && !text.trim().contains(char::is_whitespace) {
-                known.add_named("secret", text.trim());
-            }
-        }
+        files::with_secrets(cx, analysis).chain(private).for_each(|path| known.add_file(&path));
         known
+    }
+
+    /// Whether the file at `path` has a value that would be learnt.
+    pub fn is_any_in(path: &Path) -> bool {
+        let mut known = Self::default();
+        known.add_file(path);
+        !(known.distinctive.is_empty() && known.plain.is_empty())
+    }
+
+    fn add_file(&mut self, path: &Path) {
+        let Some(text) = files::read(path) else { return };
+        let has_variables = files::is_env_file(path);
+        // Most lines are one secret under its name, and need no search for shapes.
+        let mut is_learnt = |line: &&str| {
+            pairs::pair(line).is_some_and(|(name, value)| {
+                let is_all = line.trim().len() < name.len() + value.len() + 16;
+                let is_secret =
+                    self.add_named(name, value) || (has_variables && self.add_unnamed(name, value));
+                is_secret && is_all && !value.contains(' ')
+            })
+        };
+        let rest: String =
+            text.split_inclusive(['\n', '\r']).filter(|line| !is_learnt(line)).collect();
+        // A private key holds its public key too, which is no secret.
+        let public =
+            text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));
+        self.add_shapes(&rest, &public.flatten().unwrap_or_default());
+        // A file with one word in it, such as `~/.vault-token`, is all secret.
+        if pairs::pair(text.trim()).is_none() && !text.trim().contains(char::is_whitespace) {
+            self.add_named("secret", text.trim());
+        }
+    }
+
+    /// Adds the `value` of a `.env` whose `name` has no usual word for a secret, and tells whether it
+    /// did. People call a key after its provider or its use, so a random value there is one.
+    fn add_unnamed(&mut self, name: &str, value: &str) -> bool {
+        let last_word = name.rsplit('_').next().unwrap_or(name);
+        if is_one_of("mnemonic pepper phrase salt", last_word) {
+            return self.add_named(&format!("{name}_SECRET"), value);
+        }
+        let longest = value.split(|c: char| !c.is_ascii_alphanumeric()).map(str::len).max();
+        let is_secret = longest >= Some(SHORTEST_UNNAMED)
+            && has_digit(value)
+            && !shapes::names_no_secret(name)
+            && judge(Hint::Token, value).is_some();
+        if is_secret {
+            self.add(name, value);
+        }
+        is_secret
     }
 
     /// Adds `value` if `name` says that it is a secret, and tells whether it did.
@@ -126,12 +159,15 @@ impl Known {
             self.has_punctuation = true;
             other_forms
                 .extend([BACKSLASH, PERCENT].iter().filter_map(|it| Some(it.decode(value)?.text)));
+            // The shell quotes a quote in one of two ways.
+            let quoted = ["'\\''", "'\"'\"'"].map(|quote| value.replace('\'', quote));
+            other_forms.extend(quoted.into_iter().filter(|form| form != value));
             // A form writes `+` for a space, and `cut -d= -f2` stops at the next `=`.
             other_forms.extend(value.contains(' ').then(|| value.replace(' ', "+")));
             other_forms.extend(value.split_once('=').map(|(start, _)| start.into()));
         }
         // Docker and npm keep `user:password` in base64.
-        if name.ends_with("auth") || name == "_password" {
+        if name.ends_with("auth") || matches!(name, "_password" | "") {
             let login = encoded::decode(value).and_then(|it| String::from_utf8(it).ok());
             other_forms.extend(login.map(|it| it.split_once(':').map_or(&*it, |it| it.1).into()));
         }

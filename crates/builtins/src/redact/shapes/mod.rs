@@ -37,6 +37,7 @@ use super::class::Class;
 use super::secret::Secret;
 pub use assignment::judge_field;
 pub use cookie::sessions_in_field;
+pub use cue::names_no_secret;
 use formats::FORMATS;
 pub use option::password_options;
 use scan::Scan;

@@ -56,6 +56,15 @@ fn values_are_learnt_from_env_files_and_credential_files() {
         (".env", "PORT=3000\rTOKEN=@\rDEBUG=1"),
         ("api/.env", "TOKEN=@"),
         ("apps/web/.env", "SMTP_PASS=@"),
+        ("apps/web/.env.local", "SMTP_PASS=@"),
+        ("backend/.env.local", "SMTP_PASS=@"),
+        ("prod.env", "PEPPER=@"),
+        (".dev.vars", "HASH_SALT=\"@\""),
+        (".npmrc", "_authToken=@"),
+        ("config/master.key", "@"),
+        ("~/.dbt/profiles.yml", "shop:\n  password: @"),
+        ("~/.bundle/config", "BUNDLE_GEMS__EXAMPLE__COM: \"me:@\""),
+        ("~/.docker/config.json", r#"{"auths":{"a.io":{"auth":"bWU6V2VsY29tZTFob21l"}}}"#),
         ("~/.aws/credentials", "[default]\naws_secret_access_key = @"),
         ("~/.netrc", "machine example.com login me password @"),
         ("~/.pgpass", "db:5432:shop:app:@"),
@@ -83,6 +92,59 @@ fn a_call_leads_to_env_files_deeper_in_the_project() {
     for line in ["cut -d= -f2 a/b/c/.env.local", "cd a/b/c && npm start"] {
         assert_eq!(shown(&machine, line, "Welcome1home"), "█");
     }
+}
+
+#[test]
+fn a_call_leads_to_a_file_that_is_named_after_its_secret() {
+    for (path, text, is_secret) in [
+        ("deploy/db_password.txt", "@\n", true),
+        ("deploy/.vault_pass", "@\n", true),
+        ("config/credentials/production.key", "@", true),
+        ("deploy/secrets.json", "{\n  \"password\": \"@\"\n}", true),
+        ("deploy/a/prod.env", "TOKEN=@", true),
+        ("deploy/a/example.env", "TOKEN=@", false),
+        ("locales/reset-password.json", "{\n  \"password\": \"@\"\n}", false),
+        ("deploy/version.txt", "@\n", false),
+    ] {
+        let machine = Machine::new(json!({}));
+        machine.write(path, &text.replace('@', "Welcome1home"));
+        let output = shown(&machine, &format!("cut -c1-80 {path}"), "Welcome1home");
+        assert_eq!(output == "█", is_secret, "{path}");
+    }
+}
+
+#[test]
+fn a_random_value_in_an_env_file_is_a_secret_unless_its_name_is_an_ids() {
+    for (line, is_secret) in [
+        ("MAPS=<a24>", true),
+        ("STRIPE=qx81mzp0vv72ka91", true),
+        ("MASTER=<h32>", true),
+        ("SIGNING_PHRASE='correct horse lamp post'", true),
+        ("SHEET_ID=<a44>", false),
+        ("NEXT_PUBLIC_MAPS=<a24>", false),
+        ("GIT_COMMIT=<h40>", false),
+        ("TENANT=<h8>-<h4>-<h4>-<h4>-<h12>", false),
+        ("LLM=claude-3-5-sonnet-20241022", false),
+        ("WORKER=OrderFulfilmentWorkerV2", false),
+        ("ASSETS=https://example.com/<a24>", false),
+    ] {
+        let (machine, line) = (Machine::new(json!({})), fill(line, &mut Rng::with_seed(1)));
+        machine.write(".env", &line);
+        let value = line.split_once('=').unwrap().1.trim_matches('\'');
+        assert_eq!(shown(&machine, "./run", value) == "█", is_secret, "{line}");
+    }
+}
+
+#[test]
+fn a_password_is_replaced_in_the_shells_quotes_in_hexadecimal_and_when_cut_short() {
+    let machine = Machine::new(json!({}));
+    machine.write(".env", "A_PASSWORD=\"it's-Fine-92\"\nB_PASSWORD=Tr0ubadorHorse");
+    for form in
+        [r"it'\''s-Fine-92", r#"it'"'"'s-Fine-92"#, "697427732d46696e652d3932", "Tr0ubadorHor"]
+    {
+        assert_eq!(shown(&machine, "./run", &format!("[{form}]")), "[█]", "{form}");
+    }
+    assert_eq!(shown(&machine, "./run", "Tr0ubador"), "Tr0ubador");
 }
 
 #[test]
@@ -172,6 +234,10 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "bao kv get -field=pw secret/db",
         "chamber read -q shop db",
         "credstash get db",
+        "git config --get github.token",
+        "az storage account keys list -n a --query '[0].value' -o tsv",
+        "gpg -qd ~/.password-store/db.gpg",
+        "bin/rails runner 'puts Rails.application.credentials.secret_key_base'",
         "conjur variable get -i db/pw",
         "hf auth token",
         "argocd admin initial-password -n argocd",
@@ -213,6 +279,7 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "gh auth token | wc -c",
         "echo gh auth token",
         "pass ls",
+        "gpg -d minutes.md.gpg",
         r#"kubectl get secrets -o jsonpath="{.items[*].metadata.name}""#,
         r#"kubectl get secret app-data -o jsonpath="{.type}""#,
         "docker exec db printenv POSTGRES_USER PWD PASSWORD_FILE",

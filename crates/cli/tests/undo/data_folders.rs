@@ -1,5 +1,7 @@
 //! Ignored folders that may hold the user's work.
 
+use serde_json::json;
+
 use super::Project;
 
 const FILES: &str = "git init -q; printf 'data\\nruns\\n.idea\\ndist\\ndb\\ntarget\\n' > .gitignore
@@ -63,6 +65,61 @@ fn a_call_that_makes_one_large_can_still_be_taken_back_as_far_as_it_lost_anythin
     project.undo(&["--turn"]).success();
     let read = ["data/a.csv", "data/raw/b.csv", "data/1"].map(|file| project.read(file));
     assert_eq!(read, ["a\n", "b\n", "2\n"]);
+}
+
+#[test]
+fn what_it_held_while_it_was_large_never_passes_for_new() {
+    let project = Project::with(FILES);
+    project.script("true").sh(&format!("cd data; {MANY_FILES}; echo mine > mine"));
+    project.script("mv data kept").undo(&[]).success();
+    assert_eq!(project.read("data/mine"), "mine\n");
+}
+
+#[test]
+fn one_that_has_just_grown_large_is_saved_when_a_call_names_it() {
+    let project = Project::with(FILES);
+    project.script("true").sh(&format!("cd data; {MANY_FILES}; echo mine > mine"));
+    project.call("rm -r data").undo(&[]).success();
+    assert_eq!(["data/mine", "data/a.csv"].map(|file| project.read(file)), ["mine\n", "a\n"]);
+}
+
+#[test]
+fn many_small_ones_do_not_crowd_out_the_project() {
+    let fill = "for n in $(seq 40); do mkdir -p data/$n; seq $n 60000 > data/$n/f; done";
+    for (before, meanwhile) in [(fill, "true"), ("true", fill)] {
+        let project = Project::with(&format!(
+            "git init -q; echo 'data/*' > .gitignore; echo r > README
+            for n in $(seq 40); do mkdir -p data/$n; done; {before}"
+        ));
+        let settings = r#"{"builtins": {"undo": {"maxBytes": 10000000}}}"#;
+        project.write("~/.hookgate/hooks.json", settings);
+        project.script("true").sh(meanwhile).script("rm README");
+        assert_eq!(project.history(), ["deleted README"]);
+    }
+}
+
+#[test]
+fn one_in_which_another_program_keeps_writing_is_left_out() {
+    let (project, log) = (Project::with(&format!("{FILES}; mkdir runs")), "echo 1 >> runs/loss");
+    project.script("true").sh(log).script("true").sh(log);
+    project.script(&format!("{log}; echo x > README")).sh(log).prompt();
+    project.script(&format!("{log}; rm data/a.csv")).sh(log);
+    assert_eq!(project.history(), ["deleted data/a.csv", "changed README"]);
+    project.undo(&[]).success();
+}
+
+#[test]
+fn the_user_s_edit_and_the_agent_s_file_tools_are_no_such_program() {
+    let project = Project::with(FILES);
+    for n in 0..3 {
+        project.script("true").sh(&format!("echo {n} > data/mine")).script("true");
+    }
+    for n in 0..3 {
+        let input = json!({ "file_path": project.project.join("data/a.csv"), "content": "" });
+        let write = project.begin_with(json!({ "tool_name": "Write", "tool_input": input }));
+        project.sh(&format!("echo {n} > data/a.csv")).end(write).script("true");
+    }
+    assert_eq!(project.script("rm data/mine").history()[0], "deleted data/mine");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use fastrand::Rng;
 use hookgate::undo::{Error, Selection};
-use hookgate::{Session, ToolCall, ToolResult};
+use hookgate::{Prompt, Session, ToolCall, ToolResult};
 
 use super::tree::{Item, Tree, tree};
 use crate::support::Sandbox;
@@ -85,6 +85,10 @@ impl Trial {
 
     fn call(&mut self) -> Option<Made> {
         let (call, before) = (ToolCall::shell("make"), self.tree());
+        // The user's edits come between turns. Within one, they would make `b` a busy folder.
+        if self.sandbox.project.join(".gitignore").exists() {
+            _ = self.session.user_prompt_submit(&Prompt::new("Go on."));
+        }
         let entries = self.session.history().entries().unwrap().len();
         assert_eq!(self.session.pre_tool_use(&call).effects.notices, [""; 0]);
         self.change_files(8);

@@ -12,10 +12,12 @@ const TARGET_MAKERS: &str = "Cargo.toml pom.xml build.sbt project.clj dbt_projec
 
 /// The usual names of folders for a build's output, dependencies, reports, logs and scratch files.
 const GENERATED: &str = "_build _site bin bower_components build cache coverage deps DerivedData \
-    dist gen generated htmlcov log logs obj out playwright-report Pods site storybook-static target \
-    temp test-results tmp vendor";
+    dist dist-newstyle gen generated htmlcov Library lightning_logs log logs Logs mlruns obj out \
+    playwright-report Pods site storybook-static target temp Temp test-results tmp vendor wandb \
+    zig-out";
 /// Files that show a folder to be a cache, a build, a Python environment or a database server's.
-const MARKS: &str = "CACHEDIR.TAG CMakeCache.txt pyvenv.cfg PG_VERSION ibdata1 WiredTiger PKG-INFO";
+const MARKS: &str =
+    "CACHEDIR.TAG CMakeCache.txt conda-meta pyvenv.cfg PG_VERSION ibdata1 WiredTiger PKG-INFO";
 
 /// Whether nothing is lost with `folder`, so that it is not saved even if a call names it.
 pub(crate) fn is_rebuildable(folder: &Path) -> bool {

@@ -105,11 +105,10 @@ impl Scan {
         (self.unread.len(), sizes.sum())
     }
 
-    /// For each path that it has found and that `is_wanted`, the bytes that are still to be read.
-    pub fn sizes_of(&self, is_wanted: impl Fn(&Path) -> bool) -> impl Iterator<Item = u64> {
+    /// Each path that it has found, with the bytes that are still to be read of it.
+    pub fn sizes(&self) -> impl Iterator<Item = (&Path, u64)> {
         let files = self.unread.iter().map(|file| (&*file.path, file.status.bytes_to_keep()));
-        let others = self.updates.iter().map(|update| (&*update.path, 0));
-        files.chain(others).filter(move |(path, _)| is_wanted(path)).map(|(_, size)| size)
+        files.chain(self.updates.iter().chain(&self.opened).map(|update| (&*update.path, 0)))
     }
 
     /// Drops what it has found at the paths that are `is_unwanted`.

@@ -44,6 +44,8 @@ pub(super) struct Tracker {
     hard_linked: BTreeSet<PathBuf>,
     /// Whether there is something that only a walk to [save](Purpose::Save) can catch up on.
     is_behind: bool,
+    /// Whether no call has been running since the last update, which was at the end of one.
+    pub is_between_calls: bool,
     /// How many files a slow copy had and how long it took, until the user is told.
     pub slow_copy: Option<(usize, Duration)>,
 }
@@ -60,6 +62,7 @@ impl Tracker {
             watched_root: None,
             hard_linked: BTreeSet::new(),
             is_behind: false,
+            is_between_calls: false,
             slow_copy: None,
         }
     }
@@ -69,6 +72,7 @@ impl Tracker {
         self.watched_root = None;
         self.ignores.expire_tracked();
         self.data.expire();
+        self.is_between_calls = false;
     }
 
     /// Gives the watches back to the system, while the project is not indexed.
@@ -93,14 +97,28 @@ impl Tracker {
         let partial = partial.filter(|scan| self.is_enough(scan));
         let is_walk = partial.is_none();
         let mut scan = partial.map_or_else(|| self.walk(ledger, purpose, room), Ok)?;
-        self.is_behind |= self.data.limit(&mut scan, &ledger.state.index, room);
+        let mut given_up = self.data.limit(&mut scan, &ledger.state.index, room);
 
         let (files, bytes) = scan.unread();
         if scan.is_cut_short || (purpose == Purpose::Save && bytes > room) {
             return Err(io::Error::other(Shortfall::TooLarge));
         }
-        let keep = |hash, content: &[u8]| saver.keep(hash, content);
-        scan.read(room, &keep, |updates| commit(ledger, updates).map(|bytes| saver.count(bytes)))?;
+        let (keep, mut changed) =
+            (|hash, content: &[u8]| saver.keep(hash, content), BTreeSet::new());
+        scan.read(room, &keep, |updates| {
+            changed.extend(self.data.changed_by(&updates, &ledger.state.index));
+            commit(ledger, updates, saver)
+        })?;
+        if mem::take(&mut self.is_between_calls) {
+            given_up.extend(self.data.note_between_calls(changed));
+        }
+        // An index that had only part of a folder would take the rest for new files later.
+        let given_up = given_up.into_iter().map(|path| Start { path, was_written: false });
+        Scan::new(&ledger.state.index, given_up, usize::MAX, |_| Depth::LeftOut)?.read(
+            room,
+            &keep,
+            |updates| commit(ledger, updates, saver),
+        )?;
 
         self.is_behind |= bytes > room || saver.check().is_err();
         if purpose == Purpose::Save && started.elapsed() > SLOW_COPY.0 && bytes > SLOW_COPY.1 {
@@ -195,7 +213,7 @@ impl Tracker {
             true
         } else if folder.ends_with(".git") || folder == self.hookgate {
             false
-        } else if self.data.hold(folder) {
+        } else if self.data.around(folder).is_some() {
             !is_generated(folder)
         } else if self.ignores.leaves_out(folder) {
             self.data.covers(folder, room)
@@ -206,12 +224,12 @@ impl Tracker {
     }
 }
 
-/// Stores the updates that say something new, and gives the bytes that this took.
-fn commit(ledger: &mut Ledger, mut updates: Vec<Update>) -> io::Result<u64> {
+/// Stores the updates that say something new.
+fn commit(ledger: &mut Ledger, mut updates: Vec<Update>, saver: &Saver) -> io::Result<()> {
     // A file for which there was no room is tried again at the next walk.
     for seen in updates.iter_mut().filter_map(|update| update.seen.as_mut()) {
         seen.stamp.take_if(|_| seen.node.unsaved() == Some(Unsaved::NoRoom));
     }
     updates.retain(|update| ledger.state.index.get(&update.path) != update.seen.as_ref());
-    ledger.commit(updates.into_iter().map(Record::Seen).collect())
+    ledger.commit(updates.into_iter().map(Record::Seen).collect()).map(|bytes| saver.count(bytes))
 }

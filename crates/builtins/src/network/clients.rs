@@ -15,7 +15,7 @@ enum Operands {
     Request,
     /// A host, and then anything.
     Host,
-    /// A host, with lines such as `put FILE` in the input.
+    /// A host, with commands such as `put FILE` in the input or in the option `script`.
     Batch,
     /// `socat`'s two ends.
     Ends,
@@ -62,6 +62,8 @@ fn client(path: &[&str]) -> Option<(Operands, &'static str)> {
         ["wget" | "wget2", ..] => (Addresses, WGET),
         ["websocat", ..] => (Addresses, "[other]|header|H|origin|protocol="),
         ["ftp", ..] => (Batch, "[other]|P="),
+        ["lftp", ..] => (Batch, "[script]|e|c= [login]|u= [other]|p="),
+        ["smbclient", ..] => (Batch, "[script]|command|c= [login]|user|U= [other]|W|A|D|p|m="),
         ["grpcurl", ..] => (Host, "[other]|d|H|proto|import-path|cacert|cert|key|max-time="),
         ["fetch", ..] => (Addresses, "[other]|output|o|timeout|T="),
         ["invoke-webrequest" | "invoke-restmethod" | "iwr" | "irm", ..] => (
@@ -149,7 +151,18 @@ fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     let (kind, spec) = client(&path[..depth])?;
     let options = Options::parse(spec, args);
     let operands = options.operands.get(depth.saturating_sub(known)..).unwrap_or_default();
-    let (addresses, mut files) = split(kind, &options, operands);
+    let (mut addresses, mut files) = split(kind, &options, operands);
+    let input = command.stdin.iter().filter(|_| kind == Operands::Batch).map(|it| it.as_str());
+    let batch = input.chain(options.values("script").map(Word::as_str));
+    for line in batch.flat_map(|script| script.split(['\n', ';'])) {
+        let mut words = line.split_whitespace().filter(|word| !word.starts_with('-'));
+        match words.next() {
+            Some("open") => addresses.extend(words.last()),
+            Some("put") => files.extend(words.next()),
+            Some("mput") => files.extend(words),
+            _ => {}
+        }
+    }
     let is_remote = match kind {
         Operands::Files | Operands::Other | Operands::Post | Operands::Upload => true,
         _ => addresses.iter().any(|address| !is_loopback(address)),
@@ -161,12 +174,6 @@ fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     let named = options.values("file").map(Word::as_str);
     let listed: Vec<_> = named.filter(|_| spec == CURL).flat_map(alternatives).collect();
     files.extend(options.values("file").map(Word::as_str).chain(listed.iter().map(String::as_str)));
-    let batch = command.stdin.as_ref().filter(|_| kind == Operands::Batch);
-    let puts = batch
-        .into_iter()
-        .flat_map(|it| it.as_str().lines())
-        .filter_map(|line| line.trim().strip_prefix("put "));
-    files.extend(puts.filter_map(|rest| rest.split(' ').find(|word| !word.starts_with('-'))));
     let is_post = kind == Operands::Post;
     files.extend(
         options
@@ -227,7 +234,10 @@ fn split<'w>(
             let mut words = words.into_iter().skip_while(is_method);
             (words.next().into_iter().collect(), words.filter_map(file_in).collect())
         }
-        Operands::Host | Operands::Batch => (words.into_iter().take(1).collect(), Vec::new()),
+        Operands::Host | Operands::Batch => {
+            // A Windows share is `//host/name`.
+            (words.iter().take(1).map(|it| it.trim_start_matches('/')).collect(), Vec::new())
+        }
         Operands::Ends => {
             let ends = words.iter().map(|end| end.split(',').next().unwrap_or(end));
             let ends = ends.map(|end| end.split_once(':').unwrap_or(("file", end)));

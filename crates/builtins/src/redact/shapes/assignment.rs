@@ -169,7 +169,7 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
 /// Whether the name is a method or a call's first argument, and so no item of a list of names.
 fn is_argument(named: &Named<'_>) -> bool {
     match named.is_quoted {
-        true => named.before.trim_end_matches(['"', '\'']).ends_with('('),
+        true => named.before.trim_end_matches(['"', '\'', '#']).ends_with('('),
         false => named.before.ends_with('.'),
     }
 }

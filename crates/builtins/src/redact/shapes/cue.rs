@@ -9,9 +9,10 @@ const HAVE_IDS: &str = "user username account org project folder document doc sh
     channel playlist video room space workspace bucket model voice price plan product customer \
     client app wallet program verification analytics tag peer recipient";
 
-/// Two words that name a secret, though neither does alone. The first is Agora's.
-const SECRET_PAIRS: [(&str, &str); 5] = [
+/// Two words that name a secret, though neither does alone. The first two are Agora's and Telegram's.
+const SECRET_PAIRS: [(&str, &str); 6] = [
     ("app", "certificate"),
+    ("api", "hash"),
     ("erlang", "cookie"),
     ("access", "code"),
     ("wallet", "seed"),
@@ -60,7 +61,8 @@ fn meaning(word: &[u8]) -> Word {
         | b"some" | b"string" | b"str" | b"bytes" | b"byte" | b"handler" | b"encoding" | b"utf"
         | b"value" | b"v1" | b"v2" | b"v3" | b"prod" | b"production" | b"staging" | b"dev"
         | b"live" | b"sandbox" | b"app" | b"team" | b"personal" | b"admin" | b"server" | b"sdk"
-        | b"configure" | b"io" | b"ai" | b"com" | b"params" | b"default" => Word::Filler,
+        | b"configure" | b"io" | b"ai" | b"com" | b"params" | b"default"
+        | b"create" => Word::Filler,
         // The tags of a web page, and the start of a here-document.
         b"td" | b"th" | b"dd" | b"dt" | b"b" | b"strong" | b"span" | b"pre" | b"eof" => Word::Filler,
         b"uuid" | b"guid" | b"uid" | b"nonce" | b"revision" | b"rev" | b"integrity" | b"cid"

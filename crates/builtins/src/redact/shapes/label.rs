@@ -41,9 +41,10 @@ pub fn all<'t>(before: &'t str, after: &str) -> [Option<(Place, &'t str)>; 2] {
         [.., b'=' | b'>'] | [.., b'%', b'3', b'D'] => {
             Some((Place::Assigned, IN_NAME.suffix(before_signs(lead), REACH)))
         }
-        [.., b':'] | [.., b'%', b'3', b'A'] => {
-            Some((Place::Labelled, const { IN_NAME.and(" :()") }.suffix(before_signs(lead), REACH)))
-        }
+        [.., b':'] | [.., b'%', b'3', b'A'] => Some((
+            Place::Labelled,
+            const { IN_NAME.and(" :(){") }.suffix(before_signs(lead), REACH),
+        )),
         [.., b'(' | b','] | [.., b'(', b'b'] if is_quoted => {
             lead.rsplit_once('(').map(|(callee, _)| (Place::Argument, callee))
         }

@@ -50,7 +50,7 @@ fn reach(look: Look, place: Place, cue: Cue) -> Option<usize> {
         (Long, Prose, Secret | Password) => 2,
         (Drawn | Long, Prose | Below, Secret | Password) => 0,
         (Drawn | Long, Assigned | Labelled | Argument, Weak) => 0,
-        (Drawn | Long | Hex, Argument, Client) => 0,
+        (Drawn | Long | Hex | Commit | Hash, Argument, Client) => 0,
         (Hex | Commit | Hash, Announced, Password) => 4,
         (Hex, Assigned | Labelled | Argument, Secret | Password) => 1,
         (Hex, Announced | Below | Prose, Secret | Password) => 0,

@@ -61,8 +61,13 @@ fn starts_with_secret_half(text: &str) -> bool {
     half.len() == SECRET_HALF && Class::ALNUM.covers(half) && is_mixed_case(half) && is_random(half)
 }
 
-/// Whether `token` is the secret half of `NUMBER|…`, as Laravel Sanctum and Facebook's apps have it.
+/// Whether `token` is the secret half of `NUMBER|…`, as Laravel Sanctum and Facebook's apps have it,
+/// or of Ably's `APP.KEY:…`.
 fn follows_its_id(before: &str, token: &str) -> bool {
+    if let Some(before) = before.strip_suffix(':') {
+        let id = const { Class::NAME.and(".") }.suffix(before, 20);
+        return token.len() == 43 && id.split('.').map(str::len).eq([6, 6]);
+    }
     let Some(before) = before.strip_suffix('|') else { return false };
     let id = Class::DIGIT.suffix(before, 20);
     matches!((id.len(), token.len()), (1.., 40 | 48) | (15.., 27)) && is_mixed_case(token)

@@ -21,7 +21,7 @@ pub fn find(scan: &mut Scan<'_>, at: usize) -> usize {
         return at;
     };
     let start = scan.text.len() - rest.len();
-    let user = const { Class::ALNUM.and("_-.~%+@$!{}<>=,") }.prefix(rest);
+    let user = const { Class::ALNUM.and("_-.~%+@$#!{}<>=,") }.prefix(rest);
     let password = skip(&rest[user.len()..], b"\\").strip_prefix(':').and_then(password);
 
     // Some hosts take a token as the user's name.

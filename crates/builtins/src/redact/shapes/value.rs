@@ -149,7 +149,11 @@ impl<'t> Named<'t> {
             Setting::Word => is_env_line && indent.is_empty() && !word.ends_with(')'),
             _ => self.link == Link::Tight && self.name.starts_with(char::is_uppercase),
         };
-        if !is_setting && is_expression(word) {
+        // Code has spaces around its `=`, or seldom a name such as `Maple.Tree9` after it.
+        let is_chosen = self.link == Link::Tight
+            && word.starts_with(char::is_uppercase)
+            && word.ends_with(char::is_numeric);
+        if !is_setting && !is_chosen && is_expression(word) {
             return None;
         }
         if !is_whole_line && setting == Setting::Word {

@@ -68,8 +68,9 @@ pub fn is_template(value: &str) -> bool {
 /// Whether `value` says what it is: a URL, a path, a hash, a public key, an Ethereum account, a
 /// version, a date, or bytes that are written as escapes.
 pub fn is_something_else(value: &str) -> bool {
-    const STARTS: &[&str] =
-        &["./", "../", "~/", "arn:", "pk_live_", "pk_test_", "AAAAB3Nza", "AAAAC3Nza", "MIIBIjAN"];
+    const STARTS: &[&str] = &["./", "../", "~/", "arn:", "pk_live_", "pk_test_"];
+    // SSH's RSA and Ed25519 keys, then RSA-2048, RSA-4096 and P-256 in DER.
+    const PUBLIC_KEYS: &[&str] = &["AAAAB3Nza", "AAAAC3Nza", "MIIBIjAN", "MIICIjAN", "MFkwEwYH"];
     let is_word =
         |word: &str| word.len() <= 10 && word.bytes().skip(1).all(|c| c.is_ascii_lowercase());
     let top_folder = value.strip_prefix('/').and_then(|path| path.split('/').next());
@@ -94,7 +95,7 @@ pub fn is_something_else(value: &str) -> bool {
         || value.starts_with("(?")
         || top_folder.is_some_and(is_word)
         || matches!(value.as_bytes(), [b'A'..=b'Z', b':', b'\\' | b'/', ..])
-        || STARTS.iter().any(|start| value.starts_with(start))
+        || STARTS.iter().chain(PUBLIC_KEYS).any(|start| value.starts_with(start))
         || version
             .filter(|_| value.len() < 32)
             .is_some_and(|it| it.contains('.') && const { Class::DIGIT.and(".x") }.covers(it))

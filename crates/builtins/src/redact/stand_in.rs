@@ -97,7 +97,7 @@ pub fn is_something_else(value: &str) -> bool {
         || matches!(value.as_bytes(), [b'A'..=b'Z', b':', b'\\' | b'/', ..])
         || STARTS.iter().chain(PUBLIC_KEYS).any(|start| value.starts_with(start))
         || version
-            .filter(|_| value.len() < 32)
+            .filter(|_| value.len() < 32 || value.starts_with('v'))
             .is_some_and(|it| it.contains('.') && const { Class::DIGIT.and(".x") }.covers(it))
 }
 

@@ -53,7 +53,7 @@ fn meaning(word: &[u8]) -> Word {
         b"jwt" | b"unseal" | b"psk" | b"totp" | b"fernet" | b"crumb" => Word::Cue(Cue::Secret),
         b"api" | b"access" | b"oauth" | b"hmac" | b"login" | b"license"
         | b"authenticate" | b"authorize" | b"wallet" | b"private" | b"appid" | b"hec"
-        | b"key" | b"auth" | b"pat" | b"sk" | b"pw" => Word::Cue(Cue::Weak),
+        | b"key" | b"auth" | b"pat" | b"sk" | b"sec" | b"pw" => Word::Cue(Cue::Weak),
         // People also name a secret after its use.
         b"pepper" | b"signing" | b"encrypt" => Word::Cue(Cue::Weak),
         b"client" => Word::Cue(Cue::Client),

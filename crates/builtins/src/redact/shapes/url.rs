@@ -4,7 +4,7 @@
 use super::scan::{REACH, Scan, head, last_word, skip};
 use crate::redact::class::Class;
 use crate::redact::name::{Hint, words};
-use crate::redact::random::{has_digit, is_random};
+use crate::redact::random::{is_random, is_unlike_word};
 use crate::redact::secret::{OTHER, PASSWORD};
 use crate::redact::stand_in::{is_placeholder, is_stand_in};
 
@@ -96,6 +96,6 @@ fn password(text: &str) -> Option<&str> {
 
 fn is_token(name: &str) -> bool {
     let longest = name.split(['-', '_']).map(str::len).max().unwrap_or_default();
-    let is_long = longest >= 24 || (longest >= 20 && has_digit(name));
+    let is_long = longest >= 24 || (longest >= 20 && is_unlike_word(name));
     is_long && Class::NAME.covers(name) && is_random(name) && !is_placeholder(name)
 }

@@ -61,7 +61,7 @@ pub fn is_template(value: &str) -> bool {
         [b'$' | b'#' | b'%', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'%', b's' | b'v'] => true,
         [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%'] => true,
         [b'$', ..] => is_variable(value[1..].trim_start_matches("env:")),
-        _ => encloses("${", "}") || encloses("{{", "}}"),
+        _ => value.contains('{') && (encloses("${", "}") || encloses("{{", "}}")),
     }
 }
 
@@ -71,6 +71,12 @@ pub fn is_something_else(value: &str) -> bool {
     const STARTS: &[&str] = &["./", "../", "~/", "arn:", "pk_live_", "pk_test_"];
     // SSH's RSA and Ed25519 keys, then RSA-2048, RSA-4096 and P-256 in DER.
     const PUBLIC_KEYS: &[&str] = &["AAAAB3Nza", "AAAAC3Nza", "MIIBIjAN", "MIICIjAN", "MFkwEwYH"];
+    let is_account = value.len() == 42 && value.starts_with("0x");
+    let is_public = is_account || PUBLIC_KEYS.iter().any(|start| value.starts_with(start));
+    // Most secrets are only letters and digits, and all the other kinds have signs.
+    if is_public || Class::ALNUM.covers(value) {
+        return is_public;
+    }
     let is_word =
         |word: &str| word.len() <= 10 && word.bytes().skip(1).all(|c| c.is_ascii_lowercase());
     let top_folder = value.strip_prefix('/').and_then(|path| path.split('/').next());
@@ -84,18 +90,16 @@ pub fn is_something_else(value: &str) -> bool {
         value.as_bytes(),
         [b'1' | b'2', b'9' | b'0', _, _, b'-', _, _, b'-', b'0'..=b'3', ..]
     );
-    let is_account = value.len() == 42 && value.starts_with("0x");
     value.contains("://")
         || is_file
         || is_hash(value)
         || is_cache_key(value)
-        || is_account
         || is_date
         || ["\\x", "\\u"].into_iter().any(escapes)
         || value.starts_with("(?")
         || top_folder.is_some_and(is_word)
         || matches!(value.as_bytes(), [b'A'..=b'Z', b':', b'\\' | b'/', ..])
-        || STARTS.iter().chain(PUBLIC_KEYS).any(|start| value.starts_with(start))
+        || STARTS.iter().any(|start| value.starts_with(start))
         || version
             .filter(|_| value.len() < 32 || value.starts_with('v'))
             .is_some_and(|it| it.contains('.') && const { Class::DIGIT.and(".x") }.covers(it))

@@ -3,9 +3,8 @@
 //! Each value is listed under the five groups of four bytes in its middle eight. So looking at every
 //! fifth place of a text meets each occurrence once, and the rest is compared from there.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use crate::redact::random::{has_digit, is_mixed_case, is_random};
 
@@ -14,32 +13,32 @@ pub const SHORTEST: usize = 8;
 const STRIDE: usize = SHORTEST - 3;
 /// The length from which a random part of a value may count as the value.
 const SHORTEST_PART: usize = 16;
-const FILTER_BITS: u32 = 14;
+const FILTER_BITS: u32 = 15;
 
 /// A set of values.
 #[derive(Default, Clone)]
 pub struct Index {
-    /// Four bytes, a value that has them, and their place in it.
-    groups: BTreeSet<(u32, Arc<str>, usize)>,
+    values: Vec<Box<str>>,
     /// A bit for the [`hash`] of each group.
     filter: Vec<u64>,
+    /// Four bytes, the number of a value that has them, and their place in it, in order. Most texts
+    /// never get past the filter, so this is made only once one does.
+    groups: OnceLock<Vec<(u32, usize, usize)>>,
 }
 
 impl Index {
     /// Adds `value`, which has at least [`SHORTEST`] bytes.
     pub fn add(&mut self, value: &str) {
-        let start = (value.len() - SHORTEST) / 2;
-        let groups = value.as_bytes()[start..].array_windows().take(STRIDE);
-        let value = Arc::<str>::from(value);
         self.filter.resize(1 << (FILTER_BITS - 6), 0);
-        for (group, offset) in groups.copied().map(u32::from_le_bytes).zip(start..) {
-            self.groups.insert((group, value.clone(), offset));
+        for (group, _) in groups_of(value) {
             self.filter[hash(group) / 64] |= 1 << (hash(group) % 64);
         }
+        self.values.push(value.into());
+        self.groups.take();
     }
 
     pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
+        self.values.is_empty()
     }
 
     /// Where the values are in `text`.
@@ -52,11 +51,31 @@ impl Index {
             (self.filter[hash / 64] & (1 << (hash % 64)) != 0).then_some((at, group))
         });
         hits.flat_map(move |(at, group)| {
-            let later = self.groups.range((group, Arc::default(), 0)..);
+            let groups = self.groups.get_or_init(|| self.sorted_groups());
+            let later = groups[groups.partition_point(|&(other, ..)| other < group)..].iter();
             let listed = later.take_while(move |&&(other, ..)| other == group);
-            listed.filter_map(move |(_, value, offset)| compare(text, at, value, *offset))
+            listed.filter_map(move |&(_, nth, offset)| compare(text, at, &self.values[nth], offset))
         })
     }
+
+    fn sorted_groups(&self) -> Vec<(u32, usize, usize)> {
+        let mut groups = Vec::with_capacity(self.values.len() * STRIDE);
+        for (nth, value) in self.values.iter().enumerate() {
+            groups.extend(groups_of(value).map(|(group, offset)| (group, nth, offset)));
+        }
+        // A value that is there many times is compared once.
+        let key = |&(group, nth, offset): &(u32, usize, usize)| (group, offset, &self.values[nth]);
+        groups.sort_unstable_by_key(key);
+        groups.dedup_by_key(|it| key(it));
+        groups
+    }
+}
+
+/// The groups that `value` is listed under, each with its place.
+fn groups_of(value: &str) -> impl Iterator<Item = (u32, usize)> {
+    let start = (value.len() - SHORTEST) / 2;
+    let groups = value.as_bytes()[start..].array_windows().take(STRIDE);
+    groups.copied().map(u32::from_le_bytes).zip(start..)
 }
 
 fn hash(group: u32) -> usize {

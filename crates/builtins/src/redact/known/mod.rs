@@ -84,8 +84,8 @@ impl Known {
                 is_secret && is_all && !value.contains(' ')
             })
         };
-        let rest: String =
-            text.split_inclusive(['\n', '\r']).filter(|line| !is_learnt(line)).collect();
+        let lines = text.split_inclusive('\n').flat_map(|line| line.split_inclusive('\r'));
+        let rest: String = lines.filter(|line| !is_learnt(line)).collect();
         // A private key holds its public key too, which is no secret.
         let public =
             text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));

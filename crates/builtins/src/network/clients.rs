@@ -157,7 +157,7 @@ fn transfer(command: &Command, analysis: &Analysis) -> Option<Transfer> {
     for line in batch.flat_map(|script| script.split(['\n', ';'])) {
         let mut words = line.split_whitespace().filter(|word| !word.starts_with('-'));
         match words.next() {
-            Some("open") => addresses.extend(words.last()),
+            Some("open") => addresses.extend(words.next_back()),
             Some("put") => files.extend(words.next()),
             Some("mput") => files.extend(words),
             _ => {}

@@ -12,12 +12,10 @@ pub(crate) const MAX_NAMED_BYTES: u64 = 200 << 20;
 pub(crate) const MAX_NAMED_PATHS: usize = 50_000;
 /// An ignored folder with more paths than this is not indexed.
 pub(crate) const MAX_DATA_PATHS: usize = 5000;
-/// Nor is one that would take more than the store's limit divided by this.
+/// Nor is one with more bytes than this. All of them together may have twice as many.
+pub(crate) const MAX_DATA_BYTES: u64 = 100 << 20;
+/// In a small store, that limit is the store's divided by this.
 pub(crate) const DATA_SHARE: u64 = 20;
-/// The most paths that are looked at in all ignored folders together.
-pub(crate) const MAX_ALL_DATA_PATHS: usize = 50_000;
-/// All of them together take at most the store's limit divided by this.
-pub(crate) const ALL_DATA_SHARE: u64 = 10;
 /// A project with more paths than this is not indexed.
 pub(crate) const MAX_PROJECT_PATHS: usize = 500_000;
 

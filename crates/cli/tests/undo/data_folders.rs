@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::Project;
+use crate::support::bash;
 
 const FILES: &str = "git init -q; printf 'data\\nruns\\n.idea\\ndist\\ndb\\ntarget\\n' > .gitignore
     mkdir -p src data/raw data/cache; echo a > data/a.csv; echo b > data/raw/b.csv
@@ -99,27 +100,54 @@ fn many_small_ones_do_not_crowd_out_the_project() {
 }
 
 #[test]
-fn one_in_which_another_program_keeps_writing_is_left_out() {
-    let (project, log) = (Project::with(&format!("{FILES}; mkdir runs")), "echo 1 >> runs/loss");
-    project.script("true").sh(log).script("true").sh(log);
-    project.script(&format!("{log}; echo x > README")).sh(log).prompt();
-    project.script(&format!("{log}; rm data/a.csv")).sh(log);
-    assert_eq!(project.history(), ["deleted data/a.csv", "changed README"]);
-    project.undo(&[]).success();
+fn one_that_grows_call_by_call_does_not_crowd_out_the_project() {
+    let project = Project::with(FILES);
+    project.write("~/.hookgate/hooks.json", r#"{"builtins": {"undo": {"maxBytes": 10000000}}}"#);
+    for n in 0..30 {
+        project.script(&format!("head -c 400000 /dev/urandom > data/{n}"));
+    }
+    assert_eq!(project.script("rm README").history()[0], "deleted README");
 }
 
 #[test]
-fn the_user_s_edit_and_the_agent_s_file_tools_are_no_such_program() {
+fn those_that_are_gone_leave_room_for_others() {
+    let project = Project::with("git init -q; echo 'runs/*' > .gitignore; mkdir runs");
+    project.write("~/.hookgate/hooks.json", r#"{"builtins": {"undo": {"maxBytes": 10000000}}}"#);
+    for n in 0..4 {
+        project.script(&format!("mkdir runs/{n}; seq 70000 > runs/{n}/a"));
+        project.script(&format!("rm -r runs/{n}"));
+        assert_eq!(project.history()[0], format!("deleted runs/{n}/a"));
+    }
+}
+
+#[test]
+fn what_a_call_names_is_saved_even_if_the_folder_grows_large_while_it_waits() {
+    for line in ["echo x > data/a.csv", "mv data/a.csv a.csv", "rm -r data"] {
+        let project = Project::with(FILES);
+        let waiting = project.script("true").begin_with(bash(line));
+        project.script(&format!("cd data; {MANY_FILES}")).sh(line).end(waiting);
+        project.undo(&[]).success();
+        assert_eq!(project.read("data/a.csv"), "a\n", "{line}");
+    }
+}
+
+#[test]
+fn one_in_which_another_program_writes_is_left_out_until_the_next_prompt() {
+    let (project, log) = (Project::with(&format!("{FILES}; mkdir runs")), "echo 1 >> runs/loss");
+    project.script("true").sh(log);
+    project.script(&format!("{log}; rm data/a.csv")).sh(log);
+    project.prompt().script("rm runs/loss");
+    assert_eq!(project.history(), ["deleted runs/loss", "deleted data/a.csv"]);
+}
+
+#[test]
+fn the_agent_s_file_tools_are_no_such_program() {
     let project = Project::with(FILES);
-    for n in 0..3 {
-        project.script("true").sh(&format!("echo {n} > data/mine")).script("true");
-    }
-    for n in 0..3 {
-        let input = json!({ "file_path": project.project.join("data/a.csv"), "content": "" });
-        let write = project.begin_with(json!({ "tool_name": "Write", "tool_input": input }));
-        project.sh(&format!("echo {n} > data/a.csv")).end(write).script("true");
-    }
-    assert_eq!(project.script("rm data/mine").history()[0], "deleted data/mine");
+    let input = json!({ "file_path": project.project.join("data/a.csv"), "content": "" });
+    let write = json!({ "tool_name": "Write", "tool_input": input });
+    let write = project.script("true").begin_with(write);
+    project.sh("echo 1 > data/a.csv").end(write);
+    assert_eq!(project.script("rm data/raw/b.csv").history()[0], "deleted data/raw/b.csv");
 }
 
 #[test]

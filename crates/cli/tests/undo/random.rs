@@ -85,7 +85,7 @@ impl Trial {
 
     fn call(&mut self) -> Option<Made> {
         let (call, before) = (ToolCall::shell("make"), self.tree());
-        // The user's edits come between turns. Within one, they would make `b` a busy folder.
+        // The user's edits come between turns. Within one, undo would give `b` up.
         if self.sandbox.project.join(".gitignore").exists() {
             _ = self.session.user_prompt_submit(&Prompt::new("Go on."));
         }

@@ -105,10 +105,10 @@ impl Scan {
         (self.unread.len(), sizes.sum())
     }
 
-    /// Each path that it has found, with the bytes that are still to be read of it.
-    pub fn sizes(&self) -> impl Iterator<Item = (&Path, u64)> {
-        let files = self.unread.iter().map(|file| (&*file.path, file.status.bytes_to_keep()));
-        files.chain(self.updates.iter().chain(&self.opened).map(|update| (&*update.path, 0)))
+    /// The paths that may differ from the index.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let files = self.unread.iter().map(|file| &*file.path);
+        files.chain(self.updates.iter().chain(&self.opened).map(|update| &*update.path))
     }
 
     /// Drops what it has found at the paths that are `is_unwanted`.

@@ -1,109 +1,101 @@
 //! The ignored folders that may hold the user's work, such as `data` or `uploads`.
 //!
-//! Git cannot bring those back, so they are covered like the rest of the project, as long as they
-//! are small and no other program keeps writing in them.
+//! Git cannot bring those back, so they are covered like the rest of the project. One that grows too
+//! large, or in which another program writes, is given up until the next prompt.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{fs, mem};
 
 use crate::disk::{Index, Scan, Status, Update, is_generated};
-use crate::limits::{ALL_DATA_SHARE, DATA_SHARE, MAX_ALL_DATA_PATHS, MAX_DATA_PATHS, on_disk};
+use crate::limits::{DATA_SHARE, MAX_DATA_BYTES, MAX_DATA_PATHS, on_disk};
 
+/// Once this many paths have been counted in folders that turned out too large, the limit for
+/// further ones is [`FEW_PATHS`]. A rule such as `data/*` can make thousands of such folders.
+const MAX_IN_VAIN: usize = 10 * MAX_DATA_PATHS;
+const FEW_PATHS: usize = 100;
+
+/// What is known of the folders since the last prompt.
 #[derive(Debug, Default)]
 pub(super) struct DataFolders {
-    /// The outermost ignored folders that are not generated, each with whether it is covered.
-    measured: BTreeMap<PathBuf, bool>,
-    /// What has been measured so far. A rule such as `data/*` can make thousands of such folders.
-    total: Total,
-    /// Those that changed between the last two calls.
-    restless: BTreeSet<PathBuf>,
-    /// Those that did so twice in a row. The writer's changes would pass for those of each call.
-    busy: BTreeSet<PathBuf>,
+    /// The outermost ignored folders that are not generated, each with its size if it is covered.
+    sizes: BTreeMap<PathBuf, Option<u64>>,
+    /// The sum of those sizes.
+    total: u64,
+    counted_in_vain: usize,
+    /// Those in which a change since the last update need not be another program's: a file tool has
+    /// written there, or they have only just been measured.
+    pub excused: BTreeSet<PathBuf>,
 }
 
 impl DataFolders {
-    /// Has each folder measured again when it is next asked about.
-    pub fn expire(&mut self) {
-        *self = Self { busy: mem::take(&mut self.busy), ..Self::default() };
-    }
-
-    /// Notes that git does not ignore `folder`, or no longer does.
+    /// Forgets `folder`, as when git no longer ignores it.
     pub fn remove(&mut self, folder: &Path) {
-        self.measured.remove(folder);
+        self.total -= self.sizes.remove(folder).flatten().unwrap_or(0);
     }
 
-    /// The one that `path` lies inside.
+    /// The one that `path` is or lies in.
     pub fn around(&self, path: &Path) -> Option<&PathBuf> {
-        path.ancestors().skip(1).find_map(|it| self.measured.get_key_value(it)).map(|(it, _)| it)
+        path.ancestors().find_map(|it| self.sizes.get_key_value(it)).map(|(it, _)| it)
     }
 
     /// Whether to cover the ignored `folder`, in a store that may hold `room` bytes.
     pub fn covers(&mut self, folder: &Path, room: u64) -> bool {
-        let measure = || !self.busy.contains(folder) && self.total.admits(sizes_in(folder), room);
-        !is_generated(folder) && *self.measured.entry(folder.into()).or_insert_with(measure)
+        !is_generated(folder)
+            && self.sizes.get(folder).map(Option::is_some).unwrap_or_else(|| {
+                self.excused.insert(folder.into());
+                self.measure(folder, room).is_some()
+            })
     }
 
-    /// Keeps `scan` from adding to folders that are too large, and gives those. What the index has
-    /// of them is still compared, so a call that also deleted there can be undone.
-    pub fn limit(&mut self, scan: &mut Scan, index: &Index, room: u64) -> BTreeSet<PathBuf> {
-        let added_to = |path: &Path| self.around(path).filter(|_| index.get(path).is_none());
-        let mut growth = BTreeMap::<_, Vec<_>>::new();
-        for (path, size) in scan.sizes() {
-            added_to(path).into_iter().for_each(|it| growth.entry(it).or_default().push(size));
-        }
-        let mut total = Total::default();
-        growth.retain(|&it, sizes| !(self.measured[it] && total.admits(sizes.drain(..), room)));
-        let too_large: BTreeSet<_> = growth.into_keys().cloned().collect();
-        if !too_large.is_empty() {
-            scan.forget(|path| added_to(path).is_some_and(|it| too_large.contains(it)));
-        }
-        self.give_up(too_large)
+    /// Measures again the folders in which `scan` has found anything, and gives those that are not
+    /// covered now.
+    pub fn outgrown(&mut self, scan: &Scan, room: u64) -> BTreeSet<PathBuf> {
+        let touched: BTreeSet<_> = scan.paths().filter_map(|path| self.around(path)).collect();
+        let mut touched: BTreeSet<_> = touched.into_iter().cloned().collect();
+        touched.retain(|it| self.sizes[it].and_then(|_| self.measure(it, room)).is_none());
+        touched
     }
 
-    /// The folders in which `updates` change anything.
-    pub fn changed_by(&self, updates: &[Update], index: &Index) -> impl Iterator<Item = PathBuf> {
+    /// Notes that a file tool is about to write `path`.
+    pub fn expect(&mut self, path: &Path) {
+        self.excused.extend(self.around(path).cloned());
+    }
+
+    /// Gives up the folders that `updates` change, although no call is running. A program that keeps
+    /// writing there would have a part in the entry of every call.
+    pub fn disturbed(&mut self, updates: &[Update], index: &Index) -> BTreeSet<PathBuf> {
         let changes = |it: &&Update| {
             it.is_change && index.node(&it.path) != it.seen.as_ref().map(|seen| &seen.node)
         };
-        updates.iter().filter(changes).filter_map(|it| self.around(&it.path)).cloned()
-    }
-
-    /// Notes which folders have `changed` between two calls, and gives those that are now busy.
-    pub fn note_between_calls(&mut self, changed: BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
-        let busy = &mem::replace(&mut self.restless, changed) & &self.restless;
-        self.busy.extend(busy.iter().cloned());
-        self.give_up(busy)
-    }
-
-    fn give_up(&mut self, folders: BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
-        self.measured.extend(folders.iter().map(|folder| (folder.clone(), false)));
+        let changed = updates.iter().filter(changes).filter_map(|it| self.around(&it.path));
+        let folders: BTreeSet<_> =
+            changed.filter(|&it| !self.excused.contains(it)).cloned().collect();
+        for folder in &folders {
+            self.remove(folder);
+            self.sizes.insert(folder.clone(), None);
+        }
         folders
     }
-}
 
-/// The paths that have been looked at, and the bytes of the folders that were admitted.
-#[derive(Debug, Default)]
-struct Total {
-    paths: usize,
-    bytes: u64,
-}
-
-impl Total {
-    /// Whether a folder whose paths have these `sizes` is within the limits for one and for all. It
-    /// reads no more of them than it needs.
-    fn admits(&mut self, sizes: impl Iterator<Item = u64>, room: u64) -> bool {
-        let max_paths = MAX_DATA_PATHS.min(MAX_ALL_DATA_PATHS.saturating_sub(self.paths));
-        let max_bytes = (room / DATA_SHARE).min((room / ALL_DATA_SHARE).saturating_sub(self.bytes));
-        let (mut paths, mut bytes) = (0, 0);
-        let is_small = sizes.map(on_disk).all(|size| {
-            (paths, bytes) = (paths + 1, bytes + size);
-            paths <= max_paths && bytes <= max_bytes
+    fn measure(&mut self, folder: &Path, room: u64) -> Option<u64> {
+        self.remove(folder);
+        let for_one = MAX_DATA_BYTES.min(room / DATA_SHARE);
+        let max_bytes = for_one.min((2 * for_one).saturating_sub(self.total));
+        let max_paths = if self.counted_in_vain < MAX_IN_VAIN { MAX_DATA_PATHS } else { FEW_PATHS };
+        let mut paths = 0;
+        let size = sizes_in(folder).try_fold(0, |sum, size| {
+            paths += 1;
+            // Empty files take room too, in the index.
+            Some(sum + on_disk(size.max(1))).filter(|&sum| paths <= max_paths && sum <= max_bytes)
         });
-        self.paths += paths;
-        self.bytes += if is_small { bytes } else { 0 };
-        is_small
+        match size {
+            Some(size) => self.total += size,
+            None => self.counted_in_vain += paths,
+        }
+        self.sizes.insert(folder.into(), size);
+        size
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::data_folders::DataFolders;
 use crate::any_path::AnyPath;
 use crate::disk::{Depth, Index, Keep, Scan, Start, Status, Update, is_rebuildable};
 use crate::entry::Change;
@@ -25,18 +26,26 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    /// Finds what has to be saved of `named`, given that `index` is saved already. `root` is the
-    /// project's folder, and `hookgate` the one that is never saved.
-    pub fn new(named: &NamedPaths, index: &Index, root: &Path, hookgate: &Path) -> Self {
+    /// Finds what has to be saved of `named`, given that `index` is saved already. That does not
+    /// count for the `data` folders, which may leave it while the call runs. `root` is the project's
+    /// folder, and `hookgate` the one that is never saved.
+    pub fn new(
+        named: &NamedPaths,
+        index: &Index,
+        data: &DataFolders,
+        root: &Path,
+        hookgate: &Path,
+    ) -> Self {
+        let is_safe = |path: &Path, node: &Node| !node.is_left_out() && data.around(path).is_none();
         let mut paths = NamedPaths::new();
         for (path, &with_content) in named.iter().filter(|(it, _)| !it.starts_with(hookgate)) {
-            match index.node(path) {
+            match index.node(path).filter(|node| is_safe(path, node)) {
                 Some(Node::Folder { .. }) if with_content => {
-                    let left_out = index.under(path).filter(|(_, seen)| seen.node.is_left_out());
-                    paths.extend(left_out.map(|(folder, _)| (AnyPath(folder), true)));
+                    let others = index.under(path).filter(|(it, seen)| !is_safe(it, &seen.node));
+                    paths.extend(others.map(|(other, _)| (AnyPath(other), true)));
                 }
-                Some(node) if !node.is_left_out() => {}
-                _ => {
+                Some(_) => {}
+                None => {
                     *paths.entry(path.clone()).or_default() |= with_content;
                     let above = path.ancestors().skip(1);
                     for missing in above.take_while(|it| it.symlink_metadata().is_err()) {

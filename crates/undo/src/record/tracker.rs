@@ -9,7 +9,7 @@ use std::{io, mem};
 use hookgate_platform::watch::Watcher;
 
 use super::data_folders::DataFolders;
-use super::ledger::{Ledger, Record};
+use super::ledger::{Ledger, Record, State};
 use super::shortfall::Shortfall;
 use crate::disk::{Depth, Ignores, Index, Scan, Start, Status, Update, case, is_generated};
 use crate::limits::MAX_PROJECT_PATHS;
@@ -34,7 +34,7 @@ pub(super) struct Tracker {
     /// hookgate's own folder, which is left out.
     hookgate: PathBuf,
     ignores: Ignores,
-    data: DataFolders,
+    pub data: DataFolders,
     /// Whether to start a watcher at the next walk.
     wants_watcher: bool,
     watcher: Option<Watcher>,
@@ -44,8 +44,6 @@ pub(super) struct Tracker {
     hard_linked: BTreeSet<PathBuf>,
     /// Whether there is something that only a walk to [save](Purpose::Save) can catch up on.
     is_behind: bool,
-    /// Whether no call has been running since the last update, which was at the end of one.
-    pub is_between_calls: bool,
     /// How many files a slow copy had and how long it took, until the user is told.
     pub slow_copy: Option<(usize, Duration)>,
 }
@@ -62,7 +60,6 @@ impl Tracker {
             watched_root: None,
             hard_linked: BTreeSet::new(),
             is_behind: false,
-            is_between_calls: false,
             slow_copy: None,
         }
     }
@@ -71,8 +68,7 @@ impl Tracker {
     pub fn distrust(&mut self) {
         self.watched_root = None;
         self.ignores.expire_tracked();
-        self.data.expire();
-        self.is_between_calls = false;
+        self.data = DataFolders::default();
     }
 
     /// Gives the watches back to the system, while the project is not indexed.
@@ -97,21 +93,20 @@ impl Tracker {
         let partial = partial.filter(|scan| self.is_enough(scan));
         let is_walk = partial.is_none();
         let mut scan = partial.map_or_else(|| self.walk(ledger, purpose, room), Ok)?;
-        let mut given_up = self.data.limit(&mut scan, &ledger.state.index, room);
+        let mut given_up = self.limit_data(&mut scan, &ledger.state, room);
 
         let (files, bytes) = scan.unread();
         if scan.is_cut_short || (purpose == Purpose::Save && bytes > room) {
             return Err(io::Error::other(Shortfall::TooLarge));
         }
-        let (keep, mut changed) =
-            (|hash, content: &[u8]| saver.keep(hash, content), BTreeSet::new());
+        let keep = |hash, content: &[u8]| saver.keep(hash, content);
         scan.read(room, &keep, |updates| {
-            changed.extend(self.data.changed_by(&updates, &ledger.state.index));
+            if !ledger.state.has_running_call() {
+                given_up.extend(self.data.disturbed(&updates, &ledger.state.index));
+            }
             commit(ledger, updates, saver)
         })?;
-        if mem::take(&mut self.is_between_calls) {
-            given_up.extend(self.data.note_between_calls(changed));
-        }
+        self.data.excused.clear();
         // An index that had only part of a folder would take the rest for new files later.
         let given_up = given_up.into_iter().map(|path| Start { path, was_written: false });
         Scan::new(&ledger.state.index, given_up, usize::MAX, |_| Depth::LeftOut)?.read(
@@ -129,6 +124,19 @@ impl Tracker {
         }
         self.watched_root = root;
         Ok(())
+    }
+
+    /// Keeps `scan` from adding to the ignored folders that have grown too large, and gives those.
+    /// For running calls, what the index has of them is still compared.
+    fn limit_data(&mut self, scan: &mut Scan, state: &State, room: u64) -> BTreeSet<PathBuf> {
+        let outgrown = self.data.outgrown(scan, room);
+        if !outgrown.is_empty() {
+            scan.forget(|path| {
+                path.ancestors().skip(1).any(|it| outgrown.contains(it))
+                    && !(state.has_running_call() && state.index.get(path).is_some())
+            });
+        }
+        outgrown
     }
 
     /// The paths that were written since the last update, or `None` if it takes a walk to know.
@@ -213,7 +221,7 @@ impl Tracker {
             true
         } else if folder.ends_with(".git") || folder == self.hookgate {
             false
-        } else if self.data.around(folder).is_some() {
+        } else if folder.parent().is_some_and(|it| self.data.around(it).is_some()) {
             !is_generated(folder)
         } else if self.ignores.leaves_out(folder) {
             self.data.covers(folder, room)

@@ -189,9 +189,10 @@ impl Work<'_> {
         })?;
 
         let follows_index = !is_file_tool && self.save_project(Some(call))?;
-        self.tracker.is_between_calls = false;
+        let data = &mut self.tracker.data;
+        named.keys().filter(|_| is_file_tool).for_each(|path| data.expect(path));
         let index = if follows_index { &self.ledger.state.index } else { &Index::default() };
-        let named = Snapshot::new(&named, index, &self.place.root, &self.store.hookgate)
+        let named = Snapshot::new(&named, index, data, &self.place.root, &self.store.hookgate)
             .save(self.room / 2, &|hash, content| self.saver.keep(hash, content))?;
         self.saver.check()?;
         let git = if is_file_tool { Position::default() } else { Position::of(&self.place.root) };
@@ -226,8 +227,6 @@ impl Work<'_> {
 
         self.compare(|call| call.label.id == id)?;
         let call = &self.ledger.state.calls[at];
-        self.tracker.is_between_calls =
-            call.follows_index && self.ledger.state.running().count() == 1;
         let entry = self.write_entry(call, Some(end))?;
         let last = entry.as_ref().zip(call.transcript.as_ref());
         let last = last.and_then(|(entry, it)| LastCall::new(entry, &call.session, it));

@@ -59,7 +59,7 @@ impl DataFolders {
     }
 
     /// Notes that a file tool is about to write `path`.
-    pub fn expect(&mut self, path: &Path) {
+    pub fn excuse(&mut self, path: &Path) {
         self.excused.extend(self.around(path).cloned());
     }
 

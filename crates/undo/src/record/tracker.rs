@@ -109,11 +109,8 @@ impl Tracker {
         self.data.excused.clear();
         // An index that had only part of a folder would take the rest for new files later.
         let given_up = given_up.into_iter().map(|path| Start { path, was_written: false });
-        Scan::new(&ledger.state.index, given_up, usize::MAX, |_| Depth::LeftOut)?.read(
-            room,
-            &keep,
-            |updates| commit(ledger, updates, saver),
-        )?;
+        let left_out = Scan::new(&ledger.state.index, given_up, usize::MAX, |_| Depth::LeftOut)?;
+        left_out.read(room, &keep, |updates| commit(ledger, updates, saver))?;
 
         self.is_behind |= bytes > room || saver.check().is_err();
         if purpose == Purpose::Save && started.elapsed() > SLOW_COPY.0 && bytes > SLOW_COPY.1 {

@@ -190,7 +190,9 @@ impl Work<'_> {
 
         let follows_index = !is_file_tool && self.save_project(Some(call))?;
         let data = &mut self.tracker.data;
-        named.keys().filter(|_| is_file_tool).for_each(|path| data.expect(path));
+        if is_file_tool {
+            named.keys().for_each(|path| data.excuse(path));
+        }
         let index = if follows_index { &self.ledger.state.index } else { &Index::default() };
         let named = Snapshot::new(&named, index, data, &self.place.root, &self.store.hookgate)
             .save(self.room / 2, &|hash, content| self.saver.keep(hash, content))?;

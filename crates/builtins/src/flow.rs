@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hookgate_shell::{
-    Access, AccessKind, Analysis, Command, Options, Source, Target, is_listed, usual_name,
+    Access, AccessKind, Analysis, Command, Options, Source, Target, Word, is_listed, usual_name,
 };
 
 /// The files and commands whose content or output flows into something, through any number of pipes,
@@ -15,7 +15,7 @@ pub struct Upstream<'a> {
     /// The reads of those files.
     pub reads: Vec<&'a Access>,
     /// What the line itself puts into those files.
-    pub written: Vec<&'a str>,
+    written: Vec<&'a str>,
 }
 
 impl<'a> Upstream<'a> {
@@ -95,6 +95,19 @@ impl<'a> Upstream<'a> {
     /// The commands whose output flows there.
     pub fn commands(&self) -> impl Iterator<Item = &'a Command> {
         self.commands.iter().map(|&index| &self.analysis.commands[index])
+    }
+
+    /// The variables whose values flow there or are in `texts`, each with the text before it.
+    pub fn variables(&'a self, texts: &'a [&'a str]) -> impl Iterator<Item = (&'a str, &'a str)> {
+        // Other programs use their arguments, and do not print them.
+        let passed_on = |command: &'a Command| {
+            let is_printed = is_listed("echo printf", &command.program);
+            let printed = command.args().iter().filter(move |_| is_printed).map(Word::as_str);
+            printed.chain(command.stdin.as_ref().map(|it| it.as_str()))
+        };
+        let texts = texts.iter().chain(&self.written).copied();
+        let texts = texts.chain(self.commands().flat_map(passed_on));
+        texts.flat_map(|it| self.analysis.variables_in(it))
     }
 }
 

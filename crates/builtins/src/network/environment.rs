@@ -1,9 +1,9 @@
-//! Whether the whole environment is among what is sent, and which single variables are.
+//! Whether the whole environment is among what is sent.
 
 use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
 use super::scripts;
-use crate::flow::{Upstream, environment_lines, prints_environment};
+use crate::flow::{environment_lines, prints_environment};
 use crate::redact::names_secret;
 
 /// Whether `command` prints the environment of this machine.
@@ -66,19 +66,4 @@ fn words_searched(args: &[&str]) -> Option<Vec<String>> {
         |it: &String| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || c == '_');
     let only_selects = options.iter().all(|it| it[1..].chars().all(|c| "iEFwnce".contains(c)));
     (only_selects && words.iter().all(is_word)).then_some(words)
-}
-
-/// The variables whose values are in `texts` or flow into them, each with the text before it.
-pub fn variables<'a>(
-    analysis: &'a Analysis,
-    texts: &'a [&'a str],
-    upstream: &'a Upstream<'a>,
-) -> impl Iterator<Item = (&'a str, &'a str)> {
-    // Other programs use their arguments, and do not print them.
-    let passed_on = |command: &'a Command| {
-        let printed = command.args().iter().filter(|_| is_listed("echo printf", &command.program));
-        printed.map(Word::as_str).chain(command.stdin.as_ref().map(|it| it.as_str()))
-    };
-    let texts = texts.iter().chain(&upstream.written).copied();
-    texts.chain(upstream.commands().flat_map(passed_on)).flat_map(|it| analysis.variables_in(it))
 }

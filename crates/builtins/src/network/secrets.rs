@@ -66,7 +66,8 @@ impl Secrets<'_> {
         let named =
             |file: &PathBuf| Some(format!("{}, {}", file.display(), self.kind_of(file, &targets)?));
         files.iter().find_map(named).or_else(|| {
-            let variables = environment::variables(self.analysis, &texts, &upstream)
+            let variables = upstream
+                .variables(&texts)
                 .filter(|(before, _)| transfer.is_all_content || !is_sign_in(before))
                 .map(|(_, name)| name);
             let published = || first_published(&texts, variables, &files, &kind_in);

@@ -20,6 +20,8 @@ pub struct Analysis {
     pub printed: BTreeSet<usize>,
     /// The same for the accesses whose file it prints.
     pub printed_files: BTreeSet<usize>,
+    /// The same for the [unknown variables](Self::unknown_variables) whose value it prints.
+    pub(crate) printed_variables: BTreeSet<usize>,
     /// The variables that the line sets or unsets, whether or not it exports them.
     pub assigned: BTreeSet<String>,
     /// The variables that the line expects to find set: it reads them with no default, before it
@@ -47,6 +49,12 @@ impl Analysis {
         let commands = self.printed.iter().filter_map(|&it| self.commands.get(it));
         let files = self.printed_files.iter().filter_map(|&it| self.accesses.get(it));
         commands.map(Source::Output).chain(files.map(Source::File))
+    }
+
+    /// The variables of the environment whose values are part of the line's own output.
+    pub fn printed_variables(&self) -> impl Iterator<Item = &str> {
+        let names = self.printed_variables.iter().filter_map(|&it| self.unknown_variables.get(it));
+        names.map(String::as_str)
     }
 
     /// Where the unknown parts of `text` come from. It is the `as_str` of a word or of an input.

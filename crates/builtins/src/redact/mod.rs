@@ -161,8 +161,7 @@ impl Redactor {
     }
 
     fn learn(cx: &Context, call: Option<&ToolCall>, private: Vec<PathBuf>) -> Self {
-        let analysis = call.and_then(|call| cx.analysis(call).ok());
-        Self { known: Known::learn(cx, analysis.as_deref(), private), is_strict: false }
+        Self { known: Known::learn(cx, call, private), is_strict: false }
     }
 }
 

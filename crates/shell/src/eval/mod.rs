@@ -115,6 +115,7 @@ impl<'e> Shell<'e> {
         for gap in pieces.flat_map(|it| it.chars()).filter(|&c| mark::is_unknown(c)) {
             shell.analysis.printed.extend(mark::output_of(gap));
             shell.analysis.printed_files.extend(mark::content_of(gap));
+            shell.analysis.printed_variables.extend(mark::variable_of(gap));
         }
         Ok(shell.analysis)
     }

@@ -6,14 +6,13 @@ pub mod files;
 mod given;
 mod index;
 mod pairs;
+mod plain;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
-use hookgate_core::Context;
-use hookgate_core::text::tail;
-use hookgate_shell::Analysis;
+use hookgate_core::{Context, ToolCall};
 
 use super::class::Class;
 use super::judge::{is_keyword, judge};
@@ -25,6 +24,7 @@ use super::view::{BACKSLASH, PERCENT};
 use super::{encoded, shapes};
 pub use given::given_values;
 use index::Index;
+use plain::Plain;
 
 /// The fewest random letters and digits in a row that make a secret with no name to say so.
 const SHORTEST_UNNAMED: usize = 16;
@@ -34,9 +34,8 @@ const SHORTEST_UNNAMED: usize = 16;
 pub struct Known {
     /// Those that are replaced wherever they stand.
     distinctive: Index,
-    /// Those that are short or everyday words, each after the name that it has to follow. One with
-    /// an empty name is replaced wherever it is a whole word.
-    plain: Vec<(String, String)>,
+    /// Those that are short or everyday words.
+    plain: Vec<Plain>,
     /// Those without a name that would pass for a fixture or for code, and are not distinctive.
     /// They are replaced where they have a secret's shape.
     lookalikes: Vec<String>,
@@ -51,8 +50,9 @@ impl fmt::Debug for Known {
 
 impl Known {
     /// The secrets in the environment, the project's `.env` files, the user's credential files and
-    /// the `private` files. The `analysis` of a call leads to `.env` files deeper in the project.
-    pub fn learn(cx: &Context, analysis: Option<&Analysis>, private: Vec<PathBuf>) -> Self {
+    /// the `private` files. A `call` leads to `.env` files deeper in the project.
+    pub fn learn(cx: &Context, call: Option<&ToolCall>, private: Vec<PathBuf>) -> Self {
+        let analysis = call.and_then(|call| cx.analysis(call).ok());
         let mut known = Self::default();
         for (name, value) in env::vars_os() {
             let (Some(name), Some(value)) = (name.to_str(), value.to_str()) else { continue };
@@ -61,7 +61,11 @@ impl Known {
                 known.add_shapes(value, "");
             }
         }
-        files::with_secrets(cx, analysis).chain(private).for_each(|path| known.add_file(&path));
+        let files = files::with_secrets(cx, analysis.as_deref()).chain(private);
+        files.for_each(|path| known.add_file(&path));
+        if let Some((line, analysis)) = call.and_then(ToolCall::command).zip(analysis) {
+            plain::expect_in_output(&mut known.plain, line, &analysis, &cx.home);
+        }
         known
     }
 
@@ -151,7 +155,7 @@ impl Known {
     fn add(&mut self, name: &str, value: &str) {
         if !is_distinctive(value) {
             self.has_punctuation |= !Class::NAME.covers(value);
-            return self.plain.push((name.into(), value.into()));
+            return self.plain.push(Plain::new(name, value));
         }
         self.distinctive.add(value);
         let mut other_forms = Vec::new();
@@ -185,7 +189,7 @@ impl Known {
     /// Whether `value` is one of the values.
     pub fn has(&self, value: &str) -> bool {
         self.is_in(value.as_bytes())
-            || self.plain.iter().any(|(_, it)| it == value)
+            || self.plain.iter().any(|it| it.value == value)
             || self.lookalikes.iter().any(|it| it == value)
     }
 
@@ -201,15 +205,8 @@ impl Known {
 
     /// Where the values are in `text`.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found: Vec<_> = self.distinctive.find(text.as_bytes()).collect();
-        for (name, value) in &self.plain {
-            let places = memchr::memmem::find_iter(text.as_bytes(), value);
-            let places = places.map(|at| at..at + value.len());
-            found.extend(
-                places.filter(|at| is_word_after(name, &text[..at.start], &text[at.end..])),
-            );
-        }
-        found
+        let plain = self.plain.iter().flat_map(|it| it.find(text));
+        self.distinctive.find(text.as_bytes()).chain(plain).collect()
     }
 }
 
@@ -224,20 +221,4 @@ fn is_distinctive(value: &str) -> bool {
         }
         _ => true,
     }
-}
-
-/// Whether what lies between `before` and `after` is a whole word, and follows `name`.
-fn is_word_after(name: &str, before: &str, after: &str) -> bool {
-    let is_sign = |c: char| !c.is_alphanumeric();
-    let starts_word = !before.ends_with(char::is_alphanumeric)
-        || name.is_empty() && {
-            // The value of a short option may be attached to it: `-phunter2`.
-            matches!(before.as_bytes(), [.., b'-' | b'\\', _])
-        };
-    let label = tail(before, name.len() + 48).trim_end_matches(is_sign);
-    let ends_in_name = |text: &str| tail(text, name.len()).eq_ignore_ascii_case(name);
-    let mut past_filler = ["value", " is"].iter().filter_map(|word| label.strip_suffix(word));
-    starts_word
-        && !after.starts_with(char::is_alphanumeric)
-        && (ends_in_name(label) || past_filler.any(|it| ends_in_name(it.trim_end_matches(is_sign))))
 }

@@ -179,6 +179,24 @@ fn words_defaults_and_settings_stay() {
 }
 
 #[test]
+fn a_short_value_or_a_word_is_replaced_without_its_name_where_the_call_asks_for_it() {
+    let machine = Machine::new(json!({}));
+    machine.write(".env", "DB_USER=app\nDB_PASSWORD=sunshine # old\nSMTP_PASS=\"hunter2\"\n");
+    for (line, output, expected) in [
+        ("grep PASS .env | cut -d= -f2", "sunshine # old\n\"hunter2\"\n", "█ # old\n\"█\"\n"),
+        ("awk -F= '{print $2}' .env", "app\r\nsunshine\r\n", "app\r\n█\r\n"),
+        ("source .env; echo $DB_USER $DB_PASSWORD", "app sunshine\n", "app █\n"),
+        ("printf '[%s]' \"$SMTP_PASS\" | tr -d x", "[hunter2]", "[█]"),
+        ("node -r dotenv/config -p process.env.SMTP_PASS", "hunter2\nsunshine", "█\nsunshine"),
+        ("cat .env notes.md", "Hello sunshine\n", "Hello sunshine\n"),
+        ("source .env; ls", "src\nsunshine\n", "src\nsunshine\n"),
+        ("./run --password \"$DB_PASSWORD\"", "Hello sunshine\n", "Hello sunshine\n"),
+    ] {
+        assert_eq!(shown(&machine, line, output), expected, "{line}");
+    }
+}
+
+#[test]
 fn a_value_that_looks_like_a_fixture_is_replaced_once_it_is_known() {
     let machine = Machine::new(json!({}));
     let output = "password='Test1234!' password='weakpass' postgres://app:devpass@db/shop";

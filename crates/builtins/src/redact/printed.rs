@@ -18,6 +18,7 @@ const PRINTERS: &[(&str, &str)] = &[
     ("aws", "configure get aws_secret_access_key|aws_session_token"),
     ("az", "get-access-token --query"),
     ("az", "keys|credential list|show|renew|reset --query"),
+    ("az", "keys list|renew table|tsv"),
     ("az", "keyvault secret show"),
     ("azd", "env get-value NAME"),
     ("berglas", "access"),

@@ -6,7 +6,7 @@ use hookgate_core::text::tail;
 use super::link::{Link, link, opening};
 use super::scan::{REACH, Scan, head, last_word};
 use super::value::{Named, Value, after_scheme};
-use super::{login, phrase, record, url};
+use super::{login, phrase, prose, record, url};
 use crate::redact::class::Class;
 use crate::redact::judge::judge;
 use crate::redact::name::{Hint, ends_in_secret, is_qualifier, is_variable};
@@ -136,7 +136,8 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
             Hint::Password
         }
         Link::Space if is_option || (is_string && hint == Hint::Password) => hint,
-        Link::Space => in_prose(hint, phrase, is_qualifier(qualifier), value.text)?,
+        Link::Space if prose::is_commit_in_log(named.before, value.text) => return None,
+        Link::Space => prose::weigh(hint, phrase, is_qualifier(qualifier), value.text)?,
         // A cell counts only if it is all name, and then says no more than a name in prose.
         Link::Cell => {
             let before = tail(&text[..text.len() - phrase.len()], REACH);
@@ -144,7 +145,7 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
             matches!(last, None | Some('|' | '│' | '\n')).then_some(())?;
             match hint {
                 Hint::Password if has_digit(value.text) => hint,
-                _ => in_prose(hint, phrase, is_qualifier(qualifier), value.text)?,
+                _ => prose::weigh(hint, phrase, is_qualifier(qualifier), value.text)?,
             }
         }
         // The next item may be another name, as in `["user", "password", "email"]`.
@@ -186,26 +187,6 @@ fn is_short_token(value: &str) -> bool {
         && has_digit(value)
         && is_mixed_case(value)
         && wordiness(value) < 50
-}
-
-/// In prose anything may follow "token" or "key", such as a commit's hash.
-fn in_prose(hint: Hint, name: &str, is_qualified: bool, value: &str) -> Option<Hint> {
-    let last = name.rsplit(' ').next().unwrap_or(name);
-    let is_everyday = |word| is_one_of("key keys token secret secrets password pass auth", word);
-    let is_one_word = (is_everyday(last) && last.contains(char::is_lowercase)
-        || last.ends_with("Pass"))
-        && !is_qualified;
-    match hint {
-        _ if name.eq_ignore_ascii_case("requirepass") => Some(hint),
-        Hint::Password if has_digit(value) && value.contains(['!', '@', '#', '$']) => {
-            Some(Hint::Secret)
-        }
-        _ if value.len() < 2 * SHORTEST_TOKEN || value.starts_with("--") => None,
-        _ if !is_one_word => Some(hint.min(Hint::Secret)),
-        Hint::Password if name == "password" => Some(Hint::Token),
-        Hint::Maybe => None,
-        _ => Some(Hint::Maybe),
-    }
 }
 
 /// Whether the name is the `password` of `machine HOST login NAME password …`.

@@ -20,6 +20,7 @@ mod phrase;
 mod pin;
 mod piped;
 mod private_key;
+mod prose;
 mod providers;
 mod record;
 mod redis;

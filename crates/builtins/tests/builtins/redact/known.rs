@@ -254,6 +254,7 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "credstash get db",
         "git config --get github.token",
         "az storage account keys list -n a --query '[0].value' -o tsv",
+        "az storage account keys list -n a -o table",
         "gpg -qd ~/.password-store/db.gpg",
         "bin/rails runner 'puts Rails.application.credentials.secret_key_base'",
         "conjur variable get -i db/pw",

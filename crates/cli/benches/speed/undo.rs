@@ -20,12 +20,13 @@ const FEW: usize = 7;
 const FILE_BYTES: usize = 3000;
 
 /// The name of each group of rows, and how to measure it.
-pub const GROUPS: [(&str, Measure); 5] = [
+pub const GROUPS: [(&str, Measure); 6] = [
     ("undo, 1,000 files", || calls(1000)),
     ("undo, 10,000 files", || calls(10_000)),
     ("undo, 80,000 files", || calls(80_000)),
     ("undo, a session's first event, 10,000 files", first_events),
     ("undo, a build of 50,000 files in an ignored folder", build),
+    ("undo, 4,000 files in a covered ignored folder", data_folder),
 ];
 
 fn calls(files: usize) -> Vec<Row> {
@@ -95,6 +96,23 @@ fn build() -> Vec<Row> {
     }
     case.end_session();
     vec![("the event after it", Figures::of(&end, &cat), Some(2.0))]
+}
+
+fn data_folder() -> Vec<Row> {
+    let (case, [mut end, mut cat]) = (project(1000), [const { Vec::new() }; 2]);
+    let write = |nth: usize, text| _ = case.sandbox.write(&format!("data/{nth}.csv"), text);
+    case.sandbox.write(".gitignore", "data/\n");
+    (0..4000).for_each(|nth| write(nth, "old"));
+    for nth in 0..CALLS {
+        cat.push(time_cat(&case));
+        event(&case, "PreToolUse");
+        write(nth, "new");
+        end.push(event(&case, "PostToolUse"));
+    }
+    let listed = case.sandbox.run(&["undo", "--list", "--json"]).json();
+    assert_eq!(listed.as_array().unwrap().len(), CALLS);
+    case.end_session();
+    vec![("after a call that changed one", Figures::of(&end, &cat), Some(2.0))]
 }
 
 /// A repository with this many files of source code, ten to a folder.

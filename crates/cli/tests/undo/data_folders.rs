@@ -110,6 +110,17 @@ fn one_that_grows_call_by_call_does_not_crowd_out_the_project() {
 }
 
 #[test]
+fn those_near_the_limit_stay_covered_however_often_they_are_rewritten() {
+    let fill = |n| format!("for d in data runs db; do mkdir -p $d; seq {n} 55000 > $d/a; done");
+    let project = Project::with(&format!("{FILES}; rm -r data; {}", fill(0)));
+    project.write("~/.hookgate/hooks.json", r#"{"builtins": {"undo": {"maxBytes": 10000000}}}"#);
+    for n in 1..3 {
+        project.script(&fill(n));
+        assert_eq!(project.history()[0], "changed data/a, changed db/a, changed runs/a");
+    }
+}
+
+#[test]
 fn those_that_are_gone_leave_room_for_others() {
     let project = Project::with("git init -q; echo 'runs/*' > .gitignore; mkdir runs");
     project.write("~/.hookgate/hooks.json", r#"{"builtins": {"undo": {"maxBytes": 10000000}}}"#);

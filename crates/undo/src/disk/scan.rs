@@ -105,10 +105,10 @@ impl Scan {
         (self.unread.len(), sizes.sum())
     }
 
-    /// The paths that may differ from the index.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let files = self.unread.iter().map(|file| &*file.path);
-        files.chain(self.updates.iter().chain(&self.opened).map(|update| &*update.path))
+    /// The paths that may differ from the index, each with the bytes that would be kept of it.
+    pub fn paths(&self) -> impl Iterator<Item = (&Path, u64)> {
+        let files = self.unread.iter().map(|file| (&*file.path, file.status.bytes_to_keep()));
+        files.chain(self.updates.iter().chain(&self.opened).map(|update| (&*update.path, 0)))
     }
 
     /// Drops what it has found at the paths that are `is_unwanted`.

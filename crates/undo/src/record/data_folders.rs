@@ -4,9 +4,9 @@
 //! large, or in which another program writes, is given up until the next prompt.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{fs, mem};
 
 use crate::disk::{Index, Scan, Status, Update, is_generated};
 use crate::limits::{DATA_SHARE, MAX_DATA_BYTES, MAX_DATA_PATHS, on_disk};
@@ -16,12 +16,27 @@ use crate::limits::{DATA_SHARE, MAX_DATA_BYTES, MAX_DATA_PATHS, on_disk};
 const MAX_IN_VAIN: usize = 10 * MAX_DATA_PATHS;
 const FEW_PATHS: usize = 100;
 
+/// How much a folder holds, at most.
+#[derive(Debug, Clone, Copy, Default)]
+struct Size {
+    paths: usize,
+    bytes: u64,
+}
+
+impl Size {
+    /// This size with one more path, of which so many `bytes` are kept.
+    fn with_path(self, bytes: u64) -> Self {
+        // Empty files take room too, in the index.
+        Self { paths: self.paths + 1, bytes: self.bytes + on_disk(bytes.max(1)) }
+    }
+}
+
 /// What is known of the folders since the last prompt.
 #[derive(Debug, Default)]
 pub(super) struct DataFolders {
     /// The outermost ignored folders that are not generated, each with its size if it is covered.
-    sizes: BTreeMap<PathBuf, Option<u64>>,
-    /// The sum of those sizes.
+    sizes: BTreeMap<PathBuf, Option<Size>>,
+    /// The sum of their bytes.
     total: u64,
     counted_in_vain: usize,
     /// Those in which a change since the last update need not be another program's: a file tool has
@@ -32,7 +47,7 @@ pub(super) struct DataFolders {
 impl DataFolders {
     /// Forgets `folder`, as when git no longer ignores it.
     pub fn remove(&mut self, folder: &Path) {
-        self.total -= self.sizes.remove(folder).flatten().unwrap_or(0);
+        self.total -= self.sizes.remove(folder).flatten().unwrap_or_default().bytes;
     }
 
     /// The one that `path` is or lies in.
@@ -45,16 +60,32 @@ impl DataFolders {
         !is_generated(folder)
             && self.sizes.get(folder).map(Option::is_some).unwrap_or_else(|| {
                 self.excused.insert(folder.into());
-                self.measure(folder, room).is_some()
+                self.measure(folder, room)
             })
     }
 
-    /// Measures again the folders in which `scan` has found anything, and gives those that are not
-    /// covered now.
+    /// Gives the folders in which `scan` has found anything and that are not covered now.
+    ///
+    /// Each path that it has found counts as a new one. Only if that brings a folder to a limit is
+    /// the folder measured again, which takes a walk.
     pub fn outgrown(&mut self, scan: &Scan, room: u64) -> BTreeSet<PathBuf> {
-        let touched: BTreeSet<_> = scan.paths().filter_map(|path| self.around(path)).collect();
-        let mut touched: BTreeSet<_> = touched.into_iter().cloned().collect();
-        touched.retain(|it| self.sizes[it].and_then(|_| self.measure(it, room)).is_none());
+        let mut touched = BTreeSet::new();
+        for (path, bytes) in scan.paths() {
+            let Some(folder) = self.around(path).cloned() else { continue };
+            if let Some(Some(size)) = self.sizes.get_mut(&folder) {
+                let before = mem::replace(size, size.with_path(bytes));
+                self.total += size.bytes - before.bytes;
+            }
+            touched.insert(folder);
+        }
+        let may_be_full = self.total > max_for_one(room);
+        let is_in_doubt = |size: Size| may_be_full || size.paths > MAX_DATA_PATHS;
+        let in_doubt: Vec<_> =
+            touched.iter().filter(|&it| self.sizes[it].is_some_and(is_in_doubt)).collect();
+        // All go first, so that none is measured against the estimate for another.
+        in_doubt.iter().for_each(|folder| self.remove(folder));
+        in_doubt.iter().for_each(|folder| _ = self.measure(folder, room));
+        touched.retain(|folder| self.sizes[folder].is_none());
         touched
     }
 
@@ -79,24 +110,28 @@ impl DataFolders {
         folders
     }
 
-    fn measure(&mut self, folder: &Path, room: u64) -> Option<u64> {
+    /// Notes the size of `folder`, and tells whether it is within the limits.
+    fn measure(&mut self, folder: &Path, room: u64) -> bool {
         self.remove(folder);
-        let for_one = MAX_DATA_BYTES.min(room / DATA_SHARE);
-        let max_bytes = for_one.min((2 * for_one).saturating_sub(self.total));
+        let max_bytes = max_for_one(room).min((2 * max_for_one(room)).saturating_sub(self.total));
         let max_paths = if self.counted_in_vain < MAX_IN_VAIN { MAX_DATA_PATHS } else { FEW_PATHS };
-        let mut paths = 0;
-        let size = sizes_in(folder).try_fold(0, |sum, size| {
-            paths += 1;
-            // Empty files take room too, in the index.
-            Some(sum + on_disk(size.max(1))).filter(|&sum| paths <= max_paths && sum <= max_bytes)
+        let mut size = Size::default();
+        let fits = sizes_in(folder).all(|bytes| {
+            size = size.with_path(bytes);
+            size.paths <= max_paths && size.bytes <= max_bytes
         });
-        match size {
-            Some(size) => self.total += size,
-            None => self.counted_in_vain += paths,
+        match fits {
+            true => self.total += size.bytes,
+            false => self.counted_in_vain += size.paths,
         }
-        self.sizes.insert(folder.into(), size);
-        size
+        self.sizes.insert(folder.into(), fits.then_some(size));
+        fits
     }
+}
+
+/// The most bytes of one folder that are covered, in a store that may hold `room`.
+fn max_for_one(room: u64) -> u64 {
+    MAX_DATA_BYTES.min(room / DATA_SHARE)
 }
 
 /// For each path under `folder` that would be covered, the bytes that would be kept of it.

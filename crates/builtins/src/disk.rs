@@ -11,6 +11,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use hookgate_platform::fs::decode_lossy;
 use hookgate_shell::Target;
 
 use crate::denial::Denial;
@@ -142,7 +143,7 @@ impl Disk {
 pub fn read_text(path: &Path) -> Option<String> {
     const MAX_BYTES: u64 = 16 << 20;
     path.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
-    hookgate_platform::fs::read_text(path).ok()?
+    Some(decode_lossy(&fs::read(path).ok()?).0.into_owned())
 }
 
 /// Whether `glob` reaches through any number of folders.

@@ -30,6 +30,22 @@ pub fn ask(folder: &Path, args: &[&str]) -> Option<String> {
     String::from_utf8(output.stdout).ok()
 }
 
+/// The content of the objects with these `ids`, in their order. None if git fails or lacks one.
+pub fn objects(folder: &Path, ids: &[&str]) -> Option<Vec<Vec<u8>>> {
+    let mut git = command(folder);
+    git.args(["cat-file", "--batch=%(objectsize)"]);
+    let output = process::run(git, (ids.join("\n") + "\n").as_bytes(), LIMITS).ok()?;
+    let mut rest = output.stdout.as_slice();
+    let next = |_| {
+        let (size, after) = rest.split_at(rest.iter().position(|&c| c == b'\n')?);
+        let (content, after) =
+            after[1..].split_at_checked(str::from_utf8(size).ok()?.parse().ok()?)?;
+        rest = after.strip_prefix(b"\n")?;
+        Some(content.to_vec())
+    };
+    ids.iter().map(next).collect()
+}
+
 fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
     git.arg("-C").arg(folder).args(["--no-optional-locks", "-c", "core.fsmonitor="]);

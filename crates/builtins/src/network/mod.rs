@@ -2,7 +2,7 @@
 //!
 //! A call first becomes a list of [`Transfer`](transfer::Transfer)s: what each of its [`clients`],
 //! [`scripts`] or MCP [`tools`] would send to another host. The [`secrets`] among that are what
-//! `send-secret` blocks, as it does a [`push`] of a `.env`. `download-run` is in [`download`].
+//! `send-secret` blocks, as it does a [`push`] of one. `download-run` is in [`download`].
 
 mod clients;
 mod download;

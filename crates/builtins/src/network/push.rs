@@ -1,11 +1,14 @@
-//! Finds a `.env` with a secret among what a `git push` would send.
+//! Finds a `.env` with a secret, or a file with one of the user's keys, among what a `git push` would
+//! send.
 //!
 //! Git is asked for the commits that no remote has yet, and for what the same line is about to commit.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use hookgate_platform::fs::git_root;
-use hookgate_platform::git::ask;
+use hookgate_core::text::tail;
+use hookgate_platform::fs::{decode_lossy, git_root};
+use hookgate_platform::git::{self, ask};
 use hookgate_shell::{Command, Git, Options, Place, Word};
 
 use super::host::is_loopback;
@@ -14,8 +17,11 @@ use super::transfer::Transfer;
 use crate::disk::read_text;
 use crate::redact::is_env_file;
 
-/// Git's pattern for the paths of a whole repository that may be `.env` files.
-const ENV_FILES: &str = ":(top,glob)**/*.env*";
+/// The most versions of files that are read of the commits, and of what is about to be committed.
+const MOST_FILES: usize = 2000;
+/// How many are read from git at a time, and the size from which they are left out.
+const BATCH: usize = 200;
+const LARGE_FILE: u64 = 256 << 10;
 const PUSH: &str = "dry-run|n delete|d [all]|all|branches|mirror repo= push-option|o= exec=";
 
 impl Secrets<'_> {
@@ -46,40 +52,71 @@ impl Secrets<'_> {
             sources.filter(|it| !it.is_empty() && !it.starts_with('-')).collect();
         tips.extend((refspecs.is_empty() || commits).then_some("HEAD"));
         tips.extend(options.has("all").then_some("--branches"));
-        let mut files = unpushed(root, &tips);
-        files.extend(commits.then(|| about_to_be_committed(root, earlier)).into_iter().flatten());
-
-        let kind_in = self.redact.finder(self.cx);
-        let (file, _) =
-            files.into_iter().find(|(file, text)| is_env_file(file) && kind_in(text).is_some())?;
         let address = ask(root, &[&["ls-remote", "--get-url", "--"], remote].concat())?;
-        (address.contains(':') && !is_loopback(address.trim())).then_some(file)
+        if !address.contains(':') || is_loopback(address.trim()) {
+            return None;
+        }
+        let upcoming = commits.then(|| about_to_be_committed(root, earlier)).into_iter().flatten();
+        let (kind_in, keys_in) = (self.redact.finder(self.cx), self.redact.key_finder(self.cx));
+        let mut checked = BTreeSet::new();
+        let mut has_secret = |file: &Path, text: &str| match is_env_file(file) {
+            true => kind_in(text).is_some(),
+            false => keys_in(text)
+                .into_iter()
+                .any(|key| checked.insert(key.clone()) && !is_on_a_remote(root, &key)),
+        };
+        let mut files = upcoming.chain(unpushed(root, &tips));
+        files.find(|(file, text)| has_secret(file, text)).map(|(file, _)| file)
     }
 }
 
-/// Each version of a `.env` that the commits up to `tips` have and no remote has, with its text.
-fn unpushed(root: &Path, tips: &[&str]) -> Vec<(PathBuf, String)> {
-    let args =
-        [&["rev-list", "--objects", "--ignore-missing"], tips, &["--not", "--remotes", "--"]];
-    let objects = ask(root, &args.concat()).unwrap_or_default();
-    let named = objects.lines().filter_map(|line| line.split_once(' '));
-    let versions = named.filter(|(_, name)| is_env_file(Path::new(name)));
-    versions
-        .filter_map(|(id, name)| Some((root.join(name), ask(root, &["cat-file", "blob", id])?)))
-        .collect()
+/// Whether the newest commit of any remote has `key`, so that a push gives nothing away.
+fn is_on_a_remote(root: &Path, key: &str) -> bool {
+    // Other users of the machine can see a command's arguments, so git gets only the key's end.
+    let search = |commit: String| ask(root, &["grep", "-qFe", tail(key, 10), commit.trim(), "--"]);
+    let newest = ask(root, &["rev-list", "-1", "--remotes"]).filter(|it| !it.is_empty());
+    newest.and_then(search).is_some()
 }
 
-/// Each `.env` that is staged or that the `earlier` commands stage, with its text.
-fn about_to_be_committed(root: &Path, earlier: &[Command]) -> Vec<(PathBuf, String)> {
+/// The versions of files that the commits up to `tips` have and no remote has, each with its text.
+fn unpushed(root: &Path, tips: &[&str]) -> impl Iterator<Item = (PathBuf, String)> {
+    let small = format!("--filter=blob:limit={LARGE_FILE}");
+    let list = ["rev-list", "--objects", "--ignore-missing", &small];
+    let objects = ask(root, &[&list, tips, &["--not", "--remotes", "--"]].concat());
+    let named = objects.iter().flat_map(|it| it.lines()).filter_map(|line| line.split_once(' '));
+    let versions = most_likely(named.map(|(id, name)| (root.join(name), id.to_owned())));
+    (0..versions.len()).step_by(BATCH).flat_map(move |start| {
+        let batch = &versions[start..versions.len().min(start + BATCH)];
+        let ids: Vec<_> = batch.iter().map(|(_, id)| id.as_str()).collect();
+        let contents = batch.iter().zip(git::objects(root, &ids).unwrap_or_default());
+        let texts =
+            contents.map(|((file, _), it)| (file.clone(), decode_lossy(&it).0.into_owned()));
+        texts.collect::<Vec<_>>()
+    })
+}
+
+/// The files that are staged or that the `earlier` commands stage, each with its text.
+fn about_to_be_committed(
+    root: &Path,
+    earlier: &[Command],
+) -> impl Iterator<Item = (PathBuf, String)> + use<> {
     let args = ["status", "--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames"];
-    let status = ask(root, &[&args[..], &["--", ENV_FILES]].concat()).unwrap_or_default();
-    let version = |entry: &str| {
-        let (state, name) = entry.split_at_checked(3)?;
-        let file = root.join(name);
-        let is_staged = state.starts_with(['A', 'M']) || is_staged_by(earlier, &file, state);
-        Some((file.clone(), read_text(&file).filter(|_| is_staged)?))
-    };
-    status.split_terminator('\0').filter_map(version).collect()
+    let status = ask(root, &args).unwrap_or_default();
+    let entries = status.split_terminator('\0').filter_map(|entry| entry.split_at_checked(3));
+    let staged = entries.map(|(state, name)| (root.join(name), state)).filter(|(file, state)| {
+        state.starts_with(['A', 'M']) || is_staged_by(earlier, file, state)
+    });
+    let small = staged.filter(|(file, _)| file.metadata().is_ok_and(|it| it.len() < LARGE_FILE));
+    let files: Vec<_> = most_likely(small).into_iter().map(|(file, _)| file).collect();
+    files.into_iter().filter_map(|file| read_text(&file).map(|text| (file, text)))
+}
+
+/// As many of `files` as are read, the `.env` files first.
+fn most_likely<T>(files: impl Iterator<Item = (PathBuf, T)>) -> Vec<(PathBuf, T)> {
+    let mut files: Vec<_> = files.collect();
+    files.sort_by_cached_key(|(file, _)| !is_env_file(file));
+    files.truncate(MOST_FILES);
+    files
 }
 
 /// Whether one of `commands` stages `file`, of which `git status` gives this `state`.

@@ -110,6 +110,22 @@ impl Redact {
         move |text| self.to_replace(text, redactor.find(None, text)).first().map(|it| it.kind)
     }
 
+    /// A function that gives the known values in a text that are keys: long and random, and not
+    /// allowed by the settings. A chosen password may well be in a project's source on purpose.
+    pub(crate) fn key_finder(&self, cx: &Context) -> impl Fn(&str) -> Vec<String> {
+        const SHORTEST_KEY: usize = 20;
+        let redactor = LazyCell::new(move || self.redactor(cx, None));
+        move |text| {
+            let known = redactor.known.find(text).into_iter();
+            let known = known.map(|range| Secret { range, kind: secret::OTHER });
+            let values =
+                self.to_replace(text, known.collect()).into_iter().map(|it| &text[it.range]);
+            let is_key =
+                |value: &&str| value.len() >= SHORTEST_KEY && random::wordiness(value) < 50;
+            values.filter(is_key).map(String::from).collect()
+        }
+    }
+
     /// `text`, which `call` has printed, with a marker in the place of each secret.
     pub(crate) fn text<'t>(&self, cx: &Context, call: &ToolCall, text: &'t str) -> Cow<'t, str> {
         let secrets = self.to_replace(text, self.redactor(cx, Some(call)).find(None, text));

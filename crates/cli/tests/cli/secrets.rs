@@ -217,3 +217,33 @@ fn a_push_that_would_send_a_dot_env_with_a_secret_is_blocked() {
     sandbox.write("deploy/prod.env", "DB_PASSWORD=Welcome2!\n");
     assert_pushes(&["git add -A && git commit -m a && git push"], &[]);
 }
+
+#[test]
+fn a_push_that_would_send_a_key_of_the_users_in_any_file_is_blocked() {
+    const KEY: &str = "q7Zk2Vx9Lm4Tb8Rw1Hc6Yp3N";
+    const AT_ONCE: &str = "git add -A && git commit -m a && git push";
+    let sandbox = Sandbox::new();
+    let git = |lines: &str| {
+        lines.split("; ").for_each(|line| sandbox.git(&line.split(' ').collect::<Vec<_>>()));
+    };
+    let reason = |line| sandbox.shell(line).blocked().unwrap_or_default();
+    sandbox.write(".gitignore", ".env\n");
+    sandbox.write(".env", format!("MAPS_KEY={KEY}\nDB_PASSWORD=Welcome1!\n"));
+    sandbox.write("compose.yml", "DB_PASSWORD: Welcome1!\nAPI_KEY: b5Xn8Qd2Jv7Kf1Ws9Gt4Mz6C\n");
+    git("init -b main; remote add origin git@example.com:a/b");
+    assert_eq!(reason(AT_ONCE), "");
+
+    for nth in 0..250 {
+        sandbox.write(&format!("a/{nth}"), nth.to_string());
+    }
+    sandbox.write("src/maps.js", [b"// \xe9\nload('", KEY.as_bytes(), b"')"].concat());
+    assert!(reason(AT_ONCE).contains("maps.js") && !reason(AT_ONCE).contains(KEY));
+    assert_eq!(reason("git add a && git commit -m a && git push"), "");
+    git("add .; commit -m First; branch first; rm src/maps.js; commit -m Second");
+    assert!(reason("git push").contains("maps.js"));
+
+    // Once the remote has the key, no push gives it away.
+    git("update-ref refs/remotes/origin/main first");
+    sandbox.write("src/other.js", KEY);
+    assert_eq!(reason(AT_ONCE), "");
+}

@@ -1,5 +1,7 @@
 //! The programs that talk to other hosts: where each sends to, and which files it sends.
 
+use std::path::Path;
+
 use hookgate_shell::{AccessKind, Analysis, Command, Invocation, Options, Place, Word, is_listed};
 
 use super::host::{is_loopback, is_public, is_remote_socket};
@@ -247,8 +249,10 @@ fn split<'w>(
             (hosts.into_iter().map(|it| it.1).collect(), files.into_iter().map(|it| it.1).collect())
         }
         Operands::Copy => {
+            // On Windows, `C:/folder` is on a drive.
             let is_remote = |word: &str| {
-                word.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
+                let is_host = |(host, _): (&str, _)| !host.is_empty() && !host.contains('/');
+                word.split_once(':').is_some_and(is_host) && !Path::new(word).is_absolute()
             };
             let destination = words.pop().filter(|word| is_remote(word));
             words.retain(|word| !is_remote(word));

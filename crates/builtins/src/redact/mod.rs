@@ -40,7 +40,7 @@ use known::Known;
 pub use known::files::{is_credential_file, is_env_file, may_hold_secrets};
 pub(crate) use name::names_secret;
 pub(crate) use printed::is_printer;
-use secret::Secret;
+use secret::{OTHER, Secret};
 
 /// Lists the private files, whose secrets are known values too.
 pub type PrivateFiles = Arc<dyn Fn(&Context) -> Vec<PathBuf> + Send + Sync>;
@@ -110,19 +110,14 @@ impl Redact {
         move |text| self.to_replace(text, redactor.find(None, text)).first().map(|it| it.kind)
     }
 
-    /// A function that gives the known values in a text that are keys: long and random, and not
-    /// allowed by the settings. A chosen password may well be in a project's source on purpose.
+    /// A function that gives the user's own keys in a text, less those that the settings allow. It
+    /// leaves out passwords, since a project's source may have one for development on purpose.
     pub(crate) fn key_finder(&self, cx: &Context) -> impl Fn(&str) -> Vec<String> {
-        const SHORTEST_KEY: usize = 20;
         let redactor = LazyCell::new(move || self.redactor(cx, None));
         move |text| {
-            let known = redactor.known.find(text).into_iter();
-            let known = known.map(|range| Secret { range, kind: secret::OTHER });
-            let values =
-                self.to_replace(text, known.collect()).into_iter().map(|it| &text[it.range]);
-            let is_key =
-                |value: &&str| value.len() >= SHORTEST_KEY && random::wordiness(value) < 50;
-            values.filter(is_key).map(String::from).collect()
+            let keys = redactor.known.find_keys(text).map(|range| Secret { range, kind: OTHER });
+            let keys = self.to_replace(text, keys.collect());
+            keys.into_iter().map(|key| text[key.range].into()).collect()
         }
     }
 

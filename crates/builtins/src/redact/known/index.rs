@@ -41,7 +41,11 @@ impl Index {
         self.values.is_empty()
     }
 
-    /// Where the values are in `text`.
+    pub fn contains(&self, value: &str) -> bool {
+        self.values.iter().any(|it| **it == *value)
+    }
+
+    /// Where the values, or large parts of them, are in `text`.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
         let text = if self.is_empty() { &[] } else { text };
         let places = text.array_windows().enumerate().step_by(STRIDE);

@@ -18,7 +18,7 @@ use super::class::Class;
 use super::judge::{is_keyword, judge};
 use super::lookalike::is_lookalike;
 use super::name::{Hint, ends_in_secret};
-use super::random::{has_digit, is_random};
+use super::random::{has_digit, is_random, wordiness};
 use super::stand_in::{is_one_of, is_something_else, is_stand_in};
 use super::view::{BACKSLASH, PERCENT};
 use super::{encoded, shapes};
@@ -28,6 +28,8 @@ use plain::Plain;
 
 /// The fewest random letters and digits in a row that make a secret with no name to say so.
 const SHORTEST_UNNAMED: usize = 16;
+/// The length from which a random value is a key, and hardly a password that a person chose.
+const SHORTEST_KEY: usize = 20;
 
 /// A set of known values.
 #[derive(Default, Clone)]
@@ -201,6 +203,14 @@ impl Known {
     /// Whether binary data holds one of the values.
     pub fn is_in(&self, bytes: &[u8]) -> bool {
         self.distinctive.find(bytes).next().is_some()
+    }
+
+    /// Where the long and random values are in `text`, whole. Two tokens may share most of theirs.
+    pub fn find_keys<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+        let is_key = |value: &str| {
+            value.len() >= SHORTEST_KEY && wordiness(value) < 50 && self.distinctive.contains(value)
+        };
+        self.distinctive.find(text.as_bytes()).filter(move |at| is_key(&text[at.clone()]))
     }
 
     /// Where the values are in `text`.

@@ -4,6 +4,7 @@
 //! Git is asked for the commits that no remote has yet, and for what the same line is about to commit.
 
 use std::collections::BTreeSet;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::text::tail;
@@ -106,7 +107,9 @@ fn about_to_be_committed(
     let staged = entries.map(|(state, name)| (root.join(name), state)).filter(|(file, state)| {
         state.starts_with(['A', 'M']) || is_staged_by(earlier, file, state)
     });
-    let small = staged.filter(|(file, _)| file.metadata().is_ok_and(|it| it.len() < LARGE_FILE));
+    // Of a link, git commits only where it points.
+    let is_small_file = |it: Metadata| it.is_file() && it.len() < LARGE_FILE;
+    let small = staged.filter(|(file, _)| file.symlink_metadata().is_ok_and(is_small_file));
     let files: Vec<_> = most_likely(small).into_iter().map(|(file, _)| file).collect();
     files.into_iter().filter_map(|file| read_text(&file).map(|text| (file, text)))
 }

@@ -230,6 +230,7 @@ fn a_push_that_would_send_a_key_of_the_users_in_any_file_is_blocked() {
     sandbox.write(".gitignore", ".env\n");
     sandbox.write(".env", format!("MAPS_KEY={KEY}\nDB_PASSWORD=Welcome1!\n"));
     sandbox.write("compose.yml", "DB_PASSWORD: Welcome1!\nAPI_KEY: b5Xn8Qd2Jv7Kf1Ws9Gt4Mz6C\n");
+    std::os::unix::fs::symlink(".env", sandbox.path("web.env")).unwrap();
     sandbox.write("public.txt", KEY.replace("3N", "4M"));
     git("init -b main; remote add origin git@example.com:a/b");
     assert_eq!(reason(AT_ONCE), "");

@@ -15,6 +15,8 @@ pub enum Place {
     Labelled,
     /// In quotes, as an argument of a call.
     Argument,
+    /// After a word and a space.
+    NextWord,
     /// After other words on its line, and any signs.
     Prose,
     /// Alone on its line, below one that ends in a colon or opens a list.
@@ -45,6 +47,9 @@ pub fn all<'t>(before: &'t str, after: &str) -> [Option<(Place, &'t str)>; 2] {
         )),
         [.., b'(' | b','] | [.., b'(', b'b'] if is_quoted => {
             lead.rsplit_once('(').map(|(callee, _)| (Place::Argument, callee))
+        }
+        [.., last] if last.is_ascii_alphabetic() && line[lead.len()..].starts_with(' ') => {
+            Some((Place::NextWord, tail(lead, REACH)))
         }
         _ => None,
     };

@@ -57,7 +57,7 @@ fn reach(look: Look, place: Place, cue: Cue) -> Option<usize> {
         (Hex, Assigned | Argument, Weak) => 0,
         (Commit | Hash, Argument, Secret | Password) => 1,
         (Commit | Hash | Uuid, Assigned | Labelled, Secret | Password) => 0,
-        (Hash | Uuid, Announced, Secret | Password) => 0,
+        (Hash | Uuid, Announced | NextWord, Secret | Password) => 0,
         _ => return None,
     })
 }

@@ -14,7 +14,7 @@ use hookgate_shell::{Access, AccessKind, Analysis, Place, Source};
 use crate::disk::read_text;
 use crate::flow;
 use crate::marker::Seal;
-use crate::redact::{Redact, is_printer, may_hold_secrets};
+use crate::redact::{Checker, Redact, is_printer, may_hold_secrets};
 
 /// The hook that `redact` has before a call. It also keeps markers off the disk.
 pub struct RedactBefore {
@@ -42,8 +42,8 @@ impl RedactBefore {
     /// The first secret that `call` shows, in words for a message.
     fn first_shown(&self, call: &ToolCall, cx: &Context) -> Option<String> {
         let analysis = cx.analysis(call).ok()?;
-        let kind_in = self.redact.finder(cx);
-        let has_secret = |text: &str| kind_in(text).is_some();
+        let checker = Checker::new(&self.redact, cx);
+        let has_secret = |text: &str| checker.kind_in(text).is_some();
         let holds_secret = |file: &&Path| {
             may_hold_secrets(file, &cx.home) && read_text(file).is_some_and(|it| has_secret(&it))
         };

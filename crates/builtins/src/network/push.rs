@@ -16,7 +16,7 @@ use super::host::is_loopback;
 use super::secrets::Secrets;
 use super::transfer::Transfer;
 use crate::disk::read_text;
-use crate::redact::is_env_file;
+use crate::redact::{Checker, is_env_file};
 
 /// The most versions of files that are read of the commits, and of what is about to be committed.
 const MOST_FILES: usize = 2000;
@@ -58,13 +58,11 @@ impl Secrets<'_> {
             return None;
         }
         let upcoming = commits.then(|| about_to_be_committed(root, earlier)).into_iter().flatten();
-        let (kind_in, keys_in) = (self.redact.finder(self.cx), self.redact.key_finder(self.cx));
-        let mut checked = BTreeSet::new();
+        let (checker, mut checked) = (Checker::new(self.redact, self.cx), BTreeSet::new());
+        let mut is_new = |key: &str| checked.insert(key.to_owned()) && !is_on_a_remote(root, key);
         let mut has_secret = |file: &Path, text: &str| match is_env_file(file) {
-            true => kind_in(text).is_some(),
-            false => keys_in(text)
-                .into_iter()
-                .any(|key| checked.insert(key.clone()) && !is_on_a_remote(root, &key)),
+            true => checker.kind_in(text).is_some(),
+            false => checker.keys_in(text).any(&mut is_new),
         };
         let mut files = upcoming.chain(unpushed(root, &tips));
         files.find(|(file, text)| has_secret(file, text)).map(|(file, _)| file)

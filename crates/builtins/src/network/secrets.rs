@@ -16,7 +16,7 @@ use super::transfer::{Transfer, is_sign_in};
 use crate::disk::{Disk, TOOL_FOLDERS, read_text};
 use crate::flow::{Upstream, prints_environment};
 use crate::private::{Excludes, PrivateFiles};
-use crate::redact::{Redact, holds_secret, is_credential_file, is_printer, names_secret};
+use crate::redact::{Checker, Redact, holds_secret, is_credential_file, is_printer, names_secret};
 
 /// How far a folder that is sent is looked into.
 const MAX_DEPTH: usize = 4;
@@ -41,7 +41,8 @@ impl Secrets<'_> {
             .map(String::as_str)
             .filter(|text| transfer.is_all_content || !self.only_signs_in(text))
             .collect();
-        let kind_in = self.redact.finder(self.cx);
+        let checker = Checker::new(self.redact, self.cx);
+        let kind_in = |text: &str| checker.kind_in(text);
         let is_safe =
             |it: &_| environment::is_safe_filter(it, self.analysis, |it| kind_in(it).is_some());
         let upstream =
@@ -70,7 +71,7 @@ impl Secrets<'_> {
                 .variables(&texts)
                 .filter(|(before, _)| transfer.is_all_content || !is_sign_in(before))
                 .map(|(_, name)| name);
-            let published = || first_published(&texts, variables, &files, &kind_in);
+            let published = || first_published(&texts, variables, &files, kind_in);
             let printed = || {
                 upstream
                     .commands()

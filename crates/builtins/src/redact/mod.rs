@@ -4,6 +4,7 @@
 //! file. It has one of the [`shapes`] of a secret. Or it was [`printed`] by a command whose job that
 //! is. The [`finder`] looks for the first two through colour codes, escapes and base64.
 
+mod checker;
 mod class;
 mod dump;
 mod encoded;
@@ -34,13 +35,14 @@ use regress::Regex;
 
 use crate::marker::Seal;
 use crate::media;
+pub(crate) use checker::Checker;
 use field::FieldNames;
 pub use finder::Redactor;
 use known::Known;
 pub use known::files::{is_credential_file, is_env_file, may_hold_secrets};
 pub(crate) use name::names_secret;
 pub(crate) use printed::is_printer;
-use secret::{OTHER, Secret};
+use secret::Secret;
 
 /// Lists the private files, whose secrets are known values too.
 pub type PrivateFiles = Arc<dyn Fn(&Context) -> Vec<PathBuf> + Send + Sync>;
@@ -101,24 +103,6 @@ impl Redact {
 
     fn redactor(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
         Redactor::learn(cx, call, self.private_files(cx))
-    }
-
-    /// A function that gives the kind of the first secret in a text, if it has one that the
-    /// settings do not allow. It reads the known values once, for the first text that it is given.
-    pub fn finder(&self, cx: &Context) -> impl Fn(&str) -> Option<&'static str> {
-        let redactor = LazyCell::new(move || self.redactor(cx, None));
-        move |text| self.to_replace(text, redactor.find(None, text)).first().map(|it| it.kind)
-    }
-
-    /// A function that gives the user's own keys in a text, less those that the settings allow. It
-    /// leaves out passwords, since a project's source may have one for development on purpose.
-    pub(crate) fn key_finder(&self, cx: &Context) -> impl Fn(&str) -> Vec<String> {
-        let redactor = LazyCell::new(move || self.redactor(cx, None));
-        move |text| {
-            let keys = redactor.known.find_keys(text).map(|range| Secret { range, kind: OTHER });
-            let keys = self.to_replace(text, keys.collect());
-            keys.into_iter().map(|key| text[key.range].into()).collect()
-        }
     }
 
     /// `text`, which `call` has printed, with a marker in the place of each secret.

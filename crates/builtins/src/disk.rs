@@ -141,8 +141,12 @@ impl Disk {
 
 /// The text of the file at `path`. A pipe or a device has none: reading one might never end.
 pub fn read_text(path: &Path) -> Option<String> {
-    const MAX_BYTES: u64 = 16 << 20;
-    path.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
+    read_small_text(path, 16 << 20)
+}
+
+/// The same for a file of at most `max_bytes`.
+pub fn read_small_text(path: &Path, max_bytes: u64) -> Option<String> {
+    path.metadata().ok().filter(|it| it.is_file() && it.len() <= max_bytes)?;
     Some(decode_lossy(&fs::read(path).ok()?).0.into_owned())
 }
 

@@ -6,9 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
-use hookgate_platform::fs::decode_lossy;
 use hookgate_shell::{Analysis, is_listed};
 
+use crate::disk::read_small_text;
 use crate::redact::name::names_secret;
 
 /// The usual credential files, relative to the home folder. SSH keys come on top of these.
@@ -156,6 +156,5 @@ fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
 /// The text of a small regular file. Password managers serve `.env` as a pipe, which must not be
 /// opened: it would wait for the user.
 pub fn read(path: &Path) -> Option<String> {
-    fs::metadata(path).ok().filter(|it| it.is_file() && it.len() <= LARGEST_FILE)?;
-    Some(decode_lossy(&fs::read(path).ok()?).0.into_owned())
+    read_small_text(path, LARGEST_FILE)
 }

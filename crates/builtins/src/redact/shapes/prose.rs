@@ -49,6 +49,8 @@ fn is_drawn(value: &str) -> bool {
 
 /// Whether `value` may be a commit, on a line that starts with another as `git log --oneline` has it.
 pub fn is_commit_in_log(before: &str, value: &str) -> bool {
-    let first_word = Class::ALNUM.prefix(line_so_far(before, 4 * REACH));
-    value.len() == 40 && [value, first_word].iter().all(|it| it.len() >= 7 && Class::HEX.covers(it))
+    let is_commit = |word: &str| word.len() >= 7 && Class::HEX.covers(word);
+    value.len() == 40
+        && is_commit(value)
+        && is_commit(Class::ALNUM.prefix(line_so_far(before, 4 * REACH)))
 }

@@ -6,6 +6,8 @@ use hookgate_shell::{
     Access, AccessKind, Analysis, Command, Options, Source, Target, Word, is_listed, usual_name,
 };
 
+use crate::touch::search_options;
+
 /// The files and commands whose content or output flows into something, through any number of pipes,
 /// substitutions and files that the line writes.
 pub struct Upstream<'a> {
@@ -145,6 +147,16 @@ pub fn is_filter(command: &Command) -> bool {
     const FILTERS: &str = "awk base64 bat cat column cut diff fold grep head hexdump jq less more nl \
         od paste rev rg sed sort strings tac tail tee tr uniq xxd yq";
     is_listed(FILTERS, usual_name(&command.program))
+}
+
+/// Whether `command` may print parts of lines, as `cut` and `grep -o` do.
+pub fn cuts_lines(command: &Command) -> bool {
+    let has = |spec| Options::parse(spec, command.args()).has("part");
+    match usual_name(&command.program) {
+        "head" | "tail" => has("[part]|bytes|c="),
+        _ if search_options(command).is_some() => has("[part]|only-matching|o"),
+        program => is_listed("cut awk gawk sed fold", program),
+    }
 }
 
 /// Whether `command` prints only a fact about what it reads, such as its length. With `--check` or

@@ -22,6 +22,7 @@ mod redact;
 mod touch;
 mod truncate;
 mod unredacted;
+mod walk;
 
 use std::path::PathBuf;
 use std::sync::Arc;

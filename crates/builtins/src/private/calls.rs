@@ -11,13 +11,13 @@ use hookgate_core::{Context, Tool};
 use hookgate_shell::{AccessKind, Analysis, Command, is_listed, usual_name};
 
 use super::excludes::Excludes;
-use super::listing::{Found, walk};
 use super::patterns::{Pattern, Patterns};
 use super::search::Search;
 use crate::denial::Denial;
 use crate::disk::{Disk, MAX_FILES, is_deep};
 use crate::flow::{self, Upstream};
 use crate::touch::{Reader, Touch, is_loaded_by, search_options};
+use crate::walk::{Found, walk};
 
 /// Programs that print lines of their files as they are, or only facts about them.
 pub const VIEWERS: &str = "cat tac head tail less more bat nl sed awk gawk sort uniq cut diff strings \

@@ -4,35 +4,22 @@
 //! and the paths that a whole walk found are remembered for a few minutes. So are its folders, whose
 //! times tell where a file may have been made since.
 
-use std::collections::{HashSet, VecDeque};
-use std::fs;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use hookgate_core::digest;
 use hookgate_platform::fs::{remove_older_than, write_cache};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::patterns::Patterns;
-use crate::disk::{MAX_FILES, TOOL_FOLDERS};
+use crate::disk::MAX_FILES;
+use crate::walk::{Found, LIFETIME, remembered, walk, walk_except};
 
 /// How many entries are looked at for every event.
 const TOP_ENTRIES: usize = 200;
-/// How long the result of a whole walk is used.
-const LIFETIME: Duration = Duration::from_mins(5);
 /// How far the time of a folder may lag behind the clock.
 const CLOCK_LAG: Duration = Duration::from_secs(2);
-
-/// What a walk found.
-pub struct Found {
-    /// The private files, those nearest to the top first.
-    pub files: Vec<PathBuf>,
-    /// The folders that were listed.
-    folders: Vec<PathBuf>,
-    /// Whether the walk came to its end.
-    pub is_complete: bool,
-}
 
 /// The private files that exist, as far as they are known. `cache` is where listings are kept.
 pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
@@ -78,46 +65,4 @@ fn remember(file: &Path, files: &[PathBuf], began: SystemTime, folders: impl Ser
     _ = serde_json::to_vec(files).map(|json| write_cache(file, &json));
     _ = serde_json::to_vec(&(began, folders))
         .map(|json| write_cache(&file.with_extension("folders"), &json));
-}
-
-/// The content of a cache `file`, unless it is too old.
-fn remembered<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    file.metadata().ok()?.modified().ok()?.elapsed().ok().filter(|&age| age < LIFETIME)?;
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
-}
-
-/// The private files at or under `starts`, among the first `limit` entries.
-pub fn walk(patterns: &Patterns, starts: Vec<PathBuf>, limit: usize) -> Found {
-    walk_except(patterns, starts, limit, &HashSet::new())
-}
-
-/// Like [`walk`], but it does not go down into the folders that are `known`.
-fn walk_except(
-    patterns: &Patterns,
-    starts: Vec<PathBuf>,
-    mut limit: usize,
-    known: &HashSet<PathBuf>,
-) -> Found {
-    let (mut files, pending): (Vec<_>, _) = starts.into_iter().partition(|path| path.is_file());
-    files.retain(|file| patterns.covering(file, false).is_some());
-    let (mut pending, mut folders) = (VecDeque::from(pending), Vec::new());
-    while let Some(folder) = pending.pop_front() {
-        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
-            let Some(left) = limit.checked_sub(1) else {
-                return Found { files, folders, is_complete: false };
-            };
-            limit = left;
-            let path = entry.path();
-            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                files.extend(patterns.covering(&path, false).map(|_| path));
-            } else if !TOOL_FOLDERS.iter().any(|name| path.ends_with(name))
-                && !known.contains(&path)
-                && patterns.may_be_under(&path)
-            {
-                pending.push_back(path);
-            }
-        }
-        folders.push(folder);
-    }
-    Found { files, folders, is_complete: true }
 }

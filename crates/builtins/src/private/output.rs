@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use hookgate_core::{Context, ToolCall, ToolResult, json, path};
 use hookgate_platform::fs::git_root;
-use hookgate_shell::{Access, AccessKind, Analysis, Git, Options, is_listed, usual_name};
+use hookgate_shell::{Access, AccessKind, Analysis, Git, is_listed, usual_name};
 use serde_json::Value;
 
 use super::calls::VIEWERS;
@@ -18,10 +18,11 @@ use super::labels::{self, Line, is_like_path};
 use super::lines::{self, Content, Hit, is_anyones};
 use super::patterns::Patterns;
 use super::{PrivateFiles, history, listing};
-use crate::disk::{Disk, MAX_FILES, is_deep, read_text};
-use crate::flow::Upstream;
+use crate::disk::{Disk, MAX_FILES, read_text};
+use crate::flow::{Upstream, cuts_lines};
 use crate::marker::{self, Seal};
 use crate::redact::view::INVISIBLE;
+use crate::walk::walk;
 use crate::{media, touch};
 
 /// How many bytes of private files any output is compared with.
@@ -100,7 +101,7 @@ impl Filter<'_> {
             recent.retain(|file| !files.contains(file));
             files.splice(..0, recent);
         }
-        let swept = self.swept_folders();
+        let swept = touch::swept_folders(self.analysis);
         if swept.is_empty() && !self.runs_git {
             return lines::read(files, budget);
         }
@@ -114,7 +115,7 @@ impl Filter<'_> {
             .filter(|&line| !matches!(line, "" | "--") && !self.is_file_name(line))
             .collect();
         if !swept.is_empty() && !unlabelled.is_empty() {
-            let fresh = listing::walk(&self.patterns, swept, MAX_FILES).files;
+            let fresh = walk(&self.patterns, swept, MAX_FILES).files;
             files = files.into_iter().chain(fresh).collect::<BTreeSet<_>>().into_iter().collect();
             budget = THOROUGH_BUDGET;
         }
@@ -126,16 +127,6 @@ impl Filter<'_> {
     fn shows_output_of_script(&self) -> bool {
         let is_plain = |program| is_listed(VIEWERS, program) || is_listed(SEARCHERS, program);
         Upstream::of_output(self.analysis).commands().any(|it| !is_plain(usual_name(&it.program)))
-    }
-
-    /// The folders whose files the shell line reads without naming them.
-    fn swept_folders(&self) -> Vec<PathBuf> {
-        let reads = self.analysis.local_accesses().filter(|it| it.kind == AccessKind::Read);
-        let sweeps = reads.filter(|it| it.command.is_some() && (it.recursive || is_deep(&it.path)));
-        let searched = self.analysis.commands.iter().filter_map(touch::searched_folders).flatten();
-        let targets = sweeps.map(|access| access.path.clone()).chain(searched);
-        let folders: BTreeSet<_> = targets.filter_map(|it| it.base().map(Path::to_owned)).collect();
-        folders.into_iter().collect()
     }
 
     fn is_file_name(&self, text: &str) -> bool {
@@ -173,22 +164,10 @@ impl Filter<'_> {
                 ranges.push(hit.range);
             }
         }
-        if self.cuts_lines() {
+        if self.analysis.commands.iter().any(cuts_lines) {
             ranges.extend(self.cut_from_private(text, &lines, contents));
         }
         ranges
-    }
-
-    /// Whether the shell line may print parts of lines, as `cut` and `grep -o` do.
-    fn cuts_lines(&self) -> bool {
-        self.analysis.commands.iter().any(|command| {
-            let has = |spec| Options::parse(spec, command.args()).has("part");
-            match usual_name(&command.program) {
-                "head" | "tail" => has("[part]|bytes|c="),
-                _ if touch::search_options(command).is_some() => has("[part]|only-matching|o"),
-                program => is_listed("cut awk gawk sed fold", program),
-            }
-        })
     }
 
     /// The `lines` of `text` that are part of a line of a private file in a folder that is swept.
@@ -198,7 +177,8 @@ impl Filter<'_> {
         lines: &[Line],
         contents: &[Content],
     ) -> Vec<Range<usize>> {
-        let swept: Vec<_> = self.swept_folders().iter().map(|it| self.disk.resolve(it)).collect();
+        let swept: Vec<_> =
+            touch::swept_folders(self.analysis).iter().map(|it| self.disk.resolve(it)).collect();
         let is_swept =
             |file: &&Content| swept.iter().any(|it| self.disk.resolve(&file.path).starts_with(it));
         let files: Vec<_> = contents.iter().filter(is_swept).collect();

@@ -11,6 +11,7 @@ use hookgate_rules::DeniedRead;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::disk::{Disk, within};
+use crate::walk::Wanted;
 
 /// The characters that are no plain part of a name.
 const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
@@ -118,15 +119,6 @@ impl Patterns {
         })
     }
 
-    /// Whether something under `folder` could be private.
-    pub fn may_be_under(&self, folder: &Path) -> bool {
-        let reaches = |(start, depth): (PathBuf, usize)| {
-            within(&start, folder).is_some()
-                || within(folder, &start).is_some_and(|rest| rest.iter().count() < depth)
-        };
-        self.scopes().any(reaches) || self.covering(folder, true).is_some()
-    }
-
     /// Where to look for the private files that exist. A pattern that could match anywhere in the
     /// home folder is looked for only in the project.
     pub fn starts(&self) -> Vec<PathBuf> {
@@ -168,6 +160,20 @@ impl Patterns {
 
     fn holds_project(&self, folder: &Path) -> bool {
         self.project_spellings.iter().any(|project| within(project, folder).is_some())
+    }
+}
+
+impl Wanted for Patterns {
+    fn includes(&self, file: &Path) -> bool {
+        self.covering(file, false).is_some()
+    }
+
+    fn may_be_under(&self, folder: &Path) -> bool {
+        let reaches = |(start, depth): (PathBuf, usize)| {
+            within(&start, folder).is_some()
+                || within(folder, &start).is_some_and(|rest| rest.iter().count() < depth)
+        };
+        self.scopes().any(reaches) || self.covering(folder, true).is_some()
     }
 }
 

@@ -1,7 +1,12 @@
 //! Searches: who makes one, and which folders it is of.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
 use hookgate_core::ToolCall;
-use hookgate_shell::{Command, Git, Options, Target};
+use hookgate_shell::{AccessKind, Analysis, Command, Git, Options, Target};
+
+use crate::disk::is_deep;
 
 /// The options of grep, ripgrep and `git grep`.
 const OPTIONS: &str = "regexp|e= [regexp]|file|f= [recursive]|recursive|r|R [only]|include|glob|iglob|g= \
@@ -37,6 +42,16 @@ pub fn searched_folders(command: &Command) -> Option<Vec<Target>> {
     folders.extend((folders.is_empty() && !reads_pipe).then_some("."));
     let cwd = working_folder(command);
     is_recursive.then(|| folders.into_iter().map(|folder| cwd.join(folder)).collect())
+}
+
+/// The folders whose files a shell line reads without naming them.
+pub fn swept_folders(analysis: &Analysis) -> Vec<PathBuf> {
+    let reads = analysis.local_accesses().filter(|it| it.kind == AccessKind::Read);
+    let sweeps = reads.filter(|it| it.command.is_some() && (it.recursive || is_deep(&it.path)));
+    let searched = analysis.commands.iter().filter_map(searched_folders).flatten();
+    let targets = sweeps.map(|access| access.path.clone()).chain(searched);
+    let folders: BTreeSet<_> = targets.filter_map(|it| it.base().map(Path::to_owned)).collect();
+    folders.into_iter().collect()
 }
 
 /// The folder that the paths in the arguments of `command` count from.

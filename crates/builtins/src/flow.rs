@@ -100,7 +100,10 @@ impl<'a> Upstream<'a> {
     }
 
     /// The variables whose values flow there or are in `texts`, each with the text before it.
-    pub fn variables(&'a self, texts: &'a [&'a str]) -> impl Iterator<Item = (&'a str, &'a str)> {
+    pub fn variables<'s>(
+        &'s self,
+        texts: &'s [&'a str],
+    ) -> impl Iterator<Item = (&'a str, &'a str)> {
         // Other programs use their arguments, and do not print them.
         let passed_on = |command: &'a Command| {
             let is_printed = is_listed("echo printf", &command.program);
@@ -111,6 +114,12 @@ impl<'a> Upstream<'a> {
         let texts = texts.chain(self.commands().flat_map(passed_on));
         texts.flat_map(|it| self.analysis.variables_in(it))
     }
+}
+
+/// The variables whose values are part of the line's own output, directly or through pipes.
+pub fn printed_variables(analysis: &Analysis) -> Vec<&str> {
+    let output = Upstream::of_output(analysis);
+    analysis.printed_variables().chain(output.variables(&[]).map(|(_, name)| name)).collect()
 }
 
 /// The arguments and the standard input of `command`.
@@ -155,8 +164,14 @@ pub fn cuts_lines(command: &Command) -> bool {
     match usual_name(&command.program) {
         "head" | "tail" => has("[part]|bytes|c="),
         _ if search_options(command).is_some() => has("[part]|only-matching|o"),
-        program => is_listed("cut awk gawk sed fold", program),
+        "sed" => !command.args().iter().any(|script| is_range_of_lines(script.as_str())),
+        program => is_listed("cut awk gawk fold jq yq", program),
     }
+}
+
+/// Whether a `script` of `sed` is like `1,200p`, which is how agents read a part of a file.
+fn is_range_of_lines(script: &str) -> bool {
+    script.ends_with('p') && script.bytes().all(|c| c.is_ascii_digit() || b",;$p".contains(&c))
 }
 
 /// Whether `command` prints only a fact about what it reads, such as its length. With `--check` or

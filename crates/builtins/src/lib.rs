@@ -70,7 +70,7 @@ pub fn hooks(setup: Setup) -> (Vec<Hook>, Arc<Redact>, Option<Arc<PrivateFiles>>
     let seal = Arc::new(Seal::of(&setup.store));
     let private = PrivateFiles::new(&setup.user, &setup.workspaces, &setup.policies, &setup.store)
         .map(Arc::new);
-    let mut redact = Redact::new(Seal::clone(&seal), options(&setup.user.redact));
+    let mut redact = Redact::new(Seal::clone(&seal), &setup.store, options(&setup.user.redact));
     if let Some(private) = private.clone() {
         redact = redact.with_private_files(Arc::new(move |cx| private.existing(cx)));
     }

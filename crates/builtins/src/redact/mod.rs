@@ -55,6 +55,8 @@ pub struct Redact {
     /// Compiled once there is a secret to try them on.
     allowed: OnceLock<Vec<Regex>>,
     private_files: Option<PrivateFiles>,
+    /// The folder in which the paths of each project's `.env` files are kept.
+    cache: Option<PathBuf>,
     /// What was learnt for the last result, until the log takes it. That saves reading it twice.
     learnt: Mutex<Option<Redactor>>,
 }
@@ -90,9 +92,10 @@ pub fn faults(options: &settings::Redact) -> impl Iterator<Item = String> {
 }
 
 impl Redact {
-    pub(crate) fn new(seal: Seal, options: Option<&settings::Redact>) -> Self {
+    pub(crate) fn new(seal: Seal, store: &Path, options: Option<&settings::Redact>) -> Self {
         let allow = options.map(|options| options.allow.clone()).unwrap_or_default();
-        Self { seal: Some(seal), allow, ..Self::default() }
+        let cache = Some(store.join("cache/env"));
+        Self { seal: Some(seal), allow, cache, ..Self::default() }
     }
 
     /// This hook, knowing the values in some private files as well.
@@ -102,7 +105,7 @@ impl Redact {
     }
 
     fn redactor(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
-        Redactor::learn(cx, call, self.private_files(cx))
+        Redactor::learn(cx, call, self.listed_files(cx))
     }
 
     /// `text`, which `call` has printed, with a marker in the place of each secret.
@@ -111,8 +114,10 @@ impl Redact {
         secret::replace(text, &secrets, self.seal.as_ref()).map_or(Cow::Borrowed(text), Cow::Owned)
     }
 
-    fn private_files(&self, cx: &Context) -> Vec<PathBuf> {
-        self.private_files.as_ref().map(|list| list(cx)).unwrap_or_default()
+    /// The private files, and the `.env` files anywhere in the project.
+    fn listed_files(&self, cx: &Context) -> Vec<PathBuf> {
+        let private = self.private_files.iter().flat_map(|list| list(cx));
+        private.chain(self.cache.iter().flat_map(|it| known::project::env_files(cx, it))).collect()
     }
 
     /// The `secrets` of `text` that the settings do not allow, in order and apart.
@@ -131,7 +136,7 @@ impl Redactor {
     /// One that knows the secrets which the agent can reach now and around `call`, those in the
     /// private files of any of `hooks` included.
     pub fn new(hooks: &[Arc<Redact>], cx: &Context, call: Option<&ToolCall>) -> Self {
-        Self::learn(cx, call, private_files(hooks, cx))
+        Self::learn(cx, call, listed_files(hooks, cx))
     }
 
     /// Like [`Redactor::new`], and it knows the passwords that `call` itself hands to a program or
@@ -146,22 +151,22 @@ impl Redactor {
         if let Some(call) = call
             && let Ok(analysis) = cx.analysis(call)
         {
-            let private = LazyCell::new(|| private_files(hooks, cx));
+            let listed = LazyCell::new(|| listed_files(hooks, cx));
             let holds_secrets = |path: &Path| {
-                may_hold_secrets(path, &cx.home) || private.iter().any(|it| it == path)
+                may_hold_secrets(path, &cx.home) || listed.iter().any(|it| it == path)
             };
             redactor.known.add_given(&known::given_values(call, &analysis, holds_secrets));
         }
         redactor
     }
 
-    fn learn(cx: &Context, call: Option<&ToolCall>, private: Vec<PathBuf>) -> Self {
-        Self { known: Known::learn(cx, call, private), is_strict: false }
+    fn learn(cx: &Context, call: Option<&ToolCall>, listed: Vec<PathBuf>) -> Self {
+        Self { known: Known::learn(cx, call, listed), is_strict: false }
     }
 }
 
-fn private_files(hooks: &[Arc<Redact>], cx: &Context) -> Vec<PathBuf> {
-    hooks.iter().flat_map(|hook| hook.private_files(cx)).collect()
+fn listed_files(hooks: &[Arc<Redact>], cx: &Context) -> Vec<PathBuf> {
+    hooks.iter().flat_map(|hook| hook.listed_files(cx)).collect()
 }
 
 impl ToolInterceptor for Redact {

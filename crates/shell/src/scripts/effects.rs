@@ -91,8 +91,9 @@ pub fn effect_of(name: &str) -> Option<Effect> {
         | "write_text" | "write_bytes" | "write" | "file_put_contents" | "truncate"
         | "truncateSync" | "writeTextFile" | "writeTextFileSync" => Effect::Touch(Write),
         "readFile" | "readFileSync" | "createReadStream" | "read_text" | "read_bytes" | "read"
-        | "readlines" | "file_get_contents" | "readTextFile" | "readTextFileSync"
-        | "load_dotenv" => Effect::Touch(Read),
+        | "readlines" | "file_get_contents" | "readTextFile" | "readTextFileSync" => {
+            Effect::Touch(Read)
+        }
         "chmod" | "chmodSync" => Effect::Touch(Metadata),
         "rename" | "renameSync" | "move" | "mv" | "replace" => Effect::Transfer(Move),
         "copy" | "copy2" | "copyfile" | "copytree" | "copyFile" | "copyFileSync" | "cp"
@@ -148,6 +149,9 @@ impl Reader<'_, '_> {
         let name = self.aliases.get(usage.name).map_or(usage.name, String::as_str);
         let effect = match (name, usage.owner) {
             ("exec", _) if self.language == Language::Python => Some(Effect::Evaluate),
+            ("require", _) if usage.args.first().is_some_and(|it| it.ends_with(".json")) => {
+                Some(Effect::Touch(Read))
+            }
             ("sync", "rimraf") | ("remove", "fs-extra" | "fse") => Some(Effect::DeleteTree),
             _ => effect_of(name).filter(|_| is_system_function(usage)),
         };

@@ -86,7 +86,7 @@ pub fn may_hold_secrets(path: &Path, home: &Path) -> bool {
 /// Whether `path` is named like a file of variables with real values.
 pub fn is_env_file(path: &Path) -> bool {
     let name = name_of(path);
-    let is_usual = name.starts_with(".env") || name.starts_with(".dev.vars");
+    let is_usual = name.starts_with(".env") || name.starts_with(".dev.vars") || name == ".flaskenv";
     (is_usual || name.ends_with(".env")) && !is_example(name)
 }
 
@@ -95,7 +95,7 @@ fn is_example(name: &str) -> bool {
 }
 
 /// The last part of `path`, or nothing if that is not text.
-fn name_of(path: &Path) -> &str {
+pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(OsStr::to_str).unwrap_or_default()
 }
 
@@ -104,20 +104,19 @@ fn is_ssh_key(in_home: &Path) -> bool {
     (name.starts_with("id_") || name.ends_with(".pem")) && !name.ends_with(".pub")
 }
 
-/// The files to learn values from. Some of them may not exist.
-///
-/// No tree is walked, which could take seconds. Every file of variables is found in the project's
-/// root and where the call works, and the usual ones a folder down and in the parts of a monorepo.
-pub fn with_secrets(cx: &Context, analysis: Option<&Analysis>) -> impl Iterator<Item = PathBuf> {
-    let usual = CREDENTIAL_FILES.iter().map(|file| cx.home.join(file));
-    let keys = entries(&cx.home.join(".ssh")).map(|entry| entry.path());
-    let keys = keys.filter(|path| is_credential_file(path, &cx.home));
-    usual.chain(keys).chain(around_call(cx, analysis))
+/// The user's credential files. Some of them may not exist.
+pub fn of_user(home: &Path) -> impl Iterator<Item = PathBuf> {
+    let usual = CREDENTIAL_FILES.iter().map(|file| home.join(file));
+    let keys = entries(&home.join(".ssh")).map(|entry| entry.path());
+    usual.chain(keys.filter(|path| is_credential_file(path, home)))
 }
 
 /// The `.env` files of the project and of the folders that a call works in, and the files that it
-/// names and that may hold secrets.
-fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBuf> {
+/// names and that may hold secrets. Some of them may not exist.
+///
+/// No tree is walked here. Every file of variables is found in the project's root and where the call
+/// works, and the usual ones a folder down and in the parts of a monorepo.
+pub fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBuf> {
     let (mut files, mut folders) = (BTreeSet::new(), BTreeSet::from([&*cx.project, &*cx.cwd]));
     if let Some(analysis) = analysis {
         let working = analysis.commands.iter().filter_map(|command| command.cwd.exact());

@@ -7,12 +7,16 @@ mod given;
 mod index;
 mod pairs;
 mod plain;
+pub mod project;
+mod reshaped;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use hookgate_core::{Context, ToolCall};
+use hookgate_shell::Analysis;
 
 use super::class::Class;
 use super::judge::{is_keyword, judge};
@@ -22,6 +26,8 @@ use super::random::{has_digit, is_random, wordiness};
 use super::stand_in::{is_one_of, is_something_else, is_stand_in};
 use super::view::{BACKSLASH, PERCENT};
 use super::{encoded, shapes};
+use crate::disk::read_small_text;
+use crate::touch::swept_folders;
 pub use given::given_values;
 use index::Index;
 use plain::Plain;
@@ -52,8 +58,8 @@ impl fmt::Debug for Known {
 
 impl Known {
     /// The secrets in the environment, the project's `.env` files, the user's credential files and
-    /// the `private` files. A `call` leads to `.env` files deeper in the project.
-    pub fn learn(cx: &Context, call: Option<&ToolCall>, private: Vec<PathBuf>) -> Self {
+    /// some `listed` files. A `call` leads to the files that it uses.
+    pub fn learn(cx: &Context, call: Option<&ToolCall>, listed: Vec<PathBuf>) -> Self {
         let analysis = call.and_then(|call| cx.analysis(call).ok());
         let mut known = Self::default();
         for (name, value) in env::vars_os() {
@@ -63,12 +69,28 @@ impl Known {
                 known.add_shapes(value, "");
             }
         }
-        let files = files::with_secrets(cx, analysis.as_deref()).chain(private);
-        files.for_each(|path| known.add_file(&path));
+        let mut files = files::around_call(cx, analysis.as_deref());
+        files.extend(listed);
+        files::of_user(&cx.home).for_each(|path| known.add_file(&path));
+        files.iter().for_each(|path| known.add_file(path));
         if let Some((line, analysis)) = call.and_then(ToolCall::command).zip(analysis) {
+            known.add_reshaped(&analysis, &files);
             plain::expect_in_output(&mut known.plain, line, &analysis, &cx.home);
         }
         known
+    }
+
+    /// Adds the secrets that a line may print without their names, from files that are not `learnt`.
+    fn add_reshaped(&mut self, analysis: &Analysis, learnt: &BTreeSet<PathBuf>) {
+        if reshaped::may_drop_names(analysis) {
+            let swept = project::env_files_under(swept_folders(analysis));
+            swept.iter().filter(|&it| !learnt.contains(it)).for_each(|path| self.add_file(path));
+        }
+        let others = reshaped::files(analysis).filter(|&it| !learnt.contains(it));
+        for text in others.filter_map(|path| read_small_text(path, reshaped::LARGEST_FILE)) {
+            let values = shapes_in(&text).filter(|value| !is_lookalike(value));
+            values.for_each(|value| self.add("", value));
+        }
     }
 
     /// Whether the file at `path` has a value that would be learnt.
@@ -143,8 +165,7 @@ impl Known {
 
     /// Adds the secrets in `text` that their shape gives away, unless `public` has them too.
     fn add_shapes(&mut self, text: &str, public: &str) {
-        for secret in shapes::secrets(text, &[]) {
-            let value = &text[secret.range];
+        for value in shapes_in(text) {
             if is_distinctive(value) && !public.contains(value) {
                 self.add("", value);
             } else if is_lookalike(value) {
@@ -218,6 +239,12 @@ impl Known {
         let plain = self.plain.iter().flat_map(|it| it.find(text));
         self.distinctive.find(text.as_bytes()).chain(plain).collect()
     }
+}
+
+/// The values in `text` that have a secret's shape.
+fn shapes_in(text: &str) -> impl Iterator<Item = &str> {
+    let secrets = shapes::secrets(text, &encoded::long_runs(text));
+    secrets.into_iter().map(|secret| &text[secret.range])
 }
 
 /// Whether ordinary text is unlikely to have `value` in it by chance.

@@ -10,7 +10,8 @@ use hookgate_core::text::tail;
 use hookgate_shell::Analysis;
 
 use super::files::may_hold_secrets;
-use crate::flow::Upstream;
+use super::reshaped::may_drop_names;
+use crate::flow::{Upstream, printed_variables};
 
 /// One such value.
 #[derive(Clone)]
@@ -74,12 +75,12 @@ pub fn expect_in_output(values: &mut [Plain], line: &str, analysis: &Analysis, h
     let output = Upstream::of_output(analysis);
     let mut files = output.reads.iter().filter_map(|read| read.path.exact());
     let prints_file = files.any(|path| may_hold_secrets(path, home));
-    let passed_on = output.variables(&[]).map(|(_, name)| name);
-    let variables: Vec<_> = analysis.printed_variables().chain(passed_on).collect();
+    let (variables, drops_names) = (printed_variables(analysis), may_drop_names(analysis));
     for plain in values.iter_mut().filter(|it| !it.name.is_empty()) {
-        if variables.contains(&&*plain.name) {
+        let is_asked_for = prints_file || line.contains(&plain.name);
+        if variables.contains(&&*plain.name) || (is_asked_for && drops_names) {
             plain.reach = Reach::Word;
-        } else if prints_file || line.contains(&plain.name) {
+        } else if is_asked_for {
             plain.reach = Reach::Line;
         }
     }

@@ -95,6 +95,51 @@ fn a_call_leads_to_env_files_deeper_in_the_project() {
 }
 
 #[test]
+fn env_files_anywhere_in_the_project_are_learnt_but_not_those_of_libraries_or_tests() {
+    for (path, is_secret) in [
+        ("cmd/api/.env", true),
+        ("apps/web/.env.development.local", true),
+        ("docker/db.env", true),
+        (".streamlit/secrets.toml", true),
+        ("cmd/api/.env.example", false),
+        ("web/node_modules/a/.env", false),
+        ("tests/fixtures/app/.env", false),
+    ] {
+        let machine = Machine::new(json!({}));
+        machine.write(path, "DB_PASSWORD=Welcome1home");
+        // The second event reads the list that the first has made.
+        for _ in 0..2 {
+            assert_eq!(machine.shown_text("Welcome1home") != "Welcome1home", is_secret, "{path}");
+        }
+    }
+}
+
+#[test]
+fn a_value_that_a_call_cuts_out_of_a_file_is_hidden_as_it_is_in_the_file() {
+    let machine = Machine::new(json!({}));
+    machine.write("config.json", r#"{"db": {"user": "pelican", "password": "Pelican#5520"}}"#);
+    machine.write("database.yml", "user: pelican\npassword: walnut8\n");
+    machine.write("~/.zshrc", "export VENDOR_TOKEN=Hq72Lx90Pz41Mn65Vt\n");
+    machine.write("a/b/c/.env", "DB_PASSWORD=Welcome1home");
+    for (line, value) in [
+        ("jq -r '.db[]' config.json", "Pelican#5520"),
+        ("node -p \"Object.values(require('./config.json').db).join()\"", "Pelican#5520"),
+        ("python3 -c \"print(*json.load(open('config.json'))['db'].values())\"", "Pelican#5520"),
+        ("awk '{print $2}' database.yml", "walnut8"),
+        ("cat database.yml | sed 's/.*: //'", "walnut8"),
+        ("grep VENDOR ~/.zshrc | cut -d= -f2", "Hq72Lx90Pz41Mn65Vt"),
+        (". ~/.zshrc; echo $VENDOR_TOKEN", "Hq72Lx90Pz41Mn65Vt"),
+        ("grep -rh PASSWORD . | cut -d= -f2", "Welcome1home"),
+        ("find . -name '.env*' | xargs grep -h PASSWORD | cut -d= -f2", "Welcome1home"),
+    ] {
+        assert_eq!(shown(&machine, line, &format!("pelican {value}")), "pelican █", "{line}");
+    }
+    machine.write("login.py", "password = read_password\nlogin(password='wrongpassword')\n");
+    let code = "read_password wrongpassword";
+    assert_eq!(shown(&machine, "awk '{print $3}' login.py", code), code);
+}
+
+#[test]
 fn a_call_leads_to_a_file_that_is_named_after_its_secret() {
     for (path, text, is_secret) in [
         ("deploy/db_password.txt", "@\n", true),
@@ -108,7 +153,7 @@ fn a_call_leads_to_a_file_that_is_named_after_its_secret() {
     ] {
         let machine = Machine::new(json!({}));
         machine.write(path, &text.replace('@', "Welcome1home"));
-        let output = shown(&machine, &format!("cut -c1-80 {path}"), "Welcome1home");
+        let output = shown(&machine, &format!("cat {path}"), "Welcome1home");
         assert_eq!(output == "█", is_secret, "{path}");
     }
 }
@@ -188,6 +233,8 @@ fn a_short_value_or_a_word_is_replaced_without_its_name_where_the_call_asks_for_
         ("source .env; echo $DB_USER $DB_PASSWORD", "app sunshine\n", "app █\n"),
         ("printf '[%s]' \"$SMTP_PASS\" | tr -d x", "[hunter2]", "[█]"),
         ("node -r dotenv/config -p process.env.SMTP_PASS", "hunter2\nsunshine", "█\nsunshine"),
+        ("cut -d= -f2 .env | xargs", "app sunshine hunter2", "app █ █"),
+        ("python3 -c 'print(1, os.getenv(\"SMTP_PASS\"))'", "1 hunter2", "1 █"),
         ("cat .env notes.md", "Hello sunshine\n", "Hello sunshine\n"),
         ("source .env; ls", "src\nsunshine\n", "src\nsunshine\n"),
         ("./run --password \"$DB_PASSWORD\"", "Hello sunshine\n", "Hello sunshine\n"),

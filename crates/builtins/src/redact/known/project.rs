@@ -1,0 +1,54 @@
+//! Finds the files of variables that are anywhere in a project, such as `cmd/api/.env`.
+//!
+//! A walk takes too long for every event, so the paths that it finds are remembered for a few
+//! minutes. The usual places, where a new file has to count at once, are left to [`super::files`].
+
+use std::path::{Path, PathBuf};
+
+use hookgate_core::{Context, digest};
+use hookgate_platform::fs::{remove_older_than, write_cache};
+use hookgate_shell::is_listed;
+
+use super::files::{is_env_file, name_of};
+use crate::walk::{LIFETIME, Wanted, remembered, walk};
+
+/// The most entries that a walk looks at, and the most files that it keeps. Both count from the top.
+const MOST_ENTRIES: usize = 20_000;
+const MOST_FILES: usize = 32;
+/// Folders that hold other people's code, the output of builds, or made-up values for tests.
+const SKIPPED_FOLDERS: &str = ".cache .next .venv __fixtures__ __pycache__ build dist fixtures \
+    target testdata vendor venv";
+
+struct EnvFiles;
+
+impl Wanted for EnvFiles {
+    fn includes(&self, file: &Path) -> bool {
+        is_env_file(file) || name_of(file) == "secrets.toml"
+    }
+
+    fn may_be_under(&self, folder: &Path) -> bool {
+        !is_listed(SKIPPED_FOLDERS, name_of(folder))
+    }
+}
+
+/// The files of variables that are under `folders` now.
+pub fn env_files_under(folders: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut files = walk(&EnvFiles, folders, MOST_ENTRIES).files;
+    files.truncate(MOST_FILES);
+    files
+}
+
+/// Those that the project had a few minutes ago. `cache` is the folder in which their paths are kept.
+pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
+    // The home folder is no project, and macOS asks the user before a program lists its documents.
+    if cx.home.starts_with(&cx.project) {
+        return Vec::new();
+    }
+    let file = cache.join(digest::key(cx.project.as_os_str().as_encoded_bytes()));
+    remembered(&file).unwrap_or_else(|| {
+        let files = env_files_under(vec![cx.project.clone()]);
+        remove_older_than(cache, LIFETIME);
+        _ = serde_json::to_vec(&files).map(|json| write_cache(&file, &json));
+        files
+    })
+}

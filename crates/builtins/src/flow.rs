@@ -116,6 +116,30 @@ impl<'a> Upstream<'a> {
     }
 }
 
+/// The files and commands whose text is in the line's own output, directly or through filters.
+pub fn shown_through_filters(analysis: &Analysis) -> Vec<Source<'_>> {
+    let (mut pending, mut shown) = (Vec::from_iter(analysis.printed_sources()), Vec::new());
+    let mut seen = BTreeSet::new();
+    while let Some(source) = pending.pop() {
+        if let Source::Output(command) = source
+            && is_filter(command)
+            && let index = analysis.commands.element_offset(command)
+            && seen.insert(index)
+        {
+            pending.extend(reads_by(analysis, index));
+            pending.extend(command.stdin.iter().flat_map(|it| analysis.sources(it.as_str())));
+        }
+        shown.push(source);
+    }
+    shown
+}
+
+/// The files that the command with this index reads, or with `None`, the shell or the tool itself.
+pub fn reads_by(analysis: &Analysis, command: Option<usize>) -> impl Iterator<Item = Source<'_>> {
+    let is_read = move |it: &&Access| it.kind == AccessKind::Read && it.command == command;
+    analysis.accesses.iter().filter(is_read).map(Source::File)
+}
+
 /// The variables whose values are part of the line's own output, directly or through pipes.
 pub fn printed_variables(analysis: &Analysis) -> Vec<&str> {
     let output = Upstream::of_output(analysis);

@@ -3,13 +3,12 @@
 //! No hook can replace what Qwen Code's `monitor` prints, a shell command in a Claude Code skill, or
 //! most of Cursor's tools. There, a call that plainly shows secrets is blocked before it runs.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use hookgate_core::text::inert;
 use hookgate_core::{Answer, Context, Outcome, Run, Tool, ToolCall, ToolInterceptor};
-use hookgate_shell::{Access, AccessKind, Analysis, Place, Source};
+use hookgate_shell::{Analysis, Place, Source};
 
 use crate::disk::read_text;
 use crate::flow;
@@ -66,25 +65,8 @@ impl RedactBefore {
 
 /// The files and commands whose text is in the output of `call`, directly or through viewers.
 fn shown<'a>(call: &ToolCall, analysis: &'a Analysis) -> Vec<Source<'a>> {
-    let reads_by = |command: Option<usize>| {
-        let is_read = move |it: &&Access| it.kind == AccessKind::Read && it.command == command;
-        analysis.accesses.iter().filter(is_read).map(Source::File)
-    };
-    if matches!(call.tool(), Some(Tool::Read | Tool::Grep)) {
-        return reads_by(None).collect();
+    match call.tool() {
+        Some(Tool::Read | Tool::Grep) => flow::reads_by(analysis, None).collect(),
+        _ => flow::shown_through_filters(analysis),
     }
-    let (mut pending, mut shown) = (Vec::from_iter(analysis.printed_sources()), Vec::new());
-    let mut seen = BTreeSet::new();
-    while let Some(source) = pending.pop() {
-        if let Source::Output(command) = source
-            && flow::is_filter(command)
-            && let index = analysis.commands.element_offset(command)
-            && seen.insert(index)
-        {
-            pending.extend(reads_by(index));
-            pending.extend(command.stdin.iter().flat_map(|it| analysis.sources(it.as_str())));
-        }
-        shown.push(source);
-    }
-    shown
 }

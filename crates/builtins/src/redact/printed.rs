@@ -1,12 +1,10 @@
 //! Commands whose job is to print a secret. What they print may have no shape at all.
 
-use std::collections::BTreeSet;
-
 use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
-use crate::flow::is_filter;
+use crate::flow::shown_through_filters;
 
 /// Programs, and the words that make them print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
@@ -87,24 +85,10 @@ const PRINTERS: &[(&str, &str)] = &[
 
 /// Whether a secret that one of the line's commands prints reaches the line's own output.
 pub fn prints_secret(analysis: &Analysis) -> bool {
-    let mut pending: Vec<_> = analysis.printed_sources().collect();
-    let mut seen = BTreeSet::new();
-    while let Some(source) = pending.pop() {
-        match source {
-            Source::File(read) if is_secret_file(&read.spelling) => return true,
-            Source::Output(command) if is_printer(command) || echoes_secret(command, analysis) => {
-                return true;
-            }
-            Source::Output(command) if is_filter(command) && seen.insert(&raw const *command) => {
-                if command.args().iter().any(|word| is_secret_file(word.as_str())) {
-                    return true;
-                }
-                pending.extend(command.stdin.iter().flat_map(|it| analysis.sources(it.as_str())));
-            }
-            _ => {}
-        }
-    }
-    false
+    shown_through_filters(analysis).into_iter().any(|source| match source {
+        Source::File(read) => is_secret_file(&read.spelling),
+        Source::Output(command) => is_printer(command) || echoes_secret(command, analysis),
+    })
 }
 
 /// Whether `command` prints a variable with a secret's name on another machine, as in

@@ -15,7 +15,7 @@ const NOT_PASSWORDS: &str = "true false null none nil undefined yes no on off em
     this args options config env prompt stdin file auto random generated enabled disabled invalid \
     incorrect wrong valid missing error failed changed expired updated todo tbd fixme n/a login \
     lock senha wachtwoord kennwort parola heslo salasana new old current name getpass \
-    one-time-code";
+    one-time-code found present exists configured defined provided loaded available";
 /// Words that make a value the name of a field or a message: `current-password`.
 const LABEL_WORDS: &str = "password passwords passwort passwd pass pwd passphrase credentials";
 /// Words that make a text with spaces a sentence, and no passphrase.

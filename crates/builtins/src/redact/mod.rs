@@ -17,6 +17,7 @@ mod name;
 mod printed;
 mod random;
 mod secret;
+mod selected;
 mod shapes;
 mod stand_in;
 pub(crate) mod view;
@@ -177,26 +178,27 @@ impl ToolInterceptor for Redact {
         run: &mut Run<'_>,
     ) -> Outcome<ToolResult> {
         let redactor = self.redactor(run.cx, Some(call));
-        let is_printed = run.cx.analysis(call).is_ok_and(|analysis| {
-            let is_dumped = || {
-                let text = dump::read(&result.text());
-                !self.to_replace(&text, redactor.find(None, &text)).is_empty()
-            };
-            printed::prints_secret(&analysis) || (dump::is_made_by(&analysis) && is_dumped())
-        });
+        let analysis = run.cx.analysis(call).unwrap_or_default();
+        let is_dumped = || {
+            let text = dump::read(&result.text());
+            !self.to_replace(&text, redactor.find(None, &text)).is_empty()
+        };
+        let is_printed =
+            printed::prints_secret(&analysis) || (dump::is_made_by(&analysis) && is_dumped());
+        let selected = selected::name(&analysis);
         let mut names = FieldNames::default();
         let output = json::map_strings(&result.output, &mut |key, text| {
             if media::is_encoded(key, text) && !encoded::starts_as_text(text) {
                 return None;
             }
             let mut secrets = redactor.find(names.of(key, text).as_deref(), text);
-            if is_printed && matches!(key, None | Some("stdout" | "stderr" | "text" | "output")) {
+            let is_output = matches!(key, None | Some("stdout" | "stderr" | "text" | "output"));
+            if is_output && is_printed {
                 let has_failed = result.is_error || key == Some("stderr");
-                secrets.extend(printed::lines(
-                    text,
-                    call.command().unwrap_or_default(),
-                    has_failed,
-                ));
+                let command = call.command().unwrap_or_default();
+                secrets.extend(printed::lines(text, command, has_failed));
+            } else if is_output && let Some(name) = selected {
+                secrets.extend(selected::secrets(name, text));
             }
             let secrets = self.to_replace(text, secrets);
             let first = secrets.first()?;

@@ -4,7 +4,8 @@ use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
-use crate::flow::shown_through_filters;
+use super::stand_in::is_one_of;
+use crate::flow::{is_filter, shown_through_filters};
 
 /// Programs, and the words that make them print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
@@ -87,7 +88,12 @@ const PRINTERS: &[(&str, &str)] = &[
 pub fn prints_secret(analysis: &Analysis) -> bool {
     shown_through_filters(analysis).into_iter().any(|source| match source {
         Source::File(read) => is_secret_file(&read.spelling),
-        Source::Output(command) => is_printer(command) || echoes_secret(command, analysis),
+        Source::Output(command) => {
+            let names_file = command.args().iter().any(|word| is_secret_file(word.as_str()));
+            is_printer(command)
+                || echoes_secret(command, analysis)
+                || (is_filter(command) && names_file)
+        }
     })
 }
 
@@ -137,8 +143,16 @@ pub fn lines(output: &str, command: &str, has_failed: bool) -> impl Iterator<Ite
         let start = end;
         end += line.len();
         let line = line.trim_end();
-        let is_message = has_failed && line.trim_start().contains(' ');
+        let is_message = line.trim_start().contains(' ') && (has_failed || is_error(line));
         (!line.is_empty() && !is_message && !command.contains(line))
             .then(|| Secret { range: start..start + line.len(), kind: OTHER })
     })
+}
+
+/// Whether `line` reads as an error. A pipe or `|| true` hides that its command has failed.
+fn is_error(line: &str) -> bool {
+    let first_word = line.split([' ', ':']).next().unwrap_or_default().trim_matches(['[', ']']);
+    is_one_of("error fatal warning", first_word)
+        || line.ends_with("not found")
+        || (first_word == "no" && line.contains(" found"))
 }

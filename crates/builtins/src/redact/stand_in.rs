@@ -4,7 +4,8 @@
 use super::class::Class;
 use super::random::{SAMPLE, is_random};
 
-/// Passwords that products come with, or that documentation writes in a password's place.
+/// Passwords that products come with, or that documentation writes in a password's place. The two in
+/// base64 are `user:pass` and `user:password`.
 const DEFAULTS: &str = "password pass passwd pwd pw secret token changeit change_me change-me \
     default example sample test tests testing testpass testpassword dev devpassword development \
     local demo foo bar baz foobar user username admin administrator root toor guest postgres \
@@ -12,7 +13,7 @@ const DEFAULTS: &str = "password pass passwd pwd pw secret token changeit change
     oracle cassandra keycloak grafana prom-operator airflow vagrant docker ubuntu raspberry \
     wordpress homestead masterkey mypass mypassword mysecret mysecretpassword my-secret-pw \
     rootpassword password1 password123 1234 12345 123456 12345678 yourStrong(!)Password \
-    x-oauth-basic anonymous public private asdf asdfg qwer qwerty abcd";
+    $ecretf0rt3st dXNlcjpwYXNz dXNlcjpwYXNzd29yZA== x-oauth-basic anonymous public private asdf asdfg qwer qwerty abcd";
 
 /// Whether `password` only shows where one goes, or is known to everyone.
 pub fn is_stand_in(password: &str) -> bool {
@@ -23,6 +24,18 @@ pub fn is_stand_in(password: &str) -> bool {
         || is_template(password)
         || is_placeholder(password)
         || is_instruction(password)
+        || is_only_for_tests(password)
+}
+
+/// Whether `value` says in words that it protects nothing: `dev-secret`, `not-a-real-key`.
+fn is_only_for_tests(value: &str) -> bool {
+    const MARKS: &str = "test testing dev development local ci fake mock not insecure";
+    const OTHERS: &str = "secret password pass key token jwt api auth session app db my super a \
+        real for only use in do production";
+    let mut words = value.split(['-', '_']);
+    words.clone().all(|word| is_one_of(MARKS, word) || is_one_of(OTHERS, word))
+        && words.clone().any(|word| is_one_of(MARKS, word))
+        && words.nth(1).is_some()
 }
 
 /// Whether `value` tells the reader to put a secret there, as `replace-me` does in an example file.
@@ -52,8 +65,12 @@ pub fn is_placeholder(value: &str) -> bool {
 
 /// Whether `value` is where a shell, a template or a format string will put something.
 pub fn is_template(value: &str) -> bool {
-    let is_variable =
-        |name| Class::WORD.covers(name) && (!is_random(name) || !name.contains(char::is_lowercase));
+    // `$unflower77` is a password, with a sign for its first letter.
+    let is_variable = |name: &str| {
+        let ends_in_number = Class::DIGIT.suffix(name, 2).len() == 2 && !name.contains('_');
+        Class::WORD.covers(name)
+            && (!name.contains(char::is_lowercase) || !(is_random(name) || ends_in_number))
+    };
     let encloses = |opening, closing| {
         value.split_once(opening).is_some_and(|(_, rest): (_, &str)| rest.contains(closing))
     };

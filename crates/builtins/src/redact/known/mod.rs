@@ -135,6 +135,7 @@ impl Known {
         let is_secret = longest >= Some(SHORTEST_UNNAMED)
             && has_digit(value)
             && !shapes::names_no_secret(name)
+            && !shapes::has_id_prefix(value)
             && judge(Hint::Token, value).is_some();
         if is_secret {
             self.add(name, value);
@@ -192,6 +193,11 @@ impl Known {
             // A form writes `+` for a space, and `cut -d= -f2` stops at the next `=`.
             other_forms.extend(value.contains(' ').then(|| value.replace(' ', "+")));
             other_forms.extend(value.split_once('=').map(|(start, _)| start.into()));
+            // Compose reads `$$` as `$`.
+            other_forms.extend(value.contains("$$").then(|| value.replace("$$", "$")));
+            // `BASIC_AUTH` has `user:password`, and `NEO4J_AUTH` has `user/password`.
+            let login = value.split_once([':', '/']).filter(|_| name.ends_with("AUTH"));
+            other_forms.extend(login.map(|(_, password)| password.into()));
         }
         // Docker and npm keep `user:password` in base64.
         if name.ends_with("auth") || matches!(name, "_password" | "") {
@@ -252,7 +258,6 @@ fn is_distinctive(value: &str) -> bool {
     let is_words = !has_digit(value) && const { Class::NAME.and(".: ") }.covers(value);
     match value.len() {
         ..index::SHORTEST => false,
-        ..10 if Class::DIGIT.covers(value) => false,
         ..16 if is_words => {
             is_random(value) && value.bytes().skip(1).any(|c| c.is_ascii_uppercase())
         }

@@ -42,6 +42,7 @@ pub use cue::names_no_secret;
 use formats::FORMATS;
 pub use option::password_options;
 use scan::Scan;
+pub use unnamed::has_id_prefix;
 
 /// A finder's number. Those from `FORMAT` up are the formats in their order.
 type Finder = u16;

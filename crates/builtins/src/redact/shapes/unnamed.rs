@@ -18,7 +18,7 @@ const SECRET_PREFIXES: &str = "sk key pat api apikey secret sec token tok live a
 const ID_PREFIXES: &str = "id pk pub public phc cache sha sha1 sha256 sha384 sha512 md5 hash nonce \
     toolu srvtoolu msg req resp call chatcmpl cmpl gen run file asst thread batch evt cs dpl prj \
     team org trace span ws rs fc tmp img task job session conv cursor page next client etag \
-    commit build chunk index data item node doc order txn tx sig";
+    commit build chunk index data item node doc order txn tx sig price cus acct vs";
 
 /// The length of what follows the id and the dot in a key of Zhipu.
 const SECRET_HALF: usize = 16;

@@ -50,6 +50,9 @@ fn a_known_value_is_replaced_in_every_layout_and_encoding() {
 #[test]
 fn values_are_learnt_from_env_files_and_credential_files() {
     let files = [
+        (".env", "NEO4J_AUTH=neo4j/@"),
+        (".env", "BASIC_AUTH=admin:@"),
+        (".flaskenv", "DB_PASSWORD=@"),
         (".env.production", "# OLD_KEY=@"),
         (".envrc", "export STRIPE_SECRET=\"@\""),
         (".env", "DATABASE_URL=postgres://app:@@db/shop"),
@@ -165,6 +168,13 @@ fn a_random_value_in_an_env_file_is_a_secret_unless_its_name_is_an_ids() {
         ("STRIPE=qx81mzp0vv72ka91", true),
         ("MASTER=<h32>", true),
         ("SIGNING_PHRASE='correct horse lamp post'", true),
+        ("HEROKU=<h8>-<h4>-<h4>-<h4>-<h12>", true),
+        ("DB_PASSWORD=$unflower77", true),
+        ("DB_PASSWORD=48201937", true),
+        ("DB_PASSWORD=$other_password", false),
+        ("JWT_SECRET=test-jwt-secret-for-ci-only", false),
+        ("AUTH_SECRET=local-development", false),
+        ("STRIPE_PRO=price_<a24>", false),
         ("SHEET_ID=<a44>", false),
         ("NEXT_PUBLIC_MAPS=<a24>", false),
         ("GIT_COMMIT=<h40>", false),
@@ -184,6 +194,8 @@ fn a_random_value_in_an_env_file_is_a_secret_unless_its_name_is_an_ids() {
 fn a_password_is_replaced_in_the_shells_quotes_in_hexadecimal_and_when_cut_short() {
     let machine = Machine::new(json!({}));
     machine.write(".env", "A_PASSWORD=\"it's-Fine-92\"\nB_PASSWORD=Tr0ubadorHorse");
+    machine.write(".env.local", "C_PASSWORD=Gr8$$ummerDay");
+    assert_eq!(shown(&machine, "docker compose logs", "[Gr8$ummerDay]"), "[█]");
     for form in
         [r"it'\''s-Fine-92", r#"it'"'"'s-Fine-92"#, "697427732d46696e652d3932", "Tr0ubadorHor"]
     {
@@ -332,6 +344,7 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "docker exec db cat /run/secrets/db",
         "head -1 secrets/api_key.txt",
         "base64 < /run/secrets/db_password",
+        "pwgen | tee secrets/db_password.txt",
     ] {
         assert_eq!(shown(&machine, line, "open sesame\n"), "█\n", "{line}");
     }
@@ -368,11 +381,35 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         assert_eq!(shown(&machine, &line, status), status);
         assert_eq!(shown(&machine, &line, "not set 4 you"), "█");
     }
+    for error in ["bash: op: command not found", "[ERROR] 2027/01/05 you are not signed in"] {
+        assert_eq!(shown(&machine, "op read op://work/db/password 2>&1 | head", error), error);
+    }
     let failed = ToolResult::error("sesame\nno token found for example.com");
     assert_eq!(
         shown_of(&machine, "gh auth token; gh auth token", &failed),
         "█\nno token found for example.com"
     );
+}
+
+#[test]
+fn a_value_that_a_call_picks_by_its_name_is_judged_under_that_name() {
+    let (machine, token) = (Machine::new(json!({})), "q7Zk2Vx9Lm4Tb8Rw1Hc6Yp3N");
+    for (line, output, expected) in [
+        ("curl -s localhost/login | jq -r .data.access_token", token, "█"),
+        ("helm get values shop | yq '.db.password'", "\"Heron!Creek58\"\n", "\"█\"\n"),
+        ("aws sts assume-role --query Credentials.SecretAccessKey --output text", token, "█"),
+        ("redis-cli config get requirepass", "requirepass\nwalnut8", "requirepass\n█"),
+        ("ssh prod 'grep DB_PASSWORD /srv/app/.env | cut -d= -f2'", "walnut8", "█"),
+        ("docker exec db env | grep ^DB_PASSWORD= | cut -d= -f2-", "walnut8", "█"),
+        ("docker exec db env | grep PASSWORD | cut -d= -f1", "DB_PASSWORD", "DB_PASSWORD"),
+        ("grep -rn DB_PASSWORD . | cut -d: -f1", "src/db.ts", "src/db.ts"),
+        ("curl -s localhost/login | jq -r .access_token", "null", "null"),
+        ("curl -s localhost/issue | jq -r .project_key", "SHOP", "SHOP"),
+        ("curl -s localhost/list | jq -r .next_page_token", token, token),
+        ("T=$(jq -r .token a.json); curl -H \"X-Token: $T\" localhost | jq -r .id", token, token),
+    ] {
+        assert_eq!(shown(&machine, line, output), expected, "{line}");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use hookgate_core::EventKind::{PreCompact, SessionShutdown};
 use hookgate_core::json::{self, Object};
-use hookgate_core::{Context, Event};
+use hookgate_core::{Context, Event, EventKind};
 
 use crate::agent::Project;
 use crate::payload::{OUTPUT_IS_UNSEEN, Payload, sniff};
@@ -144,7 +144,12 @@ impl Agent {
             ..usual
         };
         event.iter_mut().for_each(|event| self.name_mcp_tool(event, &cx, env));
-        Ok(Request { agent: self, trigger, cx, event })
+        let mut request = Request { agent: self, trigger, cx, event };
+        // After a tool, it depends on which kind that is, and on whether it has failed.
+        if trigger.kind() == EventKind::PostToolUse {
+            request.cx.cannot_replace_output = request.has_fixed_output();
+        }
+        Ok(request)
     }
 
     /// Gives the call of `event` the name `mcp__server__tool`, if it has this agent's name for an

@@ -61,7 +61,7 @@ impl Secrets<'_> {
         let (checker, mut checked) = (Checker::new(self.redact, self.cx), BTreeSet::new());
         let mut is_new = |key: &str| checked.insert(key.to_owned()) && !is_on_a_remote(root, key);
         let mut has_secret = |file: &Path, text: &str| match is_env_file(file) {
-            true => checker.kind_in(text).is_some(),
+            true => checker.has_real_secret(file, text),
             false => checker.keys_in(text).any(&mut is_new),
         };
         let mut files = upcoming.chain(unpushed(root, &tips));

@@ -10,6 +10,9 @@ use std::path::PathBuf;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use hookgate_platform::fs::decode_lossy;
+use hookgate_shell::is_listed;
+
+use crate::redact::pair;
 
 /// The length of a piece, in bytes. No shorter line is looked for.
 const PIECE: usize = 4;
@@ -75,7 +78,24 @@ fn split(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 pub fn is_anyones(line: &str) -> bool {
     let word = line.trim_matches(|c: char| !c.is_alphanumeric());
     word.chars().filter(|c| c.is_alphanumeric()).count() < 6
-        || (word.len() < 12 && word.chars().all(|c| c.is_ascii_alphabetic()))
+        || is_short_word(word.strip_prefix("import ").unwrap_or(word))
+        || word.split_once('=').is_some_and(|(name, value)| is_usual_setting(name, value))
+}
+
+fn is_short_word(word: &str) -> bool {
+    word.len() < 12 && word.chars().all(|c| c.is_ascii_alphabetic())
+}
+
+/// Whether most projects have this setting, such as `NODE_ENV=development` or `PORT=3000`.
+fn is_usual_setting(name: &str, value: &str) -> bool {
+    const VALUES: &str = "development dev production test local true false 0 1 debug info warn \
+        error localhost 127.0.0.1 0.0.0.0 UTC";
+    let value = value.trim_matches(['"', '\'']);
+    match name.rsplit(['_', ' ']).next() {
+        Some("PORT") => value.parse::<u16>().is_ok(),
+        Some("ENV" | "ENVIRONMENT" | "DEBUG" | "LEVEL" | "HOST" | "TZ") => is_listed(VALUES, value),
+        _ => false,
+    }
 }
 
 /// Each place where `text` has a telling line of one of `files`, and no longer word.
@@ -108,6 +128,15 @@ pub fn find<'c>(files: &'c [Content], text: &str) -> Vec<Hit<'c>> {
         Hit { range: found.range(), file, line }
     });
     hits.filter(stands_alone).collect()
+}
+
+/// Each place where `text` has the value that one of `files` gives to one of these `variables`.
+pub fn values_of(files: &[Content], variables: &[&str], text: &str) -> Vec<Range<usize>> {
+    let lines = files.iter().flat_map(Content::telling_lines);
+    let settings = lines.filter_map(pair).filter(|(name, _)| variables.contains(name));
+    let values = settings.map(|(_, value)| value).filter(|value| value.len() >= PIECE);
+    let places = values.flat_map(|value| text.match_indices(value));
+    places.map(|(at, value)| at..at + value.len()).collect()
 }
 
 /// Those of `fragments` that could not be anyone's and are part of a line of one of `files`.

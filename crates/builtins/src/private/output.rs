@@ -19,7 +19,7 @@ use super::lines::{self, Content, Hit, is_anyones};
 use super::patterns::Patterns;
 use super::{PrivateFiles, history, listing};
 use crate::disk::{Disk, MAX_FILES, read_text};
-use crate::flow::{Upstream, cuts_lines};
+use crate::flow::{Upstream, cuts_lines, printed_variables};
 use crate::marker::{self, Seal};
 use crate::redact::view::INVISIBLE;
 use crate::walk::walk;
@@ -166,6 +166,11 @@ impl Filter<'_> {
         }
         if self.analysis.commands.iter().any(cuts_lines) {
             ranges.extend(self.cut_from_private(text, &lines, contents));
+        }
+        // A line may load a private file, and then print one of its variables.
+        let variables = printed_variables(self.analysis);
+        if !variables.is_empty() {
+            ranges.extend(lines::values_of(contents, &variables, text));
         }
         ranges
     }

@@ -40,22 +40,27 @@ fn is_fixture(value: &str) -> bool {
     value.len() <= LONGEST_FIXTURE
         && signs.count() <= 1
         && numbers.all(|number| number.len() == 1 || is_counting(number))
-        && spells_fixture(&letters(), false)
+        && spells(&letters(), "")
 }
 
-/// Whether `letters` are listed words run together, with a fixture word among or before them.
-fn spells_fixture(letters: &str, has_fixture_word: bool) -> bool {
-    let starts_with_one_of = |list: &str, has_fixture_word| {
-        let mut rests = list.split(' ').filter_map(|word| letters.strip_prefix(word));
-        rests.any(|rest| spells_fixture(rest, has_fixture_word))
-    };
-    match letters {
-        "" => has_fixture_word,
-        _ => {
-            starts_with_one_of(FIXTURE_WORDS, true)
-                || starts_with_one_of(FILLER_WORDS, has_fixture_word)
+/// Whether `letters` are listed words run together, of which one is a fixture's or among `more`.
+pub fn spells(letters: &str, more: &str) -> bool {
+    fn goes_on(letters: &str, more: &str, has_fixture_word: bool) -> bool {
+        let starts_with_one_of = |list: &str, has_fixture_word| {
+            let mut rests = list.split_whitespace().filter_map(|word| letters.strip_prefix(word));
+            rests.any(|rest| goes_on(rest, more, has_fixture_word))
+        };
+        match letters {
+            "" => has_fixture_word,
+            _ => {
+                starts_with_one_of(FIXTURE_WORDS, true)
+                    || starts_with_one_of(more, true)
+                    || starts_with_one_of(FILLER_WORDS, has_fixture_word)
+            }
         }
     }
+
+    letters.len() <= LONGEST_FIXTURE && goes_on(letters, more, false)
 }
 
 /// Whether `value` is plain words that syntax joins, with a word of code among them:

@@ -10,6 +10,7 @@ mod dump;
 mod encoded;
 mod field;
 mod finder;
+mod guessable;
 mod judge;
 mod known;
 mod lookalike;
@@ -41,6 +42,7 @@ use field::FieldNames;
 pub use finder::Redactor;
 use known::Known;
 pub use known::files::{is_credential_file, is_env_file, may_hold_secrets};
+pub(crate) use known::pairs::pair;
 pub(crate) use name::names_secret;
 pub(crate) use printed::is_printer;
 use secret::Secret;
@@ -192,6 +194,12 @@ impl ToolInterceptor for Redact {
                 return None;
             }
             let mut secrets = redactor.find(names.of(key, text).as_deref(), text);
+            if run.cx.cannot_replace_output {
+                secrets.retain(|Secret { range, .. }| {
+                    redactor.known.has(&text[range.clone()])
+                        || !guessable::is_in_test(text, range.clone())
+                });
+            }
             let is_output = matches!(key, None | Some("stdout" | "stderr" | "text" | "output"));
             if is_output && is_printed {
                 let has_failed = result.is_error || key == Some("stderr");

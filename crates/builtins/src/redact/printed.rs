@@ -5,7 +5,7 @@ use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
 use super::stand_in::is_one_of;
-use crate::flow::{is_filter, shown_through_filters};
+use crate::flow::shown_through_filters;
 
 /// Programs, and the words that make them print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
@@ -88,12 +88,7 @@ const PRINTERS: &[(&str, &str)] = &[
 pub fn prints_secret(analysis: &Analysis) -> bool {
     shown_through_filters(analysis).into_iter().any(|source| match source {
         Source::File(read) => is_secret_file(&read.spelling),
-        Source::Output(command) => {
-            let names_file = command.args().iter().any(|word| is_secret_file(word.as_str()));
-            is_printer(command)
-                || echoes_secret(command, analysis)
-                || (is_filter(command) && names_file)
-        }
+        Source::Output(command) => is_printer(command) || echoes_secret(command, analysis),
     })
 }
 

@@ -73,10 +73,13 @@ fn files_in_arguments(command: &Command) -> impl Iterator<Item = (Target, bool)>
 /// Whether `program` loads the file that it is given with `option`.
 fn loads(program: &str, option: &str) -> bool {
     match option {
+        // Docker's `--secret id=env,src=.env`.
+        _ if option.starts_with("id=") => option.ends_with(",src") || option.ends_with(",source"),
         _ if option.contains('=') || program == "git" => false,
         "-i" | "-F" => is_listed("ssh scp sftp ssh-copy-id", program),
         "-e" | "-f" => {
-            program.starts_with("dotenv") || is_listed("npx bunx env-cmd foreman honcho", program)
+            program.contains("dotenv")
+                || is_listed("npx bunx env-cmd foreman heroku honcho", program)
         }
         "-K" | "-E" => program == "curl",
         _ => {

@@ -60,6 +60,33 @@ fn the_log_keeps_no_value_of_a_private_file() {
 }
 
 #[test]
+fn a_common_password_in_a_failing_test_ends_the_turn_only_if_it_is_the_users_own() {
+    let blocks_next_prompt = |env: &str, error: &str| {
+        let (sandbox, mut event) = (Sandbox::new(), bash("npm test"));
+        event["error"] = error.into();
+        sandbox.write(".env", env).claude("PostToolUseFailure", event);
+        sandbox.claude("UserPromptSubmit", json!({ "prompt": "continue" })).blocked().is_some()
+    };
+    for error in [
+        "login({ password: 'P@ssw0rd!' })",
+        "create_user('bob', password=\"qwerty123\")",
+        "redis://:redispass@cache:6379",
+        "sqlserver://sa:YourStrong!Passw0rd@127.0.0.1:1433",
+    ] {
+        assert!(!blocks_next_prompt("", error), "{error}");
+        assert_says!(Sandbox::new().shell_result(error).stdout, "[REDACTED:password#");
+    }
+    for (env, error) in [
+        ("DB_PASSWORD=P@ssw0rd!", "login({ password: 'P@ssw0rd!' })"),
+        ("", "login({ password: 'Welcome1!' })"),
+        ("", "DB_PASSWORD='qwerty123'"),
+        ("", "postgres://app:qwerty123@db.example.com/shop"),
+    ] {
+        assert!(blocks_next_prompt(env, error), "{error}");
+    }
+}
+
+#[test]
 fn a_pipe_called_env_is_not_opened() {
     let sandbox = Sandbox::new();
     sandbox.feed(sandbox.program("mkfifo").arg(".env"), "").success();
@@ -214,8 +241,16 @@ fn a_push_that_would_send_a_dot_env_with_a_secret_is_blocked() {
     );
     git("update-ref refs/remotes/origin/main HEAD");
     assert_pushes(&[], &["git push"]);
-    sandbox.write("deploy/prod.env", "DB_PASSWORD=Welcome2!\n");
-    assert_pushes(&["git add -A && git commit -m a && git push"], &[]);
+    let at_once = ["git add -A && git commit -m a && git push"];
+    sandbox.write(".env.test", "JWT_SECRET=test-secret\nA_SECRET=supersecret\nB_PASS=P@ssw0rd1\n");
+    sandbox
+        .write(".env", "DB_USER=shop\nDB_PASSWORD=shop\nNEXT_PUBLIC_KEY=f3Zq8LmVx2Rk7TnB4wYc9Hd");
+    assert_pushes(&[], &at_once);
+    for (path, password) in [(".env.ci", "Welcome2!"), ("deploy/prod.env", "supersecret")] {
+        sandbox.write(path, format!("DB_PASSWORD={password}\n"));
+        assert_pushes(&at_once, &[]);
+        sandbox.write(path, "");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hookgate_core::{Tool, ToolCall, json};
 use hookgate_shell::{Access, Analysis, Command, Word, is_listed};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::pairs::pair;
 use crate::redact::judge::is_keyword;
@@ -39,6 +39,9 @@ const LEAD_INS: [(&str, &str); 7] = [
     ("ssh-keygen", "-N -P"),
     ("valkey-cli", "AUTH auth"),
 ];
+/// A program, and its options that take `user:password`.
+const LOGIN_OPTIONS: [(&str, &str); 4] =
+    [("curl", "-u --user"), ("http", "-a --auth"), ("https", "-a --auth"), ("xh", "-a --auth")];
 /// A call with more values than this has them in bulk, beyond what the log keeps of it.
 const MOST_VALUES: usize = 512;
 
@@ -55,6 +58,9 @@ pub fn given_values(
 ) -> Vec<(String, String)> {
     let mut given = Given::default();
     analysis.commands.iter().for_each(|command| given.add_command(command));
+    if call.is_mcp() {
+        given.add_form_field(&call.input);
+    }
     let writes = analysis.accesses.iter().filter(|access| access.kind.changes());
     for write in writes.filter(|it| it.path.exact().is_some_and(&holds_secrets)).take(8) {
         given.add_write(call, analysis, write);
@@ -111,7 +117,10 @@ impl Given {
             } else if let Some(value) = attached.filter(|_| stores) {
                 let is_pair = !name.starts_with('-') || name == "--from-literal";
                 self.add(if is_pair { value.split_once('=').map_or(value, |it| it.1) } else { "" });
-            } else if matches!(name, "-u" | "--user") && command.program == "curl" {
+            } else if LOGIN_OPTIONS
+                .iter()
+                .any(|it| it.0 == command.program && is_listed(it.1, name))
+            {
                 self.add(attached.unwrap_or(next).split_once(':').map_or("", |it| it.1));
             } else if let Some(password) = word.strip_prefix("pass:") {
                 self.add(password);
@@ -167,6 +176,19 @@ impl Given {
         if !is_keyword(value) && !is_something_else(value) {
             self.add(value);
         }
+    }
+
+    /// Adds what a browser's tool types into `field`, or into the fields under it, if another of its
+    /// texts calls it a password's: `{"element": "Password field", "text": "…"}`.
+    fn add_form_field(&mut self, field: &Map<String, Value>) {
+        let is_typed = |key: &str| matches!(key, "text" | "value");
+        let texts = || field.iter().filter_map(|(key, value)| Some((key, value.as_str()?)));
+        let mut labels = texts().filter(|(key, label)| !is_typed(key) && label.len() < 80);
+        if labels.any(|(_, label)| label.to_ascii_lowercase().contains("password")) {
+            texts().filter(|(key, _)| is_typed(key)).for_each(|(_, text)| self.add(text));
+        }
+        let listed = field.values().filter_map(Value::as_array).flatten();
+        listed.filter_map(Value::as_object).for_each(|field| self.add_form_field(field));
     }
 
     /// Adds what `write` puts into a credential file.

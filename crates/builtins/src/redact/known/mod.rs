@@ -5,7 +5,7 @@
 pub mod files;
 mod given;
 mod index;
-mod pairs;
+pub mod pairs;
 mod plain;
 pub mod project;
 mod reshaped;

@@ -130,6 +130,7 @@ fn the_shell_neither_reads_nor_writes_them() {
         wc --files0-from=.env
         sha256sum -c .env
         python3 show.py secrets/db/a.txt
+        node -p "require('./secrets/plan.json').buyer"
         git show HEAD:.env
         git --no-pager grep API_KEY -- .env
         git -C secrets grep . -- db/a.txt
@@ -153,6 +154,8 @@ fn the_shell_neither_reads_nor_writes_them() {
         env $(cat .env) npm start; npx dotenv -e .env -- npm start
         ssh -i deploy/tls.pem host; scp -i deploy/tls.pem src/main.rs host:; curl --cacert deploy/tls.pem localhost
         docker login --password-stdin < secrets/db/a.txt
+        godotenv -f .env go test; heroku local -e .env; docker build --secret id=env,src=.env .
+        python3 -c "from dotenv import load_dotenv; load_dotenv('.env'); import app"
     "#;
     project().assert_lines(PRIVATE, blocked, passed);
 }

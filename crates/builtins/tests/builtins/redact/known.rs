@@ -279,6 +279,7 @@ fn the_log_keeps_no_credential_that_a_command_gives_to_a_setting() {
         "redis-cli config set requirepass █",
         "NPM_TOKEN=█ npm publish",
         "deploy --token █",
+        "http -a 'me:█' example.com",
         "npm config set fund false",
         "aws configure set region eu-west-1",
         "grep -rn password src",
@@ -286,6 +287,16 @@ fn the_log_keeps_no_credential_that_a_command_gives_to_a_setting() {
         let line = expected.replace('█', "Maple77River9x");
         let redactor = Redactor::for_log(&[], &machine.cx, Some(&ToolCall::shell(&line)));
         assert_eq!(without_markers(&redactor.text(&line)), expected);
+    }
+}
+
+#[test]
+fn the_log_keeps_no_password_that_is_typed_into_a_web_page() {
+    let fields = json!([{"name": "Email", "value": "ann"}, {"name": "Password", "value": "plum"}]);
+    for input in [json!({"selector": "#password", "text": "plum"}), json!({ "fields": fields })] {
+        let call = ToolCall::new("mcp__browser__fill", input);
+        let redactor = Redactor::for_log(&[], &Machine::new(json!({})).cx, Some(&call));
+        assert_eq!(without_markers(&redactor.text("ann plum")), "ann █");
     }
 }
 
@@ -344,7 +355,6 @@ fn what_a_password_manager_prints_is_replaced_if_it_reaches_the_output() {
         "docker exec db cat /run/secrets/db",
         "head -1 secrets/api_key.txt",
         "base64 < /run/secrets/db_password",
-        "pwgen | tee secrets/db_password.txt",
     ] {
         assert_eq!(shown(&machine, line, "open sesame\n"), "█\n", "{line}");
     }

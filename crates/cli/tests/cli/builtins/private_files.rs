@@ -82,6 +82,7 @@ fn a_search_or_a_diff_runs_and_shows_all_but_the_private_lines() {
         "git ls-files -z | xargs -0 head",
         "grep -rh . --exclude-dir=.git . > ../all; cat ../all",
         "set -a; source .env; env | grep VENDOR; cat src/a.js",
+        "source .env; echo \"$VENDOR\"; cat src/a.js",
     ] {
         let (printed, shown) = run(&sandbox, line);
         assert!(is_private(&printed), "{line}\n{printed}");
@@ -113,6 +114,7 @@ fn a_line_that_another_file_has_too_stays_in_that_file() {
         "git show HEAD:.env.example",
         "wc -l .env; sha256sum .env; git log --all --oneline -5 -- .env",
         "echo '}'; echo SHARED_PORT=30001",
+        "source .env; echo \"on $SHARED_PORT\"; sh -c 'echo SHARED_PORT=3000 node .'",
     ] {
         let (printed, shown) = run(&sandbox, line);
         assert_eq!(printed, shown, "{line}");

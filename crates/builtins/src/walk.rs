@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,6 +30,12 @@ pub struct Found {
     pub folders: Vec<PathBuf>,
     /// Whether the walk came to its end.
     pub is_complete: bool,
+}
+
+/// The file in the folder `cache` for what a walk of `subject` finds.
+pub fn cache_file(cache: &Path, subject: impl Hash) -> PathBuf {
+    // Events hash nothing else with SHA-256, whose start alone takes a fiftieth of their time.
+    cache.join(BuildHasherDefault::<DefaultHasher>::new().hash_one(subject).to_string())
 }
 
 /// The content of a cache `file`, unless it is too old.

@@ -8,13 +8,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use hookgate_core::digest;
 use hookgate_platform::fs::{remove_older_than, write_cache};
 use serde::Serialize;
 
 use super::patterns::Patterns;
 use crate::disk::MAX_FILES;
-use crate::walk::{Found, LIFETIME, remembered, walk, walk_except};
+use crate::walk::{Found, LIFETIME, cache_file, remembered, walk, walk_except};
 
 /// How many entries are looked at for every event.
 const TOP_ENTRIES: usize = 200;
@@ -25,7 +24,7 @@ const CLOCK_LAG: Duration = Duration::from_secs(2);
 pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
     let Found { mut files, is_complete, .. } = walk(patterns, patterns.starts(), TOP_ENTRIES);
     if !is_complete {
-        let file = cache.join(digest::key(patterns.identity()));
+        let file = cache_file(cache, patterns.identity());
         let mut all = remembered(&file).unwrap_or_else(|| {
             let began = SystemTime::now();
             let Found { files, folders, .. } = walk(patterns, patterns.starts(), MAX_FILES);
@@ -42,7 +41,7 @@ pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
 /// The private files in the folders that have changed since the walk that [`existing`] remembers.
 /// This takes one `stat` for each folder of the project, and brings the listing up to date.
 pub fn recent(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
-    let (file, now) = (cache.join(digest::key(patterns.identity())), SystemTime::now());
+    let (file, now) = (cache_file(cache, patterns.identity()), SystemTime::now());
     let walked = remembered::<(SystemTime, HashSet<PathBuf>)>(&file.with_extension("folders"));
     let Some((began, mut known)) = walked else { return Vec::new() };
     let has_changed = |folder: &&PathBuf| {

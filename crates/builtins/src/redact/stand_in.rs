@@ -21,10 +21,10 @@ pub fn is_stand_in(password: &str) -> bool {
     is_repeated
         || password.chars().all(|c| matches!(c, '*' | 'x' | 'X' | '.' | '•' | '…'))
         || is_one_of(DEFAULTS, password)
-        || is_template(password)
         || is_placeholder(password)
-        || is_instruction(password)
-        || is_only_for_tests(password)
+        // Most secrets are all base64, and these kinds never are.
+        || (!Class::BASE64.covers(password)
+            && (is_template(password) || is_instruction(password) || is_only_for_tests(password)))
 }
 
 /// Whether `value` says in words that it protects nothing: `dev-secret`, `not-a-real-key`.

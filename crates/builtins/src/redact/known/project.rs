@@ -5,12 +5,12 @@
 
 use std::path::{Path, PathBuf};
 
-use hookgate_core::{Context, digest};
+use hookgate_core::Context;
 use hookgate_platform::fs::{remove_older_than, write_cache};
 use hookgate_shell::is_listed;
 
 use super::files::{is_env_file, name_of};
-use crate::walk::{LIFETIME, Wanted, remembered, walk};
+use crate::walk::{LIFETIME, Wanted, cache_file, remembered, walk};
 
 /// The most entries that a walk looks at, and the most files that it keeps. Both count from the top.
 const MOST_ENTRIES: usize = 20_000;
@@ -44,7 +44,7 @@ pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
     if cx.home.starts_with(&cx.project) {
         return Vec::new();
     }
-    let file = cache.join(digest::key(cx.project.as_os_str().as_encoded_bytes()));
+    let file = cache_file(cache, cx.project.as_os_str());
     remembered(&file).unwrap_or_else(|| {
         let files = env_files_under(vec![cx.project.clone()]);
         remove_older_than(cache, LIFETIME);

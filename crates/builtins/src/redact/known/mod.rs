@@ -9,6 +9,7 @@ pub mod pairs;
 mod plain;
 pub mod project;
 mod reshaped;
+mod setting;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -19,11 +20,8 @@ use hookgate_core::{Context, ToolCall};
 use hookgate_shell::Analysis;
 
 use super::class::Class;
-use super::judge::{is_keyword, judge};
 use super::lookalike::is_lookalike;
-use super::name::{Hint, ends_in_secret};
 use super::random::{has_digit, is_random, wordiness};
-use super::stand_in::{is_one_of, is_something_else, is_stand_in};
 use super::view::{BACKSLASH, PERCENT};
 use super::{encoded, shapes};
 use crate::disk::read_small_text;
@@ -31,9 +29,8 @@ use crate::touch::swept_folders;
 pub use given::given_values;
 use index::Index;
 use plain::Plain;
+use setting::{is_named_secret, is_secret_in_env_file};
 
-/// The fewest random letters and digits in a row that make a secret with no name to say so.
-const SHORTEST_UNNAMED: usize = 16;
 /// The length from which a random value is a key, and hardly a password that a person chose.
 const SHORTEST_KEY: usize = 20;
 
@@ -102,18 +99,9 @@ impl Known {
 
     fn add_file(&mut self, path: &Path) {
         let Some(text) = files::read(path) else { return };
-        let has_variables = files::is_env_file(path);
-        // Most lines are one secret under its name, and need no search for shapes.
-        let mut is_learnt = |line: &&str| {
-            pairs::pair(line).is_some_and(|(name, value)| {
-                let is_all = line.trim().len() < name.len() + value.len() + 16;
-                let is_secret =
-                    self.add_named(name, value) || (has_variables && self.add_unnamed(name, value));
-                is_secret && is_all && !value.contains(' ')
-            })
-        };
-        let lines = text.split_inclusive('\n').flat_map(|line| line.split_inclusive('\r'));
-        let rest: String = lines.filter(|line| !is_learnt(line)).collect();
+        let is_env_file = files::is_env_file(path);
+        let lines = text.split_inclusive(['\n', '\r']);
+        let rest: String = lines.filter(|line| !self.add_line(line, is_env_file)).collect();
         // A private key holds its public key too, which is no secret.
         let public =
             text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));
@@ -124,44 +112,24 @@ impl Known {
         }
     }
 
-    /// Adds the `value` of a `.env` whose `name` has no usual word for a secret, and tells whether it
-    /// did. People call a key after its provider or its use, so a random value there is one.
-    fn add_unnamed(&mut self, name: &str, value: &str) -> bool {
-        let last_word = name.rsplit('_').next().unwrap_or(name);
-        if is_one_of("mnemonic pepper phrase salt", last_word) {
-            return self.add_named(&format!("{name}_SECRET"), value);
-        }
-        let longest = value.split(|c: char| !c.is_ascii_alphanumeric()).map(str::len).max();
-        let is_secret = longest >= Some(SHORTEST_UNNAMED)
-            && has_digit(value)
-            && !shapes::names_no_secret(name)
-            && !shapes::has_id_prefix(value)
-            && judge(Hint::Token, value).is_some();
+    /// Adds the secret that `line` sets, and tells whether that is all there is to learn from it.
+    /// Most lines are one secret under its name, and need no search for shapes.
+    fn add_line(&mut self, line: &str, is_in_env_file: bool) -> bool {
+        let Some((name, value)) = pairs::pair(line) else { return false };
+        let is_all = line.trim().len() < name.len() + value.len() + 16 && !value.contains(' ');
+        let is_secret = if is_in_env_file { is_secret_in_env_file } else { is_named_secret };
+        let is_secret = is_secret(name, value);
         if is_secret {
             self.add(name, value);
         }
-        is_secret
+        is_secret && is_all
     }
 
-    /// Adds `value` if `name` says that it is a secret, and tells whether it did.
-    fn add_named(&mut self, name: &str, value: &str) -> bool {
-        // The shell's `PWD` is its working folder, whatever that is called.
-        let Some(hint) = Hint::of(name).filter(|_| !matches!(name, "PWD" | "OLDPWD")) else {
-            return false;
-        };
-        let is_secret = match ends_in_secret(name) {
-            true => {
-                let is_setting =
-                    is_keyword(value) || (value.len() < 6 && Class::DIGIT.covers(value));
-                !(is_setting || is_stand_in(value) || is_something_else(value))
-                    || judge(hint, value).is_some()
-            }
-            false => judge(hint.min(Hint::Token), value).is_some(),
-        };
-        if is_secret {
+    /// Adds `value` if `name` says that it is a secret.
+    fn add_named(&mut self, name: &str, value: &str) {
+        if is_named_secret(name, value) {
             self.add(name, value);
         }
-        is_secret
     }
 
     /// Adds the secrets in `text` that their shape gives away, unless `public` has them too.

@@ -127,9 +127,8 @@ pub fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBu
     }
     let usual_in = |folder: PathBuf| USUAL_ENV_FILES.map(|name| folder.join(name));
     for folder in folders {
-        // A folder may have more entries than are looked at.
-        files.extend(usual_in(folder.into()));
-        for entry in entries(folder) {
+        let mut listed = 0;
+        for entry in entries(folder).inspect(|_| listed += 1) {
             let path = entry.path();
             match name_of(&path) {
                 name if is_env_file(&path) || name == ".npmrc" => _ = files.insert(path),
@@ -143,6 +142,9 @@ pub fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBu
                 }
                 _ => {}
             }
+        }
+        if listed == MOST_ENTRIES {
+            files.extend(usual_in(folder.into()));
         }
     }
     files

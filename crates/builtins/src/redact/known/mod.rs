@@ -35,7 +35,7 @@ use setting::{is_named_secret, is_secret_in_env_file};
 const SHORTEST_KEY: usize = 20;
 
 /// A set of known values.
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub struct Known {
     /// Those that are replaced wherever they stand.
     distinctive: Index,
@@ -117,12 +117,27 @@ impl Known {
     fn add_line(&mut self, line: &str, is_in_env_file: bool) -> bool {
         let Some((name, value)) = pairs::pair(line) else { return false };
         let is_all = line.trim().len() < name.len() + value.len() + 16 && !value.contains(' ');
+        if is_in_env_file && is_all && has_one_form(name, value) {
+            self.add_token(line, value);
+            return true;
+        }
         let is_secret = if is_in_env_file { is_secret_in_env_file } else { is_named_secret };
         let is_secret = is_secret(name, value);
         if is_secret {
             self.add(name, value);
         }
         is_secret && is_all
+    }
+
+    /// Adds the long `token` that `line` of a `.env` sets, if it is a secret. To judge it takes longer
+    /// than to look for it, so that waits until a text may have it.
+    fn add_token(&mut self, line: &str, token: &str) {
+        let line = line.to_owned();
+        self.has_punctuation |= !Class::NAME.covers(token);
+        self.distinctive.add_if(token, move || {
+            pairs::pair(&line).is_some_and(|(name, token)| is_secret_in_env_file(name, token))
+                || shapes_in(&line).next().is_some()
+        });
     }
 
     /// Adds `value` if `name` says that it is a secret.
@@ -213,6 +228,13 @@ impl Known {
         let plain = self.plain.iter().flat_map(|it| it.find(text));
         self.distinctive.find(text.as_bytes()).chain(plain).collect()
     }
+}
+
+/// Whether `value` is a long token that [`Known::add`] would know no other form of.
+fn has_one_form(name: &str, value: &str) -> bool {
+    value.len() >= SHORTEST_KEY
+        && const { Class::NAME.and("+/.") }.covers(value.trim_end_matches('='))
+        && !(name.ends_with("auth") || name.ends_with("AUTH") || name == "_password")
 }
 
 /// The values in `text` that have a secret's shape.

@@ -14,7 +14,6 @@ use super::reshaped::may_drop_names;
 use crate::flow::{Upstream, printed_variables};
 
 /// One such value.
-#[derive(Clone)]
 pub struct Plain {
     name: String,
     pub value: String,

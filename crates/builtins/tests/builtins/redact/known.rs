@@ -191,6 +191,13 @@ fn a_random_value_in_an_env_file_is_a_secret_unless_its_name_is_an_ids() {
 }
 
 #[test]
+fn a_value_is_a_secret_if_any_of_its_names_says_so() {
+    let (machine, value) = (Machine::new(json!({})), "q7Zk2Vx9Lm4Tb8Rw1Hc6Yp3N");
+    machine.write(".env", &format!("A_ID={value}\nB_KEY={value}\nC_ID={value}\n"));
+    assert_eq!(shown(&machine, "./run", value), "█");
+}
+
+#[test]
 fn a_password_is_replaced_in_the_shells_quotes_in_hexadecimal_and_when_cut_short() {
     let machine = Machine::new(json!({}));
     machine.write(".env", "A_PASSWORD=\"it's-Fine-92\"\nB_PASSWORD=Tr0ubadorHorse");

@@ -92,7 +92,9 @@ fn is_usual_setting(name: &str, value: &str) -> bool {
         error localhost 127.0.0.1 0.0.0.0 UTC";
     let value = value.trim_matches(['"', '\'']);
     match name.rsplit(['_', ' ']).next() {
-        Some("PORT") => value.parse::<u16>().is_ok(),
+        Some("PORT" | "URL") => {
+            value.trim_start_matches("http://localhost:").parse::<u16>().is_ok()
+        }
         Some("ENV" | "ENVIRONMENT" | "DEBUG" | "LEVEL" | "HOST" | "TZ") => is_listed(VALUES, value),
         _ => false,
     }

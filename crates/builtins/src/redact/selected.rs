@@ -38,9 +38,17 @@ fn field_of(command: &Command) -> Option<&str> {
         "redis-cli" | "valkey-cli" => {
             args.skip_while(|word| !word.eq_ignore_ascii_case("config")).nth(2)?
         }
-        _ => return None,
+        _ if search_options(command).is_some() => return None,
+        _ => return printed_by_script(args.next_back()?),
     };
     path.rsplit('.').next().filter(|_| !path.contains(','))
+}
+
+/// The variable that a one-line `script` ends in printing: `print(settings.SECRET_KEY)`.
+fn printed_by_script(script: &str) -> Option<&str> {
+    let name = Class::WORD.suffix(script.trim_end_matches([')', ']', '"', '\'', ';']), 64);
+    let prints = || ["print(", "puts ", "process.env"].iter().any(|it| script.contains(it));
+    (is_variable(name) && prints()).then_some(name)
 }
 
 /// The lines of `output` that are one word, which would be a secret under this `name`.

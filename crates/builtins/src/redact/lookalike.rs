@@ -13,7 +13,7 @@ use super::stand_in::is_one_of;
 const FIXTURE_WORDS: &str = "test testing wrong fake mock stub bad invalid incorrect valid correct \
     short long weak strong secure dev local demo sample temp new old current my another different \
     mismatch hash hashed plaintext uppercase lowercase foo bar password passwd pass pwd pw \
-    secret abcd abcdef";
+    secret";
 /// Words that a fixture may have beside those, and that say nothing alone.
 const FILLER_WORDS: &str = "user admin root db app some any other no not too very the one abc";
 const LONGEST_FIXTURE: usize = 40;

@@ -70,6 +70,7 @@ fn a_common_password_in_a_failing_test_ends_the_turn_only_if_it_is_the_users_own
     for error in [
         "login({ password: 'P@ssw0rd!' })",
         "create_user('bob', password=\"qwerty123\")",
+        "login({ password: 'Abcd1234!' })",
         "redis://:redispass@cache:6379",
         "sqlserver://sa:YourStrong!Passw0rd@127.0.0.1:1433",
     ] {

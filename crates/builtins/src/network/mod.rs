@@ -7,6 +7,7 @@
 mod clients;
 mod download;
 mod environment;
+mod filters;
 mod host;
 mod push;
 mod scripts;

@@ -3,7 +3,6 @@
 //! No other host gets a credential file, a private file or the whole environment. What others can
 //! read must not hold any secret at all, so there the text itself is looked through.
 
-use std::cell::LazyCell;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use hookgate_shell::{Analysis, Place, Target, is_listed};
 use ignore::WalkBuilder;
 
 use super::environment;
+use super::filters::Filters;
 use super::transfer::{Transfer, is_sign_in};
 use crate::disk::{Disk, TOOL_FOLDERS, read_text};
 use crate::flow::{Upstream, prints_environment};
@@ -43,8 +43,12 @@ impl Secrets<'_> {
             .collect();
         let checker = Checker::new(self.redact, self.cx);
         let kind_in = |text: &str| checker.kind_in(text);
-        let is_safe =
-            |it: &_| environment::is_safe_filter(it, self.analysis, |it| kind_in(it).is_some());
+        let filters = Filters {
+            analysis: self.analysis,
+            is_secret: &|line| kind_in(line).is_some(),
+            is_private: &|file| self.is_private(file),
+        };
+        let is_safe = |command: &_| filters.is_safe(command);
         let upstream =
             Upstream::up_to(self.analysis, texts.iter().copied(), &transfer.files, is_safe);
         let reads = upstream.reads.iter().filter(|read| {
@@ -106,11 +110,17 @@ impl Secrets<'_> {
         }
     }
 
+    fn is_private(&self, file: &Path) -> bool {
+        self.private.is_some_and(|private| {
+            let disk = Disk::new(&self.cx.project);
+            let patterns = private.patterns(self.cx, &disk);
+            disk.spellings(file, true).iter().any(|path| patterns.covering(path, false).is_some())
+        })
+    }
+
     /// Why `file` must stay on the machine, if it must.
     fn kind_of(&self, file: &Path, targets: &[&Target]) -> Option<&'static str> {
-        let disk = Disk::new(&self.cx.project);
-        let spellings = disk.spellings(file, true);
-        let patterns = LazyCell::new(|| self.private.map(|it| it.patterns(self.cx, &disk)));
+        let spellings = Disk::new(&self.cx.project).spellings(file, true);
         let is_named = targets.iter().any(|target| target.exact() == Some(file));
         let home = &self.cx.home;
         // A folder that is sent may have the keys of its tests in it.
@@ -118,10 +128,7 @@ impl Secrets<'_> {
             |path| is_credential_file(path, home) || (is_named && holds_secret(path, home));
         if spellings.iter().map(PathBuf::as_path).any(is_credential) {
             Some("a credential file")
-        } else if spellings
-            .iter()
-            .any(|path| patterns.as_ref().is_some_and(|it| it.covering(path, false).is_some()))
-        {
+        } else if self.is_private(file) {
             Some("a private file")
         } else {
             let is_key =

@@ -6,9 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use hookgate_platform::{fs, git};
-use hookgate_shell::{Analysis, Git};
+use hookgate_shell::{Analysis, Git, is_listed};
 
 use super::lines::Content;
+use crate::flow::cuts_lines;
+use crate::touch::only_lists_commits;
 
 /// How many files are asked about, those nearest to the top first.
 const MAX_FILES: usize = 100;
@@ -20,14 +22,12 @@ pub fn earlier_lines(
     files: &[PathBuf],
     unlabelled: &[&str],
 ) -> Option<Content> {
+    let is_cut = analysis.commands.iter().any(cuts_lines);
     let folder = analysis.commands.iter().find_map(|command| {
         let git = Git::of(command)?;
         let may_be_old = match git.subcommand {
             "cat-file" | "grep" => !unlabelled.is_empty(),
-            "diff" | "show" | "log" | "stash" | "format-patch" | "whatchanged" => {
-                unlabelled.iter().any(|line| is_changed_line(line))
-            }
-            _ => false,
+            _ => shows_diff(&git) && unlabelled.iter().any(|line| is_cut || is_changed_line(line)),
         };
         may_be_old.then(|| git.folder(&command.cwd))
     })?;
@@ -41,6 +41,19 @@ pub fn earlier_lines(
     let patches = git::ask(root, &log.split(' ').chain(paths).collect::<Vec<_>>())?;
     let lines = patches.lines().filter(|line| is_changed_line(line));
     Some(Content { path: first, text: lines.flat_map(|line| [&line[1..], "\n"]).collect() })
+}
+
+/// The repositories of which the line shows a diff.
+pub fn diffed_repositories(analysis: &Analysis) -> impl Iterator<Item = PathBuf> {
+    analysis.commands.iter().filter_map(|command| {
+        let folder = Git::of(command).filter(shows_diff)?.folder(&command.cwd);
+        fs::git_root(folder.exact()?).map(Path::to_owned)
+    })
+}
+
+fn shows_diff(git: &Git<'_>) -> bool {
+    is_listed("diff show log stash format-patch whatchanged", git.subcommand)
+        && !only_lists_commits(git)
 }
 
 /// Whether a diff adds or removes `line`, which `grep -n` may have numbered.

@@ -175,15 +175,17 @@ impl Filter<'_> {
         ranges
     }
 
-    /// The `lines` of `text` that are part of a line of a private file in a folder that is swept.
+    /// The `lines` of `text` that are part of a line of a private file in a folder that is swept, or
+    /// in a diff.
     fn cut_from_private(
         &self,
         text: &str,
         lines: &[Line],
         contents: &[Content],
     ) -> Vec<Range<usize>> {
-        let swept: Vec<_> =
-            touch::swept_folders(self.analysis).iter().map(|it| self.disk.resolve(it)).collect();
+        let folders = touch::swept_folders(self.analysis).into_iter();
+        let folders = folders.chain(history::diffed_repositories(self.analysis));
+        let swept: Vec<_> = folders.map(|it| self.disk.resolve(&it)).collect();
         let is_swept =
             |file: &&Content| swept.iter().any(|it| self.disk.resolve(&file.path).starts_with(it));
         let files: Vec<_> = contents.iter().filter(is_swept).collect();
@@ -193,7 +195,8 @@ impl Filter<'_> {
         let unlabelled =
             lines.iter().filter(|line| !line.names.iter().any(|it| self.is_file_name(it)));
         let ranges: Vec<_> = unlabelled.map(|line| line.range.clone()).collect();
-        let trimmed = |range: &Range<usize>| text[range.clone()].trim();
+        let trimmed =
+            |range: &Range<usize>| text[range.clone()].trim_start_matches(['+', '-']).trim();
         let parts = lines::parts_of(&files, ranges.iter().map(trimmed));
         let is_private =
             |it: &Range<usize>| parts.contains(trimmed(it)) && !self.is_file_name(trimmed(it));

@@ -9,7 +9,7 @@ use hookgate_shell::is_listed;
 
 use super::guessable::is_guessable;
 use super::known::files::name_of;
-use super::known::pairs::pair;
+use super::known::pairs::{pair, user_names};
 use super::secret::{OTHER, PASSWORD, Secret};
 use super::{Redact, Redactor};
 
@@ -39,11 +39,9 @@ impl<'a> Checker<'a> {
     /// should not have. Projects commit values for tests and for browsers on purpose.
     pub fn has_real_secret(&self, path: &Path, text: &str) -> bool {
         let is_for_tests = name_of(path).split('.').any(|part| is_listed(TEST_STAGES, part));
-        let values_under = |is_wanted: fn(&str) -> bool| -> BTreeSet<_> {
-            text.lines().filter_map(pair).filter(|it| is_wanted(it.0)).map(|it| it.1).collect()
-        };
-        let public = values_under(|name| name.contains("PUBLIC_"));
-        let users = values_under(|name| name.ends_with("USER") || name.ends_with("USERNAME"));
+        let public = text.lines().filter_map(pair).filter(|(name, _)| name.contains("PUBLIC_"));
+        let public: BTreeSet<_> = public.map(|(_, value)| value).collect();
+        let users = user_names(text);
         let is_harmless = |Secret { range, kind }: &Secret| {
             let value = &text[range.clone()];
             (is_for_tests && is_guessable(value))

@@ -43,6 +43,7 @@ pub use finder::Redactor;
 use known::Known;
 pub use known::files::{is_credential_file, is_env_file, may_hold_secrets};
 pub(crate) use known::pairs::pair;
+pub(crate) use known::sets_secret;
 pub(crate) use name::names_secret;
 pub(crate) use printed::is_printer;
 use secret::Secret;

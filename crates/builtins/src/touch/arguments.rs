@@ -93,7 +93,7 @@ fn may_read_arguments(command: &Command, next: Option<&Command>) -> bool {
     let is_wrapper =
         next.is_some_and(|next| !next.words.is_empty() && command.args().ends_with(&next.words));
     match command.program.as_str() {
-        "git" if Git::of(command).is_some_and(only_lists_commits) => false,
+        "git" if Git::of(command).is_some_and(|git| only_lists_commits(&git)) => false,
         "git" => {
             command.args().iter().map(Word::as_str).any(|word| is_listed(GIT_FILE_COMMANDS, word))
         }
@@ -101,7 +101,8 @@ fn may_read_arguments(command: &Command, next: Option<&Command>) -> bool {
     }
 }
 
-fn only_lists_commits(git: Git<'_>) -> bool {
+/// Whether `git` is a `git log` that shows no line of a file.
+pub fn only_lists_commits(git: &Git<'_>) -> bool {
     let is_listing = |word: &str| {
         !word.starts_with('-')
             || word == "--"

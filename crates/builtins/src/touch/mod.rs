@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use hookgate_shell::{Access, AccessKind, Target};
 
 use crate::disk::Disk;
-pub use arguments::{is_loaded_by, of_arguments};
+pub use arguments::{is_loaded_by, of_arguments, only_lists_commits};
 pub use content::Content;
 pub use line::{of_checkout, of_line, patch_in_line};
 pub use search::{Reader, globs_read, search_options, swept_folders, texts_under, working_folder};

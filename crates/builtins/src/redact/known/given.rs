@@ -135,7 +135,9 @@ impl Given {
         let has_flag =
             |flag| words.iter().any(|it| it.starts_with('-') && it.len() < 5 && it.contains(flag));
         let is_for_pulumi = command.program == "pulumi" && words.iter().any(|it| it == "--secret");
-        if is_for_pulumi || (command.program == "htpasswd" && has_flag('b')) {
+        let is_for_dotenv =
+            command.program.starts_with("dotenv") && leading().any(|word| word == "set");
+        if is_for_pulumi || is_for_dotenv || (command.program == "htpasswd" && has_flag('b')) {
             words.iter().rfind(|it| !it.starts_with('-')).into_iter().for_each(|it| self.add(it));
         }
         let reads = stores

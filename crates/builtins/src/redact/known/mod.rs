@@ -29,6 +29,7 @@ use crate::touch::swept_folders;
 pub use given::given_values;
 use index::Index;
 use plain::Plain;
+pub use setting::sets_secret;
 use setting::{is_named_secret, is_secret_in_env_file};
 
 /// The length from which a random value is a key, and hardly a password that a person chose.
@@ -99,9 +100,14 @@ impl Known {
 
     fn add_file(&mut self, path: &Path) {
         let Some(text) = files::read(path) else { return };
-        let is_env_file = files::is_env_file(path);
+        let (is_env_file, plain_before) = (files::is_env_file(path), self.plain.len());
         let lines = text.split_inclusive(['\n', '\r']);
         let rest: String = lines.filter(|line| !self.add_line(line, is_env_file)).collect();
+        // A word that is also the user's name is a default.
+        if self.plain.len() > plain_before {
+            let users = pairs::user_names(&text);
+            self.plain.extract_if(plain_before.., |it| users.contains(&*it.value)).for_each(drop);
+        }
         // A private key holds its public key too, which is no secret.
         let public =
             text.starts_with("-----").then(|| files::read(&path.with_added_extension("pub")));
@@ -134,10 +140,8 @@ impl Known {
     fn add_token(&mut self, line: &str, token: &str) {
         let line = line.to_owned();
         self.has_punctuation |= !Class::NAME.covers(token);
-        self.distinctive.add_if(token, move || {
-            pairs::pair(&line).is_some_and(|(name, token)| is_secret_in_env_file(name, token))
-                || shapes_in(&line).next().is_some()
-        });
+        self.distinctive
+            .add_if(token, move || sets_secret(&line) || shapes_in(&line).next().is_some());
     }
 
     /// Adds `value` if `name` says that it is a secret.
@@ -176,6 +180,9 @@ impl Known {
             // A form writes `+` for a space, and `cut -d= -f2` stops at the next `=`.
             other_forms.extend(value.contains(' ').then(|| value.replace(' ', "+")));
             other_forms.extend(value.split_once('=').map(|(start, _)| start.into()));
+            // A setting may list several keys.
+            let items = value.split(',').map(str::trim).filter(|it| it.len() >= SHORTEST_KEY);
+            other_forms.extend(items.filter(|&it| it != value).map(String::from));
             // Compose reads `$$` as `$`.
             other_forms.extend(value.contains("$$").then(|| value.replace("$$", "$")));
             // `BASIC_AUTH` has `user:password`, and `NEO4J_AUTH` has `user/password`.

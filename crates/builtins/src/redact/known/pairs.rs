@@ -1,5 +1,7 @@
 //! Reads names and values from the lines of `.env`, INI, TOML, YAML and indented JSON files.
 
+use std::collections::BTreeSet;
+
 use crate::redact::class::Class;
 
 /// The name and the value that `line` sets. A setting that is commented out counts too, since an
@@ -15,6 +17,12 @@ pub fn pair(line: &str) -> Option<(&str, &str)> {
         .suffix(line[..at].trim_end_matches([' ', '\t', '"', '\'']), 128);
     let value = unquoted(line[at + 1..].trim_start());
     (!name.is_empty() && !value.trim_matches('=').is_empty()).then_some((name, value))
+}
+
+/// The values that `text` gives to names such as `DB_USER`.
+pub fn user_names(text: &str) -> BTreeSet<&str> {
+    let is_user = |(name, _): &(&str, &str)| name.ends_with("USER") || name.ends_with("USERNAME");
+    text.lines().filter_map(pair).filter(is_user).map(|(_, value)| value).collect()
 }
 
 /// The value that `text` starts with, without its quotes or the comment after it.

@@ -74,7 +74,9 @@ pub fn expect_in_output(values: &mut [Plain], line: &str, analysis: &Analysis, h
     let output = Upstream::of_output(analysis);
     let mut files = output.reads.iter().filter_map(|read| read.path.exact());
     let prints_file = files.any(|path| may_hold_secrets(path, home));
-    let (variables, drops_names) = (printed_variables(analysis), may_drop_names(analysis));
+    let variables = printed_variables(analysis);
+    // In the output of other commands beside it, the word is just a word.
+    let drops_names = may_drop_names(analysis) && analysis.printed_sources().count() == 1;
     for plain in values.iter_mut().filter(|it| !it.name.is_empty()) {
         let is_asked_for = prints_file || line.contains(&plain.name);
         if variables.contains(&&*plain.name) || (is_asked_for && drops_names) {

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
-use hookgate_platform::fs::{remove_older_than, write_cache};
+use hookgate_platform::fs::{git_root, remove_older_than, write_cache};
 use hookgate_shell::is_listed;
 
 use super::files::{is_env_file, name_of};
@@ -38,7 +38,7 @@ pub fn env_files_under(folders: Vec<PathBuf>) -> Vec<PathBuf> {
     files
 }
 
-/// Those that the project had a few minutes ago. `cache` is the folder in which their paths are kept.
+/// Those that the project's repository had a few minutes ago. `cache` is the folder in which their paths are kept.
 pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
     // The home folder is no project, and macOS asks the user before a program lists its documents.
     if cx.home.starts_with(&cx.project) {
@@ -46,7 +46,9 @@ pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
     }
     let file = cache_file(cache, cx.project.as_os_str());
     remembered(&file).unwrap_or_else(|| {
-        let files = env_files_under(vec![cx.project.clone()]);
+        // An agent may start in one part of a repository, whose programs load the others' files.
+        let repository = git_root(&cx.project).filter(|&root| !cx.home.starts_with(root));
+        let files = env_files_under(vec![repository.unwrap_or(&cx.project).into()]);
         remove_older_than(cache, LIFETIME);
         _ = serde_json::to_vec(&files).map(|json| write_cache(&file, &json));
         files

@@ -2,6 +2,7 @@
 //!
 //! These are the user's own, so the answer is yes more often than for a name and a value in output.
 
+use super::pairs::pair;
 use crate::redact::class::Class;
 use crate::redact::judge::{is_keyword, judge};
 use crate::redact::name::{Hint, ends_in_secret};
@@ -41,4 +42,9 @@ pub fn is_secret_in_env_file(name: &str, value: &str) -> bool {
         && !shapes::names_no_secret(name)
         && !shapes::has_id_prefix(value)
         && judge(Hint::Token, value).is_some()
+}
+
+/// Whether `line` of a `.env` sets a secret.
+pub fn sets_secret(line: &str) -> bool {
+    pair(line).is_some_and(|(name, value)| is_secret_in_env_file(name, value))
 }

@@ -150,6 +150,7 @@ fn weigh(named: &Named<'_>, text: &str, value: &Value<'_>, is_string: bool) -> O
         }
         // The next item may be another name, as in `["user", "password", "email"]`.
         Link::Item if !ends_in_secret(named.name) || has_digit(named.name) => return None,
+        Link::Item if is_variable(named.name) && is_variable(value.text) => return None,
         Link::Item if is_argument(named) && is_word_and_digits(value.text) => hint,
         Link::Item if !is_option && !is_variable(named.name) && !named.name.starts_with("set") => {
             hint.min(Hint::Secret)

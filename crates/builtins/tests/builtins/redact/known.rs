@@ -118,6 +118,21 @@ fn env_files_anywhere_in_the_project_are_learnt_but_not_those_of_libraries_or_te
 }
 
 #[test]
+fn an_agent_that_starts_in_a_part_of_a_repository_knows_the_values_of_all_of_it() {
+    let mut machine = Machine::new(json!({}));
+    machine.write(".git/HEAD", "").write(".env", "DB_PASSWORD=Welcome1home").write("web/a.js", "");
+    (machine.cx.project, machine.cx.cwd) = (machine.path("web"), machine.path("web"));
+    assert_eq!(without_markers(&machine.shown_text("Welcome1home")), "█");
+}
+
+#[test]
+fn a_password_that_is_the_users_name_is_only_a_word() {
+    let machine = Machine::new(json!({}));
+    machine.write(".env", "DB_USER=ticketing\nDB_PASSWORD=ticketing\n");
+    assert_eq!(shown(&machine, "grep USER .env | cut -d= -f2", "ticketing"), "ticketing");
+}
+
+#[test]
 fn a_value_that_a_call_cuts_out_of_a_file_is_hidden_as_it_is_in_the_file() {
     let machine = Machine::new(json!({}));
     machine.write("config.json", r#"{"db": {"user": "pelican", "password": "Pelican#5520"}}"#);
@@ -201,7 +216,10 @@ fn a_value_is_a_secret_if_any_of_its_names_says_so() {
 fn a_password_is_replaced_in_the_shells_quotes_in_hexadecimal_and_when_cut_short() {
     let machine = Machine::new(json!({}));
     machine.write(".env", "A_PASSWORD=\"it's-Fine-92\"\nB_PASSWORD=Tr0ubadorHorse");
-    machine.write(".env.local", "C_PASSWORD=Gr8$$ummerDay");
+    let key = "q7Zk2Vx9Lm4Tb8Rw1Hc6Yp3N";
+    let keys = format!("b5Xn8Qd2Jv7Kf1Ws9Gt4Mz6C,f3Zq8LmVx2Rk7TnB4wYc9Hd,{key}");
+    machine.write(".env.local", &format!("C_PASSWORD=Gr8$$ummerDay\nAPI_KEYS={keys}"));
+    assert_eq!(shown(&machine, "./run", key), "█");
     assert_eq!(shown(&machine, "docker compose logs", "[Gr8$ummerDay]"), "[█]");
     for form in
         [r"it'\''s-Fine-92", r#"it'"'"'s-Fine-92"#, "697427732d46696e652d3932", "Tr0ubadorHor"]
@@ -258,6 +276,7 @@ fn a_short_value_or_a_word_is_replaced_without_its_name_where_the_call_asks_for_
         ),
         ("cut -d= -f2 .env | xargs", "app sunshine hunter2", "app █ █"),
         ("python3 -c 'print(1, os.getenv(\"SMTP_PASS\"))'", "1 hunter2", "1 █"),
+        ("cut -d= -f1 .env; cat notes.md", "Hello sunshine\n", "Hello sunshine\n"),
         ("cat .env notes.md", "Hello sunshine\n", "Hello sunshine\n"),
         ("source .env; ls", "src\nsunshine\n", "src\nsunshine\n"),
         ("./run --password \"$DB_PASSWORD\"", "Hello sunshine\n", "Hello sunshine\n"),
@@ -290,6 +309,7 @@ fn the_log_keeps_no_credential_that_a_command_gives_to_a_setting() {
         "redis-cli config set requirepass █",
         "NPM_TOKEN=█ npm publish",
         "deploy --token █",
+        "dotenv set MAIL █",
         "http -a 'me:█' example.com",
         "npm config set fund false",
         "aws configure set region eu-west-1",

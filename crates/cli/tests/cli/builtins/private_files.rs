@@ -76,6 +76,8 @@ fn a_search_or_a_diff_runs_and_shows_all_but_the_private_lines() {
         "git show",
         "git log -p --graph --color=always",
         "git log -p | grep VENDOR",
+        "git log -p | grep -e VENDOR -e Smith | cut -c1-16",
+        "git diff HEAD~ | grep -e let -e Smith | cut -d, -f1",
         "git diff HEAD~ | grep -v -e '^---' -e '^+++'",
         "find . -type f -not -path './.git/*' -print0 | xargs -0 cat",
         "find . -type f -not -path './.git/*' -exec grep -e VENDOR -e merger {} \\;",

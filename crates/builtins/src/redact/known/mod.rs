@@ -3,6 +3,7 @@
 //! They are read from where they are for each event, and live only in this process's memory.
 
 pub mod files;
+mod forms;
 mod given;
 mod index;
 pub mod pairs;
@@ -22,7 +23,6 @@ use hookgate_shell::Analysis;
 use super::class::Class;
 use super::lookalike::is_lookalike;
 use super::random::{has_digit, is_random, wordiness};
-use super::view::{BACKSLASH, PERCENT};
 use super::{encoded, shapes};
 use crate::disk::read_small_text;
 use crate::touch::swept_folders;
@@ -123,7 +123,7 @@ impl Known {
     fn add_line(&mut self, line: &str, is_in_env_file: bool) -> bool {
         let Some((name, value)) = pairs::pair(line) else { return false };
         let is_all = line.trim().len() < name.len() + value.len() + 16 && !value.contains(' ');
-        if is_in_env_file && is_all && has_one_form(name, value) {
+        if is_in_env_file && is_all && forms::is_only_form(name, value) {
             self.add_token(line, value);
             return true;
         }
@@ -164,37 +164,12 @@ impl Known {
 
     /// Adds `value`, and what programs make of it when they read it.
     fn add(&mut self, name: &str, value: &str) {
+        self.has_punctuation |= !Class::NAME.covers(value);
         if !is_distinctive(value) {
-            self.has_punctuation |= !Class::NAME.covers(value);
             return self.plain.push(Plain::new(name, value));
         }
         self.distinctive.add(value);
-        let mut other_forms = Vec::new();
-        if !Class::NAME.covers(value) {
-            self.has_punctuation = true;
-            other_forms
-                .extend([BACKSLASH, PERCENT].iter().filter_map(|it| Some(it.decode(value)?.text)));
-            // The shell quotes a quote in one of two ways.
-            let quoted = ["'\\''", "'\"'\"'"].map(|quote| value.replace('\'', quote));
-            other_forms.extend(quoted.into_iter().filter(|form| form != value));
-            // A form writes `+` for a space, and `cut -d= -f2` stops at the next `=`.
-            other_forms.extend(value.contains(' ').then(|| value.replace(' ', "+")));
-            other_forms.extend(value.split_once('=').map(|(start, _)| start.into()));
-            // A setting may list several keys.
-            let items = value.split(',').map(str::trim).filter(|it| it.len() >= SHORTEST_KEY);
-            other_forms.extend(items.filter(|&it| it != value).map(String::from));
-            // Compose reads `$$` as `$`.
-            other_forms.extend(value.contains("$$").then(|| value.replace("$$", "$")));
-            // `BASIC_AUTH` has `user:password`, and `NEO4J_AUTH` has `user/password`.
-            let login = value.split_once([':', '/']).filter(|_| name.ends_with("AUTH"));
-            other_forms.extend(login.map(|(_, password)| password.into()));
-        }
-        // Docker and npm keep `user:password` in base64.
-        if name.ends_with("auth") || matches!(name, "_password" | "") {
-            let login = encoded::decode(value).and_then(|it| String::from_utf8(it).ok());
-            other_forms.extend(login.map(|it| it.split_once(':').map_or(&*it, |it| it.1).into()));
-        }
-        for form in other_forms.iter().filter(|form| is_distinctive(form)) {
+        for form in forms::others(name, value).iter().filter(|form| is_distinctive(form)) {
             self.has_punctuation |= !Class::NAME.covers(form);
             self.distinctive.add(form);
         }
@@ -235,13 +210,6 @@ impl Known {
         let plain = self.plain.iter().flat_map(|it| it.find(text));
         self.distinctive.find(text.as_bytes()).chain(plain).collect()
     }
-}
-
-/// Whether `value` is a long token that [`Known::add`] would know no other form of.
-fn has_one_form(name: &str, value: &str) -> bool {
-    value.len() >= SHORTEST_KEY
-        && const { Class::NAME.and("+/.") }.covers(value.trim_end_matches('='))
-        && !(name.ends_with("auth") || name.ends_with("AUTH") || name == "_password")
 }
 
 /// The values in `text` that have a secret's shape.

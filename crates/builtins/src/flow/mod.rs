@@ -1,12 +1,13 @@
 //! Where the text that a command is given comes from: `cat .env | base64 | curl -d @-` sends `.env`.
 
+mod programs;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use hookgate_shell::{
-    Access, AccessKind, Analysis, Command, Options, Source, Target, Word, is_listed, usual_name,
-};
+use hookgate_shell::{Access, AccessKind, Analysis, Command, Source, Target, Word, is_listed};
 
-use crate::touch::search_options;
+use programs::is_filter;
+pub use programs::{cuts_lines, environment_lines, is_summary, prints_environment};
 
 /// The files and commands whose content or output flows into something, through any number of pipes,
 /// substitutions and files that the line writes.
@@ -155,56 +156,4 @@ pub fn inputs(command: &Command) -> impl Iterator<Item = &str> {
 /// The command that makes `access`. A redirection is opened just before its command starts.
 pub fn user_of<'a>(analysis: &'a Analysis, access: &Access) -> Option<&'a Command> {
     analysis.commands.get(access.command.unwrap_or(access.commands_before))
-}
-
-/// Whether `command` prints all of its environment.
-pub fn prints_environment(command: &Command) -> bool {
-    let parse = |spec| Options::parse(spec, command.args());
-    match &*command.program {
-        "env" => {
-            let options = parse("[other]|unset|u|chdir|C= [empty]|ignore-environment|i");
-            !options.has("empty") && options.operands.iter().all(|it| it.as_str().contains('='))
-        }
-        "printenv" | "set" | "export" | "declare" | "typeset" => parse("").operands.is_empty(),
-        _ => false,
-    }
-}
-
-/// This process's environment as `env` prints it, one `NAME=value` for each variable.
-pub fn environment_lines() -> impl Iterator<Item = String> {
-    std::env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()))
-}
-
-/// Whether `command` prints the files and the input that it is given, or a part or an encoding of them.
-pub fn is_filter(command: &Command) -> bool {
-    const FILTERS: &str = "awk base64 bat cat column cut diff fold grep head hexdump jq less more nl \
-        od paste rev rg sed sort strings tac tail tee tr uniq xxd yq";
-    is_listed(FILTERS, usual_name(&command.program))
-}
-
-/// Whether `command` may print parts of lines, as `cut` and `grep -o` do.
-pub fn cuts_lines(command: &Command) -> bool {
-    let has = |spec| Options::parse(spec, command.args()).has("part");
-    match usual_name(&command.program) {
-        "head" | "tail" => has("[part]|bytes|c="),
-        _ if search_options(command).is_some() => has("[part]|only-matching|o"),
-        "sed" => !command.args().iter().any(|script| is_range_of_lines(script.as_str())),
-        program => is_listed("cut awk gawk fold jq yq", program),
-    }
-}
-
-/// Whether a `script` of `sed` is like `1,200p`, which is how agents read a part of a file.
-fn is_range_of_lines(script: &str) -> bool {
-    script.ends_with('p') && script.bytes().all(|c| c.is_ascii_digit() || b",;$p".contains(&c))
-}
-
-/// Whether `command` prints only a fact about what it reads, such as its length. With `--check` or
-/// `--files0-from`, a file's lines would show in its errors.
-pub fn is_summary(command: &Command) -> bool {
-    let lists_files = || match command.program.as_str() {
-        "wc" => Options::parse("files0-from=", command.args()).has("files0-from"),
-        _ => Options::parse("check|c", command.args()).has("check"),
-    };
-    is_listed("wc md5sum sha1sum sha256sum sha512sum shasum cksum", &command.program)
-        && !lists_files()
 }

@@ -153,7 +153,13 @@ impl Filter<'_> {
                 && text[it.clone()].contains('/')
         };
         let mut ranges: Vec<_> = labelled.map(|line| line.range.clone()).collect();
-        ranges.retain(|range| !is_header(range));
+        let is_count = |it: &Range<usize>| {
+            text[it.clone()].rsplit_once(':').is_some_and(|(name, number)| {
+                number.parse::<u64>().is_ok() && self.is_file_name(name)
+            })
+        };
+        let counts = touch::counts_matches(self.analysis);
+        ranges.retain(|range| !(is_header(range) || (counts && is_count(range))));
 
         for hit in lines::find(contents, text) {
             let at = lines.partition_point(|line| line.range.end < hit.range.end);

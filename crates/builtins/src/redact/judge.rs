@@ -125,7 +125,7 @@ pub fn is_keyword(value: &str) -> bool {
 fn is_number(value: &str) -> bool {
     let suffix = value
         .trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '-' | '_' | '.' | ':'));
-    (value.starts_with("0x") && value.len() < 34)
+    (value.starts_with("0x") && value.len() < 34 && const { Class::NAME.and(".") }.covers(value))
         || matches!(suffix.strip_prefix(['u', 'i', 'f']), Some("32" | "64" | "128" | "size"))
         || suffix.bytes().all(|c| matches!(c, b'u' | b'l' | b'U' | b'L' | b'n'))
 }

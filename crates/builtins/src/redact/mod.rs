@@ -109,7 +109,7 @@ impl Redact {
     }
 
     fn redactor(&self, cx: &Context, call: Option<&ToolCall>) -> Redactor {
-        Redactor::learn(cx, call, self.listed_files(cx))
+        Redactor::learn(cx, call, self.listed_files(cx)).for_output_of(cx, call)
     }
 
     /// `text`, which `call` has printed, with a marker in the place of each secret.
@@ -140,7 +140,7 @@ impl Redactor {
     /// One that knows the secrets which the agent can reach now and around `call`, those in the
     /// private files of any of `hooks` included.
     pub fn new(hooks: &[Arc<Redact>], cx: &Context, call: Option<&ToolCall>) -> Self {
-        Self::learn(cx, call, listed_files(hooks, cx))
+        Self::learn(cx, call, listed_files(hooks, cx)).for_output_of(cx, call)
     }
 
     /// Like [`Redactor::new`], and it knows the passwords that `call` itself hands to a program or
@@ -150,7 +150,7 @@ impl Redactor {
             [only] => only.learnt.lock().unwrap_or_else(PoisonError::into_inner).take(),
             _ => None,
         };
-        let mut redactor = learnt.unwrap_or_else(|| Self::new(hooks, cx, call));
+        let mut redactor = learnt.unwrap_or_else(|| Self::learn(cx, call, listed_files(hooks, cx)));
         redactor.is_strict = true;
         if let Some(call) = call
             && let Ok(analysis) = cx.analysis(call)
@@ -166,6 +166,15 @@ impl Redactor {
 
     fn learn(cx: &Context, call: Option<&ToolCall>, listed: Vec<PathBuf>) -> Self {
         Self { known: Known::learn(cx, call, listed), is_strict: false }
+    }
+
+    fn for_output_of(mut self, cx: &Context, call: Option<&ToolCall>) -> Self {
+        if let Some(call) = call
+            && let (Some(line), Ok(analysis)) = (call.command(), cx.analysis(call))
+        {
+            self.known.expect_output_of(line, &analysis, &cx.home);
+        }
+        self
     }
 }
 

@@ -14,7 +14,9 @@ use crate::disk::Disk;
 pub use arguments::{is_loaded_by, of_arguments, only_lists_commits};
 pub use content::Content;
 pub use line::{of_checkout, of_line, patch_in_line};
-pub use search::{Reader, globs_read, search_options, swept_folders, texts_under, working_folder};
+pub use search::{
+    Reader, counts_matches, globs_read, search_options, swept_folders, texts_under, working_folder,
+};
 pub use tool::of_tool;
 
 /// One use of one path, or of all that a glob stands for.

@@ -10,7 +10,7 @@ use crate::disk::is_deep;
 
 /// The options of grep, ripgrep and `git grep`.
 const OPTIONS: &str = "regexp|e= [regexp]|file|f= [recursive]|recursive|r|R [only]|include|glob|iglob|g= \
-    [except]|exclude|exclude-dir= [hidden]|hidden|u|.|no-index|untracked files \
+    count|c [except]|exclude|exclude-dir= [hidden]|hidden|u|.|no-index|untracked files \
     max-count|m= A= B= C= context= type|t= type-add= type-not|T= max-depth|d= color?";
 
 /// Who reads a file.
@@ -29,6 +29,12 @@ pub fn search_options(command: &Command) -> Option<Options<'_>> {
         _ => Git::of(command).filter(|git| git.subcommand == "grep")?.args,
     };
     Some(Options::parse(OPTIONS, args))
+}
+
+/// Whether the line searches, and prints only how many lines match in each file.
+pub fn counts_matches(analysis: &Analysis) -> bool {
+    let mut searches = analysis.commands.iter().filter_map(search_options).peekable();
+    searches.peek().is_some() && searches.all(|options| options.has("count"))
 }
 
 /// The folders whose files `command` searches, if it is a search of folders.

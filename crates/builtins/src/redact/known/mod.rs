@@ -12,7 +12,6 @@ pub mod project;
 mod reshaped;
 mod setting;
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
@@ -71,24 +70,21 @@ impl Known {
         files.extend(listed);
         files::of_user(&cx.home).for_each(|path| known.add_file(&path));
         files.iter().for_each(|path| known.add_file(path));
-        if let Some((line, analysis)) = call.and_then(ToolCall::command).zip(analysis) {
-            known.add_reshaped(&analysis, &files);
-            plain::expect_in_output(&mut known.plain, line, &analysis, &cx.home);
-        }
         known
     }
 
-    /// Adds the secrets that a line may print without their names, from files that are not `learnt`.
-    fn add_reshaped(&mut self, analysis: &Analysis, learnt: &BTreeSet<PathBuf>) {
+    /// Adds what is needed for the output of a shell `line`, which may have values without names.
+    pub fn expect_output_of(&mut self, line: &str, analysis: &Analysis, home: &Path) {
         if reshaped::may_drop_names(analysis) {
             let swept = project::env_files_under(swept_folders(analysis));
-            swept.iter().filter(|&it| !learnt.contains(it)).for_each(|path| self.add_file(path));
+            swept.iter().for_each(|path| self.add_file(path));
         }
-        let others = reshaped::files(analysis).filter(|&it| !learnt.contains(it));
+        let others = reshaped::files(analysis).filter(|path| !files::may_hold_secrets(path, home));
         for text in others.filter_map(|path| read_small_text(path, reshaped::LARGEST_FILE)) {
             let values = shapes_in(&text).filter(|value| !is_lookalike(value));
             values.for_each(|value| self.add("", value));
         }
+        plain::expect_in_output(&mut self.plain, line, analysis, home);
     }
 
     /// Whether the file at `path` has a value that would be learnt.

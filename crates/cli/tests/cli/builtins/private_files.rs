@@ -114,6 +114,7 @@ fn a_line_that_another_file_has_too_stays_in_that_file() {
         "git diff HEAD~ -- src; git diff --stat HEAD~; git status --short",
         "grep -rl VENDOR --exclude-dir=.git .; ls -laR; stat .env",
         "git show HEAD:.env.example",
+        "grep -rc VENDOR --exclude-dir=.git hr src; git grep -c VENDOR",
         "wc -l .env; sha256sum .env; git log --all --oneline -5 -- .env",
         "echo '}'; echo SHARED_PORT=30001",
         "source .env; echo \"on $SHARED_PORT\"; sh -c 'echo SHARED_PORT=3000 node .'",

@@ -69,6 +69,7 @@ pub fn all() -> Vec<Row> {
         }),
         row("a search in 300,000 files, some private", crate::private_files::search),
         row("the result of that search", crate::private_files::result),
+        row("the result of that search, through `cut`", crate::private_files::cut_result),
         row("the result of a script among those files", crate::private_files::result_of_script),
         row("what 200 rules add to a shell event", crate::rules::of_user),
         row("a shell event, 200 rules of a workspace", || crate::rules::of_workspace().goal(2.0)),

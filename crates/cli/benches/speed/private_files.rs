@@ -24,10 +24,19 @@ pub fn search() -> Case {
 
 /// The event after it, with a private line among the matches.
 pub fn result() -> Case {
+    result_of(SEARCH)
+}
+
+/// The same for a search whose lines are cut, so that a value may have lost its name.
+pub fn cut_result() -> Case {
+    Case { goal: None, ..result_of(&format!("{SEARCH} | cut -c1-200")) }
+}
+
+fn result_of(line: &str) -> Case {
     let case = search();
     let matches = (0..20).map(|nth| format!("./src/0/0/{nth}.rs:1:// TODO\n"));
     let stdout = matches.collect::<String>() + "./.env:1:TODO_SERVICE=https://todo.example.com\n";
-    let mut payload = before(&case.sandbox.project, SEARCH);
+    let mut payload = before(&case.sandbox.project, line);
     payload["hook_event_name"] = "PostToolUse".into();
     payload["tool_response"] = json!({ "stdout": stdout, "stderr": "" });
     Case { inputs: vec![payload.to_string()], expected: Some("private-file"), ..case }

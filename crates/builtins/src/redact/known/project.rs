@@ -12,8 +12,10 @@ use hookgate_shell::is_listed;
 use super::files::{is_env_file, name_of};
 use crate::walk::{LIFETIME, Wanted, cache_file, remembered, walk};
 
-/// The most entries that a walk looks at, and the most files that it keeps. Both count from the top.
+/// The most entries that a walk looks at, from the top, if it is remembered and if it is for one call.
 const MOST_ENTRIES: usize = 20_000;
+const MOST_ENTRIES_FOR_CALL: usize = 500;
+/// The most files that it keeps.
 const MOST_FILES: usize = 32;
 /// Folders that hold other people's code, the output of builds, or made-up values for tests.
 const SKIPPED_FOLDERS: &str = ".cache .next .venv __fixtures__ __pycache__ build dist fixtures \
@@ -31,14 +33,12 @@ impl Wanted for EnvFiles {
     }
 }
 
-/// The files of variables that are under `folders` now.
+/// The files of variables that are near the top of `folders` now.
 pub fn env_files_under(folders: Vec<PathBuf>) -> Vec<PathBuf> {
-    let mut files = walk(&EnvFiles, folders, MOST_ENTRIES).files;
-    files.truncate(MOST_FILES);
-    files
+    find(folders, MOST_ENTRIES_FOR_CALL)
 }
 
-/// Those that the project's repository had a few minutes ago. `cache` is the folder in which their paths are kept.
+/// Those that the project's repository had a few minutes ago. Their paths are kept in `cache`.
 pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
     // The home folder is no project, and macOS asks the user before a program lists its documents.
     if cx.home.starts_with(&cx.project) {
@@ -48,9 +48,15 @@ pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
     remembered(&file).unwrap_or_else(|| {
         // An agent may start in one part of a repository, whose programs load the others' files.
         let repository = git_root(&cx.project).filter(|&root| !cx.home.starts_with(root));
-        let files = env_files_under(vec![repository.unwrap_or(&cx.project).into()]);
+        let files = find(vec![repository.unwrap_or(&cx.project).into()], MOST_ENTRIES);
         remove_older_than(cache, LIFETIME);
         _ = serde_json::to_vec(&files).map(|json| write_cache(&file, &json));
         files
     })
+}
+
+fn find(folders: Vec<PathBuf>, most_entries: usize) -> Vec<PathBuf> {
+    let mut files = walk(&EnvFiles, folders, most_entries).files;
+    files.truncate(MOST_FILES);
+    files
 }

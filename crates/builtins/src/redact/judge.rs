@@ -125,7 +125,8 @@ pub fn is_keyword(value: &str) -> bool {
 fn is_number(value: &str) -> bool {
     let suffix = value
         .trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '-' | '_' | '.' | ':'));
-    (value.starts_with("0x") && value.len() < 34 && const { Class::NAME.and(".") }.covers(value))
+    let is_hex = |digits| const { Class::HEX.and("_uUlLin") }.covers(Class::WORD.prefix(digits));
+    (value.len() < 34 && value.strip_prefix("0x").is_some_and(is_hex))
         || matches!(suffix.strip_prefix(['u', 'i', 'f']), Some("32" | "64" | "128" | "size"))
         || suffix.bytes().all(|c| matches!(c, b'u' | b'l' | b'U' | b'L' | b'n'))
 }

@@ -10,8 +10,8 @@ use super::class::Class;
 use super::lookalike::spells;
 
 /// The words that such passwords are made of, besides those of a fixture.
-const COMMON_WORDS: &str = "super random your admin root user qwerty abcd letmein postgres mysql mongo \
-    redis key token jwt";
+const COMMON_WORDS: &str = "super random your admin root user qwerty abcd letmein postgres mysql \
+    mongo redis key token jwt";
 
 /// Whether `value` is such words, perhaps with signs for letters and with counting digits after them.
 pub fn is_guessable(value: &str) -> bool {

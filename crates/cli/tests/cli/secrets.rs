@@ -79,6 +79,7 @@ fn a_common_password_in_a_failing_test_ends_the_turn_only_if_it_is_the_users_own
     }
     for (env, error) in [
         ("DB_PASSWORD=P@ssw0rd!", "login({ password: 'P@ssw0rd!' })"),
+        ("DB_URL=pg://app:supersecret@db", "pg://app:supersecret@db"),
         ("", "login({ password: 'Welcome1!' })"),
         ("", "DB_PASSWORD='qwerty123'"),
         ("", "postgres://app:qwerty123@db.example.com/shop"),

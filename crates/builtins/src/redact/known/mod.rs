@@ -20,6 +20,7 @@ use hookgate_core::{Context, ToolCall};
 use hookgate_shell::Analysis;
 
 use super::class::Class;
+use super::guessable::is_guessable;
 use super::lookalike::is_lookalike;
 use super::random::{has_digit, is_random, wordiness};
 use super::{encoded, shapes};
@@ -152,7 +153,7 @@ impl Known {
         for value in shapes_in(text) {
             if is_distinctive(value) && !public.contains(value) {
                 self.add("", value);
-            } else if is_lookalike(value) {
+            } else if is_lookalike(value) || is_guessable(value) {
                 self.lookalikes.push(value.into());
             }
         }

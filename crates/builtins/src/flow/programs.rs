@@ -35,14 +35,18 @@ pub fn cuts_lines(command: &Command) -> bool {
     match usual_name(&command.program) {
         "head" | "tail" => has("[part]|bytes|c="),
         _ if search_options(command).is_some() => has("[part]|only-matching|o"),
-        "sed" => !command.args().iter().any(|script| is_range_of_lines(script.as_str())),
+        "sed" => !prints_range_of_lines(command),
         program => is_listed("cut awk gawk fold jq yq", program),
     }
 }
 
-/// Whether a `script` of `sed` is like `1,200p`, which is how agents read a part of a file.
-fn is_range_of_lines(script: &str) -> bool {
-    script.ends_with('p') && script.bytes().all(|c| c.is_ascii_digit() || b",;$p".contains(&c))
+/// Whether `sed` is run as in `sed -n 1,200p`, which is how agents read a part of a file.
+fn prints_range_of_lines(sed: &Command) -> bool {
+    let options = Options::parse("[script]|expression|e|file|f=", sed.args());
+    let is_range = |script: &str| {
+        script.ends_with('p') && script.bytes().all(|c| c.is_ascii_digit() || b",;$p".contains(&c))
+    };
+    !options.has("script") && options.operands.first().is_some_and(|it| is_range(it.as_str()))
 }
 
 /// Whether `command` prints only a fact about what it reads, such as its length. With `--check` or

@@ -43,10 +43,10 @@ fn text_that_only_shows_the_format_passes() {
 #[test]
 fn a_marker_needs_no_file_and_says_nothing_of_its_secret() {
     let machine = Machine::new(json!({}));
+    std::fs::remove_dir_all(&machine.cx.home).unwrap();
     let [one, other] =
         ["one", "other"].map(|it| machine.shown_text(&format!("ftp://me:{it}@host")));
     assert_eq!(one, other);
-    std::fs::remove_dir_all(&machine.cx.home).unwrap();
     assert!(machine.blocked(&ToolCall::write("a", &one)).is_some());
     assert!(!machine.cx.home.exists());
 }

@@ -127,8 +127,9 @@ pub fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBu
     }
     let usual_in = |folder: PathBuf| USUAL_ENV_FILES.map(|name| folder.join(name));
     for folder in folders {
-        let mut listed = 0;
-        for entry in entries(folder).inspect(|_| listed += 1) {
+        // A folder may have more entries than are looked at, or not let anyone list them.
+        files.extend(usual_in(folder.into()));
+        for entry in entries(folder) {
             let path = entry.path();
             match name_of(&path) {
                 name if is_env_file(&path) || name == ".npmrc" => _ = files.insert(path),
@@ -142,9 +143,6 @@ pub fn around_call(cx: &Context, analysis: Option<&Analysis>) -> BTreeSet<PathBu
                 }
                 _ => {}
             }
-        }
-        if listed == MOST_ENTRIES {
-            files.extend(usual_in(folder.into()));
         }
     }
     files

@@ -46,6 +46,9 @@ pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
     }
     let file = cache_file(cache, cx.project.as_os_str());
     remembered(&file).unwrap_or_else(|| {
+        if !cx.project.is_dir() {
+            return Vec::new();
+        }
         // An agent may start in one part of a repository, whose programs load the others' files.
         let repository = git_root(&cx.project).filter(|&root| !cx.home.starts_with(root));
         let files = find(vec![repository.unwrap_or(&cx.project).into()], MOST_ENTRIES);

@@ -64,6 +64,7 @@ fn a_search_or_a_diff_runs_and_shows_all_but_the_private_lines() {
         "grep -rioE 'blue[a-z]{4}|let VENDOR' --exclude-dir=.git .",
         "cd src && grep -rn . --exclude-dir=.git .. | cut -d: -f3-",
         "grep -rh -e VENDOR -e merger --exclude-dir=.git . | cut -c1-16",
+        "grep -rh -e Smith -e let --exclude-dir=.git . | sed -n -e 's/,.*//' -e p",
         "grep -rhoE 'Bluebird .{3}|let VENDOR' --exclude-dir=.git .",
         "git ls-files | grep -v json | xargs head -c 16",
         "git grep -n .",

@@ -1,4 +1,4 @@
-//! Finds files of some kind in a tree, and reads back what an earlier walk has found.
+//! Finds files of some kind in a tree, and keeps what it has found for later events.
 
 use std::collections::{HashSet, VecDeque};
 use std::fs;
@@ -6,6 +6,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hookgate_platform::fs::write_cache;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::disk::TOOL_FOLDERS;
@@ -36,6 +38,11 @@ pub struct Found {
 pub fn cache_file(cache: &Path, subject: impl Hash) -> PathBuf {
     // Events hash nothing else with SHA-256, whose start alone takes a fiftieth of their time.
     cache.join(BuildHasherDefault::<DefaultHasher>::new().hash_one(subject).to_string())
+}
+
+/// Keeps `content` in a cache `file`. If that fails, the next event walks again.
+pub fn remember(file: &Path, content: &impl Serialize) {
+    _ = serde_json::to_vec(content).map(|json| write_cache(file, &json));
 }
 
 /// The content of a cache `file`, unless it is too old.

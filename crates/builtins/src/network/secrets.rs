@@ -17,6 +17,7 @@ use crate::disk::{Disk, TOOL_FOLDERS, read_text};
 use crate::flow::{Upstream, prints_environment};
 use crate::private::{Excludes, PrivateFiles};
 use crate::redact::{Checker, Redact, holds_secret, is_credential_file, is_printer, names_secret};
+use crate::walk::Wanted;
 
 /// How far a folder that is sent is looked into.
 const MAX_DEPTH: usize = 4;
@@ -46,7 +47,7 @@ impl Secrets<'_> {
         let filters = Filters {
             analysis: self.analysis,
             is_secret: &|line| kind_in(line).is_some(),
-            is_private: &|file| self.is_private(file),
+            is_private: &|file| self.is_private(file, &Disk::new(&self.cx.project)),
         };
         let is_safe = |command: &_| filters.is_safe(command);
         let upstream =
@@ -110,17 +111,15 @@ impl Secrets<'_> {
         }
     }
 
-    fn is_private(&self, file: &Path) -> bool {
-        self.private.is_some_and(|private| {
-            let disk = Disk::new(&self.cx.project);
-            let patterns = private.patterns(self.cx, &disk);
-            disk.spellings(file, true).iter().any(|path| patterns.covering(path, false).is_some())
-        })
+    fn is_private(&self, file: &Path, disk: &Disk) -> bool {
+        let patterns = self.private.map(|it| it.patterns(self.cx, disk));
+        patterns.is_some_and(|it| disk.spellings(file, true).iter().any(|path| it.includes(path)))
     }
 
     /// Why `file` must stay on the machine, if it must.
     fn kind_of(&self, file: &Path, targets: &[&Target]) -> Option<&'static str> {
-        let spellings = Disk::new(&self.cx.project).spellings(file, true);
+        let disk = Disk::new(&self.cx.project);
+        let spellings = disk.spellings(file, true);
         let is_named = targets.iter().any(|target| target.exact() == Some(file));
         let home = &self.cx.home;
         // A folder that is sent may have the keys of its tests in it.
@@ -128,7 +127,7 @@ impl Secrets<'_> {
             |path| is_credential_file(path, home) || (is_named && holds_secret(path, home));
         if spellings.iter().map(PathBuf::as_path).any(is_credential) {
             Some("a credential file")
-        } else if self.is_private(file) {
+        } else if self.is_private(file, &disk) {
             Some("a private file")
         } else {
             let is_key =

@@ -8,12 +8,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use hookgate_platform::fs::{remove_older_than, write_cache};
+use hookgate_platform::fs::remove_older_than;
 use serde::Serialize;
 
 use super::patterns::Patterns;
 use crate::disk::MAX_FILES;
-use crate::walk::{Found, LIFETIME, cache_file, remembered, walk, walk_except};
+use crate::walk::{Found, LIFETIME, cache_file, remember, remembered, walk, walk_except};
 
 /// How many entries are looked at for every event.
 const TOP_ENTRIES: usize = 200;
@@ -29,7 +29,7 @@ pub fn existing(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
             let began = SystemTime::now();
             let Found { files, folders, .. } = walk(patterns, patterns.starts(), MAX_FILES);
             remove_older_than(cache, LIFETIME);
-            remember(&file, &files, began, folders);
+            remember_walk(&file, &files, began, folders);
             files
         });
         all.retain(|file| !files.contains(file));
@@ -54,14 +54,13 @@ pub fn recent(patterns: &Patterns, cache: &Path) -> Vec<PathBuf> {
     {
         all.retain(|it| !files.contains(it));
         known.extend(folders);
-        remember(&file, &[&files[..], &all].concat(), now, known);
+        remember_walk(&file, &[&files[..], &all].concat(), now, known);
     }
     files
 }
 
 /// Caches what a walk found that `began` then: the `files` in `file`, and its `folders` beside that.
-fn remember(file: &Path, files: &[PathBuf], began: SystemTime, folders: impl Serialize) {
-    _ = serde_json::to_vec(files).map(|json| write_cache(file, &json));
-    _ = serde_json::to_vec(&(began, folders))
-        .map(|json| write_cache(&file.with_extension("folders"), &json));
+fn remember_walk(file: &Path, files: &[PathBuf], began: SystemTime, folders: impl Serialize) {
+    remember(file, &files);
+    remember(&file.with_extension("folders"), &(began, folders));
 }

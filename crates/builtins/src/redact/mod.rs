@@ -35,6 +35,7 @@ use hookgate_core::{
 };
 use regress::Regex;
 
+use crate::flow::shown_through_filters;
 use crate::marker::Seal;
 use crate::media;
 pub(crate) use checker::Checker;
@@ -118,10 +119,15 @@ impl Redact {
         secret::replace(text, &secrets, self.seal.as_ref()).map_or(Cow::Borrowed(text), Cow::Owned)
     }
 
+    fn private_files(&self, cx: &Context) -> Vec<PathBuf> {
+        self.private_files.as_ref().map(|list| list(cx)).unwrap_or_default()
+    }
+
     /// The private files, and the `.env` files anywhere in the project.
     fn listed_files(&self, cx: &Context) -> Vec<PathBuf> {
-        let private = self.private_files.iter().flat_map(|list| list(cx));
-        private.chain(self.cache.iter().flat_map(|it| known::project::env_files(cx, it))).collect()
+        let mut files = self.private_files(cx);
+        files.extend(self.cache.iter().flat_map(|it| known::project::env_files(cx, it)));
+        files
     }
 
     /// The `secrets` of `text` that the settings do not allow, in order and apart.
@@ -155,9 +161,10 @@ impl Redactor {
         if let Some(call) = call
             && let Ok(analysis) = cx.analysis(call)
         {
-            let listed = LazyCell::new(|| listed_files(hooks, cx));
+            let private =
+                LazyCell::new(|| Vec::from_iter(hooks.iter().flat_map(|it| it.private_files(cx))));
             let holds_secrets = |path: &Path| {
-                may_hold_secrets(path, &cx.home) || listed.iter().any(|it| it == path)
+                may_hold_secrets(path, &cx.home) || private.iter().any(|it| it == path)
             };
             redactor.known.add_given(&known::given_values(call, &analysis, holds_secrets));
         }
@@ -195,9 +202,10 @@ impl ToolInterceptor for Redact {
             let text = dump::read(&result.text());
             !self.to_replace(&text, redactor.find(None, &text)).is_empty()
         };
-        let is_printed =
-            printed::prints_secret(&analysis) || (dump::is_made_by(&analysis) && is_dumped());
-        let selected = selected::name(&analysis);
+        let shown = shown_through_filters(&analysis);
+        let is_printed = printed::prints_secret(&shown, &analysis)
+            || (dump::is_made_by(&analysis) && is_dumped());
+        let selected = selected::name(&shown, &analysis);
         let mut names = FieldNames::default();
         let output = json::map_strings(&result.output, &mut |key, text| {
             if media::is_encoded(key, text) && !encoded::starts_as_text(text) {

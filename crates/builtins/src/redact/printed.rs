@@ -5,7 +5,6 @@ use hookgate_shell::{Analysis, Command, Place, Source, Word, is_listed};
 use super::name::names_secret;
 use super::secret::{OTHER, Secret};
 use super::stand_in::is_one_of;
-use crate::flow::shown_through_filters;
 
 /// Programs, and the words that make them print a secret. Each has to be among its arguments, in
 /// one of the spellings between bars. A `*` is any text, and `NAME` is any secret's name.
@@ -84,9 +83,9 @@ const PRINTERS: &[(&str, &str)] = &[
     ("yarn", "config get NAME"),
 ];
 
-/// Whether a secret that one of the line's commands prints reaches the line's own output.
-pub fn prints_secret(analysis: &Analysis) -> bool {
-    shown_through_filters(analysis).into_iter().any(|source| match source {
+/// Whether one of the files and commands whose text is `shown` in a line's output gives a secret.
+pub fn prints_secret(shown: &[Source<'_>], analysis: &Analysis) -> bool {
+    shown.iter().any(|source| match source {
         Source::File(read) => is_secret_file(&read.spelling),
         Source::Output(command) => is_printer(command) || echoes_secret(command, analysis),
     })

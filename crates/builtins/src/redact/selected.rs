@@ -7,15 +7,15 @@ use super::class::Class;
 use super::name::{is_variable, names_secret};
 use super::secret::Secret;
 use super::shapes::judge_field;
-use crate::flow::{cuts_lines, shown_through_filters};
+use crate::flow::cuts_lines;
 use crate::touch::search_options;
 
-/// The name of the secret that the line picks out and shows, if it does.
-pub fn name(analysis: &Analysis) -> Option<&str> {
+/// The name of the secret that one of the commands whose output is `shown` picks out, if one does.
+pub fn name<'a>(shown: &[Source<'a>], analysis: &Analysis) -> Option<&'a str> {
     // The files of this machine are read instead, which tells for sure.
     let runs_elsewhere = analysis.commands.iter().any(|it| it.place != Place::Here);
     let cuts_remote_lines = runs_elsewhere && analysis.commands.iter().any(cuts_lines);
-    shown_through_filters(analysis).into_iter().find_map(|source| match source {
+    shown.iter().find_map(|&source| match source {
         Source::Output(command) if cuts_remote_lines && search_options(command).is_some() => {
             let words = command.args().iter().map(|it| it.as_str().trim_matches(['^', '=']));
             words.filter(|&word| is_variable(word) || Class::UPPER.covers(word)).find(is_secret)

@@ -13,7 +13,8 @@ const DEFAULTS: &str = "password pass passwd pwd pw secret token changeit change
     oracle cassandra keycloak grafana prom-operator airflow vagrant docker ubuntu raspberry \
     wordpress homestead masterkey mypass mypassword mysecret mysecretpassword my-secret-pw \
     rootpassword password1 password123 1234 12345 123456 12345678 yourStrong(!)Password \
-    $ecretf0rt3st dXNlcjpwYXNz dXNlcjpwYXNzd29yZA== x-oauth-basic anonymous public private asdf asdfg qwer qwerty abcd";
+    $ecretf0rt3st dXNlcjpwYXNz dXNlcjpwYXNzd29yZA== x-oauth-basic anonymous public private \
+    asdf asdfg qwer qwerty abcd";
 
 /// Whether `password` only shows where one goes, or is known to everyone.
 pub fn is_stand_in(password: &str) -> bool {

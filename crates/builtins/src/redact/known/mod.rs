@@ -12,6 +12,7 @@ pub mod project;
 mod reshaped;
 mod setting;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
@@ -46,6 +47,8 @@ pub struct Known {
     /// They are replaced where they have a secret's shape.
     lookalikes: Vec<String>,
     has_punctuation: bool,
+    /// The project's files that have been read.
+    files: BTreeSet<PathBuf>,
 }
 
 impl fmt::Debug for Known {
@@ -71,16 +74,19 @@ impl Known {
         files.extend(listed);
         files::of_user(&cx.home).for_each(|path| known.add_file(&path));
         files.iter().for_each(|path| known.add_file(path));
-        known
+        Self { files, ..known }
     }
 
     /// Adds what is needed for the output of a shell `line`, which may have values without names.
     pub fn expect_output_of(&mut self, line: &str, analysis: &Analysis, home: &Path) {
-        if reshaped::may_drop_names(analysis) {
-            let swept = project::env_files_under(swept_folders(analysis));
+        let drops_names = reshaped::may_drop_names(analysis);
+        if drops_names {
+            let mut swept = project::env_files_under(swept_folders(analysis));
+            swept.retain(|path| !self.files.contains(path));
             swept.iter().for_each(|path| self.add_file(path));
         }
-        let others = reshaped::files(analysis).filter(|path| !files::may_hold_secrets(path, home));
+        let others = reshaped::files(analysis, drops_names)
+            .filter(|path| !files::may_hold_secrets(path, home));
         for text in others.filter_map(|path| read_small_text(path, reshaped::LARGEST_FILE)) {
             let values = shapes_in(&text).filter(|value| !is_lookalike(value));
             values.for_each(|value| self.add("", value));
@@ -124,8 +130,10 @@ impl Known {
             self.add_token(line, value);
             return true;
         }
-        let is_secret = if is_in_env_file { is_secret_in_env_file } else { is_named_secret };
-        let is_secret = is_secret(name, value);
+        let is_secret = match is_in_env_file {
+            true => is_secret_in_env_file(name, value),
+            false => is_named_secret(name, value),
+        };
         if is_secret {
             self.add(name, value);
         }

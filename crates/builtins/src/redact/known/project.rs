@@ -6,11 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use hookgate_core::Context;
-use hookgate_platform::fs::{git_root, remove_older_than, write_cache};
+use hookgate_platform::fs::{git_root, remove_older_than};
 use hookgate_shell::is_listed;
 
 use super::files::{is_env_file, name_of};
-use crate::walk::{LIFETIME, Wanted, cache_file, remembered, walk};
+use crate::walk::{LIFETIME, Wanted, cache_file, remember, remembered, walk};
 
 /// The most entries that a walk looks at, from the top, if it is remembered and if it is for one call.
 const MOST_ENTRIES: usize = 20_000;
@@ -53,7 +53,7 @@ pub fn env_files(cx: &Context, cache: &Path) -> Vec<PathBuf> {
         let repository = git_root(&cx.project).filter(|&root| !cx.home.starts_with(root));
         let files = find(vec![repository.unwrap_or(&cx.project).into()], MOST_ENTRIES);
         remove_older_than(cache, LIFETIME);
-        _ = serde_json::to_vec(&files).map(|json| write_cache(&file, &json));
+        remember(&file, &files);
         files
     })
 }

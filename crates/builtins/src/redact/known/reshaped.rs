@@ -20,9 +20,8 @@ pub fn may_drop_names(analysis: &Analysis) -> bool {
     analysis.commands.iter().any(|it| cuts_lines(it) || is_interpreter(it))
 }
 
-/// The files whose values the line may print without their names.
-pub fn files(analysis: &Analysis) -> impl Iterator<Item = &Path> {
-    let drops_names = may_drop_names(analysis);
+/// The files whose values the line may print without their names, given [`may_drop_names`].
+pub fn files(analysis: &Analysis, drops_names: bool) -> impl Iterator<Item = &Path> {
     let may_be_printed = move |access: &&Access| match access.kind {
         AccessKind::Read => drops_names,
         AccessKind::Execute => {
